@@ -1,0 +1,1 @@
+//! Lowers BEAM bytecode to the IR.

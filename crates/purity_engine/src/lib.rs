@@ -1,0 +1,1 @@
+//! Summaries, the fixpoint, verdicts and their witnesses.

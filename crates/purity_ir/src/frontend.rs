@@ -1,0 +1,89 @@
+//! What the command line needs from a language, beyond what the engine does.
+
+use crate::{Claims, Class, Discarded, Holds, Name, Program, Suggestion, Trust};
+
+pub trait Frontend: Program + Send {
+    /// The project's own functions, in source order, without those that a compiler generated.
+    fn entries(&self) -> Vec<Entry>;
+
+    /// Files that could not be read, sorted. Asked after the analysis, which may have loaded more.
+    fn skipped(&self) -> Vec<Skipped>;
+
+    /// Things to tell the user once, such as a missing runtime. Asked after the analysis too.
+    fn warnings(&self) -> Vec<String>;
+
+    /// What would settle a trail that was lost at `origin`, where this language knows better than
+    /// the general advice for the class.
+    fn advice(&self, _class: Class, _origin: &str) -> Option<String> {
+        None
+    }
+
+    fn claims(&self, _trust: Trust) -> Claims {
+        Claims::default()
+    }
+
+    /// The program to judge claims in, where it differs from this one: on the JVM, a call to a method
+    /// that makes a promise is taken at its word.
+    fn trusting(&self, _trust: Trust) -> Option<Box<dyn Program + '_>> {
+        None
+    }
+
+    /// Calls whose results are thrown away, less those that are made in order to throw.
+    fn discarded(&self) -> Vec<Discarded> {
+        Vec::new()
+    }
+
+    /// The strongest unwritten claims that would hold, given the facts about every entry.
+    fn suggest(&self, _facts: &[Holds]) -> Vec<Suggestion> {
+        Vec::new()
+    }
+}
+
+/// A function that gets a verdict.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    /// The body to judge. Giving a global's initialiser is fine.
+    pub function: Name,
+    /// `lists:map/2`, `com.acme.Cart.total(int)`, `src/cart.ts#Cart.total`.
+    pub id: String,
+    /// The bare name: `map`, `total`.
+    pub name: String,
+    /// The module, class or file that it is listed under: a prefix of `id`, less one separator.
+    pub module: Name,
+    pub language: Language,
+    pub public: bool,
+    /// The source file, relative to the working directory where it lies below it.
+    pub file: Option<Name>,
+    pub line: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Language {
+    Elixir,
+    Erlang,
+    Gleam,
+    Java,
+    Kotlin,
+    JavaScript,
+    TypeScript,
+}
+
+impl Language {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Elixir => "elixir",
+            Self::Erlang => "erlang",
+            Self::Gleam => "gleam",
+            Self::Java => "java",
+            Self::Kotlin => "kotlin",
+            Self::JavaScript => "javascript",
+            Self::TypeScript => "typescript",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Skipped {
+    pub file: String,
+    pub reason: String,
+}

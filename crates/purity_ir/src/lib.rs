@@ -1,0 +1,30 @@
+//! The language-neutral program that front ends write and the engine reads.
+//!
+//! A front end implements [`Frontend`]: it lists a project's functions and lowers any function to a
+//! [`Body`] on request. Knowledge of libraries is written in the [text form](Models).
+
+mod body;
+mod builder;
+mod claim;
+mod effect;
+mod frontend;
+mod known;
+mod memo;
+mod name;
+mod program;
+mod text;
+mod verify;
+
+pub use body::{Allocation, Arguments, Body, BodyKind, Field, Instruction, Op, Role, Var};
+pub use builder::Builder;
+pub use claim::{
+    Claim, Claims, Discarded, Holds, Insertion, MayChange, Place, Promise, Subject, Suggestion, Trust, Unchecked,
+};
+pub use effect::{Class, Mode};
+pub use frontend::{Entry, Frontend, Language, Skipped};
+pub use known::Known;
+pub use memo::Memo;
+pub use name::Name;
+pub use program::{Access, Certainty, Dispatch, Program, Receiver, Target};
+pub use text::{Models, SyntaxError};
+pub use verify::{Malformed, verify};

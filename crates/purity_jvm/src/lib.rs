@@ -1,0 +1,1 @@
+//! Lowers JVM class files to the IR.

@@ -1,0 +1,68 @@
+//! Finds a project's code, dependencies and configuration on disk.
+//!
+//! Each ecosystem has a module with one function, `load`, which gives a front end when the paths
+//! hold code of its kind.
+
+mod beam;
+mod js;
+mod jvm;
+mod paths;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+use purity_ir::{Frontend, Known};
+
+pub use paths::display_path;
+
+/// Where to look.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The project: roots, folders, archives or single files.
+    pub paths: Vec<PathBuf>,
+    /// More code to follow.
+    pub deps: Vec<PathBuf>,
+    /// Follow the platform only, and no dependency.
+    pub no_deps: bool,
+    /// Where the sources of compiled code are.
+    pub sources: Vec<PathBuf>,
+    /// What the user has said about functions, by their ids. It wins over presets, models and bodies.
+    pub known: BTreeMap<String, Known>,
+    /// Bundled models of libraries to switch on.
+    pub presets: Vec<String>,
+}
+
+/// What one ecosystem found at the paths.
+enum Found {
+    Nothing,
+    /// Sources with no build. The text says which, and what to run.
+    Unbuilt(String),
+    Code(Box<dyn Frontend>),
+}
+
+pub struct Project {
+    pub frontends: Vec<Box<dyn Frontend>>,
+    /// Parts of the project that have not been built, and so have no verdicts.
+    pub unbuilt: Vec<String>,
+}
+
+pub fn load(options: &Options) -> Result<Project> {
+    for path in options.paths.iter().chain(&options.sources) {
+        ensure!(path.exists(), "{} does not exist", path.display());
+    }
+    let mut project = Project { frontends: Vec::new(), unbuilt: Vec::new() };
+    for load in [beam::load, jvm::load, js::load] {
+        match load(options)? {
+            Found::Nothing => {}
+            Found::Unbuilt(advice) => project.unbuilt.push(advice),
+            Found::Code(frontend) => project.frontends.push(frontend),
+        }
+    }
+    if project.frontends.is_empty() {
+        ensure!(project.unbuilt.is_empty(), "{}", project.unbuilt.join("\n"));
+        let paths: Vec<_> = options.paths.iter().map(|path| path.display().to_string()).collect();
+        bail!("found no .beam, .class, JavaScript or TypeScript files in {}", paths.join(", "));
+    }
+    Ok(project)
+}

@@ -1,0 +1,12 @@
+//! Paths as users see them.
+
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::sync::LazyLock;
+
+static WORKING_DIRECTORY: LazyLock<PathBuf> = LazyLock::new(|| std::env::current_dir().unwrap_or_default());
+
+/// Relative to the working directory where it lies below it, and with forward slashes.
+pub fn display_path(path: &Path) -> String {
+    let shown = path.strip_prefix(&*WORKING_DIRECTORY).or_else(|_| path.strip_prefix(".")).unwrap_or(path);
+    shown.to_string_lossy().replace(MAIN_SEPARATOR, "/")
+}

@@ -1,0 +1,1 @@
+//! Runs JavaScript functions and watches them.
