@@ -1,1 +1,7 @@
 //! Holds claims against verdicts.
+
+mod pattern;
+
+pub use pattern::Pattern;
+mod advice;
+pub use advice::advice;

@@ -1,1 +1,38 @@
-fn main() {}
+//! The `purity` binary: arguments and reports.
+
+mod analysed;
+mod args;
+mod commands;
+mod output;
+mod progress;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Parsers and lowering recurse, up to their stated limits of nesting. Untouched stack costs nothing.
+const STACK_BYTES: usize = 256 << 20;
+
+const COULD_NOT_RUN: u8 = 2;
+
+fn main() -> ExitCode {
+    let command = args::Cli::parse().into_command();
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
+    match pool.map_err(Into::into).and_then(|pool| pool.install(|| commands::run(command))) {
+        Ok(status) => status,
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            output::error(&format!("{error:#}"));
+            ExitCode::from(COULD_NOT_RUN)
+        }
+    }
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let of_json = || error.downcast_ref::<serde_json::Error>()?.io_error_kind();
+    error.downcast_ref::<io::Error>().map(io::Error::kind).or_else(of_json) == Some(io::ErrorKind::BrokenPipe)
+}

@@ -43,6 +43,7 @@ pub enum Role {
     Ordinary,
     /// Runs only when a body that the engine sees calls it. Its writes to globals count as its
     /// callers' writes, so a table that it fills for an initialiser stays a constant.
+    /// Models and glue always behave like this.
     Helper,
     /// For its own verdict, parameter `this` is a new object of type `ty`.
     Constructor { this: u16, ty: Name },
@@ -153,7 +154,7 @@ impl<T: IntoIterator<Item = Var>> From<T> for Arguments {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Allocation {
     pub ty: Name,
-    /// Nothing can change it after this, so passing it to unknown code loses no precision.
+    /// Nothing can change it after this: a store to it does nothing.
     pub frozen: bool,
     /// What it starts with. Named fields given here hide those of [`Field::Base`].
     pub fields: Vec<(Field, Var)>,

@@ -17,6 +17,11 @@ pub trait Program: Sync {
         Some(to)
     }
 
+    /// The declared type of what a field holds, given the declared type of its owner.
+    fn field_type(&self, _owner: Name, _field: Field) -> Option<Name> {
+        None
+    }
+
     /// The function that runs when a field of such a value is touched: a getter gets the object, and
     /// a setter the object and the value. It replaces the access, unless the field is `Any` or `Deep`.
     fn accessor(&self, _receiver: Receiver, _field: Field, _access: Access) -> Option<Name> {
@@ -34,7 +39,13 @@ pub trait Program: Sync {
         Vec::new()
     }
 
+    /// Functions that get no verdict but might write to any global, such as anonymous event handlers.
+    fn unlisted(&self) -> Vec<Name> {
+        Vec::new()
+    }
+
     /// True when no body ever stores, so that values are worth following only as far as a send.
+    /// What a callee throws is then not followed: it is caught as something opaque.
     fn is_immutable(&self) -> bool {
         false
     }

@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use purity_ir::{Frontend, Known};
 
-pub use paths::display_path;
+pub use paths::{display_path, read_text};
 
 /// Where to look.
 #[derive(Clone, Debug, Default)]

@@ -10,3 +10,8 @@ pub fn display_path(path: &Path) -> String {
     let shown = path.strip_prefix(&*WORKING_DIRECTORY).or_else(|_| path.strip_prefix(".")).unwrap_or(path);
     shown.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
+
+/// A text file without its byte-order mark. Bytes that are not UTF-8 become U+FFFD.
+pub fn read_text(path: &Path) -> std::io::Result<String> {
+    Ok(String::from_utf8_lossy(&std::fs::read(path)?).trim_start_matches('\u{feff}').to_owned())
+}

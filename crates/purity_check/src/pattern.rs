@@ -1,0 +1,171 @@
+//! Naming functions: `--only`, `explain` and `[[claim]]` all take the same patterns.
+
+use std::fmt;
+use std::str::FromStr;
+
+use globset::{GlobBuilder, GlobMatcher};
+use purity_ir::{Entry, Language};
+
+/// A module, class, file, folder or function, as its language spells it. Globs are allowed.
+#[derive(Clone, Debug)]
+pub struct Pattern {
+    text: String,
+    glob: Option<GlobMatcher>,
+}
+
+impl FromStr for Pattern {
+    type Err = globset::Error;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let text = text.strip_prefix("./").unwrap_or(text).replace(", ", ",");
+        // Elixir spells `lists:map` as `:lists.map`.
+        let text = text.strip_prefix(':').map_or_else(|| text.clone(), |erlang| erlang.replacen('.', ":", 1));
+        // Names hold `[]` and a final `?` as they are.
+        let escaped = text.replace("[]", r"\[\]");
+        let is_glob = text.contains(['*', '{'])
+            || text.replace("[]", "").replace("?/", "").trim_end_matches('?').contains(['?', '[']);
+        let glob = is_glob.then(|| GlobBuilder::new(&escaped).literal_separator(true).backslash_escape(true).build());
+        Ok(Self { glob: glob.transpose()?.map(|glob| glob.compile_matcher()), text })
+    }
+}
+
+impl Pattern {
+    pub fn matches(&self, entry: &Entry) -> bool {
+        self.names_function(entry) || containers(entry).any(|name| self.is(name))
+    }
+
+    /// Whether it names the function itself, rather than something around it.
+    pub fn names_function(&self, entry: &Entry) -> bool {
+        spellings(entry).any(|name| self.is(name))
+    }
+
+    fn is(&self, name: &str) -> bool {
+        name == self.text.trim_end_matches('/')
+            || name == self.text
+            || self.glob.as_ref().is_some_and(|glob| glob.is_match(name))
+    }
+
+    /// The ids that a user may have meant, nearest first.
+    pub fn near<'e>(&self, entries: impl Iterator<Item = &'e Entry>) -> Vec<&'e str> {
+        let wanted = self.text.to_lowercase();
+        let allowed = wanted.chars().count().div_ceil(4).min(4);
+        let distance = |name: &str| {
+            let is_in_reach = name.len().abs_diff(wanted.len()) <= allowed;
+            is_in_reach.then(|| strsim::osa_distance(&name.to_lowercase(), &wanted)).filter(|&edits| edits <= allowed)
+        };
+        let mut near = Vec::new();
+        for entry in entries {
+            near.extend(spellings(entry).filter_map(distance).min().map(|edits| (edits, entry.id.as_str())));
+            near.extend(distance(&entry.module).map(|edits| (edits, entry.module.as_str())));
+        }
+        near.sort_unstable();
+        near.dedup();
+        near.into_iter().take(3).map(|(_, id)| id).collect()
+    }
+}
+
+impl fmt::Display for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.text.fmt(f)
+    }
+}
+
+/// The function's id, with and without its qualifiers and its signature.
+fn spellings(entry: &Entry) -> impl Iterator<Item = &str> {
+    let id = entry.id.as_str();
+    let member = id.get(entry.module.len() + 1..).unwrap_or(id);
+    let signature = member.rfind(&entry.name).map_or(0, |start| member.len() - start - entry.name.len());
+    let signature = if is_on_jvm(entry) { member.find('(').map_or(0, |start| member.len() - start) } else { signature };
+    let unqualified = id.get(entry.module.len() - simple_name(entry).len()..).unwrap_or(id);
+    [id, unqualified, member]
+        .into_iter()
+        .flat_map(move |name| [name, &name[..name.len() - signature]])
+        .chain([entry.name.as_str()])
+}
+
+/// The module, class, file and folders that hold the function.
+fn containers(entry: &Entry) -> impl Iterator<Item = &str> {
+    let module = entry.module.as_str();
+    let file = entry.file.map_or("", purity_ir::Name::as_str);
+    let folders = file.match_indices('/').map(|(end, _)| &file[..end]);
+    let class = entry.id.split_once('#').and_then(|(_, member)| Some(member.rsplit_once('.')?.0));
+    let outer = module.split_once('$').filter(|_| is_on_jvm(entry)).map(|(outer, _)| outer);
+    [module, simple_name(entry), file]
+        .into_iter()
+        .chain(file.rsplit('/').next())
+        .chain(folders)
+        .chain(class)
+        .chain(outer)
+}
+
+/// A class without its package, or a file without its folders.
+fn simple_name(entry: &Entry) -> &'static str {
+    let module = entry.module.as_str();
+    match entry.language {
+        Language::Java | Language::Kotlin => module.rsplit('.').next().unwrap_or(module),
+        Language::JavaScript | Language::TypeScript => module.rsplit('/').next().unwrap_or(module),
+        Language::Elixir | Language::Erlang | Language::Gleam => module,
+    }
+}
+
+fn is_on_jvm(entry: &Entry) -> bool {
+    matches!(entry.language, Language::Java | Language::Kotlin)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn entry(language: Language, id: &str, module: &str, name: &str, file: &str) -> Entry {
+        let (function, module, file) = (id.into(), module.into(), Some(file.into()));
+        Entry { function, id: id.to_owned(), name: name.to_owned(), module, language, public: true, file, line: 1 }
+    }
+
+    #[track_caller]
+    fn check(entry: &Entry, matching: &str, others: &str) {
+        let matches = |text: &str| text.parse::<Pattern>().unwrap().matches(entry);
+        matching.split(' ').for_each(|text| assert!(matches(text), "{text} should match"));
+        others.split(' ').for_each(|text| assert!(!matches(text), "{text} should not match"));
+    }
+
+    #[test]
+    fn elixir_names() {
+        let entry = entry(Language::Elixir, "Pay.Core.due?/2", "Pay.Core", "due?", "lib/pay/core.ex");
+        check(
+            &entry,
+            "Pay.Core Pay.Core.due? Pay.Core.due?/2 due?/2 due? Pay.* lib/** lib/pay ./lib/pay/core.ex",
+            "Pay Core due?/1 du? lib/*.ex",
+        );
+    }
+
+    #[test]
+    fn erlang_names() {
+        check(
+            &entry(Language::Erlang, "lists:map/2", "lists", "map", "lists.erl"),
+            "lists lists:map :lists.map/2 lists:m*",
+            "list map/3",
+        );
+    }
+
+    #[test]
+    fn java_names() {
+        let entry =
+            entry(Language::Java, "com.acme.Cart$Line.total(int[])", "com.acme.Cart$Line", "total", "src/Cart.java");
+        check(
+            &entry,
+            "com.acme.Cart$Line.total(int[]) Cart$Line.total com.acme.Cart com.acme.* total(int[]) *.total(int[])",
+            "total(int) acme",
+        );
+    }
+
+    #[test]
+    fn javascript_names() {
+        let entry =
+            entry(Language::TypeScript, "src/core/cart.ts#Cart.total", "src/core/cart.ts", "total", "src/core/cart.ts");
+        check(
+            &entry,
+            "src/core/** src/core/ cart.ts Cart Cart.total total cart.ts#Cart.total **/*.{ts,js}",
+            "src/*.ts cart Cart.tot",
+        );
+    }
+}

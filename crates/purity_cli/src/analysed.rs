@@ -1,0 +1,137 @@
+//! A project, loaded and analysed: where every command starts.
+
+use anyhow::{Result, bail, ensure};
+use purity_check::Pattern;
+use purity_engine::{Analysis, Facts, Verdict, Witness};
+use purity_ir::{Class, Entry, Frontend, Name, Program, Skipped};
+use purity_project::{Options, Project};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::args::Input;
+use crate::{output, progress};
+
+/// Everything here lasts until the process ends, which is also the quickest way to free it.
+pub struct Analysed {
+    pub project: &'static Project,
+    /// By module, and in source order within one.
+    pub functions: &'static [Function],
+    pub skipped: Vec<Skipped>,
+}
+
+pub struct Function {
+    pub entry: Entry,
+    pub facts: Facts,
+    pub frontend: &'static dyn Frontend,
+    pub analysis: &'static Analysis<'static>,
+}
+
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Counts {
+    pub pure: usize,
+    pub conditional: usize,
+    pub impure: usize,
+    pub unknown: usize,
+}
+
+pub fn load(input: &Input) -> Result<&'static Project> {
+    let Input { paths, deps, no_deps, sources } = input.clone();
+    let project = purity_project::load(&Options { paths, deps, no_deps, sources, ..Options::default() })?;
+    Ok(Box::leak(Box::new(project)))
+}
+
+pub fn analyse(program: &'static dyn Program, functions: &[Name]) -> &'static Analysis<'static> {
+    let analysis = progress::with_bar(|progress| purity_engine::analyse(program, functions, progress));
+    if cfg!(debug_assertions)
+        && let Ok(text) = std::env::var("PURITY_DUMP")
+    {
+        anstream::eprint!("{}", analysis.dump(&text));
+    }
+    Box::leak(Box::new(analysis))
+}
+
+/// Tells the user what could not be read or followed, and gives the files that were skipped.
+pub fn warn_of_gaps(project: &Project) -> Vec<Skipped> {
+    let skipped: Vec<_> = project.frontends.iter().flat_map(|frontend| frontend.skipped()).collect();
+    let warnings = project.frontends.iter().flat_map(|frontend| frontend.warnings());
+    let files = skipped.iter().map(|Skipped { file, reason }| format!("skipped {file}: {reason}"));
+    project.unbuilt.iter().cloned().chain(warnings).chain(files).for_each(|warning| output::warning(&warning));
+    skipped
+}
+
+impl Analysed {
+    pub fn new(input: &Input) -> Result<Self> {
+        let project = load(input)?;
+        let mut functions = Vec::new();
+        for frontend in &project.frontends {
+            let (frontend, mut entries) = (&**frontend, frontend.entries());
+            entries.sort_by_key(|entry| entry.module);
+            let analysis = analyse(frontend, &entries.iter().map(|entry| entry.function).collect::<Vec<_>>());
+            functions.par_extend(entries.into_par_iter().map(|entry| Function {
+                facts: analysis.facts(entry.function),
+                entry,
+                frontend,
+                analysis,
+            }));
+        }
+        let skipped = warn_of_gaps(project);
+        ensure!(!functions.is_empty() || skipped.is_empty(), "nothing could be read");
+        Ok(Self { project, functions: functions.leak(), skipped })
+    }
+
+    /// The functions that any of the patterns names, or all when there are none.
+    pub fn select(&self, only: &[Pattern]) -> Result<Vec<&'static Function>> {
+        for pattern in only {
+            ensure_matches(pattern, self.functions.iter().map(|function| &function.entry))?;
+        }
+        Ok(self.functions.iter().filter(|function| is_selected(only, &function.entry)).collect())
+    }
+
+    pub fn counts(&self) -> Counts {
+        let count = |verdict| self.functions.iter().filter(|function| function.facts.verdict == verdict).count();
+        Counts {
+            pure: count(Verdict::Pure),
+            conditional: count(Verdict::Conditional),
+            impure: count(Verdict::Impure),
+            unknown: count(Verdict::Unknown),
+        }
+    }
+}
+
+pub fn is_selected(only: &[Pattern], entry: &Entry) -> bool {
+    only.is_empty() || only.iter().any(|pattern| pattern.matches(entry))
+}
+
+pub fn ensure_matches<'e>(pattern: &Pattern, entries: impl Iterator<Item = &'e Entry> + Clone) -> Result<()> {
+    if entries.clone().any(|entry| pattern.matches(entry)) {
+        return Ok(());
+    }
+    match &pattern.near(entries)[..] {
+        [] => bail!("nothing in the project matches `{pattern}`"),
+        near => bail!("nothing in the project matches `{pattern}`\ndid you mean `{}`?", near.join("` or `")),
+    }
+}
+
+impl Function {
+    pub fn effects(&self) -> Vec<Witness> {
+        self.witnesses(|class| !class.is_lost_trail())
+    }
+
+    pub fn lost(&self) -> Vec<Witness> {
+        self.witnesses(Class::is_lost_trail)
+    }
+
+    /// The nearest first.
+    fn witnesses(&self, is_wanted: impl Fn(Class) -> bool) -> Vec<Witness> {
+        let classes = self.facts.classes.iter().filter(|&&class| is_wanted(class));
+        let mut witnesses: Vec<_> =
+            classes.filter_map(|&class| self.analysis.witness(self.entry.function, class)).collect();
+        witnesses.sort_by_key(|witness| witness.chain.len() + witness.omitted);
+        witnesses
+    }
+
+    /// The id without its module.
+    pub fn member(&self) -> &str {
+        self.entry.id.strip_prefix(self.entry.module.as_str()).and_then(|rest| rest.get(1..)).unwrap_or(&self.entry.id)
+    }
+}

@@ -1,0 +1,48 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::commands::{explain, report};
+
+/// Tells which functions are pure, and shows the call that makes the rest not.
+#[derive(Parser)]
+#[command(name = "purity", version, args_conflicts_with_subcommands = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    report: report::Args,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Give a verdict for each function (the default)
+    Report(report::Args),
+    /// Show the shortest chain to each effect of a function
+    Explain(explain::Args),
+}
+
+impl Cli {
+    pub fn into_command(self) -> Command {
+        self.command.unwrap_or(Command::Report(self.report))
+    }
+}
+
+/// What to analyse.
+#[derive(Args, Clone, Default)]
+pub struct Input {
+    /// Project roots, folders, jars or single files
+    #[arg(value_name = "PATH", default_value = ".")]
+    pub paths: Vec<PathBuf>,
+    /// More code to follow: a folder, an archive or a class path (repeatable)
+    #[arg(long, value_name = "PATH")]
+    pub deps: Vec<PathBuf>,
+    /// Follow no dependencies
+    #[arg(long, conflicts_with = "deps")]
+    pub no_deps: bool,
+    /// Where the sources of compiled code are (repeatable)
+    #[arg(long, value_name = "DIR")]
+    pub sources: Vec<PathBuf>,
+}

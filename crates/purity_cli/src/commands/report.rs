@@ -1,0 +1,87 @@
+//! `purity report`: verdicts, grouped by module.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::ValueEnum;
+use purity_check::Pattern;
+use purity_engine::Verdict;
+use rayon::prelude::*;
+
+use crate::analysed::{Analysed, Counts, Function};
+use crate::args::Input;
+use crate::output::{self, BOLD, Plain, json, wording};
+
+/// A longer name is left to stick out, so that it does not push every verdict of its module aside.
+const NAME_WIDTH: usize = 44;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    input: Input,
+    /// List just this module, class, file or function; globs are allowed (repeatable)
+    #[arg(long, value_name = "PATTERN")]
+    only: Vec<Pattern>,
+    /// Also list pure and unknown functions
+    #[arg(long)]
+    all: bool,
+    /// Also list unknown functions
+    #[arg(long)]
+    unknown: bool,
+    /// Also list functions that are not public
+    #[arg(long)]
+    private: bool,
+    #[arg(long, value_name = "F", default_value = "text")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+pub fn run(args: &Args) -> Result<ExitCode> {
+    let analysed = Analysed::new(&args.input)?;
+    let mut functions = analysed.select(&args.only)?;
+    let mut out = output::stdout();
+    match args.format {
+        Format::Json => json::write_report(&mut out, &functions, &analysed)?,
+        Format::Text => {
+            functions.retain(|function| args.lists(function));
+            let modules: Vec<_> =
+                functions.par_chunk_by(|a, b| a.entry.module == b.entry.module).map(module_text).collect();
+            modules.iter().try_for_each(|module| writeln!(out, "{module}"))?;
+            let Counts { pure, conditional, impure, unknown } = analysed.counts();
+            let total = analysed.functions.len();
+            writeln!(
+                out,
+                "{pure} pure, {conditional} conditional, {impure} impure, {unknown} unknown ({total} functions)"
+            )?;
+        }
+    }
+    out.flush()?;
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Args {
+    fn lists(&self, function: &Function) -> bool {
+        let has_listed_verdict = match function.facts.verdict {
+            Verdict::Impure | Verdict::Conditional => true,
+            Verdict::Unknown => self.all || self.unknown,
+            Verdict::Pure => self.all,
+        };
+        !self.only.is_empty() || has_listed_verdict && (function.entry.public || self.private)
+    }
+}
+
+fn module_text(functions: &[&Function]) -> String {
+    let widths = functions.iter().map(|function| function.member().chars().count());
+    let width = widths.filter(|&width| width <= NAME_WIDTH).max().unwrap_or(0);
+    let title = format!("{}\n", output::paint(BOLD, Plain(&functions[0].entry.module)));
+    let lines = functions
+        .iter()
+        .map(|function| format!("  {:width$}  {}\n", Plain(function.member()), wording::verdict(function)));
+    std::iter::once(title).chain(lines).collect()
+}

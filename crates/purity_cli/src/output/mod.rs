@@ -1,0 +1,88 @@
+//! Writing results, warnings and errors.
+
+pub mod excerpt;
+pub mod json;
+pub mod wording;
+
+use std::fmt::{self, Display};
+use std::io::{self, BufWriter, Write};
+use std::sync::LazyLock;
+
+use annotate_snippets::{Group, Level, Message, Renderer};
+use anstream::{AutoStream, ColorChoice};
+use anstyle::{AnsiColor, Style};
+use purity_engine::Verdict;
+
+pub const BOLD: Style = Style::new().bold();
+
+static HAS_COLOUR: LazyLock<bool> = LazyLock::new(|| AutoStream::choice(&io::stdout()) != ColorChoice::Never);
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+pub fn stdout() -> impl Write {
+    BufWriter::with_capacity(1 << 16, AutoStream::always(io::stdout()))
+}
+
+pub fn paint(style: Style, text: impl Display) -> String {
+    if *HAS_COLOUR { format!("{style}{text}{style:#}") } else { text.to_string() }
+}
+
+pub fn paint_verdict(verdict: Verdict) -> String {
+    paint(verdict_style(verdict), verdict.name())
+}
+
+pub fn verdict_style(verdict: Verdict) -> Style {
+    match verdict {
+        Verdict::Pure => AnsiColor::Green,
+        Verdict::Conditional => AnsiColor::Cyan,
+        Verdict::Unknown => AnsiColor::Yellow,
+        Verdict::Impure => AnsiColor::Red,
+    }
+    .on_default()
+}
+
+pub fn render(groups: &[Group<'_>]) -> String {
+    if *HAS_COLOUR { Renderer::styled() } else { Renderer::plain() }.render(groups)
+}
+
+pub fn help(text: impl AsRef<str>) -> Message<'static> {
+    Level::HELP.message(Plain(text.as_ref()).to_string())
+}
+
+pub fn warning(text: &str) {
+    tell(AnsiColor::Yellow, "warning", text);
+}
+
+pub fn error(text: &str) {
+    tell(AnsiColor::Red, "error", text);
+}
+
+fn tell(colour: AnsiColor, kind: &str, text: &str) {
+    let style = colour.on_default().bold();
+    let lines: Vec<_> = text.lines().map(|line| Plain(line).to_string()).collect();
+    // With standard error closed, there is nobody left to tell.
+    let _ = writeln!(anstream::stderr(), "{style}{kind}:{style:#} {}", lines.join("\n  "));
+}
+
+/// Users' text, with nothing in it that a terminal would act on.
+pub struct Plain<'a>(pub &'a str);
+
+impl Display for Plain<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let is_active = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if !self.0.contains(is_active) {
+            return f.pad(self.0);
+        }
+        f.pad(
+            &self
+                .0
+                .chars()
+                .map(|c| if is_active(c) { c.escape_default().to_string() } else { c.to_string() })
+                .collect::<String>(),
+        )
+    }
+}

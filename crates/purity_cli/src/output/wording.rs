@@ -1,0 +1,50 @@
+//! Verdicts in words.
+
+use purity_engine::{Condition, Verdict, Witness};
+use purity_ir::Language;
+
+use super::{Plain, paint, paint_verdict, verdict_style};
+use crate::analysed::Function;
+
+/// One line: the verdict, and the nearest reason for it.
+pub fn verdict(function: &Function) -> String {
+    let verdict = function.facts.verdict;
+    let witnesses = match verdict {
+        Verdict::Pure => return paint_verdict(verdict),
+        Verdict::Conditional => return paint(verdict_style(verdict), conditions(function)),
+        Verdict::Impure => function.effects(),
+        Verdict::Unknown => function.lost(),
+    };
+    let others: Vec<_> = witnesses.iter().skip(1).map(|witness| witness.class.name()).collect();
+    let also = if others.is_empty() { String::new() } else { format!("; also {}", others.join(", ")) };
+    let reason = witnesses.first().map(Witness::to_string).unwrap_or_default();
+    format!("{}: {}{also}", paint_verdict(verdict), Plain(&reason))
+}
+
+pub fn conditions(function: &Function) -> String {
+    let conditions = &function.facts.conditions;
+    let numbers: Option<Vec<_>> =
+        conditions.iter().map(|condition| condition.position.ok().map(|n| n.to_string())).collect();
+    let is_on_beam = matches!(function.entry.language, Language::Elixir | Language::Erlang | Language::Gleam);
+    match numbers.as_deref() {
+        Some([only]) if is_on_beam => format!("pure if the fun given as argument {only} is pure"),
+        Some(numbers) if is_on_beam => format!("pure if the funs given as arguments {} are pure", list(numbers)),
+        Some(numbers @ [_, _, ..]) => format!("pure if what it calls on arguments {} is pure", list(numbers)),
+        _ => format!("pure if what it calls on {} is pure", list(&conditions.iter().map(position).collect::<Vec<_>>())),
+    }
+}
+
+pub fn position(condition: &Condition) -> String {
+    condition.position.map_or_else(str::to_owned, |number| format!("argument {number}"))
+}
+
+fn list(items: &[String]) -> String {
+    match items {
+        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

@@ -1,0 +1,35 @@
+//! A progress bar, for long runs on a terminal.
+
+use std::io::{IsTerminal, stderr};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use purity_engine::Progress;
+
+const QUIET_FOR: Duration = Duration::from_millis(700);
+const REDRAW_AFTER: Duration = Duration::from_millis(100);
+
+pub fn with_bar<T>(work: impl FnOnce(&Progress) -> T) -> T {
+    let progress = &Progress::default();
+    if !stderr().is_terminal() {
+        return work(progress);
+    }
+    std::thread::scope(|scope| {
+        // Dropping the sender ends the bar.
+        let (_working, finished) = channel::<()>();
+        scope.spawn(move || {
+            let style = ProgressStyle::with_template("Analysing {bar:40} {human_pos}/{human_len} functions");
+            let bar = ProgressBar::no_length().with_style(style.expect("the template is valid"));
+            let mut wait = QUIET_FOR;
+            while finished.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
+                let (done, total) = progress.read();
+                bar.set_length(total.max(done).into());
+                bar.set_position(done.into());
+                wait = REDRAW_AFTER;
+            }
+            bar.finish_and_clear();
+        });
+        work(progress)
+    })
+}

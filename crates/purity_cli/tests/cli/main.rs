@@ -1,0 +1,9 @@
+//! End-to-end tests. They share one binary, because each costs a link.
+
+mod usage;
+
+use purity_test::Workspace;
+
+fn workspace() -> Workspace {
+    Workspace::new(env!("CARGO_BIN_EXE_purity"))
+}

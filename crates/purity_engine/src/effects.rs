@@ -1,0 +1,47 @@
+//! Sets of effects.
+
+use std::ops::{BitOr, BitOrAssign};
+
+use purity_ir::{Class, Mode};
+
+/// Two bits for each class: whether it changes the world, and whether it observes it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Effects(u64);
+
+impl Effects {
+    pub fn of(class: Class, mode: Mode) -> Self {
+        let bits = match mode {
+            _ if class.is_lost_trail() => 0b11,
+            Mode::Changes => 0b01,
+            Mode::Observes => 0b10,
+            Mode::Both => 0b11,
+        };
+        Self(bits << (2 * class as u32))
+    }
+
+    pub fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub fn has(self, class: Class, mode: Mode) -> bool {
+        self.meets(Self::of(class, mode))
+    }
+
+    pub fn classes(self) -> impl Iterator<Item = Class> {
+        Class::ALL.iter().copied().filter(move |&class| self.has(class, Mode::Both))
+    }
+}
+
+impl BitOr for Effects {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitOrAssign for Effects {
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}

@@ -1,0 +1,85 @@
+//! The units of work in the fixpoint, and what solving one finds.
+
+use purity_ir::{BodyKind, Field, Name, Receiver};
+
+use crate::budget::Precision;
+use crate::effects::Effects;
+use crate::shared::{Cell, Stored};
+use crate::summary::{Provenance, Summary};
+
+pub type JobId = u32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Job {
+    pub task: Task,
+    /// Whether the summary says what is returned. With immutable data, few callers need that.
+    pub with_result: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Task {
+    /// A function, as its callers see it.
+    Summarise(Name),
+    /// A function with no caller to ask, so that every send goes to all that it could reach.
+    Close(Name),
+    /// The heap of this global.
+    Initialise(Name),
+    /// All the targets of a send, summarised once for every place that makes it.
+    Join(Join),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Join {
+    pub receiver: Receiver,
+    pub selector: Name,
+    pub arity: u16,
+    pub spread: bool,
+}
+
+/// All that is kept of a solved job.
+pub struct Solution {
+    pub label: Name,
+    pub file: Option<Name>,
+    pub kind: BodyKind,
+    pub receivers: &'static [&'static str],
+    pub precision: Precision,
+    pub summary: Summary,
+    pub leaves: Vec<Leaf>,
+    pub assumes: Vec<Name>,
+    /// A line that returns an object made during the call.
+    pub fresh_result: Option<u32>,
+    /// Whether its verdict needs a [`Task::Close`].
+    pub is_open: bool,
+}
+
+/// What a solved job tells the fixpoint.
+#[derive(Default)]
+pub struct Needs {
+    /// The jobs whose effects are this one's too, with the lines that call them.
+    pub calls: Vec<(Job, u32)>,
+    /// Globals whose heaps it looked at.
+    pub globals: Vec<Name>,
+    pub reads: Vec<Cell>,
+    pub stores: Vec<Stored>,
+}
+
+/// An effect of the body itself.
+#[derive(Clone, Copy)]
+pub struct Leaf {
+    pub effects: Effects,
+    pub line: u32,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy)]
+pub enum Origin {
+    /// The body that holds it.
+    Body,
+    Named(Name),
+    ReadsState(Cell),
+    WritesState(Cell, Provenance),
+    WritesOpaque(Field, Provenance),
+    /// A send with this selector to an opaque value.
+    Callback(Name),
+    OverBudget,
+}

@@ -1,0 +1,360 @@
+//! Loads, stores and escapes.
+//!
+//! Each field of an object has a *cell*, the variable that stores go to, and a *view*, the variable
+//! that loads come from. A view joins the cells that overlap it, the base object's field, and
+//! whatever code outside this body may have put there.
+
+use purity_ir::{Access, Class, Field, Mode, Name, Var};
+use rustc_hash::FxHashMap;
+
+use super::calls::Site;
+use super::graph::Edge;
+use super::instructions::receiver;
+use super::{Closing, Overrun, Solver};
+use crate::budget::{self, Level, Precision};
+use crate::job::{Origin, Task};
+use crate::node::{Node, NodeId, next_id};
+use crate::shared::Cell;
+use crate::summary::Provenance;
+
+/// Who else can change a fresh object.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Escape {
+    /// A deferred send or an alias of a parameter. The caller will see what they do.
+    Caller,
+    /// Anybody.
+    World,
+}
+
+#[derive(Clone, Copy)]
+struct Store {
+    field: Field,
+    value: Var,
+    provenance: Provenance,
+}
+
+/// A store to an object that is older than the call.
+pub struct OldWrite {
+    pub object: NodeId,
+    pub field: Field,
+    pub cell: Var,
+    pub provenance: Provenance,
+}
+
+#[derive(Clone, Default)]
+struct Record {
+    cells: Vec<(Field, Var)>,
+    views: Vec<View>,
+    escape: Option<Escape>,
+}
+
+#[derive(Clone, Copy)]
+struct View {
+    field: Field,
+    var: Var,
+    line: u32,
+}
+
+#[derive(Default)]
+pub struct Heap {
+    records: Vec<Record>,
+    cells: FxHashMap<(NodeId, Field), Var>,
+    views: FxHashMap<(NodeId, Field), Var>,
+    stores: Vec<Store>,
+    pub writes: Vec<OldWrite>,
+    write_indexes: FxHashMap<Var, usize>,
+    long_paths: [u16; 8],
+}
+
+impl Heap {
+    fn record(&mut self, object: NodeId) -> &mut Record {
+        if self.records.len() <= object as usize {
+            self.records.resize_with(object as usize + 1, Record::default);
+        }
+        &mut self.records[object as usize]
+    }
+
+    pub fn cells_of(&self, object: NodeId) -> &[(Field, Var)] {
+        self.records.get(object as usize).map_or(&[], |record| &record.cells)
+    }
+}
+
+impl Solver<'_> {
+    pub(super) fn load(&mut self, object: Var, field: Field, to: Var, line: u32) {
+        if field == Field::Deep {
+            let seen = self.graph.variable();
+            self.graph.connect(seen, Edge::Reach { seen, to, line });
+            self.graph.copy(seen, object);
+        } else {
+            self.graph.connect(object, Edge::Load { to, field, line });
+        }
+    }
+
+    pub(super) fn reach(&mut self, value: NodeId, seen: Var, to: Var, line: u32) {
+        if self.nodes[value].node.is_symbolic() {
+            self.load_from(value, Field::Deep, to, line);
+        } else {
+            self.graph.add(to, value);
+            self.load_from(value, Field::Deep, seen, line);
+        }
+    }
+
+    /// For an object whose allocation was seen, `Deep` means all of its own fields.
+    pub(super) fn load_from(&mut self, value: NodeId, field: Field, to: Var, line: u32) {
+        if self.call_accessor(value, field, None, to, line) {
+            return;
+        }
+        let object = self.without_cast(value);
+        let to = self.typed_entrance(value, field, to);
+        match self.nodes[value].node {
+            Node::Const(_) => self.graph.add(to, value),
+            Node::Opaque(_) => self.give(to, Node::Opaque(None)),
+            node if node.is_symbolic() && self.world.queries.is_immutable => {
+                let path = self.path(object, field);
+                self.graph.add(to, path);
+            }
+            _ => {
+                let view = self.view(object, field, line);
+                self.graph.copy(to, view);
+            }
+        }
+    }
+
+    /// The way into `to` for a field's values: through a cast, if the owner's declared type gives one.
+    fn typed_entrance(&mut self, owner: NodeId, field: Field, to: Var) -> Var {
+        let declared = self.nodes[owner].node.declared_type();
+        let Some(ty) = declared.and_then(|owner| self.world.queries.program.field_type(owner, field)) else {
+            return to;
+        };
+        let entrance = self.graph.variable();
+        self.graph.connect(entrance, Edge::Cast(to, ty));
+        entrance
+    }
+
+    /// Whether an accessor takes the place of the access.
+    fn call_accessor(&mut self, object: NodeId, field: Field, stored: Option<Var>, to: Var, line: u32) -> bool {
+        let access = if stored.is_some() { Access::Set } else { Access::Get };
+        let Some(function) = self.world.queries.program.accessor(receiver(self.nodes[object].node), field, access)
+        else {
+            return false;
+        };
+        let this = self.graph.variable();
+        self.graph.add(this, object);
+        self.call(Task::Summarise(function), std::iter::once(this).chain(stored).into(), to, Site::accessor(line));
+        !matches!(field, Field::Any | Field::Deep)
+    }
+
+    /// The symbolic value of a field.
+    fn path(&mut self, object: NodeId, field: Field) -> NodeId {
+        let parent = self.nodes[object];
+        if matches!(parent.node, Node::Load(_, Field::Deep)) {
+            return object;
+        }
+        let slot = Precision::slot(self.nodes.root(object).parameter());
+        let is_cut = field == Field::Deep || parent.depth >= self.precision.depth(slot);
+        let known = self.nodes.len();
+        let path = self.nodes.intern(Node::Load(object, if is_cut { Field::Deep } else { field }));
+        if path == known && parent.depth > 0 && !is_cut {
+            self.heap.long_paths[slot] += 1;
+            if self.heap.long_paths[slot] > budget::PATHS_PER_ROOT && self.precision.level == Level::Fine {
+                self.overrun = Some(Overrun::Paths { slot });
+            }
+        }
+        path
+    }
+
+    fn view(&mut self, object: NodeId, field: Field, line: u32) -> Var {
+        if let Some(&var) = self.heap.views.get(&(object, field)) {
+            return var;
+        }
+        let view = View { field, var: self.graph.variable(), line };
+        self.heap.views.insert((object, field), view.var);
+        self.heap.record(object).views.push(view);
+        self.graph.want(view.var);
+
+        if matches!(field, Field::Any | Field::Deep) {
+            for index in 0..self.heap.cells_of(object).len() {
+                let (stored, cell) = self.heap.cells_of(object)[index];
+                self.show(object, stored, cell, view);
+            }
+        } else if !self.heap.cells_of(object).is_empty() {
+            for stored in [field, Field::Any].into_iter().chain((field != Field::Base).then_some(Field::Base)) {
+                if let Some(&cell) = self.heap.cells.get(&(object, stored)) {
+                    self.show(object, stored, cell, view);
+                }
+            }
+        }
+
+        match self.nodes[object].node {
+            Node::Fresh { .. } => self.show_escape(object, view),
+            Node::Shared { owner, object: made } => {
+                self.show_shared(object, Cell { owner, object: made.key, field }, view)
+            }
+            _ => {
+                let path = self.path(object, field);
+                self.graph.add(view.var, path);
+            }
+        }
+        view.var
+    }
+
+    /// Lets a view see a cell of the same object, if it should.
+    fn show(&mut self, object: NodeId, stored: Field, cell: Var, view: View) {
+        if stored.overlaps(view.field) {
+            self.graph.copy(view.var, cell);
+        } else if stored == Field::Base && !self.is_own_field(object, view.field) {
+            self.graph.connect(cell, Edge::Load { to: view.var, field: view.field, line: view.line });
+        }
+    }
+
+    fn is_own_field(&self, object: NodeId, field: Field) -> bool {
+        match self.nodes[object].node {
+            Node::Fresh { object, .. } | Node::Shared { object, .. } => object.own_fields.contains(&field),
+            _ => false,
+        }
+    }
+
+    fn show_escape(&mut self, object: NodeId, view: View) {
+        let is_frozen = matches!(self.nodes[object].node, Node::Fresh { object, .. } if object.frozen);
+        if is_frozen || matches!(view.field, Field::Capture(_)) {
+            return;
+        }
+        match self.heap.record(object).escape {
+            None => {}
+            Some(Escape::Caller) => {
+                let path = self.path(object, view.field);
+                self.graph.add(view.var, path);
+            }
+            Some(Escape::World) => self.give(view.var, Node::Opaque(None)),
+        }
+    }
+
+    fn show_shared(&mut self, object: NodeId, cell: Cell, view: View) {
+        self.needs.reads.push(cell);
+        self.needs.globals.push(cell.owner);
+        if self.world.jobs.is_abandoned(self.world.queries.job(Task::Initialise(cell.owner))) {
+            self.give(view.var, Node::Opaque(None));
+        }
+        for (&field, contents) in self.world.shared.visible(cell) {
+            for &value in &contents.values {
+                self.give(view.var, value);
+            }
+            if contents.writer.is_some() {
+                self.give(view.var, Node::Opaque(None));
+                self.leaf(Class::MutableState, Mode::Observes, view.line, Origin::ReadsState(Cell { field, ..cell }));
+            }
+        }
+        if !view.field.overlaps(Field::Base)
+            && self.world.shared.visible(Cell { field: Field::Base, ..cell }).next().is_some()
+        {
+            let base = self.view(object, Field::Base, view.line);
+            self.show(object, Field::Base, base, view);
+        }
+    }
+
+    pub(super) fn cell(&mut self, object: NodeId, field: Field) -> Var {
+        if let Some(&cell) = self.heap.cells.get(&(object, field)) {
+            return cell;
+        }
+        let cell = self.graph.variable();
+        self.heap.cells.insert((object, field), cell);
+        let record = self.heap.record(object);
+        record.cells.push((field, cell));
+        let (views, escape) = (record.views.len(), record.escape);
+        if matches!(field, Field::Any | Field::Base) || views < 8 {
+            for index in 0..views {
+                let view = self.heap.record(object).views[index];
+                self.show(object, field, cell, view);
+            }
+        } else {
+            for viewed in [field, Field::Any, Field::Deep].into_iter().filter(|viewed| viewed.overlaps(field)) {
+                if let Some(&view) = self.heap.views.get(&(object, viewed)) {
+                    self.graph.copy(view, cell);
+                }
+            }
+        }
+        if let Some(escape) = escape {
+            self.graph.connect(cell, Edge::Escape(escape));
+        }
+        cell
+    }
+
+    pub(super) fn store(&mut self, object: Var, field: Field, value: Var, provenance: Provenance) {
+        self.graph.connect(object, Edge::Store(next_id(&self.heap.stores)));
+        self.heap.stores.push(Store { field, value, provenance });
+    }
+
+    pub(super) fn store_to(&mut self, target: NodeId, store: u32) {
+        let Store { field, value, provenance } = self.heap.stores[store as usize];
+        if self.call_accessor(target, field, Some(value), self.ignored, provenance.line) {
+            return;
+        }
+        let object = self.without_cast(target);
+        let escape = match self.nodes[object].node {
+            Node::Const(_) => return,
+            Node::Fresh { object, .. } | Node::Shared { object, .. } if object.frozen => return,
+            Node::Opaque(_) => {
+                self.leaf(Class::MutableState, Mode::Changes, provenance.line, Origin::WritesOpaque(field, provenance));
+                return self.let_escape(value, Escape::World);
+            }
+            Node::Fresh { .. } => None,
+            Node::Shared { owner, .. } if self.is_initialiser_of(owner) => None,
+            Node::Shared { .. } if !self.passes_on_writes() => Some(Escape::World),
+            _ => Some(Escape::Caller),
+        };
+        let cell = self.cell(object, field);
+        self.graph.copy(cell, value);
+        let Some(escape) = escape else { return };
+        if let Some(&index) = self.heap.write_indexes.get(&cell) {
+            let known = &mut self.heap.writes[index].provenance;
+            if (provenance.distance, provenance.line) < (known.distance, known.line) {
+                *known = provenance;
+            }
+        } else {
+            self.heap.write_indexes.insert(cell, self.heap.writes.len());
+            self.heap.writes.push(OldWrite { object, field, cell, provenance });
+            self.let_escape(cell, escape);
+        }
+    }
+
+    /// Also true while the initialiser is solved for a verdict of its own.
+    fn is_initialiser_of(&self, global: Name) -> bool {
+        match self.job.task {
+            Task::Initialise(own) => own == global,
+            Task::Summarise(function) | Task::Close(function) => {
+                self.world.queries.initialiser(global) == Some(function)
+            }
+            Task::Join(_) => false,
+        }
+    }
+
+    pub(super) fn let_escape(&mut self, values: Var, escape: Escape) {
+        let has_no_caller = escape == Escape::Caller && self.closing == Closing::Everything;
+        if !has_no_caller && !self.world.queries.is_immutable {
+            self.graph.connect(values, Edge::Escape(escape));
+        }
+    }
+
+    pub(super) fn escape(&mut self, object: NodeId, escape: Escape) {
+        if !matches!(self.nodes[object].node, Node::Fresh { .. }) || self.heap.record(object).escape >= Some(escape) {
+            return;
+        }
+        self.heap.record(object).escape = Some(escape);
+        let Record { cells, views, .. } = self.heap.record(object).clone();
+        for (_, cell) in cells {
+            self.graph.connect(cell, Edge::Escape(escape));
+        }
+        for view in views {
+            self.show_escape(object, view);
+        }
+    }
+
+    /// A lost trail in an initialiser is not charged to anyone, so what it may have stored must show.
+    pub(super) fn scramble(&mut self, object: NodeId) {
+        if matches!(self.nodes[object].node, Node::Shared { owner, object } if Some(owner) == self.initialises() && !object.frozen)
+        {
+            let cell = self.cell(object, Field::Any);
+            self.give(cell, Node::Opaque(None));
+        }
+    }
+}

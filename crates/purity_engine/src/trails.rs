@@ -1,0 +1,142 @@
+//! Effects flowing from callees to callers, and the shortest way back to each.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use purity_ir::{BodyKind, Memo, Name};
+
+use crate::effects::Effects;
+use crate::fixpoint::Jobs;
+use crate::job::{JobId, Leaf};
+
+/// The first step from a job towards an effect.
+#[derive(Clone, Copy)]
+pub struct Hop {
+    pub line: u32,
+    /// None where the job has the effect itself.
+    pub callee: Option<JobId>,
+    /// How many links the chain from here shows.
+    pub links: u32,
+    /// The job at the end, and which of its leaves.
+    pub end: (JobId, usize),
+    /// What the last link calls: the outermost model after it, or else the job at the end.
+    pub origin: JobId,
+}
+
+pub struct Trails {
+    /// By job: who calls it, and on which line.
+    callers: Vec<Vec<(JobId, u32)>>,
+    effects: Vec<Effects>,
+    assumes: Vec<Vec<Name>>,
+    hops: Memo<Effects, Arc<Vec<Option<Hop>>>>,
+}
+
+impl Trails {
+    pub fn new(jobs: &Jobs) -> Self {
+        let mut callers = vec![Vec::new(); jobs.len() as usize];
+        for caller in 0..jobs.len() {
+            for &(callee, line) in &jobs[caller].calls {
+                callers[callee as usize].push((caller, line));
+            }
+        }
+        let (effects, assumes) = rayon::join(|| spread_effects(jobs, &callers), || spread_assumptions(jobs, &callers));
+        Self { callers, effects, assumes, hops: Memo::default() }
+    }
+
+    pub fn effects(&self, job: JobId) -> Effects {
+        self.effects[job as usize]
+    }
+
+    pub fn assumes(&self, job: JobId) -> &[Name] {
+        &self.assumes[job as usize]
+    }
+
+    /// By job: the start of its shortest way to any of `wanted`.
+    pub fn hops(&self, jobs: &Jobs, wanted: Effects) -> Arc<Vec<Option<Hop>>> {
+        self.hops.get(wanted, || Arc::new(self.search(jobs, wanted)))
+    }
+
+    /// Breadth first from the leaves. Bodies that a chain does not show cost nothing.
+    fn search(&self, jobs: &Jobs, wanted: Effects) -> Vec<Option<Hop>> {
+        let mut hops: Vec<Option<Hop>> = vec![None; jobs.len() as usize];
+        let mut queue = VecDeque::new();
+        let mut offer = |queue: &mut VecDeque<_>, job: JobId, hop: Hop| {
+            let known = &mut hops[job as usize];
+            if known.is_none_or(|known| hop.links < known.links) {
+                *known = Some(hop);
+                if jobs.solution(job).kind == BodyKind::Source {
+                    queue.push_back((job, hop))
+                } else {
+                    queue.push_front((job, hop))
+                }
+            }
+        };
+        for job in (0..jobs.len()).filter(|&job| self.effects(job).meets(wanted)) {
+            let leaves = jobs.solution(job).leaves.iter().enumerate().filter(|(_, leaf)| leaf.effects.meets(wanted));
+            if let Some((index, leaf)) = leaves.min_by_key(|(_, leaf)| leaf.line) {
+                offer(&mut queue, job, Hop::at_leaf(jobs, job, index, leaf));
+            }
+        }
+        while let Some((callee, hop)) = queue.pop_front() {
+            for &(caller, line) in &self.callers[callee as usize] {
+                offer(&mut queue, caller, hop.from_caller(jobs, caller, callee, line));
+            }
+        }
+        hops
+    }
+}
+
+impl Hop {
+    pub fn at_leaf(jobs: &Jobs, job: JobId, index: usize, leaf: &Leaf) -> Self {
+        let links = u32::from(jobs.solution(job).kind == BodyKind::Source);
+        Self { line: leaf.line, callee: None, links, end: (job, index), origin: job }
+    }
+
+    /// The hop that `caller` makes to reach this one, which is `callee`'s.
+    #[expect(clippy::wrong_self_convention, reason = "it is not a conversion")]
+    pub fn from_caller(self, jobs: &Jobs, caller: JobId, callee: JobId, line: u32) -> Self {
+        let kind = jobs.solution(caller).kind;
+        let origin = if kind == BodyKind::Model && self.links == 0 { caller } else { self.origin };
+        Self {
+            line,
+            callee: Some(callee),
+            links: self.links + u32::from(kind == BodyKind::Source),
+            end: self.end,
+            origin,
+        }
+    }
+}
+
+fn spread_effects(jobs: &Jobs, callers: &[Vec<(JobId, u32)>]) -> Vec<Effects> {
+    let own = |job| jobs.solution(job).leaves.iter().fold(Effects::default(), |all, leaf| all | leaf.effects);
+    let mut effects: Vec<_> = (0..jobs.len()).map(own).collect();
+    let mut changed: VecDeque<_> = (0..effects.len()).filter(|&job| effects[job] != Effects::default()).collect();
+    while let Some(callee) = changed.pop_front() {
+        for &(caller, _) in &callers[callee] {
+            let joined = effects[caller as usize] | effects[callee];
+            if std::mem::replace(&mut effects[caller as usize], joined) != joined {
+                changed.push_back(caller as usize);
+            }
+        }
+    }
+    effects
+}
+
+fn spread_assumptions(jobs: &Jobs, callers: &[Vec<(JobId, u32)>]) -> Vec<Vec<Name>> {
+    let mut makers = BTreeMap::<Name, Vec<JobId>>::new();
+    for job in 0..jobs.len() {
+        for &sentence in &jobs.solution(job).assumes {
+            makers.entry(sentence).or_default().push(job);
+        }
+    }
+    let mut assumes = vec![Vec::new(); callers.len()];
+    for (sentence, mut unvisited) in makers {
+        while let Some(job) = unvisited.pop() {
+            if assumes[job as usize].last() != Some(&sentence) {
+                assumes[job as usize].push(sentence);
+                unvisited.extend(callers[job as usize].iter().map(|&(caller, _)| caller));
+            }
+        }
+    }
+    assumes
+}
