@@ -1,1 +1,19 @@
-//! Lowers BEAM bytecode to the IR.
+//! Lowers BEAM bytecode to the IR. One lowering serves Erlang, Elixir and Gleam.
+
+mod claims;
+mod discarded;
+mod dispatch;
+mod format;
+mod frontend;
+mod knowledge;
+mod library;
+mod lower;
+mod names;
+mod suggest;
+mod types;
+mod unit;
+
+pub use format::{Damage, MAX_BYTES, Term, unpack};
+pub use frontend::Beam;
+pub use knowledge::PRESETS;
+pub use library::{Files, Listing, Tier};

@@ -1,0 +1,103 @@
+//! Where calls go that a value picks: funs, computed modules and protocols.
+
+mod behaviours;
+mod glue;
+mod protocols;
+mod selector;
+
+use purity_ir::{Dispatch, Name, Receiver, Target};
+
+pub(crate) use behaviours::Index;
+pub(crate) use glue::Glue;
+pub(crate) use protocols::Implementation;
+use selector::{Doubt, Selector};
+
+use crate::Beam;
+use crate::names::{Mfa, split_captures};
+use crate::types::{COMMON, Sorts};
+
+impl Beam {
+    pub(crate) fn resolve(&self, receiver: Receiver, selector: Name) -> Dispatch {
+        match (Selector::parse(selector.as_str()), receiver) {
+            (None, _) => Dispatch::settled([Glue::Lost(&selector).target()]),
+            (Some(Selector::Call { .. } | Selector::Remote { .. }), Receiver::Exact(ty)) if ty == COMMON.list => {
+                Dispatch::settled([Target::method(Glue::Tail(&selector).name())])
+            }
+            (Some(Selector::Call { arity, .. }), Receiver::Exact(ty)) => Dispatch::settled(self.call(ty, arity)),
+            (Some(Selector::Call { weak, .. }), Receiver::Declared(bound)) => {
+                if bound.is_some_and(|bound| bound != COMMON.list && !Sorts::of(&bound).meets(Sorts::FUN)) {
+                    Dispatch::settled([])
+                } else if weak {
+                    Dispatch::open([])
+                } else {
+                    Dispatch::callback([])
+                }
+            }
+            (Some(Selector::Apply), Receiver::Exact(ty)) if let Some(name) = ty.strip_prefix(':') => {
+                Dispatch::settled([Glue::Apply(name).target()])
+            }
+            (Some(Selector::Apply), Receiver::Exact(ty)) if !Sorts::of(&ty).meets(Sorts::ATOM) => Dispatch::settled([]),
+            (Some(Selector::Apply), _) => Dispatch::open([Glue::Lost("erlang:apply/3").target()]),
+            (Some(Selector::Remote { name, arity, doubt }), _) => self.remote(receiver, name, arity, doubt),
+            (Some(Selector::Each), _) => self.each(receiver),
+            (Some(Selector::Protocol { function, own }), _) => self.protocol(receiver, selector, function, own),
+            (Some(Selector::Tagged(inner)), _) => self.tagged(receiver, inner),
+        }
+    }
+
+    /// Whether a send in a model can reach anything at all. Leaving out the rest saves following their receivers.
+    pub(crate) fn can_reach(&self, selector: Name) -> bool {
+        match Selector::parse(selector.as_str()) {
+            Some(Selector::Protocol { function, own: true }) => self.has_own_implementations(function.module),
+            Some(Selector::Remote { name, arity, doubt: Doubt::Struct }) => self.index().is_exported(name, arity),
+            _ => true,
+        }
+    }
+
+    /// The selector for `value.name`, unless no module has a function that it could call.
+    pub(crate) fn dot_selector(&self, name: &str) -> Option<Name> {
+        self.index().is_exported(name, Some(0)).then(|| format!(".{name}/0").into())
+    }
+
+    fn call(&self, ty: Name, arity: Option<u32>) -> Option<Target> {
+        let Some(entry) = ty.strip_prefix('&') else {
+            let owner = if ty.starts_with("stream") { "stream" } else { &ty };
+            return self.knowledge.helper(owner, "call").map(Target::method);
+        };
+        let (function, captures) = split_captures(entry);
+        let passed = Mfa::parse(function).and_then(|function| function.arity.checked_sub(captures));
+        let fits = arity.is_none() || passed.is_none() || arity == passed;
+        fits.then(|| Target { function: entry.into(), takes_receiver: captures > 0 })
+    }
+
+    fn remote(&self, receiver: Receiver, name: &str, arity: Option<u32>, doubt: Doubt) -> Dispatch {
+        match receiver {
+            Receiver::Exact(ty) if let Some(module) = ty.strip_prefix(':') => {
+                Dispatch::settled(self.functions_of(module, name, arity, doubt))
+            }
+            Receiver::Exact(ty) if ty != COMMON.name && ty != COMMON.names => Dispatch::settled([]),
+            Receiver::Declared(Some(bound)) if !Sorts::of(&bound).meets(Sorts::ATOM) => Dispatch::settled([]),
+            Receiver::Declared(_) if doubt == Doubt::Callback => Dispatch::callback([]),
+            _ => Dispatch::open(match doubt {
+                Doubt::Field => Vec::new(),
+                Doubt::Struct => self.index().struct_callbacks(name, arity),
+                Doubt::Search | Doubt::Callback => self.callbacks_named(name, arity),
+            }),
+        }
+    }
+
+    /// A function that a readable module lacks cannot run, and one of a missing module is unknown.
+    fn functions_of(&self, module: &str, name: &str, arity: Option<u32>, doubt: Doubt) -> Vec<Target> {
+        let target = |arity| Target::function(Mfa { module, name, arity }.intern());
+        match (self.library.unit(module), arity) {
+            (Some(unit), _) => {
+                let exports = unit.module.interface.exports();
+                let matching = exports.filter(|export| export.0 == name && arity.is_none_or(|arity| arity == export.1));
+                matching.map(|(_, arity)| target(arity)).collect()
+            }
+            (None, _) if doubt == Doubt::Field && !module.starts_with("Elixir.") => Vec::new(),
+            (None, Some(arity)) => vec![target(arity)],
+            (None, None) => vec![Glue::Lost(&format!("{module}:{name}")).target()],
+        }
+    }
+}

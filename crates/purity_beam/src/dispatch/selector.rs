@@ -1,0 +1,60 @@
+//! The selectors that lowering and the models send.
+
+use crate::names::Mfa;
+
+/// An arity is `None` where it is written `*`: the arguments came from a list.
+#[derive(Clone, Copy)]
+pub(super) enum Selector<'a> {
+    /// `call/N` calls a fun. `?call/N` is weak: it is for values that are usually data, and makes no condition.
+    Call { arity: Option<u32>, weak: bool },
+    /// `apply` goes to a function's name, with a module and a list of arguments.
+    Apply,
+    /// Goes to a module's name.
+    Remote { name: &'a str, arity: Option<u32>, doubt: Doubt },
+    /// `each` runs through an enumerable, and gives its elements.
+    Each,
+    /// `Protocol:name/N`. After `own~` it reaches only implementations that are not Elixir's.
+    Protocol { function: Mfa<'a>, own: bool },
+    /// `as~SELECTOR` goes to a map's `#tag`, and acts like `SELECTOR` sent to a struct of that module.
+    Tagged(&'a str),
+}
+
+/// What a remote call does when nothing shows which module it goes to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Doubt {
+    /// `:name/N` reaches every implementation of a callback of that name.
+    Search,
+    /// `.name/0` is taken for a field of a map.
+    Field,
+    /// `?name/N` makes a condition, as a fun would.
+    Callback,
+    /// `%name/N` reaches the project's structs that have such a function.
+    Struct,
+}
+
+impl<'a> Selector<'a> {
+    pub fn parse(text: &'a str) -> Option<Self> {
+        if let Some(inner) = text.strip_prefix("as~") {
+            return Some(Self::Tagged(inner));
+        }
+        let Some((head, arity)) = text.rsplit_once('/') else {
+            return [("apply", Self::Apply), ("each", Self::Each)]
+                .into_iter()
+                .find(|(word, _)| *word == text)
+                .map(|it| it.1);
+        };
+        let arity = arity.parse().ok();
+        let remote = |doubt| Self::Remote { name: &head[1..], arity, doubt };
+        Some(match head.as_bytes() {
+            b"call" => Self::Call { arity, weak: false },
+            b"?call" => Self::Call { arity, weak: true },
+            [b':', ..] => remote(Doubt::Search),
+            [b'.', ..] => remote(Doubt::Field),
+            [b'?', ..] => remote(Doubt::Callback),
+            [b'%', ..] => remote(Doubt::Struct),
+            _ => {
+                Self::Protocol { function: Mfa::parse(text.trim_start_matches("own~"))?, own: text.starts_with("own~") }
+            }
+        })
+    }
+}

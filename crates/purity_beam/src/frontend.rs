@@ -1,0 +1,200 @@
+//! The answers that the engine and the command line get.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use purity_ir::{
+    Body, BodyKind, Builder, Claims, Class, Discarded, Dispatch, Entry, Frontend, Holds, Known, Language, Memo, Name,
+    Op, Program, Receiver, Skipped, Suggestion, Trust,
+};
+use rayon::prelude::*;
+
+use crate::dispatch::{Glue, Implementation, Index};
+use crate::knowledge::Knowledge;
+use crate::library::{Files, Library, Listing};
+use crate::lower::lower;
+use crate::names::{Mfa, module_label, split_captures};
+use crate::unit::Unit;
+use crate::{claims, discarded, suggest, types};
+
+/// How many missing modules a warning names.
+const NAMED_IN_WARNING: usize = 8;
+
+pub struct Beam {
+    pub(crate) library: Library,
+    pub(crate) knowledge: Knowledge,
+    pub(crate) index: OnceLock<Index>,
+    pub(crate) protocols: Memo<Name, Arc<[Implementation]>>,
+    missing: Mutex<BTreeSet<String>>,
+}
+
+impl Beam {
+    /// `known` is keyed by the ids that reports show. Presets of other ecosystems are ignored.
+    pub fn new(
+        listings: Vec<Listing>,
+        files: Box<dyn Files>,
+        known: BTreeMap<String, Known>,
+        presets: &[String],
+    ) -> Self {
+        let (library, knowledge) = rayon::join(|| Library::new(listings, files), || Knowledge::new(known, presets));
+        Self { library, knowledge, index: OnceLock::new(), protocols: Memo::default(), missing: Mutex::default() }
+    }
+
+    fn function_body(&self, name: &str, captures: u32) -> Option<Body> {
+        let function = Mfa::parse(name)?;
+        let unit = || self.library.unit(function.module);
+        let exported = || unit().is_none_or(|unit| unit.function(name.into()).is_some_and(|it| it.exported));
+        if let Some(model) = self.knowledge.body(function, exported) {
+            return Some(self.pruned(model));
+        }
+        let found = unit().and_then(|unit| Some((unit, unit.function(name.into())?)));
+        if found.is_none_or(|(unit, _)| unit.is_protocol()) && self.is_protocol_function(function) {
+            let mut builder = Builder::new(function.label().into(), BodyKind::Glue);
+            if let Some((unit, head)) = found {
+                builder.body.kind = BodyKind::Source;
+                builder.body.file = Some(unit.source_of(head, &self.library));
+                builder.line = head.location.map_or(0, |location| location.line);
+            }
+            let arguments: Vec<_> =
+                (1..u16::try_from(function.arity).ok()?).map(|index| builder.param(index)).collect();
+            let receiver = builder.param(0);
+            let result = builder.send(name.into(), receiver, arguments);
+            builder.ret(result);
+            return Some(builder.finish());
+        }
+        if !self.library.contains(function.module) {
+            self.missing.lock().expect("no holder panics").insert(module_label(function.module).to_owned());
+        }
+        Some(match found {
+            Some((unit, code)) if !code.native => lower(self, unit, code, captures),
+            _ => Body::unreadable(function.label().into()),
+        })
+    }
+
+    fn pruned(&self, mut model: Body) -> Body {
+        model.instructions.retain(|it| !matches!(it.op, Op::Send { selector, .. } if !self.can_reach(selector)));
+        model
+    }
+
+    pub(crate) fn language(&self, unit: &Unit) -> Language {
+        let is_gleam = || unit.module.compiled_from.as_deref().is_some_and(|path| path.contains("_gleam_artefacts"));
+        match unit.source(&self.library).rsplit('.').next() {
+            _ if unit.is_elixir => Language::Elixir,
+            Some("gleam") => Language::Gleam,
+            _ if is_gleam() => Language::Gleam,
+            _ => Language::Erlang,
+        }
+    }
+
+    pub(crate) fn entries_of(&self, unit: &Unit) -> Vec<Entry> {
+        let (module, language, source) =
+            (module_label(&unit.name).into(), self.language(unit), unit.source(&self.library));
+        let entries = unit.written().map(|(function, head)| Entry {
+            function,
+            id: unit.mfa(head).label(),
+            name: unit.mfa(head).name.to_owned(),
+            module,
+            language,
+            public: head.exported,
+            file: Some(unit.source_of(head, &self.library)),
+            line: head.location.map_or(0, |location| location.line),
+        });
+        let mut entries: Vec<_> = entries.collect();
+        entries.sort_by_key(|entry| (entry.file != Some(source), entry.file, entry.line));
+        entries
+    }
+}
+
+impl Program for Beam {
+    fn body(&self, function: Name) -> Body {
+        let (name, captures) = split_captures(function.as_str());
+        (Glue::parse(&function).map(Glue::body))
+            .or_else(|| self.knowledge.helper_body(function).map(|helper| self.pruned(helper)))
+            .or_else(|| self.function_body(name, captures))
+            .unwrap_or_else(|| Body::unreadable(function))
+    }
+
+    fn dispatch(&self, receiver: Receiver, selector: Name) -> Dispatch {
+        self.resolve(receiver, selector)
+    }
+
+    fn narrow(&self, value: Receiver, to: Name) -> Option<Name> {
+        types::narrow(value, to)
+    }
+
+    fn is_immutable(&self) -> bool {
+        true
+    }
+
+    fn display(&self, name: Name) -> String {
+        match name.split_at_checked(1) {
+            Some((":" | "?" | "." | "%", rest)) => module_label(rest).to_owned(),
+            _ => Mfa::parse(&name).map_or_else(|| name.to_string(), Mfa::label),
+        }
+    }
+}
+
+impl Frontend for Beam {
+    fn entries(&self) -> Vec<Entry> {
+        let mut units = self.library.project();
+        units.sort_by_key(|unit| module_label(unit.name.as_str()));
+        units.into_par_iter().flat_map_iter(|unit| self.entries_of(unit)).collect()
+    }
+
+    fn skipped(&self) -> Vec<Skipped> {
+        self.library.skipped()
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let mut warnings: Vec<_> =
+            claims::out_of_date(self).into_iter().map(|it| format!("{} {}", it.id, it.reason)).collect();
+        let missing = self.missing.lock().expect("no holder panics");
+        if !missing.is_empty() {
+            let mut names = Vec::from_iter(missing.iter().take(NAMED_IN_WARNING).cloned());
+            names.extend((missing.len() > names.len()).then(|| format!("and {} more", missing.len() - names.len())));
+            let needs_elixir = self.library.project().iter().any(|unit| unit.is_elixir);
+            let cure = if !self.library.contains("lists") {
+                "Erlang/OTP was not found: put `erl` on PATH, or name its `lib` folder with --deps"
+            } else if needs_elixir && !self.library.contains("Elixir.Kernel") {
+                "Elixir was not found: put `elixir` on PATH, or name its `lib` folder with --deps"
+            } else {
+                "name the folder that holds them with --deps"
+            };
+            warnings.push(format!("could not follow calls into missing modules ({}); {cure}", names.join(", ")));
+        }
+        warnings
+    }
+
+    fn advice(&self, class: Class, origin: &str) -> Option<String> {
+        match class {
+            Class::DynamicCall => origin.strip_prefix("<module>:").map(|callback| {
+                format!("declare `{callback}` as a callback of a behaviour that each such module implements")
+            }),
+            Class::Unknown => {
+                let module = match origin.split_once(':') {
+                    Some((module, _)) => module.to_owned(),
+                    None => format!("Elixir.{}", origin.rsplit_once('.')?.0),
+                };
+                let unit = self.library.unit(&module)?;
+                Some(if unit.has_undeclared_nifs {
+                    format!("list the native functions of `{}` in its `nifs` attribute", module_label(&module))
+                } else {
+                    format!("`{origin}` is native or undefined: describe it under `[known]` in purity.toml")
+                })
+            }
+            _ => None,
+        }
+    }
+
+    fn claims(&self, _trust: Trust) -> Claims {
+        claims::find(self)
+    }
+
+    fn discarded(&self) -> Vec<Discarded> {
+        discarded::find(self)
+    }
+
+    fn suggest(&self, facts: &[Holds]) -> Vec<Suggestion> {
+        suggest::unwritten(self, facts)
+    }
+}

@@ -1,0 +1,261 @@
+//! Calls, and the built-ins whose literal arguments say more than a model can.
+
+use purity_ir::{Class, Field, Name};
+use smallvec::SmallVec;
+
+use super::Lowering;
+use super::graph::{Action, Node, Value};
+use crate::Beam;
+use crate::format::Operand::{self, Label, Unsigned, X};
+use crate::format::opcode::Opcode as Op;
+use crate::names::{Mfa, closure_entry};
+use crate::types::{COMMON, atom_type, fun_type};
+use crate::unit::Unit;
+
+/// What a call of an imported function comes to.
+#[derive(Clone, Copy)]
+pub(crate) enum Callee {
+    Function(Name),
+    /// A pure function whose result is always of this type, so that the call can be left out.
+    Constant(Name),
+    Protocol(Name),
+    /// With the function to call where the arguments are not literal.
+    Special(Special, Name),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Special {
+    Raise,
+    Throw,
+    NifError,
+    Element,
+    SetElement,
+    Head,
+    Tail,
+    /// `(key, map)`, and perhaps a default.
+    KeyThenMap,
+    /// `(map, key)`, and perhaps a default.
+    MapThenKey,
+    /// `container[key]`.
+    Access,
+    /// `(key, value, map)`.
+    Put,
+    ApplyFun,
+    ApplyName,
+    MakeFun,
+    /// What `map.field` does when `map` is no map, from Elixir 1.17.
+    Dot,
+    Warn,
+}
+
+impl Callee {
+    fn resolve(beam: &Beam, caller: &Unit, callee: Mfa) -> Self {
+        let function = callee.intern();
+        if beam.knowledge.is_configured(callee) {
+            return Self::Function(function);
+        }
+        if let Some(model) = beam.knowledge.at_call_site(&caller.name, callee) {
+            return Self::Function(model);
+        }
+        let special = match (callee.module, callee.name, callee.arity) {
+            ("erlang", "error", 1..=3) | ("erlang", "exit", 1) => Special::Raise,
+            ("erlang", "throw", 1) => Special::Throw,
+            ("erlang", "nif_error", 1 | 2) => Special::NifError,
+            ("erlang", "element", 2) => Special::Element,
+            ("erlang", "setelement", 3) => Special::SetElement,
+            ("erlang", "hd", 1) => Special::Head,
+            ("erlang", "tl", 1) => Special::Tail,
+            ("erlang", "map_get", 2) | ("maps", "get", 2 | 3) => Special::KeyThenMap,
+            ("Elixir.Map", "get", 2 | 3) | ("Elixir.Map", "fetch!", 2) => Special::MapThenKey,
+            ("Elixir.Access", "get", 2) => Special::Access,
+            ("maps", "put" | "update", 3) => Special::Put,
+            ("erlang", "apply", 2) => Special::ApplyFun,
+            ("erlang", "apply", 3) => Special::ApplyName,
+            ("erlang", "make_fun", 3) => Special::MakeFun,
+            ("elixir_erl_pass", "no_parens_remote", 2) => Special::Dot,
+            ("Elixir.IO", "warn", 1) => Special::Warn,
+            _ if beam.is_protocol_function(callee) => return Self::Protocol(function),
+            _ => return beam.knowledge.constant_result(callee).map_or(Self::Function(function), Self::Constant),
+        };
+        Self::Special(special, function)
+    }
+}
+
+type Values = SmallVec<[Value; 8]>;
+
+impl Lowering<'_> {
+    pub(super) fn named_call(&mut self, opcode: Op, operands: &[Operand]) -> Option<()> {
+        let &[Unsigned(arity), target, ..] = operands else { return None };
+        let arguments = self.first_registers(arity as usize)?;
+        let result = match target {
+            Label(entry) => self.call(self.unit.function_names[self.unit.module.function_at(entry)?], &arguments),
+            Unsigned(import) => self.call_import(import, &arguments)?,
+            _ => return None,
+        };
+        self.finish_call(result, !matches!(opcode, Op::Call | Op::CallExt));
+        Some(())
+    }
+
+    pub(super) fn computed_call(&mut self, opcode: Op, operands: &[Operand]) -> Option<()> {
+        let result = match (opcode, operands) {
+            (Op::CallFun, &[Unsigned(arity)]) => {
+                let values = self.first_registers(arity as usize + 1)?;
+                let (&fun, arguments) = values.split_last()?;
+                self.call_fun(fun, arguments)
+            }
+            (Op::CallFun2, &[_, Unsigned(arity), fun]) => {
+                let (fun, arguments) = (self.get(fun), self.first_registers(arity as usize)?);
+                self.call_fun(fun, &arguments)
+            }
+            (Op::Apply | Op::ApplyLast, &[Unsigned(arity), ..]) => {
+                let values = self.first_registers(arity as usize + 2)?;
+                self.apply(values)
+            }
+            _ => return None,
+        };
+        self.finish_call(result, opcode == Op::ApplyLast);
+        Some(())
+    }
+
+    /// `operands` are the import, the arguments and the result's register.
+    pub(super) fn bif(&mut self, fail: Operand, operands: &[Operand]) -> Option<()> {
+        let &[Unsigned(import), ref arguments @ .., to] = operands else { return None };
+        self.branch(fail);
+        let arguments = self.get_all(arguments);
+        let result = self.call_import(import, &arguments)?;
+        self.set(to, result);
+        Some(())
+    }
+
+    pub(super) fn make_fun(&mut self, operands: &[Operand]) -> Option<()> {
+        let &[Unsigned(index), ref rest @ ..] = operands else { return None };
+        let lambda = *self.unit.module.lambdas.get(index as usize)?;
+        let function = self.unit.function_names[self.unit.module.function_at(lambda.entry)?];
+        let (to, captures) = match rest {
+            [to, captures @ ..] => (*to, self.get_all(captures)),
+            [] => (X(0), self.first_registers(lambda.captures as usize)?),
+        };
+        let node = if captures.is_empty() {
+            Node::Constant(fun_type(function))
+        } else {
+            let fields = (0..=u16::MAX).map(Field::Capture).zip(captures).collect();
+            Node::Object(fun_type(closure_entry(function, lambda.captures)), fields)
+        };
+        let fun = self.graph.add(node);
+        self.set(to, fun);
+        Some(())
+    }
+
+    fn first_registers(&mut self, count: usize) -> Option<Values> {
+        self.registers.x().get(..count).map(SmallVec::from_slice)
+    }
+
+    fn finish_call(&mut self, result: Value, is_last: bool) {
+        self.registers.x().fill(Value::NONE);
+        self.set(X(0), result);
+        if is_last && self.registers.reachable {
+            self.leave();
+        }
+    }
+
+    fn call_import(&mut self, import: u32, arguments: &[Value]) -> Option<Value> {
+        let callee = self.unit.import(import)?;
+        Some(match *self.unit.callees.get(import, || Callee::resolve(self.beam, self.unit, callee)) {
+            Callee::Function(function) => self.call(function, arguments),
+            Callee::Constant(ty) => self.graph.add(Node::Constant(ty)),
+            Callee::Protocol(selector) => self.send(selector, arguments.iter().copied()),
+            Callee::Special(special, function) => {
+                self.special(special, function, arguments).unwrap_or_else(|| self.call(function, arguments))
+            }
+        })
+    }
+
+    fn special(&mut self, special: Special, function: Name, arguments: &[Value]) -> Option<Value> {
+        Some(match (special, arguments) {
+            (Special::Raise | Special::Throw, &[reason, ..]) => {
+                if special == Special::Throw {
+                    self.act(Action::Throw(reason));
+                }
+                self.registers.reachable = false;
+                Value::NONE
+            }
+            (Special::NifError, _) => {
+                let stub = Name::from(self.unit.mfa(self.function).label());
+                self.act(Action::Effect(Class::Unknown, stub.as_str()));
+                Value::OPAQUE
+            }
+            (Special::Element, &[position, tuple]) => self.element(tuple, self.position(position)?),
+            (Special::SetElement, &[position, tuple, element]) => {
+                self.update_tuple(tuple, vec![(COMMON.position(self.position(position)?), element)])
+            }
+            (Special::Head, &[list]) => self.load(list, Field::Element),
+            (Special::Tail, &[list]) => self.graph.uncast(list),
+            (Special::KeyThenMap, &[key, map]) => self.load(map, self.key(key)),
+            (Special::KeyThenMap, &[key, map, ref default @ ..])
+            | (Special::MapThenKey, &[map, key, ref default @ ..]) => {
+                let found = self.load(map, self.key(key));
+                let default = default.first().copied().unwrap_or_else(|| self.graph.add(Node::Constant(COMMON.atom)));
+                self.graph.add(Node::Join(0, SmallVec::from_slice(&[found, default])))
+            }
+            (Special::Access, &[container, key]) => {
+                let found =
+                    [self.load(container, self.key(key)), self.call("Elixir.Access~beyond_maps".into(), arguments)];
+                self.graph.add(Node::Join(0, SmallVec::from_slice(&found)))
+            }
+            (Special::Put, &[key, value, map]) => self.update_map(map, &[[key, value]]),
+            (Special::ApplyFun, &[fun, list]) => {
+                let arguments = self.items(list)?;
+                self.call_fun(fun, &arguments)
+            }
+            (Special::ApplyName, &[module, name, list]) if let Some(mut values) = self.items(list) => {
+                values.extend([module, name]);
+                self.apply(values)
+            }
+            (Special::ApplyName | Special::MakeFun, &[module, name, last]) => {
+                let name = self.graph.add(Node::Constant(atom_type(self.atom(name)?)));
+                self.call(function, &[module, name, last])
+            }
+            (Special::Dot, &[module, name]) => {
+                let result =
+                    self.beam.dot_selector(self.atom(name)?).map_or(Value::NONE, |dot| self.send(dot, [module]));
+                let parts = self.graph.add_parts([Value::NONE, result]);
+                self.graph.add(Node::Tuple(parts))
+            }
+            (Special::Warn, _) if self.is_stock_exception() => self.call("Elixir.Exception~unknown_fields".into(), &[]),
+            _ => return None,
+        })
+    }
+
+    /// The `exception/1` that `defexception` writes, which warns about fields that the exception lacks.
+    fn is_stock_exception(&self) -> bool {
+        const WARNING: &[u8] = b"the following fields are unknown when raising";
+        self.unit.mfa(self.function).label().ends_with(".exception/1")
+            && self.unit.module.strings.windows(WARNING.len()).any(|text| text == WARNING)
+    }
+
+    fn position(&self, value: Value) -> Option<usize> {
+        if let Node::Position(position) = *self.graph.node(value) { Some(position as usize) } else { None }
+    }
+
+    fn call(&mut self, function: Name, arguments: &[Value]) -> Value {
+        let (result, parts) = (self.graph.add(Node::Result), self.graph.add_parts(arguments.iter().copied()));
+        self.act(Action::Call(result, function, parts));
+        result
+    }
+
+    fn send(&mut self, selector: Name, values: impl IntoIterator<Item = Value>) -> Value {
+        let (result, parts) = (self.graph.add(Node::Result), self.graph.add_parts(values));
+        self.act(Action::Send(result, selector, parts));
+        result
+    }
+
+    fn call_fun(&mut self, fun: Value, arguments: &[Value]) -> Value {
+        self.send(COMMON.call(arguments.len()), std::iter::once(fun).chain(arguments.iter().copied()))
+    }
+
+    fn apply(&mut self, values: Values) -> Value {
+        let (result, parts) = (self.graph.add(Node::Result), self.graph.add_parts(values));
+        self.act(Action::Apply(result, parts));
+        result
+    }
+}

@@ -1,0 +1,214 @@
+//! Writing out a function's actions, and the values that they need.
+
+use purity_ir::{Allocation, Arguments, Body, Builder, Class, Field, Mode, Name, Op, Var};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::Lowering;
+use super::graph::{Action, Node, Parts, Value};
+use super::literal::Shape;
+use crate::types::{COMMON, atom_type};
+
+struct Emitter<'a> {
+    lowering: &'a Lowering<'a>,
+    builder: Builder,
+    variables: Vec<Option<Var>>,
+    /// Values that have a variable and no instruction yet. A list, since chains of them can be long.
+    pending: Vec<(Value, Var)>,
+    constants: FxHashMap<Name, Var>,
+    shapes: FxHashMap<&'a Shape, Var>,
+    returned: FxHashSet<Var>,
+}
+
+pub(super) fn emit(lowering: &Lowering, builder: Builder) -> Body {
+    let mut emitter = Emitter {
+        lowering,
+        builder,
+        variables: vec![None; lowering.graph.nodes.len()],
+        pending: Vec::new(),
+        constants: FxHashMap::default(),
+        shapes: FxHashMap::default(),
+        returned: FxHashSet::default(),
+    };
+    for (line, action) in &lowering.graph.actions {
+        emitter.builder.line = *line;
+        emitter.action(action);
+        while let Some((value, to)) = emitter.pending.pop() {
+            emitter.define(value, to);
+        }
+    }
+    emitter.builder.finish()
+}
+
+impl<'a> Emitter<'a> {
+    fn action(&mut self, action: &Action) {
+        match *action {
+            Action::Call(result, function, ref parts) => {
+                let (to, arguments) = (self.variable(result), self.sequence(parts.clone()).into());
+                self.builder.push(Op::Call { to, function, arguments });
+            }
+            Action::Send(result, selector, ref parts) => {
+                let values = self.sequence(parts.clone());
+                if let Some((&receiver, arguments)) = values.split_first() {
+                    self.send(result, selector, receiver, arguments);
+                }
+            }
+            Action::Apply(result, ref parts) => self.apply(result, parts),
+            Action::Effect(class, origin) => {
+                let mode = if class == Class::Message { Mode::Changes } else { Mode::Both };
+                self.builder.effect(class, mode, Some(origin.into()));
+            }
+            Action::Return(value) => {
+                let value = self.variable(value);
+                if self.returned.insert(value) {
+                    self.builder.ret(value);
+                }
+            }
+            Action::Throw(value) => {
+                let value = self.variable(value);
+                self.builder.throw(value);
+            }
+        }
+    }
+
+    fn send(&mut self, result: Value, selector: Name, receiver: Var, arguments: &[Var]) {
+        let (to, arguments) = (self.variable(result), Arguments::from(arguments.iter().copied()));
+        self.builder.push(Op::Send { to, selector, receiver, arguments });
+    }
+
+    /// The compiler shares the ends of clauses, so one `apply` may have a choice of literal names.
+    fn apply(&mut self, result: Value, parts: &Parts) {
+        let graph = &self.lowering.graph;
+        let [module, name] = [graph.parts[parts.end - 2], graph.parts[parts.end - 1]];
+        let arguments = self.sequence(parts.start..parts.end - 2);
+        for name in graph.alternatives(name).unwrap_or_else(|| SmallVec::from_slice(&[name])) {
+            let Some(text) = self.lowering.atom(name) else {
+                let list =
+                    self.builder.new_frozen(COMMON.list, arguments.iter().map(|&a| (Field::Element, a)).collect());
+                let (name, module) = (self.variable(name), self.variable(module));
+                self.send(result, "apply".into(), name, &[module, list]);
+                continue;
+            };
+            let selector = if arguments.is_empty() && self.is_field_read(module, name) {
+                self.lowering.beam.dot_selector(text)
+            } else {
+                Some(format!(":{text}/{}", arguments.len()).into())
+            };
+            if let Some(selector) = selector {
+                let receiver = self.lowering.atom(module).map(atom_type);
+                let receiver = if let Some(ty) = receiver { self.constant(ty) } else { self.variable(module) };
+                self.send(result, selector, receiver, &arguments);
+            }
+        }
+    }
+
+    /// Before Elixir 1.17, `map.field` looks the key up, and failing that applies it if `map` is an atom.
+    fn is_field_read(&self, module: Value, name: Value) -> bool {
+        let (graph, key) = (&self.lowering.graph, self.lowering.key(name));
+        let Some(modules) = graph.alternatives(module) else { return false };
+        modules.iter().all(|&module| matches!(*graph.node(module), Node::Cast(_, ty) if ty == COMMON.atom))
+            && modules.iter().any(|&module| graph.lookups.contains(&(graph.uncast(module), key)))
+    }
+
+    /// Arguments or elements. An atom that follows a module may be the name of its function, so it keeps that name.
+    fn sequence(&mut self, parts: Parts) -> SmallVec<[Var; 8]> {
+        let lowering = self.lowering;
+        let mut follows_module = false;
+        let variable = |&value: &Value| match *lowering.graph.node(value) {
+            Node::Atom(index) => {
+                let ty = lowering.type_of_atom(index);
+                let is_name = std::mem::replace(&mut follows_module, ty.starts_with(':')) && ty == COMMON.name;
+                self.constant(if is_name { atom_type(lowering.unit.module.atom(index)) } else { ty })
+            }
+            _ => {
+                follows_module = false;
+                self.variable(value)
+            }
+        };
+        lowering.graph.parts[parts].iter().map(variable).collect()
+    }
+
+    fn variable(&mut self, value: Value) -> Var {
+        if let Some(known) = self.variables[value.0] {
+            return known;
+        }
+        let variable = match *self.lowering.graph.node(value) {
+            Node::Constant(ty) => self.constant(ty),
+            Node::Position(_) => self.constant(COMMON.integer),
+            Node::Atom(index) => self.constant(self.lowering.type_of_atom(index)),
+            Node::Literal(index) => self.shape(&self.lowering.literal(index).shape),
+            _ => {
+                let to = self.builder.variable();
+                self.pending.push((value, to));
+                to
+            }
+        };
+        *self.variables[value.0].insert(variable)
+    }
+
+    fn constant(&mut self, ty: Name) -> Var {
+        *self.constants.entry(ty).or_insert_with(|| self.builder.constant(ty))
+    }
+
+    fn shape(&mut self, shape: &'a Shape) -> Var {
+        match shape {
+            Shape::Constant(ty) => self.constant(*ty),
+            Shape::Opaque => self.variable(Value::OPAQUE),
+            Shape::Object(..) if let Some(&known) = self.shapes.get(shape) => known,
+            Shape::Object(ty, fields) => {
+                let fields = fields.iter().map(|(field, part)| (*field, self.shape(part))).collect();
+                let object = self.builder.new_frozen(*ty, fields);
+                self.shapes.insert(shape, object);
+                object
+            }
+        }
+    }
+
+    fn define(&mut self, value: Value, to: Var) {
+        let op = match *self.lowering.graph.node(value) {
+            Node::Param(index) => Op::Param { to, index },
+            Node::Opaque => Op::Opaque { to, ty: None },
+            Node::Caught => {
+                self.builder.push(Op::Catch { to });
+                Op::Opaque { to, ty: None }
+            }
+            Node::Cast(from, ty) => Op::Cast { to, from: self.variable(from), ty },
+            Node::Load(object, field) => Op::Load { to, object: self.variable(object), field },
+            Node::Join(_, ref sources) => {
+                let mut sources: SmallVec<[Var; 8]> = sources.iter().map(|&source| self.variable(source)).collect();
+                sources.sort_unstable();
+                sources.dedup();
+                return sources.into_iter().for_each(|from| self.builder.copy(to, from));
+            }
+            Node::Cons(..) => frozen(to, COMMON.list, self.cells(value)),
+            Node::Tuple(ref parts) => {
+                let positions = (1..).map(|position| COMMON.position(position));
+                frozen(to, COMMON.tuple, positions.zip(self.sequence(parts.clone())).collect())
+            }
+            Node::Object(ty, ref fields) => {
+                frozen(to, ty, fields.iter().map(|&(field, part)| (field, self.variable(part))).collect())
+            }
+            _ => return,
+        };
+        self.builder.push(op);
+    }
+
+    /// A run of cons cells is one object.
+    fn cells(&mut self, mut list: Value) -> Vec<(Field, Var)> {
+        let mut fields = Vec::new();
+        while let Node::Cons(head, tail) = *self.lowering.graph.node(list)
+            && fields.len() < 32
+        {
+            fields.push((Field::Element, self.variable(head)));
+            list = tail;
+        }
+        if list != Value::NIL {
+            fields.push((Field::Base, self.variable(list)));
+        }
+        fields
+    }
+}
+
+fn frozen(to: Var, ty: Name, fields: Vec<(Field, Var)>) -> Op {
+    Op::New { to, object: Box::new(Allocation { ty, frozen: true, fields }) }
+}

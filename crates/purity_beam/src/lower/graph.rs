@@ -1,0 +1,242 @@
+//! The values of one function, and which register holds which at each label.
+
+use std::ops::Range;
+
+use purity_ir::{Class, Field, Name};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use crate::format::Operand;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Value(pub usize);
+
+impl Value {
+    /// What a dead register holds.
+    pub const NONE: Self = Self(0);
+    pub const NIL: Self = Self(1);
+    pub const INTEGER: Self = Self(2);
+    pub const FLOAT: Self = Self(3);
+    pub const BINARY: Self = Self(4);
+    pub const OPAQUE: Self = Self(5);
+}
+
+pub(super) enum Node {
+    None,
+    Param(u16),
+    Constant(Name),
+    Opaque,
+    Caught,
+    /// An integer that is small enough to pick an element of a tuple.
+    Position(u32),
+    Atom(u32),
+    Literal(u32),
+    /// The values that meet at a label.
+    Join(u32, SmallVec<[Value; 4]>),
+    /// The value is never a cast itself.
+    Cast(Value, Name),
+    Load(Value, Field),
+    Cons(Value, Value),
+    Tuple(Parts),
+    Object(Name, Vec<(Field, Value)>),
+    /// The mark that `try` leaves on the stack.
+    Handler(u32),
+    /// The result of an [`Action`].
+    Result,
+}
+
+/// A run of [`Graph::parts`].
+pub(super) type Parts = Range<usize>;
+
+/// Something that the function does. Only the values that these need reach the IR.
+pub(super) enum Action {
+    Call(Value, Name, Parts),
+    /// The first part is the receiver.
+    Send(Value, Name, Parts),
+    /// `Module:Name(...)`, where the parts are the arguments and then those two.
+    Apply(Value, Parts),
+    Effect(Class, &'static str),
+    Return(Value),
+    Throw(Value),
+}
+
+pub(super) struct Graph {
+    pub nodes: Vec<Node>,
+    pub parts: Vec<Value>,
+    /// With the line of each.
+    pub actions: Vec<(u32, Action)>,
+    /// The values that were tried as maps, with the key.
+    pub lookups: FxHashSet<(Value, Field)>,
+}
+
+impl Graph {
+    pub fn add(&mut self, node: Node) -> Value {
+        self.nodes.push(node);
+        Value(self.nodes.len() - 1)
+    }
+
+    pub fn node(&self, value: Value) -> &Node {
+        &self.nodes[value.0]
+    }
+
+    pub fn add_parts(&mut self, values: impl IntoIterator<Item = Value>) -> Parts {
+        let start = self.parts.len();
+        self.parts.extend(values);
+        start..self.parts.len()
+    }
+
+    pub fn uncast(&self, value: Value) -> Value {
+        if let Node::Cast(inner, _) = *self.node(value) { inner } else { value }
+    }
+
+    /// The values that may meet in this one, unless they are too many to be worth listing.
+    pub fn alternatives(&self, value: Value) -> Option<SmallVec<[Value; 8]>> {
+        let mut seen = SmallVec::<[Value; 8]>::from_slice(&[value]);
+        let mut next = 0;
+        while let Some(&value) = seen.get(next) {
+            if let Node::Join(_, sources) = self.node(value) {
+                for source in sources {
+                    if seen.len() > 256 {
+                        return None;
+                    } else if !seen.contains(source) {
+                        seen.push(*source);
+                    }
+                }
+            }
+            next += 1;
+        }
+        seen.retain(|value| !matches!(self.node(*value), Node::Join(..) | Node::None));
+        Some(seen)
+    }
+
+    /// What a register holds at `label`, once `new` can arrive there as well as `old`.
+    fn meet(&mut self, label: u32, old: Value, new: Value) -> Value {
+        if let Node::Join(at, sources) = &mut self.nodes[old.0]
+            && *at == label
+        {
+            if new != old && new != Value::NONE && sources.last() != Some(&new) {
+                sources.push(new);
+            }
+            return old;
+        }
+        if new == Value::NONE || self.uncast(new) == old {
+            old
+        } else if old == Value::NONE || self.uncast(old) == new {
+            new
+        } else {
+            self.add(Node::Join(label, SmallVec::from_slice(&[old, new])))
+        }
+    }
+}
+
+/// The registers at the current instruction, and at each label that lies ahead or heads a loop.
+pub(super) struct Registers {
+    /// The x registers, then the y registers.
+    current: Vec<Value>,
+    x_count: usize,
+    pub reachable: bool,
+    at_labels: FxHashMap<u32, Vec<Value>>,
+    spare: Vec<Vec<Value>>,
+    has_handlers: bool,
+}
+
+impl Registers {
+    pub fn new(x_count: usize, y_count: usize) -> Self {
+        let current = vec![Value::NONE; x_count + y_count];
+        Self {
+            current,
+            x_count,
+            reachable: true,
+            at_labels: FxHashMap::default(),
+            spare: Vec::new(),
+            has_handlers: false,
+        }
+    }
+
+    pub fn x(&mut self) -> &mut [Value] {
+        &mut self.current[..self.x_count]
+    }
+
+    pub fn y(&mut self) -> &mut [Value] {
+        &mut self.current[self.x_count..]
+    }
+
+    pub fn set(&mut self, register: Operand, value: Value, graph: &mut Graph) {
+        match register {
+            Operand::X(index) => self.x()[usize::from(index)] = value,
+            Operand::Y(index) => {
+                self.y()[usize::from(index)] = value;
+                self.has_handlers |= matches!(graph.node(value), Node::Handler(_));
+                if self.has_handlers {
+                    self.reach_handlers(self.x_count + usize::from(index), graph);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// An exception can take the stack to its handler at any moment.
+    fn reach_handlers(&mut self, slot: usize, graph: &mut Graph) {
+        for &held in &self.current[self.x_count..] {
+            if let Node::Handler(label) = *graph.node(held)
+                && let Some(there) = self.at_labels.get_mut(&label)
+            {
+                there[slot] = graph.meet(label, there[slot], self.current[slot]);
+            }
+        }
+    }
+
+    /// Puts `new` in every register that holds `old`, with or without a cast.
+    pub fn replace(&mut self, old: Value, new: Value, graph: &Graph) {
+        for held in &mut self.current {
+            if graph.uncast(*held) == old {
+                *held = new;
+            }
+        }
+    }
+
+    /// Control may go to `label` from here.
+    pub fn branch(&mut self, label: u32, graph: &mut Graph) {
+        if let Some(there) = self.at_labels.get_mut(&label) {
+            for (old, &new) in there.iter_mut().zip(&self.current) {
+                if *old != new {
+                    *old = graph.meet(label, *old, new);
+                }
+            }
+        } else if label != 0 {
+            let copy = self.save();
+            self.at_labels.insert(label, copy);
+        }
+    }
+
+    pub fn save(&mut self) -> Vec<Value> {
+        let mut copy = self.spare.pop().unwrap_or_default();
+        copy.clone_from(&self.current);
+        copy
+    }
+
+    pub fn restore(&mut self, saved: Vec<Value>) {
+        self.spare.push(std::mem::replace(&mut self.current, saved));
+    }
+
+    pub fn enter(&mut self, label: u32, graph: &mut Graph) {
+        if self.reachable && self.at_labels.contains_key(&label) {
+            self.branch(label, graph);
+        }
+        if let Some(arrived) = self.at_labels.remove(&label) {
+            self.restore(arrived);
+            self.reachable = true;
+        }
+    }
+
+    /// Gives every register a join, to which later jumps back to `label` can add.
+    pub fn open_loop(&mut self, label: u32, graph: &mut Graph) {
+        for held in &mut self.current {
+            if !self.reachable || !matches!(graph.node(*held), Node::Handler(_)) {
+                *held = graph.add(Node::Join(label, self.reachable.then_some(*held).into_iter().collect()));
+            }
+        }
+        self.reachable = true;
+        self.branch(label, graph);
+    }
+}

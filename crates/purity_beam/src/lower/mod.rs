@@ -1,0 +1,159 @@
+//! Bytecode to IR.
+//!
+//! One pass over a function tracks which value each register holds, and notes what the function
+//! does. Then only the values that those actions need are written out.
+
+mod calls;
+mod emit;
+mod graph;
+mod instructions;
+mod literal;
+mod terms;
+
+use purity_ir::{Body, BodyKind, Builder, Class, Field, Mode, Name};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(crate) use calls::Callee;
+use graph::{Action, Graph, Node, Registers, Value};
+pub(crate) use literal::Literal;
+
+use crate::Beam;
+use crate::format::opcode::Opcode;
+use crate::format::{Function, Operand};
+use crate::types::COMMON;
+use crate::unit::Unit;
+
+/// The most labels times registers that one function may have. The largest in OTP has under a hundredth of it.
+const MAX_REGISTER_STATES: usize = 1 << 25;
+
+struct Lowering<'a> {
+    beam: &'a Beam,
+    unit: &'a Unit,
+    function: &'a Function,
+    graph: Graph,
+    registers: Registers,
+    /// One value for each atom and literal.
+    constants: FxHashMap<(bool, u32), Value>,
+    line: u32,
+}
+
+/// The body of a function. With `captures`, it takes a closure first, and the last arguments come from that.
+pub(crate) fn lower(beam: &Beam, unit: &Unit, function: &Function, captures: u32) -> Body {
+    let label = Name::from(unit.mfa(function).label());
+    let Some(lowering) = Lowering::run(beam, unit, function, captures) else {
+        beam.library.skip(unit.beam, format!("has code for {label} that is malformed or too large"));
+        return Body::unreadable(label);
+    };
+    let mut builder = Builder::new(label, BodyKind::Source);
+    builder.body.file = Some(unit.source_of(function, &beam.library));
+    builder.line = function.location.map_or(0, |location| location.line);
+    if unit.has_undeclared_nifs {
+        builder.effect(Class::Unknown, Mode::Both, Some(label));
+    }
+    emit::emit(&lowering, builder)
+}
+
+impl<'a> Lowering<'a> {
+    fn run(beam: &'a Beam, unit: &'a Unit, function: &'a Function, captures: u32) -> Option<Self> {
+        // Calls and `try` use the first registers without naming them.
+        let x_count = usize::from(function.x_registers).max(function.arity as usize).max(3);
+        let y_count = usize::from(function.y_registers);
+        if function.labels.saturating_mul(x_count + y_count) > MAX_REGISTER_STATES {
+            return None;
+        }
+        let mut nodes = Vec::with_capacity(64);
+        nodes.push(Node::None);
+        nodes.extend([COMMON.nil, COMMON.integer, COMMON.float, COMMON.binary].map(Node::Constant));
+        nodes.push(Node::Opaque);
+        let mut lowering = Self {
+            beam,
+            unit,
+            function,
+            graph: Graph { nodes, parts: Vec::new(), actions: Vec::new(), lookups: FxHashSet::default() },
+            registers: Registers::new(x_count, y_count),
+            constants: FxHashMap::default(),
+            line: function.location.map_or(0, |location| location.line),
+        };
+        lowering.receive_arguments(u16::try_from(captures).ok()?)?;
+        let mut instructions = unit.module.instructions(function);
+        loop {
+            match (instructions.advance().ok()?, &instructions.operands[..]) {
+                (Opcode::IntCodeEnd, _) => return Some(lowering),
+                (Opcode::Label, &[Operand::Unsigned(label)]) => lowering.enter(label),
+                (Opcode::Line, &[Operand::Unsigned(index)]) => lowering.move_to_line(index),
+                (opcode, operands) if lowering.registers.reachable => lowering.step(opcode, operands)?,
+                _ => {}
+            }
+        }
+    }
+
+    fn receive_arguments(&mut self, captures: u16) -> Option<()> {
+        let passed = u16::try_from(self.function.arity).ok()?.checked_sub(captures)?;
+        let closure = self.graph.add(Node::Param(0));
+        for index in 0..passed + captures {
+            let node = match index.checked_sub(passed) {
+                Some(capture) => Node::Load(closure, Field::Capture(capture)),
+                None => Node::Param(index + u16::from(captures > 0)),
+            };
+            self.registers.x()[usize::from(index)] = self.graph.add(node);
+        }
+        Some(())
+    }
+
+    fn enter(&mut self, label: u32) {
+        self.registers.enter(label, &mut self.graph);
+        if self.function.loops.binary_search(&label).is_ok() {
+            self.registers.open_loop(label, &mut self.graph);
+        }
+    }
+
+    /// A body has one file, so code that a macro brought from another keeps the line before it.
+    fn move_to_line(&mut self, index: u32) {
+        if let (Some(here), Some(head)) = (self.unit.module.lines.get(index), self.function.location)
+            && here.file == head.file
+        {
+            self.line = here.line;
+        }
+    }
+
+    fn get(&mut self, operand: Operand) -> Value {
+        let (key, node) = match operand {
+            Operand::X(index) => return self.registers.x()[usize::from(index)],
+            Operand::Y(index) => return self.registers.y()[usize::from(index)],
+            Operand::Nil => return Value::NIL,
+            Operand::Integer(position @ 1..128) => return self.graph.add(Node::Position(position)),
+            Operand::Integer(_) | Operand::Unsigned(_) => return Value::INTEGER,
+            Operand::Other | Operand::Label(_) => return Value::FLOAT,
+            Operand::Atom(index) => ((true, index), Node::Atom(index)),
+            Operand::Literal(index) => ((false, index), Node::Literal(index)),
+        };
+        *self.constants.entry(key).or_insert_with(|| self.graph.add(node))
+    }
+
+    fn set(&mut self, register: Operand, value: Value) {
+        self.registers.set(register, value, &mut self.graph);
+    }
+
+    fn branch(&mut self, target: Operand) {
+        if let Operand::Label(label) = target {
+            self.registers.branch(label, &mut self.graph);
+        }
+    }
+
+    fn act(&mut self, action: Action) {
+        self.graph.actions.push((self.line, action));
+    }
+
+    fn atom(&self, value: Value) -> Option<&'a str> {
+        if let Node::Atom(index) = *self.graph.node(value) { Some(self.unit.module.atom(index)) } else { None }
+    }
+
+    fn literal(&self, index: u32) -> &'a Literal {
+        let read = || Box::new(Literal::new(self.unit.module.literal(index).as_ref(), &self.beam.library));
+        self.unit.literals.get(index, read)
+    }
+
+    fn type_of_atom(&self, index: u32) -> Name {
+        *self.unit.atom_types.get(index, || literal::type_of_atom(self.unit.module.atom(index), &self.beam.library))
+    }
+}

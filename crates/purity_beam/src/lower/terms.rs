@@ -1,0 +1,126 @@
+//! Building terms and reading their parts.
+
+use purity_ir::{Field, Name};
+use smallvec::SmallVec;
+
+use super::Lowering;
+use super::graph::{Node, Value};
+use super::literal::Shape;
+use crate::format::Operand::{self, Integer, Nil, Unsigned};
+use crate::format::opcode::Opcode as Op;
+use crate::types::{COMMON, struct_type};
+
+impl Lowering<'_> {
+    pub(super) fn build(&mut self, opcode: Op, operands: &[Operand]) -> Option<()> {
+        let (to, value) = match (opcode, operands) {
+            (Op::PutList, &[head, tail, to]) => {
+                let cons = Node::Cons(self.get(head), self.get(tail));
+                (to, self.graph.add(cons))
+            }
+            (Op::PutTuple2, &[to, ref elements @ ..]) => {
+                let elements = self.get_all(elements);
+                let parts = self.graph.add_parts(elements);
+                (to, self.graph.add(Node::Tuple(parts)))
+            }
+            (Op::SetTupleElement, &[element, tuple, Unsigned(index)]) => {
+                let fields = vec![(COMMON.position(index as usize + 1), self.get(element))];
+                let old = self.get(tuple);
+                let new = self.update_tuple(old, fields);
+                self.registers.replace(old, new, &self.graph);
+                (tuple, new)
+            }
+            (Op::UpdateRecord, &[_, _, record, to, ref changes @ ..]) => {
+                let mut fields = Vec::new();
+                for &[position, element] in changes.as_chunks().0 {
+                    let (Unsigned(position) | Integer(position)) = position else { return None };
+                    fields.push((COMMON.position(position as usize), self.get(element)));
+                }
+                let record = self.get(record);
+                (to, self.update_tuple(record, fields))
+            }
+            (Op::PutMapAssoc | Op::PutMapExact, &[fail, map, to, _, ref pairs @ ..])
+            | (Op::PutRecord, &[fail, _, map, to, _, ref pairs @ ..]) => {
+                self.branch(fail);
+                // A new native record also has its defaults, which may be another module's.
+                let map = if map == Nil { Value::OPAQUE } else { self.get(map) };
+                let pairs = self.get_all(pairs);
+                (to, self.update_map(map, pairs.as_chunks().0))
+            }
+            _ => return None,
+        };
+        self.set(to, value);
+        Some(())
+    }
+
+    pub(super) fn get_all(&mut self, operands: &[Operand]) -> SmallVec<[Value; 8]> {
+        operands.iter().map(|&operand| self.get(operand)).collect()
+    }
+
+    pub(super) fn update_tuple(&mut self, tuple: Value, mut fields: Vec<(Field, Value)>) -> Value {
+        fields.push((Field::Base, self.graph.uncast(tuple)));
+        self.graph.add(Node::Object(COMMON.tuple, fields))
+    }
+
+    pub(super) fn update_map(&mut self, map: Value, pairs: &[[Value; 2]]) -> Value {
+        let mut ty = self.map_type(map);
+        let mut fields = vec![(Field::Base, self.graph.uncast(map))];
+        for &[key, value] in pairs {
+            let field = self.key(key);
+            fields.extend([(field, value), (COMMON.key, key)]);
+            if field == COMMON.struct_key {
+                ty = self.atom(value).map_or(COMMON.any_map, struct_type);
+                fields.push((COMMON.tag, value));
+            }
+        }
+        self.graph.add(Node::Object(ty, fields))
+    }
+
+    fn map_type(&self, map: Value) -> Name {
+        let ty = match *self.graph.node(map) {
+            Node::Cast(_, ty) | Node::Object(ty, _) => ty,
+            Node::Literal(index) if let Shape::Object(ty, _) = self.literal(index).shape => ty,
+            _ => COMMON.any_map,
+        };
+        if ty == COMMON.map || ty.starts_with('%') { ty } else { COMMON.any_map }
+    }
+
+    /// The field that a value names as a map's key.
+    pub(super) fn key(&self, key: Value) -> Field {
+        match *self.graph.node(key) {
+            Node::Atom(index) => self.unit.field(index),
+            Node::Literal(index) => self.literal(index).key,
+            _ => Field::Any,
+        }
+    }
+
+    pub(super) fn load(&mut self, term: Value, field: Field) -> Value {
+        self.graph.add(Node::Load(self.graph.uncast(term), field))
+    }
+
+    /// Counted from 1.
+    pub(super) fn element(&mut self, tuple: Value, position: usize) -> Value {
+        match self.graph.node(tuple) {
+            Node::Tuple(parts) if position <= parts.len() => self.graph.parts[parts.start + position - 1],
+            _ => self.load(tuple, COMMON.position(position)),
+        }
+    }
+
+    /// The items of a list that the function builds to a fixed length.
+    pub(super) fn items(&mut self, mut list: Value) -> Option<SmallVec<[Value; 8]>> {
+        let mut items = SmallVec::new();
+        while let Node::Cons(head, tail) = *self.graph.node(list)
+            && items.len() < 255
+        {
+            items.push(head);
+            list = tail;
+        }
+        if let Node::Literal(index) = *self.graph.node(list) {
+            let length = self.literal(index).length.filter(|length| items.len() + length < 256)?;
+            let item = self.load(list, Field::Element);
+            items.extend(std::iter::repeat_n(item, length));
+        } else if list != Value::NIL {
+            return None;
+        }
+        Some(items)
+    }
+}

@@ -1,0 +1,69 @@
+//! How functions are named in the IR (`Elixir.Enum:map/2`) and for users (`Enum.map/2`).
+
+use std::fmt;
+
+use purity_ir::Name;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Mfa<'a> {
+    pub module: &'a str,
+    pub name: &'a str,
+    pub arity: u32,
+}
+
+impl<'a> Mfa<'a> {
+    pub fn parse(text: &'a str) -> Option<Self> {
+        let (module, rest) = text.split_once(':')?;
+        let (name, arity) = rest.rsplit_once('/')?;
+        Some(Self { module, name, arity: arity.parse().ok().filter(|&arity| arity < 256)? })
+    }
+
+    pub fn intern(self) -> Name {
+        Name::from(self.to_string())
+    }
+
+    /// As its language spells it. A function that the compiler split off goes by its owner's name.
+    pub fn label(self) -> String {
+        let (name, arity) = owner(self.name).unwrap_or((self.name, self.arity));
+        let name = name.split_once(" (overridable ").map_or(name, |(name, _)| name);
+        match self.module.strip_prefix("Elixir.") {
+            Some(module) => format!("{module}.{name}/{arity}"),
+            None => format!("{}:{name}/{arity}", self.module),
+        }
+    }
+}
+
+impl fmt::Display for Mfa<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}/{}", self.module, self.name, self.arity)
+    }
+}
+
+/// The function that holds `-f/1-fun-0-`, `-f/1-lc$^0/1-0-` or `-inlined-f/1-`.
+fn owner(generated: &str) -> Option<(&str, u32)> {
+    let inner = generated.strip_prefix("-inlined-").or_else(|| generated.strip_prefix('-'))?;
+    inner.match_indices('/').find_map(|(at, _)| Some((&inner[..at], inner[at + 1..].split_once('-')?.0.parse().ok()?)))
+}
+
+pub(crate) fn module_label(module: &str) -> &str {
+    module.strip_prefix("Elixir.").unwrap_or(module)
+}
+
+/// Whether a compiler wrote this function, and not a person or one of their macros.
+pub(crate) fn is_generated(name: &str) -> bool {
+    matches!(name, "module_info" | "behaviour_info" | "__info__" | "__struct__" | "__protocol__" | "__impl__")
+        || name.starts_with("MACRO-")
+        || name.contains(" (overridable ")
+        || owner(name).is_some()
+}
+
+/// A fun that captures variables is entered through a body of its own, which unpacks them.
+pub(crate) fn closure_entry(function: Name, captures: u32) -> Name {
+    Name::from(format!("{function}@{captures}"))
+}
+
+/// The function and the count of captures in a name that may come from [`closure_entry`].
+pub(crate) fn split_captures(name: &str) -> (&str, u32) {
+    let split = name.rsplit_once('@').and_then(|(function, captures)| Some((function, captures.parse().ok()?)));
+    split.unwrap_or((name, 0))
+}

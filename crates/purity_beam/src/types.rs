@@ -1,0 +1,178 @@
+//! The types that terms have in the IR. `docs/beam.md` lists them for those who write models.
+
+use std::sync::LazyLock;
+
+use purity_ir::{Field, Name, Receiver};
+
+/// Names that lowering needs all the time, interned once.
+pub(crate) struct Common {
+    pub integer: Name,
+    pub float: Name,
+    pub number: Name,
+    pub binary: Name,
+    /// An atom such as `ok` or `nil`, which is no module.
+    pub atom: Name,
+    /// Any other atom that is not known to name a module. It may name one that is missing.
+    pub name: Name,
+    pub nil: Name,
+    pub list: Name,
+    pub tuple: Name,
+    pub map: Name,
+    /// A map that is a struct if its `#tag` holds a module.
+    pub any_map: Name,
+    pub fun: Name,
+    /// Plain data of any shape: no fun, struct or module's name is in it.
+    pub data: Name,
+    /// Like `data`, but its atoms may be any `name`.
+    pub names: Name,
+    pub key: Field,
+    pub tag: Field,
+    pub struct_key: Field,
+    positions: Vec<Field>,
+    calls: Vec<Name>,
+}
+
+pub(crate) static COMMON: LazyLock<Common> = LazyLock::new(|| Common {
+    integer: "integer".into(),
+    float: "float".into(),
+    number: "number".into(),
+    binary: "binary".into(),
+    atom: "atom".into(),
+    name: "name".into(),
+    nil: "[]".into(),
+    list: "list".into(),
+    tuple: "tuple".into(),
+    map: "map".into(),
+    any_map: "map+".into(),
+    fun: "fun".into(),
+    data: "data".into(),
+    names: "names".into(),
+    key: Field::hidden("key"),
+    tag: Field::hidden("tag"),
+    struct_key: Field::named("__struct__"),
+    positions: (0..128).map(|position| Field::named(&position.to_string())).collect(),
+    calls: (0..16).map(|arity| format!("call/{arity}").into()).collect(),
+});
+
+impl Common {
+    /// A tuple's element, counted from 1. Those of a very long tuple are not told apart.
+    pub fn position(&self, position: usize) -> Field {
+        self.positions.get(position).copied().unwrap_or(Field::Any)
+    }
+
+    /// The selector that calls a fun.
+    pub fn call(&self, arity: usize) -> Name {
+        self.calls.get(arity).copied().unwrap_or_else(|| format!("call/{arity}").into())
+    }
+}
+
+/// Atoms that programs use to mean "no module here".
+pub(crate) fn is_plain_atom(text: &str) -> bool {
+    matches!(
+        text,
+        "nil"
+            | "undefined"
+            | "true"
+            | "false"
+            | "ok"
+            | "error"
+            | "none"
+            | "null"
+            | "default"
+            | "infinity"
+            | "asc"
+            | "desc"
+    )
+}
+
+/// The type of one particular atom.
+pub(crate) fn atom_type(text: &str) -> Name {
+    format!(":{text}").into()
+}
+
+pub(crate) fn struct_type(module: &str) -> Name {
+    format!("%{module}").into()
+}
+
+pub(crate) fn fun_type(function: Name) -> Name {
+    format!("&{function}").into()
+}
+
+/// A set of the sorts of term that guards and protocols tell apart.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Sorts(u16);
+
+impl Sorts {
+    const INTEGER: Self = Self(1);
+    const FLOAT: Self = Self(1 << 1);
+    const BINARY: Self = Self(1 << 2);
+    pub const ATOM: Self = Self(1 << 3);
+    pub const LIST: Self = Self(1 << 4);
+    const TUPLE: Self = Self(1 << 5);
+    pub const MAP: Self = Self(1 << 6);
+    const PID: Self = Self(1 << 7);
+    const PORT: Self = Self(1 << 8);
+    const REFERENCE: Self = Self(1 << 9);
+    pub const FUN: Self = Self(1 << 10);
+    pub const STRUCT: Self = Self(1 << 11);
+    const DATA: Self = Self(Self::FUN.0 - 1);
+    pub const ANY: Self = Self(u16::MAX);
+
+    /// What `defimpl` calls each sort other than structs.
+    pub const BUILT_IN: [(&str, Self); 11] = [
+        ("Integer", Self::INTEGER),
+        ("Float", Self::FLOAT),
+        ("BitString", Self::BINARY),
+        ("Atom", Self::ATOM),
+        ("List", Self::LIST),
+        ("Tuple", Self::TUPLE),
+        ("Map", Self::MAP),
+        ("PID", Self::PID),
+        ("Port", Self::PORT),
+        ("Reference", Self::REFERENCE),
+        ("Function", Self::FUN),
+    ];
+
+    pub fn of(ty: &str) -> Self {
+        match ty {
+            "integer" => Self::INTEGER,
+            "float" => Self::FLOAT,
+            "number" => Self(Self::INTEGER.0 | Self::FLOAT.0),
+            "binary" => Self::BINARY,
+            "atom" | "name" => Self::ATOM,
+            "list" | "[]" => Self::LIST,
+            "tuple" => Self::TUPLE,
+            "map" => Self::MAP,
+            "map+" => Self(Self::MAP.0 | Self::STRUCT.0),
+            "pid" => Self::PID,
+            "port" => Self::PORT,
+            "reference" => Self::REFERENCE,
+            "data" | "names" => Self::DATA,
+            _ if ty.starts_with(':') => Self::ATOM,
+            _ if ty.starts_with('%') => Self::STRUCT,
+            _ if ty.starts_with('&') || ty.starts_with("fun") => Self::FUN,
+            // Elixir makes some streams as funs and others as structs.
+            _ if ty.starts_with("stream") => Self(Self::FUN.0 | Self::STRUCT.0),
+            _ => Self::ANY,
+        }
+    }
+
+    pub fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+}
+
+/// See [`purity_ir::Program::narrow`].
+pub(crate) fn narrow(value: Receiver, to: Name) -> Option<Name> {
+    let (Receiver::Exact(from) | Receiver::Declared(Some(from))) = value else { return Some(to) };
+    if from.starts_with('%') && to.starts_with('%') {
+        return (from == to).then_some(to);
+    }
+    // A list stands for its tails too, and a lazy list ends in a fun.
+    if from == COMMON.list && to == COMMON.fun {
+        return Some(to);
+    }
+    let (had, wanted) = (Sorts::of(&from), Sorts::of(&to));
+    let says_more = to.starts_with('%') || had.0 & !wanted.0 != 0;
+    had.meets(wanted).then_some(if says_more { to } else { from })
+}

@@ -1,0 +1,159 @@
+//! A decoded module, with what has been worked out about its tables so far.
+
+use std::sync::OnceLock;
+
+use purity_ir::{Field, Name};
+use rustc_hash::FxHashMap;
+
+use crate::format::{Function, Module, Operand};
+use crate::library::{Library, Tier};
+use crate::lower::{Callee, Literal};
+use crate::names::{Mfa, is_generated};
+
+pub(crate) struct Unit {
+    pub module: Module,
+    pub name: Name,
+    pub beam: usize,
+    pub tier: Tier,
+    pub is_elixir: bool,
+    /// It loads native code and does not say for which functions, so any of them may be replaced.
+    pub has_undeclared_nifs: bool,
+    /// The IR's name for each function.
+    pub function_names: Vec<Name>,
+    pub callees: Lazy<Callee>,
+    pub atom_types: Lazy<Name>,
+    pub literals: Lazy<Box<Literal>>,
+    by_name: FxHashMap<Name, usize>,
+    fields: Lazy<Name>,
+    sources: Lazy<Name>,
+    callbacks: OnceLock<Vec<Callback>>,
+}
+
+/// One answer for each row of a table.
+pub(crate) struct Lazy<T>(Vec<OnceLock<T>>);
+
+impl<T> Lazy<T> {
+    fn new(rows: usize) -> Self {
+        Self((0..rows).map(|_| OnceLock::new()).collect())
+    }
+
+    pub fn get(&self, row: u32, compute: impl FnOnce() -> T) -> &T {
+        self.0[row as usize].get_or_init(compute)
+    }
+}
+
+pub(crate) struct Callback {
+    pub name: String,
+    pub arity: u32,
+    pub optional: bool,
+}
+
+impl Unit {
+    pub fn new(module: Module, beam: usize, tier: Tier) -> Self {
+        let name = Name::new(module.interface.name());
+        let function_name = |function: &Function| {
+            Mfa { module: &name, name: module.atom(function.name), arity: function.arity }.intern()
+        };
+        let function_names: Vec<_> = module.functions.iter().map(function_name).collect();
+        let loads_nifs = module.imports.iter().any(|import| module.atom(import.name) == "load_nif");
+        Self {
+            name,
+            beam,
+            tier,
+            is_elixir: module.interface.has_export("__info__", 1),
+            has_undeclared_nifs: loads_nifs && !module.functions.iter().any(|function| function.native),
+            by_name: function_names.iter().copied().zip(0..).collect(),
+            function_names,
+            callees: Lazy::new(module.imports.len()),
+            atom_types: Lazy::new(module.interface.atom_count()),
+            literals: Lazy::new(module.literal_count()),
+            fields: Lazy::new(module.interface.atom_count()),
+            sources: Lazy::new(module.lines.files.len() + 1),
+            callbacks: OnceLock::new(),
+            module,
+        }
+    }
+
+    pub fn function(&self, name: Name) -> Option<&Function> {
+        self.by_name.get(&name).map(|&index| &self.module.functions[index])
+    }
+
+    pub fn mfa(&self, function: &Function) -> Mfa<'_> {
+        Mfa { module: self.name.as_str(), name: self.module.atom(function.name), arity: function.arity }
+    }
+
+    pub fn import(&self, index: u32) -> Option<Mfa<'_>> {
+        let import = self.module.imports.get(index as usize)?;
+        Some(Mfa { module: self.module.atom(import.module), name: self.module.atom(import.name), arity: import.arity })
+    }
+
+    /// The functions that somebody wrote, with their names in the IR.
+    pub fn written(&self) -> impl Iterator<Item = (Name, &Function)> {
+        let is_protocol = self.is_protocol();
+        let functions = self.function_names.iter().copied().zip(&self.module.functions);
+        functions.filter(move |(_, function)| {
+            let name = self.module.atom(function.name);
+            !(is_generated(name) || is_protocol && name.trim_end_matches('!').ends_with("impl_for"))
+        })
+    }
+
+    /// The field that an atom names as a map's key.
+    pub fn field(&self, atom: u32) -> Field {
+        Field::Named(*self.fields.get(atom, || Name::new(self.module.atom(atom))))
+    }
+
+    /// The file that a function was written in.
+    pub fn source_of(&self, function: &Function, library: &Library) -> Name {
+        function.location.map_or_else(|| self.source(library), |location| self.file(location.file, library))
+    }
+
+    /// The file that the module was written in. Macros and headers may bring code from others.
+    pub fn source(&self, library: &Library) -> Name {
+        let files = &self.module.lines.files;
+        let base = |path: &'_ str| path.rsplit(['/', '\\']).next().map(str::to_owned);
+        let compiled = self.module.compiled_from.as_deref().and_then(base);
+        let has_extension = |path: &str, wanted| path.rsplit('.').next() == Some(wanted);
+        let index = (files.iter().position(|file| has_extension(file, "gleam")))
+            .or_else(|| files.iter().position(|file| base(file) == compiled))
+            .or_else(|| files.iter().position(|file| self.is_elixir || has_extension(file, "erl")));
+        self.file(index.and_then(|index| u32::try_from(index + 1).ok()).unwrap_or(0), library)
+    }
+
+    fn file(&self, index: u32, library: &Library) -> Name {
+        *self.sources.get(index, || {
+            let compiled_from = self.module.compiled_from.as_deref();
+            let recorded = match (index.checked_sub(1), compiled_from) {
+                (Some(index), _) => self.module.lines.files[index as usize].clone(),
+                (None, Some(path)) if self.is_elixir => path.to_owned(),
+                (None, _) => format!("{}.erl", self.name),
+            };
+            library.files.locate_source(self.beam, &recorded, compiled_from).into()
+        })
+    }
+
+    pub fn is_protocol(&self) -> bool {
+        self.is_elixir && self.module.interface.has_export("__protocol__", 1)
+    }
+
+    /// What a behaviour or protocol asks of its implementations.
+    pub fn callbacks(&self) -> &[Callback] {
+        self.callbacks.get_or_init(|| {
+            let mut callbacks: Vec<Callback> = Vec::new();
+            let Some(info) = self.function(format!("{}:behaviour_info/1", self.name).into()) else { return callbacks };
+            // It returns two lists: all the callbacks, and the optional ones again.
+            self.module.scan(info, |_, operands| {
+                let &[Operand::Literal(index), _] = operands else { return };
+                let Some(list) = self.module.literal(index) else { return };
+                for item in list.list() {
+                    let [name, arity] = item.tuple() else { continue };
+                    let (Some(name), Some(arity)) = (name.atom(), arity.unsigned()) else { continue };
+                    match callbacks.iter_mut().find(|callback| callback.name == name && callback.arity == arity) {
+                        Some(callback) => callback.optional = true,
+                        None => callbacks.push(Callback { name: name.to_owned(), arity, optional: false }),
+                    }
+                }
+            });
+            callbacks
+        })
+    }
+}

@@ -1,0 +1,208 @@
+//! Where Mix, rebar3, Gleam and releases keep their `.beam` files, and which of them are the project's own.
+
+use std::env;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use purity_beam::Tier;
+use purity_ir::Unchecked;
+
+use super::platform::application;
+use super::stale::unchecked;
+use super::store::{Store, children, subfolders};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Tool {
+    Mix,
+    Rebar,
+    Gleam,
+    /// erlang.mk or a makefile, which compile into `ebin` beside `src`.
+    Make,
+}
+
+impl Tool {
+    fn of(root: &Path) -> Option<Self> {
+        let has = |file| root.join(file).exists();
+        let is_built_by_rebar = || has("_build/default") && !has("_build/dev");
+        if has("gleam.toml") && !fs::read_to_string(root.join("gleam.toml")).is_ok_and(|it| targets_javascript(&it)) {
+            Some(Self::Gleam)
+        } else if has("mix.exs") && !is_built_by_rebar() {
+            Some(Self::Mix)
+        } else if has("erlang.mk") || has("rebar.config") && has("ebin") && !has("_build") {
+            Some(Self::Make)
+        } else {
+            (has("rebar.config") || has("rebar.lock") || has("src") && is_built_by_rebar()).then_some(Self::Rebar)
+        }
+    }
+
+    pub fn command(self) -> &'static str {
+        match self {
+            Self::Mix => "mix compile",
+            Self::Rebar => "rebar3 compile",
+            Self::Gleam => "gleam build",
+            Self::Make => "make",
+        }
+    }
+}
+
+fn targets_javascript(manifest: &str) -> bool {
+    manifest
+        .parse::<toml::Table>()
+        .is_ok_and(|table| table.get("target").and_then(|it| it.as_str()) == Some("javascript"))
+}
+
+/// One of the project's own applications.
+pub(super) struct App {
+    pub tool: Tool,
+    /// The folder that holds its `lib` or `src`.
+    pub home: PathBuf,
+    /// The folder that holds its `ebin`.
+    pub build: PathBuf,
+}
+
+/// Adds everything at or below a path that the user named.
+pub(super) fn discover(path: &Path, store: &mut Store, unbuilt: &mut Vec<Unchecked>) {
+    if path.is_file() {
+        store.add_file(path, Tier::Project);
+    } else {
+        let mut pending = vec![path.to_owned()];
+        while let Some(folder) = pending.pop() {
+            if !add_project(&folder, store, unbuilt) && !add_release(&folder, store) {
+                pending.extend(store.add_folder(&folder, Tier::Project, None).into_iter().rev());
+            }
+        }
+    }
+    if store.has(Tier::Project) {
+        add_surroundings(path, store);
+    }
+}
+
+/// A part of a build depends on the rest: a file on its folder, and an `ebin` on those of the other applications.
+fn add_surroundings(path: &Path, store: &mut Store) {
+    let ebin = if path.is_file() { path.parent().unwrap_or(path) } else { path };
+    if path.extension().is_some_and(|extension| extension == "beam") {
+        store.add_folder(ebin, Tier::Dependency, None);
+    }
+    let is_in_build =
+        path.ancestors().skip(2).take(4).any(|folder| folder.ends_with("_build") || folder.ends_with("build"));
+    if let Some(lib) = ebin.ancestors().nth(2).filter(|_| is_in_build && ebin.ends_with("ebin")) {
+        add_dependencies(lib, store);
+    }
+}
+
+fn add_dependencies(lib: &Path, store: &mut Store) {
+    for build in children(lib) {
+        store.add_folder(&build.join("ebin"), Tier::Dependency, None);
+    }
+}
+
+fn add_project(root: &Path, store: &mut Store, unbuilt: &mut Vec<Unchecked>) -> bool {
+    let Some(tool) = Tool::of(root) else { return false };
+    let lib = build_folder(tool, root);
+    let members = || ["apps", "lib"].into_iter().flat_map(|folder| subfolders(&root.join(folder)));
+    let homes: Vec<_> = match tool {
+        Tool::Mix if let Some(apps) = mix_setting(root, "apps_path") => subfolders(&root.join(apps)),
+        Tool::Rebar | Tool::Make => std::iter::once(root.to_owned()).chain(members()).collect(),
+        Tool::Mix | Tool::Gleam => vec![root.to_owned()],
+    };
+    let mut is_found = false;
+    for home in homes {
+        let builds = match tool {
+            Tool::Make => Vec::from_iter(home.join("src").is_dir().then(|| home.clone())),
+            _ => builds_of(tool, &home, &lib),
+        };
+        for build in builds {
+            is_found = true;
+            if children(&build.join("ebin")).is_empty() {
+                unbuilt.push(unchecked(&home, &format!("has not been built; run `{}`", tool.command())));
+            }
+            store.add_folder(&build.join("ebin"), Tier::Project, Some(App { tool, home: home.clone(), build }));
+        }
+    }
+    if !is_found && !lib.exists() {
+        unbuilt.push(unchecked(root, &format!("has not been built; run `{}`", tool.command())));
+    }
+    add_dependencies(&lib, store);
+    add_dependencies(&lib.with_file_name("checkouts"), store);
+    true
+}
+
+/// The folder with one build for each application, the project's own and its dependencies alike.
+fn build_folder(tool: Tool, root: &Path) -> PathBuf {
+    let profile = |builds: PathBuf, variable, usual: &str| {
+        let chosen = env::var(variable).ok().filter(|name| !name.is_empty()).map(|name| builds.join(name).join("lib"));
+        let built = || [usual, "test", "prod"].into_iter().map(|name| builds.join(name)).chain(children(&builds));
+        chosen
+            .or_else(|| built().map(|profile| profile.join("lib")).find(|lib| lib.is_dir()))
+            .unwrap_or_else(|| builds.join(usual).join("lib"))
+    };
+    match tool {
+        Tool::Mix if let Some(path) = env::var_os("MIX_BUILD_PATH") => root.join(path).join("lib"),
+        Tool::Mix => {
+            let builds = env::var("MIX_BUILD_ROOT").ok().or_else(|| mix_setting(root, "build_path"));
+            profile(root.join(builds.as_deref().unwrap_or("_build")), "MIX_ENV", "dev")
+        }
+        Tool::Rebar => profile(root.join("_build"), "REBAR_PROFILE", "default"),
+        Tool::Gleam => root.join("build/dev/erlang"),
+        Tool::Make => root.join("deps"),
+    }
+}
+
+/// The build of the application whose sources are in `home`.
+fn builds_of(tool: Tool, home: &Path, lib: &Path) -> Vec<PathBuf> {
+    let name = match tool {
+        Tool::Mix if !home.join("mix.exs").is_file() => return Vec::new(),
+        Tool::Mix => mix_setting(home, "app"),
+        Tool::Gleam => gleam_name(home),
+        Tool::Rebar | Tool::Make => children(&home.join("src")).iter().find_map(|file| {
+            file.file_name()?.to_str()?.trim_end_matches(".script").strip_suffix(".app.src").map(str::to_owned)
+        }),
+    };
+    match name {
+        Some(name) => vec![lib.join(name)],
+        // `mix.exs` is a program, and may compute its name. What was not fetched is then the project's own.
+        None if tool == Tool::Mix => {
+            let is_fetched = |build: &PathBuf| home.join("deps").join(application(build)).exists();
+            children(lib).into_iter().filter(|build| !is_fetched(build)).collect()
+        }
+        None => Vec::new(),
+    }
+}
+
+fn gleam_name(home: &Path) -> Option<String> {
+    let manifest: toml::Table = fs::read_to_string(home.join("gleam.toml")).ok()?.parse().ok()?;
+    manifest.get("name")?.as_str().map(str::to_owned)
+}
+
+/// The atom or string that `mix.exs` gives for a key, either in place or through a module attribute.
+fn mix_setting(root: &Path, key: &str) -> Option<String> {
+    let text = fs::read_to_string(root.join("mix.exs")).ok()?;
+    let code = text.lines().filter(|line| !line.trim_start().starts_with('#')).collect::<Vec<_>>().join("\n");
+    let project = code.find("def project").map_or(&*code, |at| &code[at..]);
+    let after = |text: &'_ str, word: &str| {
+        let starts = |at: usize| !text[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_');
+        let (at, _) = text.match_indices(word).find(|&(at, _)| starts(at))?;
+        Some(text[at + word.len()..].trim_start().split([',', ']', '\n']).next()?.trim_end().to_owned())
+    };
+    let mut value = after(project, &format!("{key}: "))?;
+    if value.starts_with('@') {
+        value = after(&code, &format!("{value} "))?;
+    }
+    let literal = value.strip_prefix(':').or_else(|| value.strip_prefix('"')?.strip_suffix('"'))?;
+    Some(literal.to_owned())
+}
+
+/// A release brings its own OTP and Elixir, which are followed and not listed. An installed OTP looks
+/// much the same, but has sources or headers, and is the project when it is named.
+fn add_release(root: &Path, store: &mut Store) -> bool {
+    const PLATFORM: &str = "asn1 compiler crypto eex elixir erts ex_unit iex inets kernel logger mix mnesia observer \
+                            os_mon parsetools public_key runtime_tools sasl ssh ssl stdlib syntax_tools tools wx xmerl";
+    if !root.join("releases").is_dir() || !root.join("lib").is_dir() || root.join("usr").is_dir() {
+        return false;
+    }
+    for app in children(&root.join("lib")) {
+        let is_platform = PLATFORM.split(' ').any(|name| name == application(&app));
+        store.add_tree(&app, if is_platform { Tier::Platform } else { Tier::Project });
+    }
+    true
+}
