@@ -216,7 +216,7 @@ impl Solver<'_> {
 
     fn show_escape(&mut self, object: NodeId, view: View) {
         let is_frozen = matches!(self.nodes[object].node, Node::Fresh { object, .. } if object.frozen);
-        if is_frozen || matches!(view.field, Field::Capture(_)) {
+        if is_frozen || self.world.queries.is_immutable || matches!(view.field, Field::Capture(_)) {
             return;
         }
         match self.heap.record(object).escape {
@@ -328,9 +328,9 @@ impl Solver<'_> {
         }
     }
 
+    /// This also makes all that the values hold wanted, as a summary needs it to be.
     pub(super) fn let_escape(&mut self, values: Var, escape: Escape) {
-        let has_no_caller = escape == Escape::Caller && self.closing == Closing::Everything;
-        if !has_no_caller && !self.world.queries.is_immutable {
+        if escape == Escape::World || self.closing != Closing::Everything {
             self.graph.connect(values, Edge::Escape(escape));
         }
     }

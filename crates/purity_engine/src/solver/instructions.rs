@@ -5,14 +5,15 @@ use purity_ir::{Allocation, Arguments, Field, Instruction, Op, Receiver, Role, V
 use super::Solver;
 use super::calls::Site;
 use super::graph::{Edge, Thunk};
+use super::heap::Escape;
 use crate::job::{Origin, Task};
 use crate::node::{Node, NodeId, Object, digest};
 use crate::summary::Provenance;
 
 impl Solver<'_> {
     pub(super) fn enter_body(&mut self) {
-        if self.job.with_result {
-            self.graph.want(self.returned);
+        if self.job.with_result && self.world.queries.is_immutable {
+            self.let_escape(self.returned, Escape::Caller);
         }
         self.graph.copy(self.caught, self.thrown);
         for (index, Instruction { line, op }) in (0..).zip(&self.body.instructions) {

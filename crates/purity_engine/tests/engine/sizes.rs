@@ -1,0 +1,42 @@
+//! Call graphs far beyond what people write.
+
+use purity_engine::Verdict;
+use purity_ir::Class;
+
+use crate::program::TextProgram;
+
+fn chain(length: usize, call: &str, last: &str) -> String {
+    let links = (0..length).map(|n| format!("f{n} = {}\n", call.replace("NEXT", &format!("f{}", n + 1))));
+    links.chain([format!("f{length} = {last}")]).collect()
+}
+
+#[test]
+fn a_chain_of_100_000_calls_has_a_witness_of_bounded_length() {
+    let text = chain(100_000, "call NEXT($0)", "changes io \"puts\"; store $0.n");
+    let program = TextProgram::new(&text);
+    let analysis = program.analyse();
+    assert_eq!(analysis.facts("f0".into()).classes, [Class::Io, Class::Mutation]);
+    let witness = analysis.witness("f0".into(), Class::Io).unwrap();
+    assert_eq!((witness.origin.as_str(), witness.chain.len(), witness.omitted), ("puts", 40, 99_961));
+}
+
+#[test]
+fn a_cycle_of_20_000_functions_settles() {
+    let text = chain(19_999, "return call NEXT($0, $1)", "send call($1); return call f0($0, $1) | $0");
+    let program = TextProgram::new(&text);
+    let analysis = program.analyse();
+    assert!(program.functions.iter().all(|&function| analysis.facts(function).verdict == Verdict::Conditional));
+}
+
+#[test]
+fn a_body_past_every_budget_is_unknown_and_says_so() {
+    let sends: Vec<_> = (0..2000).map(|n| format!("send m{n}($0)")).collect();
+    let text = format!("huge = {}\ncaller = call huge($0)", sends.join("; "));
+    let program = TextProgram::new(&text);
+    let analysis = program.analyse();
+    assert_eq!(analysis.facts("caller".into()).verdict, Verdict::Unknown);
+    assert_eq!(
+        analysis.witness("caller".into(), Class::Unknown).unwrap().origin,
+        "huge, which is too complex to follow"
+    );
+}
