@@ -39,6 +39,16 @@ impl Pattern {
         spellings(entry).any(|name| self.is(name))
     }
 
+    /// Whether a claim with this pattern covers the function. Only its very name covers a private one.
+    pub fn claims(&self, entry: &Entry) -> bool {
+        if entry.public { self.matches(entry) } else { self.glob.is_none() && self.names_function(entry) }
+    }
+
+    /// Whether it names the file, or a folder that holds it.
+    pub fn matches_file(&self, file: &str) -> bool {
+        places(file).any(|name| self.is(name))
+    }
+
     fn is(&self, name: &str) -> bool {
         name == self.text.trim_end_matches('/')
             || name == self.text
@@ -87,15 +97,15 @@ fn spellings(entry: &Entry) -> impl Iterator<Item = &str> {
 fn containers(entry: &Entry) -> impl Iterator<Item = &str> {
     let module = entry.module.as_str();
     let file = entry.file.map_or("", purity_ir::Name::as_str);
-    let folders = file.match_indices('/').map(|(end, _)| &file[..end]);
     let class = entry.id.split_once('#').and_then(|(_, member)| Some(member.rsplit_once('.')?.0));
     let outer = module.split_once('$').filter(|_| is_on_jvm(entry)).map(|(outer, _)| outer);
-    [module, simple_name(entry), file]
-        .into_iter()
-        .chain(file.rsplit('/').next())
-        .chain(folders)
-        .chain(class)
-        .chain(outer)
+    [module, simple_name(entry)].into_iter().chain(places(file)).chain(class).chain(outer)
+}
+
+/// A file's path, its name, and each of its folders.
+fn places(file: &str) -> impl Iterator<Item = &str> {
+    let folders = file.match_indices('/').map(|(end, _)| &file[..end]);
+    std::iter::once(file).chain(file.rsplit('/').next()).chain(folders)
 }
 
 /// A class without its package, or a file without its folders.

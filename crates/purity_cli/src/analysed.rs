@@ -4,7 +4,7 @@ use anyhow::{Result, bail, ensure};
 use purity_check::Pattern;
 use purity_engine::{Analysis, Facts, Verdict, Witness};
 use purity_ir::{Class, Entry, Frontend, Name, Program, Skipped};
-use purity_project::{Options, Project};
+use purity_project::{Config, Options, Project};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -14,6 +14,7 @@ use crate::{output, progress};
 /// Everything here lasts until the process ends, which is also the quickest way to free it.
 pub struct Analysed {
     pub project: &'static Project,
+    pub config: Config,
     /// By module, and in source order within one.
     pub functions: &'static [Function],
     pub skipped: Vec<Skipped>,
@@ -34,10 +35,12 @@ pub struct Counts {
     pub unknown: usize,
 }
 
-pub fn load(input: &Input) -> Result<&'static Project> {
-    let Input { paths, deps, no_deps, sources } = input.clone();
-    let project = purity_project::load(&Options { paths, deps, no_deps, sources, ..Options::default() })?;
-    Ok(Box::leak(Box::new(project)))
+pub fn load(input: &Input) -> Result<(&'static Project, Config)> {
+    let Input { paths, deps, no_deps, sources, config } = input.clone();
+    let config = Config::load(&paths, &config)?;
+    let (known, presets) = (config.known.clone(), config.presets.clone());
+    let project = purity_project::load(&Options { paths, deps, no_deps, sources, known, presets })?;
+    Ok((Box::leak(Box::new(project)), config))
 }
 
 pub fn analyse(program: &'static dyn Program, functions: &[Name]) -> &'static Analysis<'static> {
@@ -61,7 +64,7 @@ pub fn warn_of_gaps(project: &Project) -> Vec<Skipped> {
 
 impl Analysed {
     pub fn new(input: &Input) -> Result<Self> {
-        let project = load(input)?;
+        let (project, config) = load(input)?;
         let mut functions = Vec::new();
         for frontend in &project.frontends {
             let (frontend, mut entries) = (&**frontend, frontend.entries());
@@ -76,7 +79,7 @@ impl Analysed {
         }
         let skipped = warn_of_gaps(project);
         ensure!(!functions.is_empty() || skipped.is_empty(), "nothing could be read");
-        Ok(Self { project, functions: functions.leak(), skipped })
+        Ok(Self { project, config, functions: functions.leak(), skipped })
     }
 
     /// The functions that any of the patterns names, or all when there are none.

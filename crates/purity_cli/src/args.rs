@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::commands::{explain, report};
+use crate::commands::{check, explain, report, suggest};
 
 /// Tells which functions are pure, and shows the call that makes the rest not.
 #[derive(Parser)]
@@ -22,6 +22,14 @@ pub enum Command {
     Report(report::Args),
     /// Show the shortest chain to each effect of a function
     Explain(explain::Args),
+    /// Fail when a claim of purity is not kept
+    Check(check::Args),
+    /// List claims that would hold and are not yet written
+    Suggest(suggest::Args),
+    /// Print the JSON schema of purity.toml
+    Schema,
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 impl Cli {
@@ -45,4 +53,7 @@ pub struct Input {
     /// Where the sources of compiled code are (repeatable)
     #[arg(long, value_name = "DIR")]
     pub sources: Vec<PathBuf>,
+    /// More configuration, laid over purity.toml (repeatable)
+    #[arg(long, value_name = "FILE")]
+    pub config: Vec<PathBuf>,
 }

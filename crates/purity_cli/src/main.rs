@@ -2,11 +2,11 @@
 
 mod analysed;
 mod args;
+mod claimed;
 mod commands;
 mod output;
 mod progress;
 
-use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -24,15 +24,10 @@ fn main() -> ExitCode {
     let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
     match pool.map_err(Into::into).and_then(|pool| pool.install(|| commands::run(command))) {
         Ok(status) => status,
-        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             output::error(&format!("{error:#}"));
             ExitCode::from(COULD_NOT_RUN)
         }
     }
-}
-
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    let of_json = || error.downcast_ref::<serde_json::Error>()?.io_error_kind();
-    error.downcast_ref::<io::Error>().map(io::Error::kind).or_else(of_json) == Some(io::ErrorKind::BrokenPipe)
 }

@@ -37,6 +37,15 @@ pub struct Condition {
     pub line: u32,
 }
 
+impl std::fmt::Display for Condition {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.position {
+            Ok(number) => write!(f, "argument {number}"),
+            Err(receiver) => f.write_str(receiver),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Facts {
     pub verdict: Verdict,

@@ -4,9 +4,11 @@
 //! hold code of its kind.
 
 mod beam;
+mod config;
 mod js;
 mod jvm;
 mod paths;
+mod write;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -14,7 +16,9 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use purity_ir::{Frontend, Known};
 
+pub use config::{Config, ConfiguredClaim};
 pub use paths::{display_path, read_text};
+pub use write::{insert, replace_file};
 
 /// Where to look.
 #[derive(Clone, Debug, Default)]

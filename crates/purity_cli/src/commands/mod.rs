@@ -1,17 +1,35 @@
 //! One module for each command.
 
+pub mod check;
 pub mod explain;
 pub mod report;
+pub mod suggest;
 
+use std::io::{Write, stdout};
 use std::process::ExitCode;
 
 use anyhow::Result;
 
-use crate::args::Command;
+use clap::CommandFactory;
+
+use crate::args::{Cli, Command};
 
 pub fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Report(args) => report::run(&args),
         Command::Explain(args) => explain::run(&args),
+        Command::Check(args) => check::run(&args),
+        Command::Suggest(args) => suggest::run(&args),
+        Command::Schema => print(purity_project::Config::schema().as_bytes()),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "purity", &mut script);
+            print(&script)
+        }
     }
+}
+
+fn print(text: &[u8]) -> Result<ExitCode> {
+    stdout().write_all(text)?;
+    Ok(ExitCode::SUCCESS)
 }

@@ -3,12 +3,14 @@
 use std::io::Write;
 
 use anyhow::Result;
+use purity_check::{Finding, Severity};
 use purity_engine::{Link, Witness};
 use purity_ir::Name;
 use rayon::prelude::*;
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
+use super::findings::Report;
 use crate::analysed::{Analysed, Function};
 
 pub const VERSION: u32 = 1;
@@ -50,7 +52,7 @@ struct WitnessJson {
 }
 
 #[derive(Serialize)]
-pub struct LinkJson {
+struct LinkJson {
     function: &'static str,
     file: Option<&'static str>,
     line: u32,
@@ -111,4 +113,31 @@ fn witness_json(function: &Function, witness: Witness) -> WitnessJson {
         advice: witness.class.is_lost_trail().then(|| purity_check::advice(function.frontend, &witness)),
         origin: witness.origin,
     }
+}
+
+pub fn findings(report: &Report) -> Value {
+    let findings: Vec<_> = report.findings.iter().map(finding_json).collect();
+    let (errors, warnings) = (report.count(Severity::Error), report.count(Severity::Warning));
+    json!({
+        "version": VERSION,
+        "findings": findings,
+        "assumes": report.assumes.iter().map(|sentence| sentence.as_str()).collect::<Vec<_>>(),
+        "summary": { "claims": report.claims, "errors": errors, "warnings": warnings, "baselined": report.baselined },
+    })
+}
+
+fn finding_json(finding: &Finding) -> Value {
+    let chain: Vec<_> = finding.witness.iter().flat_map(|witness| &witness.chain).map(LinkJson::from).collect();
+    json!({
+        "code": finding.code.name(),
+        "severity": finding.severity.name(),
+        "function": finding.function,
+        "file": finding.place.file.map(Name::as_str),
+        "line": finding.place.line,
+        "message": finding.message,
+        "help": finding.help,
+        "class": finding.witness.as_ref().map(|witness| witness.class.name()),
+        "chain": chain,
+        "claim": finding.claim.map(|claim| json!({ "file": claim.file.map(Name::as_str), "line": claim.line })),
+    })
 }

@@ -1,7 +1,10 @@
 //! Writing results, warnings and errors.
 
 pub mod excerpt;
+pub mod findings;
+pub mod github;
 pub mod json;
+pub mod sarif;
 pub mod wording;
 
 use std::fmt::{self, Display};
@@ -25,6 +28,11 @@ pub enum Format {
 
 pub fn stdout() -> impl Write {
     BufWriter::with_capacity(1 << 16, AutoStream::always(io::stdout()))
+}
+
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let of_json = || error.downcast_ref::<serde_json::Error>()?.io_error_kind();
+    error.downcast_ref::<io::Error>().map(io::Error::kind).or_else(of_json) == Some(io::ErrorKind::BrokenPipe)
 }
 
 pub fn paint(style: Style, text: impl Display) -> String {
@@ -51,6 +59,10 @@ pub fn render(groups: &[Group<'_>]) -> String {
 
 pub fn help(text: impl AsRef<str>) -> Message<'static> {
     Level::HELP.message(Plain(text.as_ref()).to_string())
+}
+
+pub fn note(text: &str) {
+    tell(AnsiColor::Green, "note", text);
 }
 
 pub fn warning(text: &str) {

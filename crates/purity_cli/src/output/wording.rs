@@ -30,12 +30,11 @@ pub fn conditions(function: &Function) -> String {
         Some([only]) if is_on_beam => format!("pure if the fun given as argument {only} is pure"),
         Some(numbers) if is_on_beam => format!("pure if the funs given as arguments {} are pure", list(numbers)),
         Some(numbers @ [_, _, ..]) => format!("pure if what it calls on arguments {} is pure", list(numbers)),
-        _ => format!("pure if what it calls on {} is pure", list(&conditions.iter().map(position).collect::<Vec<_>>())),
+        _ => format!(
+            "pure if what it calls on {} is pure",
+            list(&conditions.iter().map(Condition::to_string).collect::<Vec<_>>())
+        ),
     }
-}
-
-pub fn position(condition: &Condition) -> String {
-    condition.position.map_or_else(str::to_owned, |number| format!("argument {number}"))
 }
 
 fn list(items: &[String]) -> String {

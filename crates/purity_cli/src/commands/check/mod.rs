@@ -1,0 +1,145 @@
+//! `purity check`: fails when a claim is not kept.
+
+mod baseline;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use clap::ValueEnum;
+use purity_check::{Code, Demand, Finding, Obligation, Obligations, Pattern, Severity};
+use purity_ir::{Name, Trust};
+use rustc_hash::FxHashSet;
+
+use self::baseline::BaselineFile;
+use crate::analysed::{analyse, ensure_matches, is_selected, load, warn_of_gaps};
+use crate::args::Input;
+use crate::claimed::{Claimed, Part};
+use crate::output::findings::Report;
+use crate::output::{self, github, json, sarif};
+
+#[derive(clap::Args)]
+#[expect(clippy::struct_excessive_bools, reason = "independent command-line switches")]
+pub struct Args {
+    #[command(flatten)]
+    input: Input,
+    /// Check just this module, class, file or function; globs are allowed (repeatable)
+    #[arg(long, value_name = "PATTERN")]
+    only: Vec<Pattern>,
+    #[arg(long, value_name = "F", default_value = "text")]
+    format: Format,
+    /// Record today's findings, so that later runs fail only on new ones
+    #[arg(long)]
+    write_baseline: bool,
+    /// The baseline to use [default: purity-baseline.json, beside purity.toml]
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Believe that every called method is side-effect-free
+    #[arg(long, help_heading = "Java's annotations")]
+    assume_side_effect_free: bool,
+    /// Believe that every called method is deterministic
+    #[arg(long, help_heading = "Java's annotations")]
+    assume_deterministic: bool,
+    /// Believe both
+    #[arg(long, help_heading = "Java's annotations")]
+    assume_pure: bool,
+    /// Believe both of every called getter
+    #[arg(long, help_heading = "Java's annotations")]
+    assume_pure_getters: bool,
+    /// Check code that suppresses warnings too
+    #[arg(long, help_heading = "Java's annotations")]
+    ignore_suppressions: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Sarif,
+    Github,
+}
+
+impl Args {
+    fn trust(&self) -> Trust {
+        Trust {
+            side_effect_free: self.assume_side_effect_free || self.assume_pure,
+            deterministic: self.assume_deterministic || self.assume_pure,
+            pure_getters: self.assume_pure_getters,
+            ignore_suppressions: self.ignore_suppressions,
+        }
+    }
+}
+
+pub fn run(args: &Args) -> Result<ExitCode> {
+    let (project, config) = load(&args.input)?;
+    let baseline = BaselineFile::read(args.baseline.as_deref(), &config, args.write_baseline)?;
+    let claimed = Claimed::new(project, &config, args.trust())?;
+    let entries = || claimed.parts.iter().flat_map(|part| &part.entries);
+    args.only.iter().try_for_each(|pattern| ensure_matches(pattern, entries()))?;
+
+    let mut report = Report::default();
+    for part in &claimed.parts {
+        check_part(part, args.trust(), &mut report);
+    }
+    report.findings.extend(claimed.findings.iter().cloned().chain(claimed.unreadable(project, &config)));
+    let skipped = warn_of_gaps(project);
+    ensure!(entries().next().is_some() || skipped.is_empty(), "nothing could be read");
+
+    // Needless waivers are judged over all that a claim covers, so `--only` comes last.
+    let unselected: FxHashSet<_> =
+        entries().filter(|entry| !is_selected(&args.only, entry)).map(|entry| entry.id.as_str()).collect();
+    report.findings.retain(|finding| !unselected.contains(finding.function.as_str()));
+    let obligations = claimed.parts.iter().flat_map(|part| &part.obligations);
+    report.claims = Obligations::count(obligations.filter(|obligation| !unselected.contains(obligation.id.as_str())));
+
+    let saw_everything = args.only.is_empty() && report.findings.iter().all(|finding| finding.code != Code::Unchecked);
+    let checked = entries().filter(|entry| !unselected.contains(entry.id.as_str()));
+    baseline.apply(&mut report, checked, saw_everything && baseline.covers(&args.input.paths))?;
+    report.findings = purity_check::merge(report.findings);
+
+    let has_failed = report.findings.iter().any(|finding: &Finding| finding.severity == Severity::Error);
+    // A reader that stops early must not turn a failure into a pass.
+    match write(&report, args.format) {
+        Err(error) if !output::is_closed_pipe(&error) => Err(error),
+        _ => Ok(ExitCode::from(u8::from(has_failed))),
+    }
+}
+
+fn check_part(Part { frontend, entries, obligations }: &Part, trust: Trust, report: &mut Report) {
+    let is_promise = |obligation: &&Obligation| matches!(obligation.demand, Demand::Facts { .. });
+    let trusting =
+        obligations.iter().any(|obligation| is_promise(&obligation)).then(|| frontend.trusting(trust)).flatten();
+    let (trusted, plain): (Vec<_>, Vec<_>) =
+        obligations.iter().partition(|obligation| trusting.is_some() && is_promise(obligation));
+    let discarded = frontend.discarded();
+
+    let mut judge = |program, obligations: &[&Obligation], more: Vec<Name>| {
+        // Any function of the project may be the one that makes a global state.
+        let writers = entries.iter().filter(|_| !frontend.is_immutable()).map(|entry| entry.function);
+        let functions: Vec<_> =
+            obligations.iter().map(|obligation| obligation.function).chain(more).chain(writers).collect();
+        let analysis = analyse(program, &functions);
+        report.findings.extend(purity_check::judge(obligations, analysis, *frontend));
+        report.assumes.extend(obligations.iter().flat_map(|obligation| analysis.facts(obligation.function).assumes));
+        analysis
+    };
+    if let Some(trusting) = trusting {
+        judge(&*Box::leak(trusting), &trusted, Vec::new());
+    }
+    if !plain.is_empty() || !discarded.is_empty() {
+        let analysis = judge(*frontend, &plain, discarded.iter().map(|call| call.call).collect());
+        report.findings.extend(discarded.iter().filter_map(|call| purity_check::discarded(call, analysis)));
+    }
+}
+
+fn write(report: &Report, format: Format) -> Result<()> {
+    let mut out = output::stdout();
+    match format {
+        Format::Text => report.write_text(&mut out)?,
+        Format::Json => writeln!(out, "{:#}", json::findings(report))?,
+        Format::Sarif => writeln!(out, "{:#}", sarif::log(report))?,
+        Format::Github => github::write(&mut out, report)?,
+    }
+    Ok(out.flush()?)
+}

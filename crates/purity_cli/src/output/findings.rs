@@ -1,0 +1,60 @@
+//! Findings as rustc would show them.
+
+use std::collections::BTreeSet;
+use std::io::{self, Write};
+
+use annotate_snippets::Level;
+use purity_check::{Finding, Severity};
+use purity_ir::Name;
+
+use super::excerpt::Excerpts;
+use super::wording::count;
+use super::{help, render};
+
+#[derive(Default)]
+pub struct Report {
+    pub findings: Vec<Finding>,
+    pub claims: usize,
+    /// Findings that the baseline holds.
+    pub baselined: usize,
+    pub assumes: BTreeSet<Name>,
+}
+
+impl Report {
+    pub fn count(&self, severity: Severity) -> usize {
+        self.findings.iter().filter(|finding| finding.severity == severity).count()
+    }
+
+    pub fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
+        let excerpts = Excerpts::default();
+        for finding in &self.findings {
+            writeln!(out, "{}\n", text(finding, &excerpts))?;
+        }
+        writeln!(out, "{}", self.summary())
+    }
+
+    pub fn summary(&self) -> String {
+        let (errors, warnings) =
+            (count(self.count(Severity::Error), "error"), count(self.count(Severity::Warning), "warning"));
+        let baselined =
+            if self.baselined > 0 { format!(", {} in the baseline", self.baselined) } else { String::new() };
+        let hint = if self.claims == 0 {
+            "\nnothing is claimed pure yet: `purity suggest` lists the claims that would hold"
+        } else {
+            ""
+        };
+        format!("checked {}: {errors}, {warnings}{baselined}{hint}", count(self.claims, "claim"))
+    }
+}
+
+fn text(finding: &Finding, excerpts: &Excerpts) -> String {
+    let level = if finding.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+    let mut elements = match &finding.witness {
+        Some(witness) => excerpts.chain(witness),
+        None => finding.place.file.iter().map(|&file| excerpts.at(Some(file), finding.place.line, "here")).collect(),
+    };
+    let claim = finding.claim.filter(|&claim| claim != finding.place && claim.file.is_some());
+    elements.extend(claim.map(|claim| excerpts.at(claim.file, claim.line, "the claim")));
+    let title = level.primary_title(finding.message.clone()).id(finding.code.name());
+    render(&[title.elements(elements).elements(finding.help.iter().map(help))])
+}
