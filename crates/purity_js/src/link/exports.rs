@@ -1,0 +1,163 @@
+//! Following imports to what they name.
+
+use purity_ir::Name;
+use rustc_hash::FxHashSet;
+
+use super::{In, Linker, Module, Value};
+use crate::Resolution;
+use crate::tree::{BindingId, ImportId, Member, Node, NodeId, Storage};
+
+const CODE: [&str; 9] = ["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "json"];
+
+/// What bundlers turn into a URL or a table of class names.
+const ASSETS: [&str; 22] = [
+    "avif", "css", "gif", "glsl", "html", "ico", "jpeg", "jpg", "less", "md", "mp3", "mp4", "png", "sass", "scss",
+    "svg", "ttf", "txt", "wav", "webp", "woff", "woff2",
+];
+
+/// Where an export is kept.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Export {
+    Binding(In<BindingId>),
+    /// A property of `module.exports`.
+    Property(In<BindingId>, Name),
+    Value(Value),
+}
+
+impl Linker {
+    pub fn import(&self, module: Module, id: ImportId) -> Value {
+        *module.targets[id.index()].get_or_init(|| {
+            let import = module.tree()[id];
+            let missing = Value::Missing(format!("{}#", import.specifier).into());
+            if let Some(modelled) = self.builtins.module(&format!("npm:{}", import.specifier)) {
+                return Value::Builtin(modelled);
+            }
+            let extension = import.specifier.rsplit_once('.').map(|(_, end)| end.split('?').next().unwrap_or(end));
+            match self.host.resolve(&module.path, &import.specifier, import.style) {
+                Resolution::File(path) if path.extension().is_some_and(|end| CODE.iter().any(|code| end == *code)) => {
+                    let loaded = self.modules.load(&*self.host, &path);
+                    loaded.map_or(missing, |module| Value::Module { module, is_namespace: import.is_namespace })
+                }
+                _ if extension.is_some_and(|extension| ASSETS.contains(&extension)) => Value::Text(None),
+                Resolution::Builtin(name) => self.builtins.module(&name).map_or(missing, Value::Builtin),
+                Resolution::NotFound if module.is_project => {
+                    self.modules.note_not_found(import.specifier);
+                    missing
+                }
+                _ => missing,
+            }
+        })
+    }
+
+    /// What `name` is in a module's namespace, or on its `module.exports`.
+    pub fn export(&self, module: Module, is_namespace: bool, name: Name) -> Export {
+        let tree = module.tree();
+        let whole = tree.common_exports.map(|binding| module.at(binding));
+        if let Some(whole) = whole.filter(|_| is_namespace && &*name == "default" && !tree.was_es_module) {
+            return Export::Binding(whole);
+        }
+        let found = self.exports.get((module, name), || self.search(module, name, &mut FxHashSet::default()));
+        found.unwrap_or_else(|| match whole {
+            Some(whole) if is_namespace && &*name == "default" => Export::Binding(whole),
+            Some(whole) => Export::Property(whole, name),
+            None => Export::Value(self.missing(format!("{}#{name}", module.name).into())),
+        })
+    }
+
+    fn search(&self, module: Module, name: Name, seen: &mut FxHashSet<(Module, Name)>) -> Option<Export> {
+        const MAX_MODULES: usize = 5000;
+        if !seen.insert((module, name)) || seen.len() > MAX_MODULES {
+            return None;
+        }
+        let tree = module.tree();
+        if let Some(&node) = tree.exports.get(&name) {
+            return self.follow(module, node, seen);
+        }
+        if let Some((whole, member)) = tree.common_exports.zip(common_member(module, name)) {
+            let passed_on = match (member.getter.map(|getter| &tree[getter].returns[..]), member.only_value()) {
+                (Some(&[result]), _) => self.follow(module, result, seen),
+                _ => None,
+            };
+            return passed_on.or(Some(Export::Property(module.at(whole), name)));
+        }
+        // `module.exports = require('./other')` passes everything on.
+        let forwarded = tree.common_exports.and_then(|whole| match tree[tree.origin(tree.only_value(whole)?)] {
+            Node::Import(import) => Some(import),
+            _ => None,
+        });
+        let mut fallback = None;
+        for import in tree.stars.iter().copied().filter(|_| &*name != "default").chain(forwarded) {
+            match self.import(module, import) {
+                Value::Module { module, .. } => match self.search(module, name, seen) {
+                    Some(found) => return Some(found),
+                    None if module.tree().was_es_module => {}
+                    None => {
+                        fallback =
+                            fallback.or(module.tree().common_exports.map(|it| Export::Property(module.at(it), name)))
+                    }
+                },
+                other => fallback = fallback.or(Some(Export::Value(self.member_of_foreign(other, name)))),
+            }
+        }
+        fallback
+    }
+
+    /// The export that a plain reference, in a list of exports or a getter, passes on.
+    fn follow(&self, module: Module, node: NodeId, seen: &mut FxHashSet<(Module, Name)>) -> Option<Export> {
+        let tree = module.tree();
+        match tree[node] {
+            Node::Var(binding) if tree[binding].storage == Storage::Shared => Some(Export::Binding(module.at(binding))),
+            Node::Import(import) => Some(Export::Value(self.import(module, import))),
+            _ => {
+                let (object, name) = tree.named_member(node)?;
+                let Node::Import(import) = tree[tree.origin(object)] else { return None };
+                match self.import(module, import) {
+                    Value::Module { module, is_namespace } => {
+                        let (tree, is_default) = (module.tree(), is_namespace && &*name == "default");
+                        match tree.common_exports.map(|whole| module.at(whole)) {
+                            Some(whole) if is_default && !tree.was_es_module => Some(Export::Binding(whole)),
+                            whole => {
+                                self.search(module, name, seen).or(whole.map(|whole| Export::Property(whole, name)))
+                            }
+                        }
+                    }
+                    other => Some(Export::Value(self.member_of_foreign(other, name))),
+                }
+            }
+        }
+    }
+
+    /// The names that a module exports, as far as they can be told.
+    pub fn export_names(&self, module: Module) -> Vec<Name> {
+        let (mut names, mut modules, mut next) = (Vec::new(), vec![module], 0);
+        while let Some(&module) = modules.get(next) {
+            names.extend(module.tree().exports.keys());
+            for &import in &module.tree().stars {
+                match self.import(module, import) {
+                    Value::Module { module, .. } if !modules.contains(&module) => modules.push(module),
+                    _ => {}
+                }
+            }
+            if let Some(shape) = common_shape(module) {
+                names.extend(module.tree()[shape].members.keys());
+            }
+            next += 1;
+        }
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+}
+
+pub(super) fn common_shape(module: Module) -> Option<crate::tree::ShapeId> {
+    let tree = module.tree();
+    match tree[tree.origin(tree.only_value(tree.common_exports?)?)] {
+        Node::Object(shape, _) => Some(shape),
+        Node::Function(function) => tree[function].statics,
+        _ => None,
+    }
+}
+
+pub(super) fn common_member(module: Module, name: Name) -> Option<&'static Member> {
+    module.tree()[common_shape(module)?].members.get(&name)
+}

@@ -1,0 +1,177 @@
+//! Facts about the project as a whole: who extends what, and what gets patched.
+
+use std::ops::RangeInclusive;
+
+use purity_ir::Name;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{In, Linker, Module, Root, Type, Value};
+use crate::tree::{Annotation, BindingId, FunctionId, Key, Node, NodeId, ShapeId, ShapeKind, Storage};
+
+#[derive(Default)]
+pub(crate) struct Index {
+    /// Classes by name. Comments often mention one without importing it.
+    classes: FxHashMap<Name, Vec<In<ShapeId>>>,
+    /// What scripts declare at their top level, where other scripts can see it.
+    script_globals: FxHashMap<Name, Option<In<BindingId>>>,
+    /// What directly extends or implements each shape.
+    subtypes: FxHashMap<In<ShapeId>, Vec<In<ShapeId>>>,
+    /// The built-in classes that the project extends.
+    pub extended: FxHashSet<Root>,
+    /// Paths of built-ins, and names of globals, that the project assigns.
+    pub patched: FxHashSet<Name>,
+    /// Methods that another file than their class's assigns.
+    pub patched_methods: FxHashSet<(In<ShapeId>, Name)>,
+    /// Properties that are given a function on some object or other.
+    pub assigned: FxHashSet<Name>,
+}
+
+enum Fact {
+    Subtype(In<ShapeId>, In<ShapeId>),
+    Extended(Root),
+    Patched(Name),
+    PatchedMethod(In<ShapeId>, Name),
+    Assigned(Name),
+}
+
+impl Index {
+    /// The part that the rest is worked out with.
+    pub fn of_names(project: &[Module]) -> Self {
+        let mut index = Self::default();
+        for &module in project {
+            let tree = module.tree();
+            for function in &tree.functions {
+                let (Some(shape), Some(label)) = (function.instance, &function.label) else { continue };
+                let path = label.qualified.strip_suffix(".constructor").unwrap_or(&label.qualified);
+                index.classes.entry(path.rsplit('.').next().unwrap_or(path).into()).or_default().push(module.at(shape));
+            }
+            for (id, binding) in tree.bindings.iter().enumerate().filter(|_| tree.is_script()) {
+                let Some(name) = binding.name.filter(|_| binding.storage == Storage::Shared) else { continue };
+                let only = Some(module.at(BindingId::new(id)));
+                index.script_globals.entry(name).and_modify(|ambiguous| *ambiguous = None).or_insert(only);
+            }
+        }
+        index
+    }
+
+    pub fn script_global(&self, name: Name) -> Option<In<BindingId>> {
+        *self.script_globals.get(&name)?
+    }
+
+    /// The class of this name that lies closest to a module.
+    pub fn nearest_class(&self, name: Name, from: Module) -> Option<In<ShapeId>> {
+        let shared =
+            |class: &In<ShapeId>| class.module.name.bytes().zip(from.name.bytes()).take_while(|(a, b)| a == b).count();
+        self.classes.get(&name).filter(|_| from.is_project)?.iter().copied().max_by_key(shared)
+    }
+
+    /// Everything in the project that extends or implements a shape, however indirectly.
+    pub fn descendants(&self, shape: In<ShapeId>) -> Vec<In<ShapeId>> {
+        let (mut found, mut seen, mut next) = (vec![shape], FxHashSet::from_iter([shape]), 0);
+        while let Some(parent) = found.get(next) {
+            let children = self.subtypes.get(parent).into_iter().flatten();
+            found.extend(children.filter(|&&child| seen.insert(child)));
+            next += 1;
+        }
+        found.split_off(1)
+    }
+}
+
+impl Linker {
+    pub(super) fn complete_index(&mut self) {
+        let facts: Vec<_> = self.project.par_iter().flat_map_iter(|&module| self.facts(module)).collect();
+        for fact in facts {
+            match fact {
+                Fact::Subtype(parent, child) => self.index.subtypes.entry(parent).or_default().push(child),
+                Fact::Extended(root) => _ = self.index.extended.insert(root),
+                Fact::Patched(path) => _ = self.index.patched.insert(path),
+                Fact::PatchedMethod(shape, name) => _ = self.index.patched_methods.insert((shape, name)),
+                Fact::Assigned(name) => _ = self.index.assigned.insert(name),
+            }
+        }
+    }
+
+    fn facts(&self, module: Module) -> Vec<Fact> {
+        let tree = module.tree();
+        let mut facts = Vec::new();
+        for (id, shape) in tree.shapes.iter().enumerate() {
+            let child = module.at(ShapeId::new(id));
+            if shape.parent.is_some() {
+                let lineage = self.lineage(child);
+                facts.extend(lineage.shapes.windows(2).map(|pair| Fact::Subtype(pair[1], pair[0])));
+                facts.push(Fact::Extended(lineage.root));
+            }
+            shape.implements.iter().for_each(|interface| self.implementation(interface, child, &mut facts));
+        }
+        let dead = self.dead_code(module);
+        for node in tree.node_ids() {
+            let (value, declared) = match &tree[node] {
+                Node::Typed(value, declared) => (*value, Some(&**declared)),
+                Node::Return(value) => (*value, tree[tree.owner(node)].result.as_ref()),
+                &Node::Assign { target, value, .. } => match tree[target] {
+                    Node::Var(binding) => (value, tree[binding].declared.as_ref()),
+                    _ if dead.iter().any(|range| range.contains(&node)) => continue,
+                    _ => {
+                        facts.extend(self.patch(module, target, value));
+                        continue;
+                    }
+                },
+                _ => continue,
+            };
+            let Some(declared) = declared else { continue };
+            let shape = match tree[value] {
+                Node::Object(shape, _) => module.at(shape),
+                Node::New { .. } if let Type::Shape(shape) = self.type_of(module, value) => shape,
+                _ => continue,
+            };
+            self.implementation(declared, shape, &mut facts);
+        }
+        facts
+    }
+
+    fn implementation(&self, interface: &Annotation, child: In<ShapeId>, facts: &mut Vec<Fact>) {
+        if let Type::Shape(parent) = self.annotated(child.module, interface) {
+            let is_abstract = |parent: In<ShapeId>| !matches!(parent.get().kind, ShapeKind::Literal);
+            facts.extend((parent != child && is_abstract(parent)).then_some(Fact::Subtype(parent, child)));
+        }
+    }
+
+    /// Polyfills: top-level code that runs only where a standard feature is lacking.
+    fn dead_code(&self, module: Module) -> Vec<RangeInclusive<NodeId>> {
+        let tree = module.tree();
+        let after = |node: NodeId| NodeId(node.0 + 1);
+        let dead = |node| match tree[node] {
+            Node::If { test, then, otherwise } => {
+                Some(if self.truth(module, test)? { after(then)..=otherwise } else { after(test)..=then })
+            }
+            Node::Or(left, right) => self.truth(module, left)?.then_some(after(left)..=right),
+            _ => None,
+        };
+        tree.node_ids().filter(|&node| tree.owner(node) == FunctionId::TOP).filter_map(dead).collect()
+    }
+
+    fn patch(&self, module: Module, target: NodeId, value: NodeId) -> Option<Fact> {
+        let tree = module.tree();
+        let (object, name) = match tree[target] {
+            Node::Global(name) => return Some(Fact::Patched(name)),
+            Node::Member(object, Key::Named(name)) => (object, name),
+            _ => return None,
+        };
+        if matches!(tree[tree.origin(object)], Node::This) {
+            return None;
+        }
+        let is_polyfill = matches!(tree[value], Node::Or(first, _) if self.truth(module, first) == Some(true));
+        let may_be_function = matches!(
+            tree[value],
+            Node::Function(_) | Node::Var(_) | Node::Call { .. } | Node::Member(..) | Node::Assign { .. }
+        );
+        match self.value(module, object) {
+            Value::Builtin(_) if is_polyfill => None,
+            Value::Builtin(path) if &*path == "globalThis" => Some(Fact::Patched(name)),
+            Value::Builtin(path) => Some(Fact::Patched(format!("{path}.{name}").into())),
+            Value::Prototype(shape) => (shape.module != module).then_some(Fact::PatchedMethod(shape, name)),
+            _ => may_be_function.then_some(Fact::Assigned(name)),
+        }
+    }
+}

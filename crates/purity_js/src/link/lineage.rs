@@ -1,0 +1,82 @@
+//! What a shape inherits from.
+
+use std::sync::Arc;
+
+use purity_ir::Name;
+
+use super::{In, Linker, Value};
+use crate::tree::{FunctionId, Member, Node, ShapeId, ShapeKind};
+
+const MAX_ANCESTORS: usize = 64;
+
+pub(crate) struct Lineage {
+    /// The shape itself, and then its ancestors.
+    pub shapes: Vec<In<ShapeId>>,
+    pub root: Root,
+    /// Not everything that it inherits is listed, so its objects need a link to their prototype.
+    pub is_open: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Root {
+    /// A built-in class.
+    Builtin(Name),
+    Missing(Name),
+    /// A parent that is computed.
+    Dynamic,
+}
+
+impl Lineage {
+    /// Each definition of a name, nearest first.
+    pub fn members(&self, name: Name) -> impl Iterator<Item = (In<ShapeId>, &'static Member)> {
+        self.shapes.iter().filter_map(move |&shape| Some((shape, shape.get().members.get(&name)?)))
+    }
+
+    pub fn defines(&self, name: &str) -> bool {
+        self.members(Name::new(name)).any(|(_, member)| !member.values.is_empty())
+    }
+}
+
+impl Linker {
+    pub fn lineage(&self, shape: In<ShapeId>) -> Arc<Lineage> {
+        self.lineages.get(shape, || {
+            let mut shapes = vec![shape];
+            let root = loop {
+                match self.parent(shapes[shapes.len() - 1]) {
+                    Ok(parent) if shapes.len() < MAX_ANCESTORS => shapes.push(parent),
+                    Ok(_) => break Root::Dynamic,
+                    Err(root) => break root,
+                }
+            };
+            let is_open = root == Root::Dynamic || shapes.iter().any(|&shape| self.holds_more_than_methods(shape));
+            Arc::new(Lineage { shapes, root, is_open })
+        })
+    }
+
+    fn parent(&self, shape: In<ShapeId>) -> Result<In<ShapeId>, Root> {
+        let object = Root::Builtin(Name::new("Object"));
+        let parent = shape.get().parent.ok_or(object)?;
+        match (self.value(shape.module, parent), shape.get().kind) {
+            (Value::Function(class), ShapeKind::Instance(_)) => {
+                class.get().instance.map(|shape| class.module.at(shape)).ok_or(Root::Dynamic)
+            }
+            (Value::Function(class), _) => class.get().statics.map(|shape| class.module.at(shape)).ok_or(object),
+            (Value::Builtin(class), ShapeKind::Instance(_)) => Err(Root::Builtin(self.builtins.instance_type(class))),
+            (Value::Missing(name), _) => Err(Root::Missing(name)),
+            (Value::Nullish, _) => Err(object),
+            _ => Err(Root::Dynamic),
+        }
+    }
+
+    fn holds_more_than_methods(&self, shape: In<ShapeId>) -> bool {
+        let tree = shape.module.tree();
+        let is_simple = |&value| {
+            matches!(tree[value], Node::Function(_) | Node::Number)
+                || matches!(self.value(shape.module, value), Value::Function(function) if function.is_top_level())
+        };
+        let shape = shape.get();
+        shape.is_open
+            || shape.owner != FunctionId::TOP
+            || !shape.members.values().flat_map(|it| &it.values).all(is_simple)
+    }
+}

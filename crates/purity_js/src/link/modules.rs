@@ -1,0 +1,181 @@
+//! Files that have been read.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use purity_ir::{Field, Memo, Name, Skipped};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Type, Value};
+use crate::tree::{BindingId, Function, FunctionId, Shape, ShapeId, Storage, Tree};
+use crate::{Host, read};
+
+/// Modules last as long as the process, as names do, so that they can be passed around by copy.
+#[derive(Clone, Copy)]
+pub(crate) struct Module(&'static Loaded);
+
+pub(crate) struct Loaded {
+    tree: Tree,
+    pub path: PathBuf,
+    /// The path as users spell it.
+    pub name: Name,
+    pub is_project: bool,
+    pub is_typescript: bool,
+    /// The field of the module's global that holds each shared binding.
+    fields: FxHashMap<BindingId, Name>,
+    pub(super) values: Vec<OnceLock<Value>>,
+    pub(super) types: Vec<OnceLock<Type>>,
+    pub(super) targets: Vec<OnceLock<Value>>,
+}
+
+/// Something in a module.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct In<T> {
+    pub module: Module,
+    pub id: T,
+}
+
+#[derive(Default)]
+pub(crate) struct Modules {
+    project: FxHashSet<PathBuf>,
+    loaded: Memo<PathBuf, Arc<OnceLock<Option<Module>>>>,
+    skipped: Mutex<BTreeMap<PathBuf, Skipped>>,
+    not_installed: Mutex<BTreeSet<Name>>,
+}
+
+impl Modules {
+    pub fn new(project: &[PathBuf]) -> Self {
+        Self { project: project.iter().cloned().collect(), ..Self::default() }
+    }
+
+    pub fn load(&self, host: &dyn Host, path: &Path) -> Option<Module> {
+        *self.loaded.get(path.to_owned(), Arc::default).get_or_init(|| {
+            let file = host.display(path);
+            let is_json = path.extension().is_some_and(|extension| extension == "json");
+            let tree =
+                if is_json { read::read_json() } else { host.read(path).and_then(|text| read::read(path, &text)) };
+            match tree {
+                Ok(tree) => Some(Module::new(tree, path, &file, self.project.contains(path))),
+                Err(reason) => {
+                    self.skipped.lock().expect("no thread panics").insert(path.to_owned(), Skipped { file, reason });
+                    None
+                }
+            }
+        })
+    }
+
+    pub fn skipped(&self) -> Vec<Skipped> {
+        let mut skipped: Vec<_> = self.skipped.lock().expect("no thread panics").values().cloned().collect();
+        skipped.sort();
+        skipped
+    }
+
+    pub fn unreadable_project_files(&self) -> Vec<(PathBuf, Skipped)> {
+        let skipped = self.skipped.lock().expect("no thread panics").clone();
+        skipped.into_iter().filter(|(path, _)| self.project.contains(path)).collect()
+    }
+
+    pub fn note_not_found(&self, specifier: Name) {
+        self.not_installed.lock().expect("no thread panics").insert(specifier);
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        const SHOWN: usize = 5;
+        let missing = self.not_installed.lock().expect("no thread panics");
+        if missing.is_empty() {
+            return Vec::new();
+        }
+        let mut list: Vec<_> = missing.iter().take(SHOWN).map(|name| format!("`{name}`")).collect();
+        list.extend((missing.len() > SHOWN).then(|| format!("{} more", missing.len() - SHOWN)));
+        vec![format!("cannot find these imports, so code that uses them is unknown: {}", list.join(", "))]
+    }
+}
+
+impl Module {
+    fn new(tree: Tree, path: &Path, name: &str, is_project: bool) -> Self {
+        let mut taken = FxHashSet::default();
+        let shared = tree.bindings.iter().enumerate().filter(|(_, binding)| binding.storage == Storage::Shared);
+        let fields = shared.map(|(index, binding)| {
+            let name = binding.name.unwrap_or_else(|| Name::new("value"));
+            (BindingId::new(index), if taken.insert(name) { name } else { format!("{name}~{index}").into() })
+        });
+        Self(Box::leak(Box::new(Loaded {
+            path: path.to_owned(),
+            name: Name::new(name),
+            is_project,
+            is_typescript: read::source_type(path).is_typescript(),
+            fields: fields.collect(),
+            values: vec![OnceLock::new(); tree.bindings.len()],
+            types: vec![OnceLock::new(); tree.bindings.len()],
+            targets: vec![OnceLock::new(); tree.imports.len()],
+            tree,
+        })))
+    }
+
+    pub fn at<T>(self, id: T) -> In<T> {
+        In { module: self, id }
+    }
+
+    pub fn tree(self) -> &'static Tree {
+        &self.0.tree
+    }
+
+    pub fn field(self, binding: BindingId) -> Field {
+        Field::Named(self.fields[&binding])
+    }
+}
+
+impl Deref for Module {
+    type Target = Loaded;
+
+    fn deref(&self) -> &Loaded {
+        self.0
+    }
+}
+
+impl PartialEq for Module {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.0, other.0)
+    }
+}
+
+impl Eq for Module {}
+
+impl Hash for Module {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.name.hash(state);
+    }
+}
+
+impl fmt::Debug for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name)
+    }
+}
+
+impl In<FunctionId> {
+    pub fn get(self) -> &'static Function {
+        &self.module.tree()[self.id]
+    }
+
+    /// Made once, when its module is loaded.
+    pub fn is_top_level(self) -> bool {
+        self.get().parent == Some(FunctionId::TOP)
+    }
+
+    /// `src/cart.ts#Cart.total`. A function with no name borrows that of the one around it.
+    pub fn label(self) -> Name {
+        let qualified = self.module.tree().named_ancestor(self.id).map_or("<module>", |label| &label.qualified);
+        format!("{}#{qualified}", self.module.name).into()
+    }
+}
+
+impl In<ShapeId> {
+    pub fn get(self) -> &'static Shape {
+        &self.module.tree()[self.id]
+    }
+}

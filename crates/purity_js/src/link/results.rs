@@ -1,0 +1,132 @@
+//! The types that go into callbacks and come out of calls.
+
+use purity_ir::Name;
+
+use super::types::Typer;
+use super::{In, Type, Value};
+use crate::tree::{FunctionId, Node, NodeId};
+
+impl Typer<'_> {
+    pub fn call(self, callee: NodeId, arguments: &[NodeId]) -> Type {
+        let argument = |index: usize| arguments.get(index).map_or(Type::Unknown, |&argument| self.of(argument));
+        let function = match (self.linker.value(self.module, callee), self.module.tree().named_member(callee)) {
+            (Value::Builtin(path), _) => return self.builtin_result(&path, argument),
+            (Value::Function(function), _) => Type::Code(function),
+            (_, Some((object, name))) => {
+                let receiver = self.of(object);
+                let result = |receiver: &Type| match receiver {
+                    Type::Builtin(..) | Type::Text | Type::Number if !receiver.is("Record") => {
+                        self.method_result(receiver, name, argument)
+                    }
+                    _ => self.returned(&self.member(receiver, name)),
+                };
+                return Type::any_of(receiver.options().iter().map(result));
+            }
+            _ => self.of(callee),
+        };
+        self.returned(&function)
+    }
+
+    fn returned(self, function: &Type) -> Type {
+        match function {
+            Type::Code(function) => self.result(*function),
+            Type::Function(_) => function.argument(0),
+            _ => Type::Unknown,
+        }
+    }
+
+    pub fn result(self, function: In<FunctionId>) -> Type {
+        let (inside, function) = (self.within(function.module), function.get());
+        if let Some(declared) = &function.result {
+            return inside.annotation(declared);
+        }
+        match Type::any_of(function.returns.iter().map(|&result| inside.of(result))) {
+            _ if function.is_generator => Type::builtin("Iterator", []),
+            result if function.is_async => Type::builtin("Promise", [result.awaited()]),
+            Type::Nullish => Type::Unknown,
+            result => result,
+        }
+    }
+
+    fn builtin_result(self, path: &str, argument: impl Fn(usize) -> Type) -> Type {
+        let value_of = |object: Type| match &object {
+            Type::Shape(shape) => {
+                shape.get().indexed.as_ref().map_or(Type::Unknown, |it| self.within(shape.module).annotation(it))
+            }
+            _ => object.element(),
+        };
+        match path {
+            "String" | "JSON.stringify" => Type::Text,
+            "Object.keys" => Type::builtin("Array", [Type::Text]),
+            "Object.values" => Type::builtin("Array", [value_of(argument(0))]),
+            "Object.entries" => Type::builtin("Array", [Type::builtin("Entry", [Type::Text, value_of(argument(0))])]),
+            "Array.from" if argument(1) == Type::Unknown => Type::builtin("Array", [argument(0).element()]),
+            "Object.freeze" | "structuredClone" => argument(0),
+            _ if path.starts_with("Math.") || path == "Number" => Type::Number,
+            _ => Type::Unknown,
+        }
+    }
+
+    fn method_result(self, receiver: &Type, name: Name, argument: impl Fn(usize) -> Type) -> Type {
+        let iterator = |element| Type::builtin("Iterator", [element]);
+        match &*name {
+            "toString" | "join" | "toFixed" | "toISOString" => Type::Text,
+            "split" | "match" if *receiver == Type::Text => Type::builtin("Array", [Type::Text]),
+            "matchAll" => Type::Unknown,
+            _ if *receiver == Type::Text => Type::Text,
+            "get" if receiver.is("Map") => receiver.argument(1),
+            "keys" if receiver.is("Map") => iterator(receiver.argument(0)),
+            "values" if receiver.is("Map") => iterator(receiver.argument(1)),
+            "entries" if receiver.is("Map") => iterator(receiver.element()),
+            "entries" if receiver.is("Array") => iterator(Type::builtin("Entry", [Type::Number, receiver.element()])),
+            "values" if receiver.is("Set") || receiver.is("Array") => iterator(receiver.element()),
+            _ if !receiver.is("Array") => Type::Unknown,
+            "at" | "find" | "findLast" | "pop" | "shift" => receiver.element(),
+            "concat" | "filter" | "reverse" | "slice" | "sort" | "splice" | "toReversed" | "toSorted" | "toSpliced" => {
+                receiver.clone()
+            }
+            "map" => Type::builtin("Array", [self.returned(&argument(0))]),
+            "flatMap" => Type::builtin("Array", [self.returned(&argument(0)).element()]),
+            _ => Type::Unknown,
+        }
+    }
+
+    /// The type of a parameter that has no annotation, from where its function is written.
+    pub fn contextual_parameter(self, function: FunctionId, index: usize) -> Type {
+        let tree = self.module.tree();
+        let expected = match tree[function].context.map(|context| &tree[context]) {
+            Some(Node::Assign { target, .. }) => match tree[*target] {
+                Node::Var(binding) => tree[binding].declared.as_ref().map(|declared| self.annotation(declared)),
+                _ => None,
+            },
+            Some(Node::Call { callee, arguments, .. }) => {
+                let position =
+                    arguments.iter().position(|&it| matches!(tree[it], Node::Function(found) if found == function));
+                position.map(|position| self.expected_callback(*callee, position))
+            }
+            _ => None,
+        };
+        expected.filter(|ty| matches!(ty, Type::Function(_))).map_or(Type::Unknown, |ty| ty.argument(index + 1))
+    }
+
+    fn expected_callback(self, callee: NodeId, position: usize) -> Type {
+        let taking = |parameters: [Type; 2]| Type::Function([Type::Unknown].into_iter().chain(parameters).collect());
+        let callee = match self.module.tree().named_member(callee).map(|(object, name)| (self.of(object), name)) {
+            Some((Type::Text, _)) => return taking([Type::Text, Type::Text]),
+            Some((receiver @ Type::Builtin(..), name)) if position == 0 => {
+                return taking(match &*name {
+                    "sort" | "toSorted" => [receiver.element(), receiver.element()],
+                    "reduce" | "reduceRight" => [Type::Unknown, receiver.element()],
+                    "forEach" if receiver.is("Map") => [receiver.argument(1), receiver.argument(0)],
+                    "catch" => [Type::Unknown, Type::Unknown],
+                    _ => [receiver.element(), Type::Unknown],
+                });
+            }
+            _ => self.of(callee),
+        };
+        let Type::Code(callee) = callee else { return callee.argument(position + 1) };
+        let declared = callee.get().parameters.get(position).copied().flatten();
+        let declared = declared.and_then(|parameter| callee.module.tree()[parameter].declared.as_ref());
+        declared.map_or(Type::Unknown, |declared| self.within(callee.module).annotation(declared))
+    }
+}

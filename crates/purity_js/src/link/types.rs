@@ -1,0 +1,321 @@
+//! The type of an expression, from annotations and from what is assigned.
+//!
+//! A type only says where a method call goes when no caller shows the real object.
+
+use std::cell::Cell;
+use std::sync::Arc;
+
+use purity_ir::Name;
+
+use super::{Export, In, Linker, Module, Root, Value};
+use crate::tree::{Annotation, Assignment, BindingId, FunctionId, Key, Member, Node, NodeId, Operator, ShapeId};
+
+/// How many nodes and annotations one question may look at.
+const FUEL: u32 = 200;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Type {
+    Unknown,
+    Nullish,
+    Number,
+    Text,
+    /// An instance of a built-in class, with its type arguments.
+    Builtin(Name, Arc<[Self]>),
+    Shape(In<ShapeId>),
+    /// Its result, and then its parameters.
+    Function(Arc<[Self]>),
+    /// A function whose own annotations say more.
+    Code(In<FunctionId>),
+    Union(Arc<[Self]>),
+}
+
+impl Type {
+    pub fn builtin<const N: usize>(name: &str, arguments: [Self; N]) -> Self {
+        Self::Builtin(Name::new(name), arguments.into())
+    }
+
+    pub fn is(&self, builtin: &str) -> bool {
+        matches!(self, Self::Builtin(name, _) if &**name == builtin)
+    }
+
+    pub fn argument(&self, index: usize) -> Self {
+        match self {
+            Self::Builtin(_, arguments) | Self::Function(arguments) => arguments.get(index).cloned(),
+            _ => None,
+        }
+        .unwrap_or(Self::Unknown)
+    }
+
+    pub fn options(&self) -> &[Self] {
+        if let Self::Union(options) = self { options } else { std::slice::from_ref(self) }
+    }
+
+    pub fn any_of(types: impl IntoIterator<Item = Self>) -> Self {
+        let mut options = Vec::new();
+        for ty in types {
+            for option in ty.options() {
+                match option {
+                    Self::Unknown => return Self::Unknown,
+                    // An empty array says nothing about its elements.
+                    _ if *option == Self::Nullish || options.contains(option) => {}
+                    _ => options.push(option.clone()),
+                }
+            }
+        }
+        if options.len() > 1 { Self::Union(options.into()) } else { options.pop().unwrap_or(Self::Nullish) }
+    }
+
+    /// What iterating over it gives.
+    pub fn element(&self) -> Self {
+        Self::any_of(self.options().iter().map(|option| match option {
+            Self::Text => Self::Text,
+            Self::Builtin(_, arguments) if option.is("Map") => Self::Builtin(Name::new("Entry"), arguments.clone()),
+            _ if option.is("TypedArray") => Self::Number,
+            _ if option.is("Entry") => Self::Unknown,
+            _ => option.argument(0),
+        }))
+    }
+
+    pub fn awaited(&self) -> Self {
+        Self::any_of(self.options().iter().map(|it| if it.is("Promise") { it.argument(0) } else { it.clone() }))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Typer<'a> {
+    pub linker: &'a Linker,
+    pub module: Module,
+    fuel: &'a Cell<u32>,
+}
+
+impl Linker {
+    pub fn type_of(&self, module: Module, node: NodeId) -> Type {
+        let typer = Typer { linker: self, module, fuel: &Cell::new(FUEL) };
+        match module.tree()[node] {
+            Node::Var(binding) => module.types[binding.index()].get_or_init(|| typer.binding(binding)).clone(),
+            _ => typer.of(node),
+        }
+    }
+
+    pub fn annotated(&self, module: Module, annotation: &Annotation) -> Type {
+        Typer { linker: self, module, fuel: &Cell::new(FUEL) }.annotation(annotation)
+    }
+
+    /// The type of a class's objects.
+    pub fn instance_type(&self, class: Value) -> Type {
+        match class {
+            Value::Function(class) => class.get().instance.map_or(Type::Unknown, |it| Type::Shape(class.module.at(it))),
+            Value::Builtin(class) => {
+                self.builtins.declared_type(class).map_or(Type::Unknown, |it| Type::Builtin(it, [].into()))
+            }
+            _ => Type::Unknown,
+        }
+    }
+}
+
+impl Typer<'_> {
+    pub fn within(self, module: Module) -> Self {
+        Self { module, ..self }
+    }
+
+    fn burn(self) -> bool {
+        self.fuel.replace(self.fuel.get().saturating_sub(1)) > 0
+    }
+
+    pub fn of(self, node: NodeId) -> Type {
+        let tree = self.module.tree();
+        match &tree[node] {
+            _ if !self.burn() => Type::Unknown,
+            Node::Nullish => Type::Nullish,
+            Node::Text(_) | Node::Operation(Operator::Add | Operator::Template | Operator::TypeOf, _) => Type::Text,
+            Node::Assign { how: Assignment::Add, .. } => Type::Text,
+            Node::Number | Node::Operation(..) | Node::Assign { how: Assignment::Arithmetic, .. } => Type::Number,
+            Node::RegExp { stateful } => Type::builtin(if *stateful { "StatefulRegExp" } else { "RegExp" }, []),
+            Node::Array(elements) if elements.is_empty() => Type::builtin("Array", []),
+            Node::Array(elements) => Type::builtin("Array", [Type::any_of(elements.iter().map(|&it| self.of(it)))]),
+            Node::Rest(_) => Type::builtin("Array", []),
+            Node::Spread(iterable) | Node::Elements(iterable) => self.of(*iterable).element(),
+            Node::Object(shape, _) => Type::Shape(self.module.at(*shape)),
+            Node::Function(function) => Type::Code(self.module.at(*function)),
+            Node::Var(binding) => self.binding(*binding),
+            Node::This => tree[tree.owner(node)].home.map_or(Type::Unknown, |shape| Type::Shape(self.module.at(shape))),
+            Node::Param(index) => self.contextual_parameter(tree.owner(node), usize::from(*index)),
+            Node::Member(object, key) => self.member_at(*object, *key),
+            Node::Call { callee, arguments, .. } => self.call(*callee, arguments),
+            Node::New { callee, .. } => self.linker.instance_type(self.linker.value(self.module, *callee)),
+            Node::Typed(_, annotation) => self.annotation(annotation),
+            Node::Await(value) => self.of(*value).awaited(),
+            Node::Assign { value, .. } | Node::And(_, value) => self.of(*value),
+            Node::Block(parts) => parts.last().map_or(Type::Nullish, |&last| self.of(last)),
+            Node::If { then: left, otherwise: right, .. } | Node::Or(left, right) => self.either(*left, *right),
+            _ => Type::Unknown,
+        }
+    }
+
+    /// A default tells the type of a parameter, unless it is an object, which is often only a stand-in.
+    fn either(self, left: NodeId, right: NodeId) -> Type {
+        let is_default = matches!(self.module.tree()[left], Node::Param(_));
+        match (self.of(left), self.of(right)) {
+            (Type::Unknown, right @ Type::Builtin(..)) if is_default => right,
+            (Type::Unknown, Type::Text) if is_default => Type::Text,
+            (left @ (Type::Builtin(..) | Type::Shape(_)), _) if self.is_empty_literal(right) => left,
+            (left, right) => Type::any_of([left, right]),
+        }
+    }
+
+    fn is_empty_literal(self, node: NodeId) -> bool {
+        match &self.module.tree()[node] {
+            Node::Array(elements) => elements.is_empty(),
+            Node::Object(_, properties) => properties.is_empty(),
+            _ => false,
+        }
+    }
+
+    fn binding(self, binding: BindingId) -> Type {
+        let tree = self.module.tree();
+        match &tree[binding].declared {
+            Some(declared) => self.annotation(declared),
+            None => Type::any_of(tree.values(binding).map(|value| self.of(value))),
+        }
+    }
+
+    fn member_at(self, object: NodeId, key: Key) -> Type {
+        if let (Node::Import(import), Key::Named(name)) = (&self.module.tree()[object], key) {
+            return self.imported(self.linker.import(self.module, *import), name, Self::binding);
+        }
+        let object = self.of(object);
+        Type::any_of(object.options().iter().map(|object| match (object, key) {
+            (_, Key::Named(name)) => self.member(object, name),
+            (_, Key::Index(index)) if object.is("Entry") => object.argument(usize::from(index)),
+            (Type::Shape(shape), _) => match &shape.get().indexed {
+                Some(indexed) => self.within(shape.module).annotation(indexed),
+                None => Type::Unknown,
+            },
+            _ => object.element(),
+        }))
+    }
+
+    fn imported(self, module: Value, name: Name, type_of: impl FnOnce(Self, BindingId) -> Type) -> Type {
+        let Value::Module { module, is_namespace } = module else { return Type::Unknown };
+        match self.linker.export(module, is_namespace, name) {
+            Export::Binding(binding) => type_of(self.within(binding.module), binding.id),
+            _ => Type::Unknown,
+        }
+    }
+
+    pub fn member(self, object: &Type, name: Name) -> Type {
+        match object {
+            _ if !self.burn() => Type::Unknown,
+            Type::Text | Type::Builtin(..) if matches!(&*name, "length" | "size") => Type::Number,
+            Type::Builtin(..) if object.is("Record") => object.argument(0),
+            Type::Builtin(..) if object.is("Error") && matches!(&*name, "message" | "name" | "stack") => Type::Text,
+            Type::Code(function) => match function.get().statics {
+                Some(shape) => self.member(&Type::Shape(function.module.at(shape)), name),
+                None => Type::Unknown,
+            },
+            Type::Shape(shape) => self.shape_member(*shape, name),
+            _ => Type::Unknown,
+        }
+    }
+
+    fn shape_member(self, shape: In<ShapeId>, name: Name) -> Type {
+        let lineage = self.linker.lineage(shape);
+        let defined = lineage.members(name).map(|(shape, member)| self.within(shape.module).defined(member));
+        let inherited = shape
+            .get()
+            .implements
+            .iter()
+            .map(|parent| self.member(&self.within(shape.module).annotation(parent), name));
+        let indexed = shape.get().indexed.iter().map(|indexed| self.within(shape.module).annotation(indexed));
+        let built_in = match lineage.root {
+            Root::Builtin(class) => Some(self.member(&Type::Builtin(class, [].into()), name)),
+            _ => None,
+        };
+        let mut found = defined.chain(inherited).chain(indexed).chain(built_in);
+        found.find(|ty| !matches!(ty, Type::Unknown | Type::Nullish)).unwrap_or(Type::Unknown)
+    }
+
+    fn defined(self, member: &Member) -> Type {
+        let tree = self.module.tree();
+        let mut values = member.values.iter().chain(&member.own_values).copied();
+        if let Some(declared) = &member.declared {
+            return self.annotation(declared);
+        }
+        if let Some(getter) = member.getter {
+            return self.result(self.module.at(getter));
+        }
+        if let Some(documented) = values.clone().find(|&value| matches!(tree[value], Node::Typed(..))) {
+            return self.of(documented);
+        }
+        // A field that starts as a built-in collection is taken to stay one.
+        let first = values.by_ref().map(|value| self.of(value)).find(|ty| *ty != Type::Nullish);
+        match first {
+            Some(first @ Type::Builtin(..)) => first,
+            _ => Type::any_of(first.into_iter().chain(values.map(|value| self.of(value)))),
+        }
+    }
+
+    pub fn annotation(self, annotation: &Annotation) -> Type {
+        let all = |parts: &[Annotation]| parts.iter().map(|part| self.annotation(part)).collect();
+        match annotation {
+            _ if !self.burn() => Type::Unknown,
+            Annotation::Unknown => Type::Unknown,
+            Annotation::Nullish => Type::Nullish,
+            Annotation::Number => Type::Number,
+            Annotation::Text => Type::Text,
+            Annotation::Array(element) => Type::builtin("Array", [self.annotation(element)]),
+            Annotation::Union(options) => Type::any_of(options.iter().map(|option| self.annotation(option))),
+            Annotation::Shape(shape) => Type::Shape(self.module.at(*shape)),
+            Annotation::Function(parts) => Type::Function(all(parts)),
+            Annotation::Named(name, arguments) => self.named(*name, all(arguments)),
+        }
+    }
+
+    fn named(self, node: NodeId, arguments: Arc<[Type]>) -> Type {
+        let tree = self.module.tree();
+        let name = match tree[node] {
+            Node::TypeName(binding) => return self.definition(binding),
+            Node::Global(name) => name,
+            Node::Member(object, Key::Named(name)) => match (self.linker.value(self.module, object), &*name) {
+                (_, "FC" | "FunctionComponent") => {
+                    return Type::Function([Type::Unknown].into_iter().chain(arguments.iter().cloned()).collect());
+                }
+                (module @ Value::Module { .. }, _) => match self.imported(module, name, Self::definition) {
+                    Type::Unknown => return self.linker.instance_type(self.linker.value(self.module, node)),
+                    found => return found,
+                },
+                (Value::Builtin(_), "PropsWithChildren") => Name::new("Readonly"),
+                _ => return self.linker.instance_type(self.linker.value(self.module, node)),
+            },
+            _ => return Type::Unknown,
+        };
+        let argument = |index: usize| arguments.get(index).cloned().unwrap_or(Type::Unknown);
+        match (&*name, tree.typedefs.get(&name)) {
+            (_, Some(defined)) => self.annotation(defined),
+            ("Readonly" | "Partial" | "Required" | "NonNullable" | "Pick" | "Omit" | "Exclude" | "Extract", _) => {
+                argument(0)
+            }
+            ("Awaited", _) => argument(0).awaited(),
+            ("Record" | "Object", _) => Type::builtin("Record", [argument(1)]),
+            ("Iterable" | "ArrayLike" | "AsyncIterable", _) => Type::builtin("Iterable", [argument(0)]),
+            _ => match (self.linker.index.nearest_class(name, self.module), self.linker.builtins.declared_type(name)) {
+                (Some(class), builtin)
+                    if builtin.is_none() || !self.module.is_typescript && !self.linker.builtins.is_standard(name) =>
+                {
+                    Type::Shape(class)
+                }
+                (_, builtin) => builtin.map_or(Type::Unknown, |class| Type::Builtin(class, arguments)),
+            },
+        }
+    }
+
+    /// What a name means as a type.
+    fn definition(self, binding: BindingId) -> Type {
+        let tree = self.module.tree();
+        match (self.linker.instance_type(self.linker.binding_value(self.module.at(binding))), &tree[binding].definition)
+        {
+            (Type::Unknown, Some(definition)) => self.annotation(definition),
+            (class, _) => class,
+        }
+    }
+}

@@ -1,0 +1,217 @@
+//! The functions that get verdicts.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::path::PathBuf;
+
+use purity_ir::{Entry, Language, Name};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::link::{In, Linker, Module, Value};
+use crate::runtime::Symbol;
+use crate::tree::{FunctionId, Label, Node, NodeId, Storage, Wrapped};
+
+/// A function that gets a verdict, and where it is.
+#[derive(Clone, Debug)]
+pub struct Listed {
+    pub entry: Entry,
+    pub path: PathBuf,
+    /// The bytes of the function, or of the expression that computes it.
+    pub span: Range<u32>,
+    /// Its name within the file: `Cart.total`.
+    pub qualified: String,
+    pub kind: ListedKind,
+    /// It is made anew by each call of another function.
+    pub nested: bool,
+    pub(crate) module: Module,
+    /// Where its declaration starts.
+    pub(crate) anchor: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ListedKind {
+    Function,
+    Method,
+    StaticMethod,
+    Getter,
+    Setter,
+    Constructor,
+    /// The result of a call, as in `const add = curry(sum)`.
+    Wrapped,
+    /// The code that runs when a file is loaded.
+    Module,
+}
+
+pub(crate) fn list(linker: &Linker) -> Vec<Listed> {
+    linker.project.par_iter().flat_map_iter(|&module| list_module(linker, module)).collect()
+}
+
+fn list_module(linker: &Linker, module: Module) -> Vec<Listed> {
+    let tree = module.tree();
+    let language = if module.is_typescript { Language::TypeScript } else { Language::JavaScript };
+    let listed = |symbol, label: &Label, span: &Range<u32>, public, nested| Listed {
+        entry: Entry {
+            function: linker.name(symbol),
+            id: format!("{}#{}", module.name, label.qualified),
+            name: label.name.to_string(),
+            module: module.name,
+            language,
+            public,
+            file: Some(module.name),
+            line: tree.line_at(span.start),
+        },
+        path: module.path.clone(),
+        span: span.clone(),
+        qualified: label.qualified.to_string(),
+        kind: label.kind,
+        nested,
+        module,
+        anchor: label.anchor,
+    };
+    let mut all = Vec::new();
+    if runs_code_on_loading(module) {
+        let name = Name::new("<module>");
+        let label = Label { name, qualified: name, kind: ListedKind::Module, anchor: 0, is_private: true };
+        all.push(listed(
+            Symbol::Function(module.at(FunctionId::TOP)),
+            &label,
+            &tree[FunctionId::TOP].span,
+            false,
+            false,
+        ));
+    }
+    for function in tree.function_ids().map(|id| module.at(id)).filter(|&function| is_listed(function)) {
+        let code = function.get();
+        let Some(label) = &code.label else { continue };
+        let has_cells = code.captures.iter().any(|&binding| tree[binding].written_elsewhere);
+        let symbol = if has_cells { Symbol::Detached(function) } else { Symbol::Function(function) };
+        all.push(listed(symbol, label, &code.span, code.is_public, !function.is_top_level()));
+    }
+    for wrapped in tree.wrapped.iter().filter(|wrapped| is_computed_function(linker, module, wrapped)) {
+        let label = Label { kind: ListedKind::Wrapped, ..wrapped.label.clone() };
+        all.push(listed(Symbol::Wrapped(module.at(wrapped.holder)), &label, &wrapped.span, wrapped.is_public, false));
+    }
+    all.sort_by_key(|listed| listed.span.start);
+    let mut taken = FxHashSet::default();
+    for Listed { entry, span, .. } in &mut all {
+        let choices = [entry.id.clone(), format!("{}@{}", entry.id, entry.line)];
+        let free = choices.into_iter().find(|id| taken.insert(id.clone()));
+        entry.id = free.unwrap_or_else(|| format!("{}@{}:{}", entry.id, entry.line, span.start));
+    }
+    all
+}
+
+fn is_listed(function: In<FunctionId>) -> bool {
+    function.get().label.as_ref().is_some_and(|label| label.kind != ListedKind::Module)
+}
+
+/// A file that only declares things has nothing to report.
+fn runs_code_on_loading(module: Module) -> bool {
+    let tree = module.tree();
+    let is_outer = |target: NodeId| {
+        let mut root = target;
+        while let Node::Member(object, _) = tree[root] {
+            root = object;
+        }
+        matches!(tree[root], Node::Global(_) | Node::Import(_))
+    };
+    tree.node_ids().filter(|&node| tree.owner(node) == FunctionId::TOP).any(|node| match tree[node] {
+        Node::Call { .. } | Node::New { .. } | Node::Lost(..) => true,
+        Node::Assign { target, .. } => is_outer(target),
+        Node::Member(object, _) => matches!(tree[object], Node::Global(_)),
+        _ => false,
+    })
+}
+
+fn is_computed_function(linker: &Linker, module: Module, wrapped: &Wrapped) -> bool {
+    let is_plain = matches!(linker.value(module, wrapped.value), Value::Function(function) if is_listed(function));
+    !is_plain && gives_function(linker, module, wrapped.value, &[], &mut 60)
+}
+
+/// Whether an expression looks as if it were a function. `passed` tells which parameters are.
+fn gives_function(linker: &Linker, module: Module, node: NodeId, passed: &[bool], fuel: &mut u32) -> bool {
+    let tree = module.tree();
+    let Some(left) = fuel.checked_sub(1) else { return false };
+    *fuel = left;
+    let mut is_function = |node| gives_function(linker, module, node, passed, fuel);
+    match &tree[node] {
+        Node::Function(function) => !tree[*function].is_class,
+        Node::Param(index) => passed.get(usize::from(*index)) == Some(&true),
+        Node::Var(binding) => tree.values(*binding).any(is_function),
+        Node::Assign { value, .. } | Node::Typed(value, _) | Node::And(_, value) => is_function(*value),
+        Node::Block(parts) => parts.last().is_some_and(|&last| is_function(last)),
+        Node::If { then: left, otherwise: right, .. } | Node::Or(left, right) => {
+            is_function(*left) || is_function(*right)
+        }
+        Node::Call { callee, .. } if tree.named_member(*callee).is_some_and(|(_, name)| &*name == "bind") => true,
+        Node::Call { callee, arguments, .. } => {
+            let given: Vec<_> = arguments.iter().map(|&argument| is_function(argument)).collect();
+            match linker.value(module, *callee) {
+                Value::Function(callee) if !callee.get().is_async && !callee.get().is_generator => callee
+                    .get()
+                    .returns
+                    .iter()
+                    .any(|&result| gives_function(linker, callee.module, result, &given, fuel)),
+                Value::Builtin(path) => linker.builtins.is_wrapper(path) && given.contains(&true),
+                Value::Missing(_) => given.contains(&true),
+                // A wrapper that is itself wrapped.
+                _ => given.contains(&true) && is_import_or_variable(module, *callee),
+            }
+        }
+        _ => matches!(linker.value(module, node), Value::Function(function) if !function.get().is_class),
+    }
+}
+
+fn is_import_or_variable(module: Module, node: NodeId) -> bool {
+    let tree = module.tree();
+    match tree[node] {
+        Node::Member(object, _) => matches!(tree[object], Node::Import(_)),
+        _ => matches!(tree[node], Node::Var(_)),
+    }
+}
+
+/// The project's functions that have no verdict of their own, and might change what a module made.
+pub(crate) fn unlisted(linker: &Linker) -> Vec<Name> {
+    let of_module = |module: Module| {
+        let is_unseen = move |function: &In<FunctionId>| {
+            function.id != FunctionId::TOP
+                && !is_listed(*function)
+                && !function.get().is_helper
+                && !function.get().is_class
+        };
+        module.tree().function_ids().map(move |id| module.at(id)).filter(is_unseen)
+    };
+    linker.project.iter().copied().flat_map(of_module).map(|function| linker.name(Symbol::Function(function))).collect()
+}
+
+/// The functions of a dependency's module that might change what it made.
+pub(crate) fn writers(linker: &Linker, module: Module) -> Vec<Name> {
+    let tree = module.tree();
+    let mut pending = Vec::new();
+    let mut callers: FxHashMap<FunctionId, Vec<FunctionId>> = FxHashMap::default();
+    for node in tree.node_ids().filter(|&node| !module.is_project && tree.owner(node) != FunctionId::TOP) {
+        match (&tree[node], tree.function_at(node)) {
+            (_, Some(helper)) if tree[helper].is_helper => callers.entry(helper).or_default().push(tree.owner(node)),
+            (Node::Var(binding), _)
+                if tree[*binding].storage == Storage::Shared && linker.value(module, node) == Value::Unknown =>
+            {
+                pending.push(tree.owner(node));
+            }
+            (Node::Assign { target, .. }, _)
+                if tree.named_member(*target).is_some_and(|it| tree.function_at(it.0).is_some()) =>
+            {
+                pending.push(tree.owner(node));
+            }
+            _ => {}
+        }
+    }
+    // What a helper writes counts for the functions that call it.
+    let mut found = BTreeSet::new();
+    while let Some(function) = pending.pop() {
+        if found.insert(function) {
+            pending.extend(callers.get(&function).into_iter().flatten());
+        }
+    }
+    found.into_iter().filter(|&id| !tree[id].is_helper).map(|id| linker.name(Symbol::Function(module.at(id)))).collect()
+}

@@ -1,0 +1,303 @@
+//! Calls, made directly wherever the callee is known.
+
+use purity_ir::{Arguments, Field, Name, Var};
+
+use super::{FORWARDED, Lowerer, Values};
+use crate::link::{In, Type, Value};
+use crate::runtime::{Arity, Selector, emit};
+use crate::tree::{FunctionId, Key, Node, NodeId, Property, Storage};
+
+/// The arguments of a call, as the source has them.
+#[derive(Clone, Copy)]
+enum Given<'a> {
+    Listed(&'a [NodeId]),
+    /// The array that `apply` is handed.
+    Array(NodeId),
+}
+
+impl Lowerer<'_> {
+    fn arguments(&mut self, given: Given<'_>) -> Arguments {
+        let mut arguments = Arguments::default();
+        match given {
+            Given::Array(list) => self.spread(list, &mut arguments),
+            Given::Listed(nodes) => {
+                for &node in nodes {
+                    match (&self.tree[node], arguments.spread) {
+                        (Node::Spread(list), None) => self.spread(*list, &mut arguments),
+                        (_, None) => arguments.fixed.push(self.var(node)),
+                        // After a spread, nothing has a known position.
+                        (_, Some(spread)) => {
+                            let value = self.var(node);
+                            arguments.spread = Some(self.builder.join([spread, value]));
+                            let forwarded = arguments.fixed.iter_mut().skip(
+                                nodes.iter().take_while(|&&it| !matches!(self.tree[it], Node::Spread(_))).count(),
+                            );
+                            forwarded.for_each(|earlier| *earlier = self.builder.join([*earlier, value]));
+                        }
+                    }
+                }
+            }
+        }
+        arguments
+    }
+
+    fn builtin_arguments(&mut self, variant: Name, given: Given<'_>) -> Arguments {
+        let mut arguments = self.arguments(given);
+        // A view of `bytes.buffer` is a view of `bytes`.
+        if let Given::Listed([first, ..]) = given
+            && (variant.ends_with("@view") || &*variant == "DataView")
+            && let Some((view, _)) = self.tree.named_member(*first).filter(|(_, name)| &**name == "buffer")
+            && self.is_name(view)
+        {
+            let view = self.var(view);
+            arguments.fixed[0] = self.builder.join([arguments.fixed[0], view]);
+        }
+        arguments
+    }
+
+    fn spread(&mut self, list: NodeId, arguments: &mut Arguments) {
+        arguments.spread = Some(match self.untouched_arguments(list) {
+            Some(first) => {
+                arguments.fixed.extend((first..first + FORWARDED).map(|index| self.builder.param(index)));
+                self.builder.rest(first + FORWARDED)
+            }
+            None => self.elements(list).unwrap_or(self.nothing),
+        });
+    }
+
+    pub(super) fn call(&mut self, node: NodeId, callee: NodeId, this: Option<NodeId>, arguments: &[NodeId]) -> Values {
+        let Node::Member(object, key) = self.tree[callee] else {
+            return self.call_function(node, callee, this, Given::Listed(arguments));
+        };
+        let name = if let Key::Named(name) = key { name.as_str() } else { "" };
+        let is_function = |lowerer: &Self| match lowerer.value(object) {
+            Value::Builtin(path) => lowerer.linker.builtins.is_callable(&path),
+            Value::Function(function) => function
+                .get()
+                .statics
+                .is_none_or(|it| !function.module.tree()[it].members.contains_key(&Name::new(name))),
+            _ => false,
+        };
+        let is_plain = arguments.first().is_none_or(|&first| !matches!(self.tree[first], Node::Spread(_)));
+        match (name, arguments) {
+            ("call", [this, rest @ ..]) if is_plain && is_function(self) => {
+                self.call_function(node, object, Some(*this), Given::Listed(rest))
+            }
+            ("apply", &[this, list]) if is_plain && (is_function(self) || self.untouched_arguments(list).is_some()) => {
+                self.call_function(node, object, Some(this), Given::Array(list))
+            }
+            _ if this.is_some() => self.call_function(node, callee, this, Given::Listed(arguments)),
+            _ => match (self.value(callee), self.value(object)) {
+                (Value::Builtin(_) | Value::Missing(_), _) | (_, Value::Module { .. }) if self.is_name(object) => {
+                    self.call_function(node, callee, None, Given::Listed(arguments))
+                }
+                (Value::Function(function), _) => {
+                    let this = self.var(object);
+                    // The load shows whether anything replaces the function.
+                    let field = self.field(key);
+                    let closure = self.at(node).load(this, field);
+                    let arguments = self.arguments(Given::Listed(arguments));
+                    Some(emit::call(self.linker, self.at(node), function, closure, this, arguments))
+                }
+                _ => Some(self.call_method(node, object, key, arguments)),
+            },
+        }
+    }
+
+    fn call_method(&mut self, node: NodeId, object: NodeId, key: Key, arguments: &[NodeId]) -> Var {
+        let receiver = self.var(object);
+        let (ty, field) = (self.type_of(object), self.field(key));
+        let field = if let Field::Named(name) = field {
+            Field::Named(self.method_variant(&ty, name, arguments))
+        } else {
+            field
+        };
+        let arguments = self.arguments(Given::Listed(arguments));
+        self.at(node);
+        self.send_method(receiver, &ty, field, arguments)
+    }
+
+    fn send_method(&mut self, receiver: Var, ty: &Type, field: Field, mut arguments: Arguments) -> Var {
+        let name = match field {
+            Field::Named(name) => name,
+            Field::Any => Name::new("*"),
+            _ => {
+                let function = self.builder.load(receiver, field);
+                arguments.fixed.insert(0, receiver);
+                return self.builder.send(Selector::Call.name(), function, arguments);
+            }
+        };
+        let arity = Arity::of(&arguments);
+        let mut receiver = self.cast(receiver, ty);
+        // A number is no value, and yet it has methods.
+        let may_be_number = ty.options().iter().any(|ty| matches!(ty, Type::Number | Type::Unknown | Type::Text));
+        if may_be_number && name.starts_with("to") && self.linker.builtins.method("Number", name, arity).is_some() {
+            let number = self.builder.constant(Name::new("Number"));
+            receiver = self.builder.join([receiver, number]);
+        }
+        self.builder.send(Selector::Method(name, arity).name(), receiver, arguments)
+    }
+
+    fn call_function(&mut self, node: NodeId, callee: NodeId, this: Option<NodeId>, given: Given<'_>) -> Values {
+        let linker = self.linker;
+        match self.value(callee) {
+            Value::Builtin(path) => {
+                if !self.is_name(callee) {
+                    self.lower(callee);
+                }
+                self.call_builtin(node, path, this, given)
+            }
+            Value::Function(function) => {
+                let closure = self.closure_of(callee, function);
+                let this = this.map_or(self.nothing, |this| self.var(this));
+                let arguments = self.arguments(given);
+                Some(emit::call(linker, self.at(node), function, closure, this, arguments))
+            }
+            _ => {
+                let function = self.var(callee);
+                let this = this.map_or(self.nothing, |this| self.var(this));
+                let mut arguments = self.arguments(given);
+                arguments.fixed.insert(0, this);
+                Some(self.at(node).send(Selector::Call.name(), function, arguments))
+            }
+        }
+    }
+
+    /// Evaluates a callee that is known to be this function, unless nothing could come of that.
+    fn closure_of(&mut self, callee: NodeId, function: In<FunctionId>) -> Var {
+        let has_captures = !function.get().captures.is_empty();
+        match self.tree[callee] {
+            // A closure holds all that its siblings need.
+            Node::Var(binding)
+                if has_captures
+                    && self.tree[binding].owner != Some(self.function)
+                    && matches!(self.tree[binding].storage, Storage::Captured(_))
+                    && !self.tree[self.function].captures.contains(&binding) =>
+            {
+                function.get().captures.iter().for_each(|&captured| self.note_shared_cell(callee, captured));
+                self.own_closure()
+            }
+            _ if !has_captures && self.is_constant_name(callee) => self.nothing,
+            _ => self.var(callee),
+        }
+    }
+
+    /// A variable or an import of an ES module, which nothing can replace from outside.
+    fn is_constant_name(&self, node: NodeId) -> bool {
+        match self.tree[node] {
+            Node::Var(_) => true,
+            Node::Member(object, _) if matches!(self.tree[object], Node::Import(_)) => {
+                matches!(self.value(object), Value::Module { module, .. } if module.tree().is_es_module)
+            }
+            _ => false,
+        }
+    }
+
+    fn call_builtin(&mut self, node: NodeId, path: Name, this: Option<NodeId>, given: Given<'_>) -> Values {
+        let (linker, builtins) = (self.linker, &self.linker.builtins);
+        emit::mention(linker, self.at(node), path);
+        if let ("Object.assign", Given::Listed([target, sources @ ..])) = (&*path, given)
+            && std::iter::once(target).chain(sources).all(|&it| !matches!(self.tree[it], Node::Spread(_)))
+        {
+            return Some(self.object_assign(node, *target, sources));
+        }
+        let receiver = this.map_or(self.nothing, |this| self.var(this));
+        let path = if let Given::Listed(listed) = given { self.variant(path, listed) } else { path };
+        let mut arguments = self.builtin_arguments(path, given);
+        let arity = Arity::of(&arguments);
+        arguments.fixed.insert(0, receiver);
+        let parent = this.and_then(|_| builtins.constructor(&path, arity)).filter(|model| model.starts_with("new:"));
+        let Some(model) = parent.or_else(|| builtins.function(&path, Some(arity))) else {
+            return Some(emit::missing(linker, self.at(node), path));
+        };
+        let result = self.at(node).call(model, arguments);
+        // `super(...)` fills the object in the way that the built-in parent would fill its own.
+        if parent.is_some() && &*path != "Object" {
+            for field in [Field::Element, Field::hidden("key"), Field::hidden("value")] {
+                let contents = self.builder.load(result, field);
+                self.builder.store(receiver, field, contents);
+            }
+        }
+        Some(result)
+    }
+
+    /// Keeps the properties apart, where a model could only mix them.
+    fn object_assign(&mut self, node: NodeId, target: NodeId, sources: &[NodeId]) -> Var {
+        let tree = self.tree;
+        let properties = |&source: &NodeId| match &tree[source] {
+            Node::Object(_, properties) => properties.to_vec(),
+            _ => vec![Property::Spread(source)],
+        };
+        if let Node::Object(shape, _) = tree[target] {
+            return self.object(node, shape, std::iter::once(&target).chain(sources).flat_map(properties));
+        }
+        let object = self.var(target);
+        for property in sources.iter().flat_map(properties) {
+            let (field, value) = match property {
+                Property::Keyed(key, value) => (self.field(key), self.var(value)),
+                Property::Spread(source) => {
+                    let source = self.var(source);
+                    (Field::Any, self.at(node).load(source, Field::Any))
+                }
+            };
+            self.at(node).store(object, field, value);
+        }
+        object
+    }
+
+    pub(super) fn construct(&mut self, node: NodeId, callee: NodeId, arguments: &[NodeId]) -> Var {
+        let (linker, given) = (self.linker, Given::Listed(arguments));
+        match (self.value(callee), self.tree.named_member(callee)) {
+            (Value::Function(class), _) => {
+                let is_needed = emit::needs_closure(linker, class) || !self.is_constant_name(callee);
+                let closure = if is_needed { self.var(callee) } else { self.nothing };
+                let arguments = self.arguments(given);
+                emit::construct(linker, self.at(node), class, closure, arguments)
+            }
+            (Value::Builtin(path), _) if self.is_name(callee) => {
+                emit::mention(linker, self.at(node), path);
+                let variant = self.variant(path, arguments);
+                let mut arguments = self.builtin_arguments(variant, given);
+                let model = linker.builtins.constructor(&variant, Arity::of(&arguments));
+                arguments.fixed.insert(0, self.nothing);
+                match model {
+                    Some(model) => self.at(node).call(model, arguments),
+                    None => emit::missing(linker, self.at(node), path),
+                }
+            }
+            (_, Some((object, name))) if &*name == "constructor" => {
+                let object_values = self.var(object);
+                let receiver = self.with_type(object_values, object);
+                let arguments = self.arguments(given);
+                self.at(node).send(Selector::Renew(Arity::of(&arguments)).name(), receiver, arguments)
+            }
+            _ => {
+                let values = self.var(callee);
+                let class = self.with_type(values, callee);
+                let arguments = self.arguments(given);
+                self.at(node).send(Selector::New(Arity::of(&arguments)).name(), class, arguments)
+            }
+        }
+    }
+
+    /// Makes the call at `node` on this body's parameters.
+    pub(super) fn call_on_parameters(&mut self, node: NodeId) {
+        let Node::Call { callee, ref arguments, .. } = self.tree[node] else { return };
+        let count = u16::try_from(arguments.len()).unwrap_or(FORWARDED);
+        let this = self.builder.param(self.this_index);
+        let mut given: Arguments = (1..=count).map(|index| self.builder.param(self.this_index + index)).into();
+        match (self.value(callee), self.tree.named_member(callee)) {
+            (Value::Function(function), _) => {
+                _ = emit::call(self.linker, &mut self.builder, function, this, this, given)
+            }
+            (Value::Builtin(path), _)
+                if let Some(model) = self.linker.builtins.function(&path, Some(Arity::of(&given))) =>
+            {
+                given.fixed.insert(0, this);
+                self.builder.call(model, given);
+            }
+            (_, Some((object, name))) => _ = self.send_method(this, &self.type_of(object), Field::Named(name), given),
+            _ => _ = self.builder.lose(purity_ir::Class::HigherOrder, None),
+        }
+    }
+}

@@ -1,0 +1,233 @@
+//! Control flow: which assignments reach a use, and what a test tells about a variable.
+
+use std::ops::RangeInclusive;
+
+use purity_ir::{Field, Name, Var};
+
+use super::{Lowerer, Values};
+use crate::link::Type;
+use crate::runtime::{NOT_AN_OBJECT, emit};
+use crate::tree::{BindingId, FunctionId, Node, NodeId, Operator};
+
+pub(super) struct Flow {
+    state: State,
+    /// For each variable, the sets that collect whatever is assigned to it from here on.
+    watchers: Vec<Vec<Var>>,
+    /// What the tests around this point have shown.
+    facts: Vec<(BindingId, Type)>,
+}
+
+#[derive(Clone)]
+struct State {
+    /// The values of the variables that are assigned more than once.
+    values: Vec<Values>,
+    /// What has just been stored in objects that only this function has.
+    stored: Vec<Stored>,
+    is_reachable: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Stored {
+    pub object: BindingId,
+    pub field: Field,
+    /// The variable that a computed key is.
+    pub key: Option<BindingId>,
+    pub value: Var,
+}
+
+impl Flow {
+    pub fn new(variables: usize) -> Self {
+        let state = State { values: vec![None; variables], stored: Vec::new(), is_reachable: true };
+        Self { state, watchers: vec![Vec::new(); variables], facts: Vec::new() }
+    }
+
+    pub fn current(&self, slot: usize) -> Values {
+        self.state.values[slot]
+    }
+
+    pub fn stored(&mut self) -> &mut Vec<Stored> {
+        &mut self.state.stored
+    }
+}
+
+impl Lowerer<'_> {
+    pub(super) fn update(&mut self, slot: usize, values: Values) {
+        self.flow.state.values[slot] = values;
+        for &watcher in self.flow.watchers[slot].iter().filter(|_| values.is_some()) {
+            self.builder.copy(watcher, values.unwrap_or(self.nothing));
+        }
+    }
+
+    /// The values that a variable has now, and all that it is given later.
+    pub(super) fn watch(&mut self, slot: usize) -> Var {
+        let watcher = self.builder.join(self.flow.current(slot));
+        self.flow.watchers[slot].push(watcher);
+        watcher
+    }
+
+    pub(super) fn leave(&mut self) -> Values {
+        self.flow.state.is_reachable = false;
+        None
+    }
+
+    pub(super) fn block(&mut self, parts: &[NodeId]) -> Values {
+        let facts = self.flow.facts.len();
+        let last = parts.iter().fold(None, |_, &part| self.lower(part));
+        self.flow.facts.truncate(facts);
+        last
+    }
+
+    pub(super) fn region(&mut self, nodes: RangeInclusive<NodeId>, parts: &[NodeId]) -> Values {
+        let mut joined = self.flow.state.clone();
+        joined.stored.clear();
+        let mut watched = Vec::new();
+        for (slot, &binding) in self.tree[self.function].reassigned.iter().enumerate() {
+            if self.tree[binding].writes.iter().any(|write| nodes.contains(write)) {
+                let watcher = self.watch(slot);
+                joined.values[slot] = Some(watcher);
+                watched.push((slot, watcher));
+            }
+        }
+        for &part in parts {
+            self.flow.state.clone_from(&joined);
+            self.block(&[part]);
+        }
+        self.flow.state = joined;
+        for (slot, watcher) in watched {
+            self.flow.watchers[slot].retain(|&other| other != watcher);
+        }
+        None
+    }
+
+    /// Lowers something that may not run.
+    pub(super) fn perhaps(&mut self, node: NodeId) -> Values {
+        let skipped = self.flow.state.clone();
+        let values = self.block(&[node]);
+        self.merge(skipped);
+        values
+    }
+
+    fn merge(&mut self, other: State) {
+        if !self.flow.state.is_reachable {
+            self.flow.state = other;
+        } else if other.is_reachable {
+            for (slot, values) in other.values.into_iter().enumerate() {
+                self.flow.state.values[slot] = self.join(self.flow.state.values[slot], values);
+            }
+            self.flow.state.stored.retain(|stored| other.stored.contains(stored));
+        }
+    }
+
+    /// An `if`, `||` or `&&`.
+    pub(super) fn choice(&mut self, node: NodeId) -> Values {
+        let (test, then, otherwise) = match self.tree[node] {
+            Node::If { test, then, otherwise } => (test, Some(then), Some(otherwise)),
+            Node::Or(left, right) => (left, None, Some(right)),
+            Node::And(left, right) => (left, Some(right), None),
+            _ => return None,
+        };
+        let tested = self.lower(test);
+        if self.function == FunctionId::TOP && otherwise.is_some() && self.value(node).is_builtin("globalThis") {
+            return Some(emit::builtin(self.linker, &mut self.builder, Name::new("globalThis")));
+        }
+        // The left side of `&&` is the result only when it is falsy, and so no object.
+        let passed_on = tested.filter(|&tested| then.is_none() || tested == self.text);
+        if let Some(outcome) = self.linker.truth(self.module, test) {
+            return (if outcome { then } else { otherwise }).map_or(passed_on, |branch| self.lower(branch));
+        }
+        let before = self.flow.state.clone();
+        let first = then.map_or(passed_on, |then| self.branch(test, true, then));
+        let after_first = std::mem::replace(&mut self.flow.state, before);
+        let second = otherwise.map_or(passed_on, |otherwise| self.branch(test, false, otherwise));
+        // What follows `if (test) return` knows that the test failed.
+        if after_first.is_reachable != self.flow.state.is_reachable {
+            self.learn(test, after_first.is_reachable);
+        }
+        self.merge(after_first);
+        self.join(first, second)
+    }
+
+    fn branch(&mut self, test: NodeId, outcome: bool, body: NodeId) -> Values {
+        let facts = self.flow.facts.len();
+        self.learn(test, outcome);
+        let values = self.lower(body);
+        self.flow.facts.truncate(facts);
+        values
+    }
+
+    fn learn(&mut self, test: NodeId, outcome: bool) {
+        let facts = self.facts(test, outcome);
+        let is_constant =
+            |binding: BindingId| self.tree[binding].writes.len() == 1 && !self.tree[binding].written_elsewhere;
+        self.flow.facts.extend(facts.into_iter().filter(|(binding, _)| is_constant(*binding)));
+    }
+
+    fn facts(&self, test: NodeId, outcome: bool) -> Vec<(BindingId, Type)> {
+        let about = |node: NodeId, ty: Type| match self.tree[node] {
+            Node::Var(binding) if ty != Type::Unknown => vec![(binding, ty)],
+            _ => Vec::new(),
+        };
+        let primitive = || Type::builtin(NOT_AN_OBJECT, []);
+        match &self.tree[test] {
+            Node::Operation(Operator::Not, operands) => self.facts(operands[0], !outcome),
+            Node::And(left, right) | Node::Or(left, right) => {
+                let (mut first, second) = (self.facts(*left, outcome), self.facts(*right, outcome));
+                if matches!(self.tree[test], Node::And(..)) == outcome {
+                    return [first, second].concat();
+                }
+                // Either side may have decided it.
+                let is_primitive = |ty: &Type| matches!(ty, Type::Text | Type::Number) || ty.is(NOT_AN_OBJECT);
+                first.retain(|(binding, ty)| {
+                    is_primitive(ty) && second.iter().any(|it| it.0 == *binding && is_primitive(&it.1))
+                });
+                first.into_iter().map(|(binding, _)| (binding, primitive())).collect()
+            }
+            Node::Operation(operator @ (Operator::Equal | Operator::NotEqual), operands) => {
+                let is_equal = (*operator == Operator::Equal) == outcome;
+                match (&self.tree[operands[0]], &self.tree[operands[1]]) {
+                    (Node::Var(_), Node::Nullish) if is_equal => about(operands[0], primitive()),
+                    (Node::Operation(Operator::TypeOf, subject), Node::Text(Some(kind)))
+                    | (Node::Text(Some(kind)), Node::Operation(Operator::TypeOf, subject)) => {
+                        match (kind.as_str(), is_equal) {
+                            ("string", true) => about(subject[0], Type::Text),
+                            ("number" | "boolean" | "bigint", true) => about(subject[0], Type::Number),
+                            ("object", false) => about(subject[0], primitive()),
+                            _ => Vec::new(),
+                        }
+                    }
+                    _ => Vec::new(),
+                }
+            }
+            Node::Operation(Operator::InstanceOf, operands) if outcome => {
+                about(operands[0], self.linker.instance_type(self.value(operands[1])))
+            }
+            Node::Call { callee, arguments, .. } if outcome && arguments.len() == 1 => {
+                let is_array = self.value(*callee).is_builtin("Array.isArray");
+                about(arguments[0], if is_array { Type::builtin("Array", []) } else { Type::Unknown })
+            }
+            Node::Var(_) if !outcome => about(test, primitive()),
+            _ => Vec::new(),
+        }
+    }
+
+    fn fact(&self, binding: BindingId) -> Option<&Type> {
+        self.flow.facts.iter().rev().find(|(known, _)| *known == binding).map(|(_, ty)| ty)
+    }
+
+    /// The values of a variable that have passed the tests around this point.
+    pub(super) fn narrowed(&mut self, binding: BindingId, values: Var) -> Var {
+        match self.fact(binding) {
+            Some(Type::Text) => self.text,
+            Some(Type::Number) => self.nothing,
+            Some(ty) if ty.is(NOT_AN_OBJECT) => self.builder.cast(values, Name::new(NOT_AN_OBJECT)),
+            _ => values,
+        }
+    }
+
+    pub(super) fn type_of(&self, node: NodeId) -> Type {
+        match self.tree[node] {
+            Node::Var(binding) if let Some(ty) = self.fact(binding) => ty.clone(),
+            _ => self.linker.type_of(self.module, node),
+        }
+    }
+}

@@ -1,0 +1,295 @@
+//! One function's tree to its IR.
+
+mod calls;
+mod flow;
+mod objects;
+mod variables;
+mod variants;
+
+use purity_ir::{Arguments, Body, BodyKind, Builder, Class, Field, Mode, Name, Role, Var};
+
+use crate::link::{In, Linker, Module, Type, Value};
+use crate::runtime::{self, Selector, Symbol, emit};
+use crate::tree::{BindingId, FunctionId, Node, NodeId, Operator, ShapeKind, Tree};
+
+/// How many arguments are told apart where a function passes on all that it gets.
+const FORWARDED: u16 = 4;
+
+/// The values of an expression. Numbers, booleans and `null` have none.
+type Values = Option<Var>;
+
+pub(crate) fn function(linker: &Linker, function: In<FunctionId>) -> Body {
+    Lowerer::new(linker, function).finish()
+}
+
+pub(crate) fn detached(linker: &Linker, function: In<FunctionId>) -> Body {
+    Lowerer { is_detached: true, ..Lowerer::new(linker, function) }.finish()
+}
+
+/// Calls the function that a top-level binding holds.
+pub(crate) fn wrapped(linker: &Linker, holder: In<BindingId>) -> Body {
+    let tree = holder.module.tree();
+    let wrapped = tree.wrapped.iter().find(|wrapped| wrapped.holder == holder.id).expect("only these are named");
+    let label = Name::from(format!("{}#{}", holder.module.name, wrapped.label.qualified));
+    let mut builder = Builder::new(label, BodyKind::Source);
+    builder.body.file = Some(holder.module.name);
+    builder.body.receivers = &["this"];
+    builder.line = tree.line_at(wrapped.span.start);
+    if linker.builtins.known(&label).is_some() {
+        return linker.builtins.body(label);
+    }
+    let function = emit::shared(linker, &mut builder, holder);
+    let fixed = (0..=FORWARDED).map(|index| builder.param(index)).collect();
+    let arguments = Arguments { fixed, spread: Some(builder.rest(FORWARDED + 1)) };
+    let result = builder.send(Selector::Call.name(), function, arguments);
+    builder.ret(result);
+    builder.finish()
+}
+
+/// Makes one call, with parameters in place of its receiver and arguments.
+pub(crate) fn bare_call(linker: &Linker, call: In<NodeId>) -> Body {
+    let mut lowerer = Lowerer::new(linker, call.module.at(call.module.tree().owner(call.id)));
+    lowerer.builder.body.role = Role::Helper;
+    lowerer.builder.line = call.module.tree().line(call.id);
+    lowerer.call_on_parameters(call.id);
+    lowerer.builder.finish()
+}
+
+struct Lowerer<'a> {
+    linker: &'a Linker,
+    module: Module,
+    tree: &'static Tree,
+    function: FunctionId,
+    builder: Builder,
+    is_detached: bool,
+    /// The index of `this` among the parameters.
+    this_index: u16,
+    nothing: Var,
+    text: Var,
+    /// What an async function resolves to, or a generator yields.
+    outcome: Option<Var>,
+    variables: variables::Variables,
+    flow: flow::Flow,
+}
+
+impl<'a> Lowerer<'a> {
+    fn new(linker: &'a Linker, function: In<FunctionId>) -> Self {
+        let (code, tree) = (function.get(), function.module.tree());
+        let mut builder = Builder::new(function.label(), BodyKind::Source);
+        let this_index = u16::from(!code.captures.is_empty());
+        builder.body.file = Some(function.module.name);
+        builder.body.receivers = runtime::receivers(function);
+        let is_capitalised = code.label.as_ref().is_some_and(|label| label.name.starts_with(char::is_uppercase));
+        builder.body.role = match code.instance {
+            Some(shape) if code.is_class || is_capitalised && !code.is_helper => {
+                Role::Constructor { this: this_index, ty: linker.name(Symbol::Shape(function.module.at(shape))) }
+            }
+            _ if code.is_helper => Role::Helper,
+            _ => Role::Ordinary,
+        };
+        builder.line = tree.line_at(code.span.start);
+        let (nothing, text) = (builder.variable(), builder.constant(Name::new("String")));
+        Self {
+            linker,
+            module: function.module,
+            tree,
+            function: function.id,
+            builder,
+            is_detached: false,
+            this_index,
+            nothing,
+            text,
+            outcome: None,
+            variables: variables::Variables::default(),
+            flow: flow::Flow::new(code.reassigned.len()),
+        }
+    }
+
+    fn finish(mut self) -> Body {
+        let code = &self.tree[self.function];
+        if code.is_async || code.is_generator {
+            let outcome = *self.outcome.insert(self.builder.variable());
+            let (ty, field) =
+                if code.is_generator { ("Iterator", Field::Element) } else { ("Promise", Field::hidden("resolved")) };
+            let result = self.builder.new_object(Name::new(ty), vec![(field, outcome)]);
+            self.builder.ret(result);
+        }
+        if let Some(body) = code.body {
+            self.lower(body);
+        }
+        self.builder.finish()
+    }
+
+    fn value(&self, node: NodeId) -> Value {
+        self.linker.value(self.module, node)
+    }
+
+    fn at(&mut self, node: NodeId) -> &mut Builder {
+        self.builder.line = self.tree.line(node);
+        &mut self.builder
+    }
+
+    fn var(&mut self, node: NodeId) -> Var {
+        self.lower(node).unwrap_or(self.nothing)
+    }
+
+    fn join(&mut self, left: Values, right: Values) -> Values {
+        match (left, right) {
+            (Some(left), Some(right)) if left != right => Some(self.builder.join([left, right])),
+            _ => left.or(right),
+        }
+    }
+
+    fn lower(&mut self, node: NodeId) -> Values {
+        match self.tree[node] {
+            Node::Nullish | Node::Number | Node::TypeName(_) => None,
+            Node::Text(_) => Some(self.text),
+            Node::RegExp { stateful } => {
+                Some(self.builder.new_object(Name::new(if stateful { "StatefulRegExp" } else { "RegExp" }), Vec::new()))
+            }
+            Node::Array(ref elements) => Some(self.array(elements)),
+            Node::Object(shape, ref properties) => Some(self.object(node, shape, properties.iter().copied())),
+            Node::Function(function) => Some(self.closure(function)),
+            Node::Var(binding) => self.read(node, binding),
+            Node::Global(name) => Some(self.global(node, name)),
+            Node::Import(import) => self.import(node, self.linker.import(self.module, import)),
+            Node::This => Some(self.this()),
+            Node::Param(index) => Some(self.builder.param(self.this_index + 1 + index)),
+            Node::Rest(index) => {
+                let rest = self.builder.rest(self.this_index + 1 + index);
+                Some(self.builder.new_object(Name::new("Array"), vec![(Field::Element, rest)]))
+            }
+            Node::Caught => {
+                // Built-ins throw errors that their models do not mention.
+                let caught =
+                    [self.builder.catch(), self.builder.new_object(Name::new("Error"), vec![(Field::Any, self.text)])];
+                Some(self.builder.join(caught))
+            }
+            Node::Member(object, key) => self.member(node, object, key),
+            Node::Elements(iterable) | Node::Spread(iterable) => self.elements(iterable),
+            Node::Assign { target, value, how } => self.assign(node, target, value, how),
+            Node::Call { callee, this, ref arguments } => self.call(node, callee, this, arguments),
+            Node::New { callee, ref arguments } => Some(self.construct(node, callee, arguments)),
+            Node::Operation(operator, ref operands) => self.operation(node, operator, operands),
+            Node::Typed(value, _) => self.lower(value),
+            Node::Await(value) => self.lower(value).map(|value| emit::awaited(self.at(node), value)),
+            Node::Promise(value) => {
+                let value = self.var(value);
+                Some(self.builder.new_object(Name::new("Promise"), vec![(Field::hidden("resolved"), value)]))
+            }
+            Node::Yield(value) => self.yielded(value),
+            Node::Lost(class, origin) => Some(self.at(node).lose(class, Some(origin))),
+            Node::Block(ref parts) => self.block(parts),
+            Node::If { .. } | Node::Or(..) | Node::And(..) => self.choice(node),
+            Node::Region { first, ref parts } => self.region(first..=node, parts),
+            Node::Jump => self.leave(),
+            Node::Return(value) => {
+                match (self.lower(value), self.outcome) {
+                    (Some(value), Some(outcome)) => {
+                        let value = emit::awaited(self.at(node), value);
+                        self.builder.copy(outcome, value);
+                    }
+                    (Some(value), None) => self.at(node).ret(value),
+                    (None, _) => {}
+                }
+                self.leave()
+            }
+            Node::Throw(value) => {
+                let value = self.var(value);
+                self.at(node).throw(value);
+                self.leave()
+            }
+        }
+    }
+
+    /// In a static method, `this` is the class, or one that extends it.
+    fn this(&mut self) -> Var {
+        let this = self.builder.param(self.this_index);
+        let Some(home) = self.tree[self.function].home.map(|shape| self.module.at(shape)) else { return this };
+        let ShapeKind::Statics(class) = home.get().kind else { return this };
+        if !self.module.at(class).is_top_level() || !self.tree[class].is_class {
+            return this;
+        }
+        let class = emit::class(self.linker, &mut self.builder, self.module.at(class));
+        let is_only = self.module.is_project && self.linker.index.descendants(home).is_empty();
+        if is_only { class } else { self.builder.join([this, class]) }
+    }
+
+    fn global(&mut self, node: NodeId, name: Name) -> Var {
+        let (linker, value) = (self.linker, self.value(node));
+        let script_global = linker.index.script_global(name).filter(|_| self.module.is_project);
+        match (value, linker.builtins.own_getter(name), script_global) {
+            (Value::Builtin(_), ..) | (_, None, None) => emit::constant(linker, self.at(node), value),
+            (_, Some(getter), _) => self.at(node).call(getter, []),
+            (_, None, Some(binding)) => {
+                emit::mention(linker, self.at(node), name);
+                emit::shared(linker, &mut self.builder, binding)
+            }
+        }
+    }
+
+    fn import(&mut self, node: NodeId, value: Value) -> Values {
+        Some(emit::constant(self.linker, self.at(node), value))
+    }
+
+    fn yielded(&mut self, value: NodeId) -> Values {
+        let value = self.var(value);
+        self.builder.copy(self.outcome?, value);
+        // Compilers turn `await` into `yield`, in a generator that has no name.
+        if self.tree[self.function].label.is_none() {
+            return Some(emit::awaited(&mut self.builder, value));
+        }
+        Some(self.builder.opaque(None))
+    }
+
+    fn operation(&mut self, node: NodeId, operator: Operator, operands: &[NodeId]) -> Values {
+        let is_text =
+            |operand: &NodeId| matches!(self.tree[*operand], Node::Text(_) | Node::Operation(Operator::Template, _));
+        let converts = operator == Operator::Template || operator == Operator::Add && operands.iter().any(is_text);
+        let mut has_values = false;
+        for &operand in operands {
+            let is_test = matches!(operator, Operator::TypeOf | Operator::InstanceOf);
+            if is_test && self.is_harmless_name(operand) {
+                continue;
+            }
+            let Some(value) = self.lower(operand) else { continue };
+            has_values = true;
+            if value != self.text
+                && (converts || matches!(operator, Operator::Add | Operator::Arithmetic) && self.is_object(operand))
+            {
+                let value = self.with_type(value, operand);
+                self.at(node).load(value, Field::hidden("text"));
+            }
+        }
+        let is_string =
+            matches!(operator, Operator::Template | Operator::TypeOf) || operator == Operator::Add && has_values;
+        is_string.then_some(self.text)
+    }
+
+    fn is_object(&self, node: NodeId) -> bool {
+        matches!(self.tree[node], Node::Var(_) | Node::New { .. }) && matches!(self.type_of(node), Type::Shape(_))
+    }
+
+    /// Asking what a global or a class is does not use it.
+    fn is_harmless_name(&self, node: NodeId) -> bool {
+        match self.tree[node] {
+            Node::Global(name) => !self.linker.index.patched.contains(&name),
+            _ => {
+                self.is_name(node)
+                    && matches!(self.value(node), Value::Builtin(_) | Value::Missing(_) | Value::Function(_))
+            }
+        }
+    }
+
+    /// Whether it is a name, or a chain of properties on one.
+    fn is_name(&self, node: NodeId) -> bool {
+        match self.tree.named_member(node) {
+            Some((object, _)) => self.is_name(object),
+            None => matches!(self.tree[node], Node::Var(_) | Node::Global(_) | Node::Import(_)),
+        }
+    }
+
+    fn change_state(&mut self, node: NodeId, name: Name) {
+        self.at(node).effect(Class::MutableState, Mode::Changes, Some(name));
+    }
+}

@@ -1,0 +1,270 @@
+//! Making objects, and reading and writing their properties.
+
+use purity_ir::{Field, Name, Var};
+
+use super::flow::Stored;
+use super::{Lowerer, Values};
+use crate::link::{Type, Value};
+use crate::runtime::{Symbol, accessor_field, emit};
+use crate::tree::{Assignment, BindingId, Key, Node, NodeId, Operator, Property, ShapeId, Storage};
+
+impl Lowerer<'_> {
+    pub(super) fn array(&mut self, elements: &[NodeId]) -> Var {
+        let mut values: Vec<_> = elements.iter().filter_map(|&element| self.lower(element)).collect();
+        values.sort_unstable();
+        values.dedup();
+        self.builder.new_object(Name::new("Array"), values.into_iter().map(|value| (Field::Element, value)).collect())
+    }
+
+    pub(super) fn elements(&mut self, iterable: NodeId) -> Values {
+        let values = self.lower(iterable)?;
+        let values = self.with_type(values, iterable);
+        Some(self.at(iterable).load(values, Field::Element))
+    }
+
+    pub(super) fn object(&mut self, node: NodeId, shape: ShapeId, properties: impl Iterator<Item = Property>) -> Var {
+        let mut fields: Vec<(Field, Var)> = Vec::new();
+        for property in properties {
+            match property {
+                Property::Keyed(key, value) => fields.push((self.field(key), self.var(value))),
+                Property::Spread(source) => {
+                    let Some(source) = self.lower(source) else { continue };
+                    self.at(node).load(source, Field::Any);
+                    // It may replace what came before it.
+                    for (field, value) in fields.iter_mut().filter(|(field, _)| matches!(field, Field::Named(_))) {
+                        let replacement = self.builder.load(source, *field);
+                        *value = self.builder.join([*value, replacement]);
+                    }
+                    fields.push((Field::Base, source));
+                }
+            }
+        }
+        // An empty field matters only where it hides one of the base.
+        if fields.iter().all(|(field, _)| *field != Field::Base) {
+            fields.retain(|(_, value)| *value != self.nothing);
+        }
+        let has_hidden_calls = self.tree[shape].sorted_members().iter().any(|(name, member)| {
+            member.getter.or(member.setter).is_some()
+                || name.starts_with("@@")
+                || matches!(&**name, "toString" | "valueOf" | "toJSON")
+        });
+        let ty =
+            if has_hidden_calls { self.linker.name(Symbol::Shape(self.module.at(shape))) } else { Name::new("Object") };
+        self.builder.new_object(ty, fields)
+    }
+
+    pub(super) fn field(&mut self, key: Key) -> Field {
+        match key {
+            Key::Named(name) => Field::Named(name),
+            Key::Index(_) => Field::Element,
+            Key::Getter(name) => accessor_field("get", name),
+            Key::Setter(name) => accessor_field("set", name),
+            Key::Base => Field::Base,
+            Key::Computed(key) => {
+                self.lower(key);
+                match self.value(key) {
+                    Value::Number
+                        if !matches!(
+                            self.tree[key],
+                            Node::Operation(Operator::Not | Operator::Equal | Operator::NotEqual, _)
+                        ) =>
+                    {
+                        Field::Element
+                    }
+                    Value::Text(Some(name)) if name.parse::<u32>().is_err() => Field::Named(name),
+                    _ => Field::Any,
+                }
+            }
+        }
+    }
+
+    /// Tells the engine the type that the source gives a value.
+    pub(super) fn with_type(&mut self, values: Var, node: NodeId) -> Var {
+        let ty = self.type_of(node);
+        self.cast(values, &ty)
+    }
+
+    pub(super) fn cast(&mut self, values: Var, ty: &Type) -> Var {
+        let name = |ty: &Type| match ty {
+            Type::Text => Some(Name::new("String")),
+            Type::Number => Some(Name::new("Number")),
+            _ if ty.is("Entry") => Some(Name::new("Array")),
+            Type::Builtin(name, _) => (!ty.is("Record") && !ty.is("Iterable")).then_some(*name),
+            Type::Shape(shape) => Some(self.linker.name(Symbol::Shape(*shape))),
+            _ => None,
+        };
+        let Some(mut names) = ty.options().iter().map(name).collect::<Option<Vec<_>>>() else { return values };
+        names.dedup();
+        let casts: Vec<_> = names.into_iter().map(|name| self.builder.cast(values, name)).collect();
+        if let [only] = casts[..] { only } else { self.builder.join(casts) }
+    }
+
+    /// Casts only where the type could change what an access does.
+    fn for_access(&mut self, values: Var, ty: &Type, field: Field) -> Var {
+        let matters = |ty: &Type| match (ty, field) {
+            (Type::Shape(shape), Field::Named(name)) => {
+                let lineage = self.linker.lineage(*shape);
+                &*name == "constructor"
+                    || lineage.members(name).any(|(_, it)| !it.values.is_empty() || it.getter.or(it.setter).is_some())
+            }
+            (Type::Builtin(..), Field::Named(_)) => true,
+            _ => false,
+        };
+        if ty.options().iter().any(matters) { self.cast(values, ty) } else { values }
+    }
+
+    pub(super) fn member(&mut self, node: NodeId, object: NodeId, key: Key) -> Values {
+        let linker = self.linker;
+        if self.is_name(object) {
+            match (self.value(node), self.value(object), key) {
+                (value @ (Value::Builtin(_) | Value::Missing(_)), _, Key::Named(_)) => {
+                    return Some(emit::constant(linker, self.at(node), value));
+                }
+                (_, Value::Module { module, is_namespace }, Key::Named(name)) => {
+                    return Some(emit::export(linker, self.at(node), linker.export(module, is_namespace, name)));
+                }
+                _ => {}
+            }
+        }
+        if let Some(argument) = self.argument_at(object, key) {
+            return Some(argument);
+        }
+        let values = self.lower(object);
+        let (ty, field) = (self.type_of(object), self.field(key));
+        let values = values?;
+        if let Some(stored) = self.recent(object, key, field) {
+            return Some(stored);
+        }
+        match (key, &ty) {
+            (Key::Named(name), _) if &*name == "length" => {
+                self.at(node).load(values, Field::Element);
+                if !ty.is("Array") && ty != Type::Text {
+                    let values = self.for_access(values, &ty, field);
+                    self.builder.load(values, field);
+                }
+                None
+            }
+            // A map's keys and values are told apart, which those of a plain pair are not.
+            (Key::Index(index @ (0 | 1)), _) if ty.is("Entry") && self.is_map_entry(object) => {
+                Some(self.at(node).load(values, Field::hidden(if index == 0 { "key" } else { "value" })))
+            }
+            _ => {
+                let values = self.for_access(values, &ty, field);
+                let loaded = self.at(node).load(values, field);
+                let method = self.method_value(&ty, key);
+                self.join(Some(loaded), method)
+            }
+        }
+    }
+
+    fn is_map_entry(&self, pair: NodeId) -> bool {
+        let Node::Elements(iterable) = self.tree[self.tree.origin(pair)] else { return false };
+        let map = match self.tree[iterable] {
+            Node::Call { callee, .. } => {
+                self.tree.named_member(callee).filter(|it| &*it.1 == "entries").map_or(iterable, |it| it.0)
+            }
+            _ => iterable,
+        };
+        self.type_of(map).is("Map")
+    }
+
+    /// The methods that a load may give, and that the object does not hold itself.
+    fn method_value(&mut self, ty: &Type, key: Key) -> Values {
+        let Type::Shape(shape) = *ty else { return None };
+        let symbol = match key {
+            Key::Named(name) => {
+                let lineage = self.linker.lineage(shape);
+                let (owner, member) = lineage.members(name).find(|(_, member)| !member.values.is_empty())?;
+                let is_replaced = member.only_value().is_none() || self.linker.index.assigned.contains(&name);
+                match self.linker.value(owner.module, member.values[0]) {
+                    Value::Function(method) if is_replaced && method.is_top_level() => Symbol::Function(method),
+                    _ => return None,
+                }
+            }
+            Key::Computed(key) if self.value(key) != Value::Number && !self.is_own_key(key) => Symbol::AnyMethod(shape),
+            _ => return None,
+        };
+        Some(self.builder.constant(self.linker.name(symbol)))
+    }
+
+    /// `for (key in object)` never gives the name of a class's method.
+    fn is_own_key(&self, key: NodeId) -> bool {
+        matches!(self.tree[self.tree.origin(key)], Node::Text(None) | Node::Elements(_))
+    }
+
+    /// `arguments[1]` is just a parameter.
+    fn argument_at(&mut self, list: NodeId, key: Key) -> Values {
+        let Key::Index(index @ 0..64) = key else { return None };
+        Some(self.builder.param(self.untouched_arguments(list)? + index))
+    }
+
+    /// The index of the first parameter in a list of arguments that nothing can change.
+    pub(super) fn untouched_arguments(&self, list: NodeId) -> Option<u16> {
+        let Node::Var(binding) = self.tree[list] else { return None };
+        let Node::Rest(from) = self.tree[self.tree.only_value(binding)?] else { return None };
+        let is_own = self.tree[binding].owner == Some(self.function);
+        (is_own && !self.tree[binding].escapes).then_some(self.this_index + 1 + from)
+    }
+
+    /// The variable, if it holds an object that this function has made and has not yet passed on.
+    fn unshared(&self, object: NodeId) -> Option<BindingId> {
+        let Node::Var(binding) = self.tree[object] else { return None };
+        let is_new = match self.tree[self.tree.only_value(binding)?] {
+            Node::Object(..) | Node::Array(_) => true,
+            Node::Call { callee, ref arguments, .. } => {
+                self.tree.is_builtin(callee, "Object", "assign")
+                    && matches!(arguments.first().map(|&first| &self.tree[first]), Some(Node::Object(..)))
+            }
+            _ => false,
+        };
+        let is_first = self.tree[binding].first_release.is_none_or(|release| object < release);
+        (is_new && is_first && self.tree[binding].storage == Storage::Local).then_some(binding)
+    }
+
+    /// What a computed key is, if it is the same at each use.
+    fn constant_key(&self, key: Key) -> Result<Option<BindingId>, ()> {
+        match key {
+            Key::Named(_) => Ok(None),
+            Key::Computed(key) => match self.tree[key] {
+                Node::Var(binding) if self.tree[binding].writes.len() == 1 => Ok(Some(binding)),
+                _ => Err(()),
+            },
+            _ => Err(()),
+        }
+    }
+
+    fn recent(&mut self, object: NodeId, key: Key, field: Field) -> Values {
+        if self.flow.stored().is_empty() {
+            return None;
+        }
+        let place = (self.unshared(object)?, field, self.constant_key(key).ok()?);
+        self.flow.stored().iter().find(|it| (it.object, it.field, it.key) == place).map(|stored| stored.value)
+    }
+
+    pub(super) fn assign_member(
+        &mut self,
+        node: NodeId,
+        object: NodeId,
+        key: Key,
+        value: NodeId,
+        how: Assignment,
+    ) -> Values {
+        let values = self.lower(object).unwrap_or(self.nothing);
+        let (ty, field) = (self.type_of(object), self.field(key));
+        let values = self.for_access(values, &ty, field);
+        let old = (!matches!(how, Assignment::Plain | Assignment::Delete)).then(|| self.at(node).load(values, field));
+        let new = self.assigned(old, value, how);
+        let (stored, nothing) = (new.unwrap_or(self.nothing), self.nothing);
+        self.at(node).store(values, field, stored);
+        if field == Field::named("length") {
+            self.builder.store(values, Field::Element, nothing);
+        }
+        if let Some(object) = self.unshared(object) {
+            self.flow.stored().retain(|other| other.object != object || !other.field.overlaps(field));
+            if let (Ok(key), Assignment::Plain) = (self.constant_key(key), how) {
+                self.flow.stored().push(Stored { object, field, key, value: stored });
+            }
+        }
+        new
+    }
+}

@@ -1,0 +1,203 @@
+//! Reading and assigning variables, and the closures that capture them.
+
+use purity_ir::{Allocation, Class, Field, Mode, Name, Op, Var};
+use rustc_hash::FxHashMap;
+
+use super::{Lowerer, Values};
+use crate::link::Value;
+use crate::runtime::{Symbol, class_field, emit};
+use crate::tree::{Annotation, Assignment, BindingId, FunctionId, Node, NodeId, Storage};
+
+#[derive(Default)]
+pub(super) struct Variables {
+    /// The values of each variable that is assigned once.
+    single: FxHashMap<BindingId, Values>,
+    /// The cell of each variable that closures assign, and the captures that have been loaded.
+    holders: FxHashMap<BindingId, Var>,
+    closure: Option<Var>,
+    global: Option<Var>,
+}
+
+impl Lowerer<'_> {
+    fn is_own(&self, binding: BindingId) -> bool {
+        self.tree[binding].owner.unwrap_or(FunctionId::TOP) == self.function
+    }
+
+    /// The closure that this function runs in.
+    pub(super) fn own_closure(&mut self) -> Var {
+        *self.variables.closure.get_or_insert_with(|| self.builder.param(0))
+    }
+
+    fn module_global(&mut self) -> Var {
+        *self.variables.global.get_or_insert_with(|| emit::global(self.linker, &mut self.builder, self.module))
+    }
+
+    fn cell_field(&self, binding: BindingId) -> Field {
+        Field::Named(self.tree[binding].name.unwrap_or_else(|| Name::new("value")))
+    }
+
+    /// What a closure holds for a variable: its cell, if it has one, or else its values.
+    fn holder(&mut self, binding: BindingId, slot: u16) -> Var {
+        if let Some(&holder) = self.variables.holders.get(&binding) {
+            return holder;
+        }
+        let holder = match (self.is_own(binding), self.tree[binding].written_elsewhere) {
+            (true, false) => return self.present_and_future(binding),
+            (true, true) => self.builder.new_object(Name::new("Cell"), Vec::new()),
+            (false, _) => {
+                let closure = self.own_closure();
+                self.builder.load(closure, Field::Capture(slot))
+            }
+        };
+        self.variables.holders.insert(binding, holder);
+        holder
+    }
+
+    fn present_and_future(&mut self, binding: BindingId) -> Var {
+        match self.slot(binding) {
+            Some(slot) => self.watch(slot),
+            None => self.local(binding).unwrap_or(self.nothing),
+        }
+    }
+
+    fn local(&mut self, binding: BindingId) -> Values {
+        match self.slot(binding) {
+            Some(slot) => self.flow.current(slot),
+            // It may be assigned later on.
+            None => *self.variables.single.entry(binding).or_insert_with(|| Some(self.builder.variable())),
+        }
+    }
+
+    /// Where the flow keeps a variable that is assigned more than once.
+    fn slot(&self, binding: BindingId) -> Option<usize> {
+        let reassigned = &self.tree[self.function].reassigned;
+        (self.tree[binding].writes.len() > 1).then(|| reassigned.binary_search(&binding).ok()).flatten()
+    }
+
+    pub(super) fn read(&mut self, node: NodeId, binding: BindingId) -> Values {
+        let values = self.stored(node, binding)?;
+        // TypeScript's word is taken for a primitive, which saves following it.
+        match self.tree[binding].declared {
+            Some(Annotation::Number) if self.module.is_typescript => None,
+            Some(Annotation::Text) if self.module.is_typescript => Some(self.text),
+            _ => Some(self.narrowed(binding, values)),
+        }
+    }
+
+    fn stored(&mut self, node: NodeId, binding: BindingId) -> Values {
+        let (linker, info) = (self.linker, &self.tree[binding]);
+        match self.linker.binding_value(self.module.at(binding)) {
+            Value::Nullish | Value::Number => return None,
+            Value::Text(_) => return Some(self.text),
+            value @ (Value::Builtin(_) | Value::Missing(_)) => {
+                return Some(emit::constant(linker, self.at(node), value));
+            }
+            _ => {}
+        }
+        match info.storage {
+            _ if self.is_own(binding) && !info.written_elsewhere => self.local(binding),
+            Storage::Local => None,
+            Storage::Shared => {
+                let (global, field) = (self.module_global(), self.module.field(binding));
+                Some(self.at(node).load(global, field))
+            }
+            Storage::Captured(slot) if info.written_elsewhere => {
+                self.note_shared_cell(node, binding);
+                let (cell, field) = (self.holder(binding, slot), self.cell_field(binding));
+                Some(self.at(node).load(cell, field))
+            }
+            Storage::Captured(slot) => Some(self.holder(binding, slot)),
+        }
+    }
+
+    /// To a closure taken on its own, a variable that closures assign is state.
+    pub(super) fn note_shared_cell(&mut self, node: NodeId, binding: BindingId) {
+        if self.is_detached && !self.is_own(binding) && self.tree[binding].written_elsewhere {
+            let name = self.tree[binding].name;
+            self.at(node).effect(Class::MutableState, Mode::Observes, name);
+        }
+    }
+
+    fn write(&mut self, node: NodeId, binding: BindingId, values: Values) {
+        let (info, value) = (&self.tree[binding], values.unwrap_or(self.nothing));
+        match info.storage {
+            Storage::Shared => {
+                let (global, field) = (self.module_global(), self.module.field(binding));
+                self.at(node).store(global, field, value);
+            }
+            Storage::Captured(slot) if info.written_elsewhere => {
+                let (cell, field) = (self.holder(binding, slot), self.cell_field(binding));
+                self.at(node).store(cell, field, value);
+            }
+            _ => {}
+        }
+        if info.written_elsewhere {
+            return;
+        }
+        match (self.slot(binding), self.variables.single.get(&binding)) {
+            (Some(slot), _) => self.update(slot, values),
+            (None, Some(&Some(early))) => self.builder.copy(early, value),
+            (None, _) => _ = self.variables.single.insert(binding, values),
+        }
+    }
+
+    pub(super) fn assign(&mut self, node: NodeId, target: NodeId, value: NodeId, how: Assignment) -> Values {
+        let binding = match self.tree[target] {
+            Node::Var(binding) => binding,
+            Node::Member(object, key) => return self.assign_member(node, object, key, value, how),
+            Node::Global(name) => {
+                let values = self.lower(value);
+                match self.linker.builtins.accessor(&name, purity_ir::Access::Set) {
+                    Some(setter) => _ = self.at(node).call(setter, []),
+                    None => self.change_state(node, name),
+                }
+                return values;
+            }
+            _ => return self.lower(value),
+        };
+        let old = if how == Assignment::Plain { None } else { self.read(target, binding) };
+        let new = self.assigned(old, value, how);
+        self.write(node, binding, new);
+        new
+    }
+
+    /// What an assignment leaves in its target, which held `old`.
+    pub(super) fn assigned(&mut self, old: Values, value: NodeId, how: Assignment) -> Values {
+        match how {
+            Assignment::Plain | Assignment::Delete => self.lower(value),
+            Assignment::Logical => {
+                let new = self.perhaps(value);
+                self.join(old, new)
+            }
+            Assignment::Add => {
+                let added = self.lower(value);
+                (added == Some(self.text) || old == Some(self.text) || added.and(old).is_some()).then_some(self.text)
+            }
+            Assignment::Arithmetic => self.lower(value).and(None),
+        }
+    }
+
+    pub(super) fn closure(&mut self, function: FunctionId) -> Var {
+        let code = &self.tree[function];
+        let to = self.builder.variable();
+        let mut fields = Vec::with_capacity(code.captures.len());
+        for &binding in &code.captures {
+            if let Storage::Captured(slot) = self.tree[binding].storage {
+                fields.push((Field::Capture(slot), self.holder(binding, slot)));
+            }
+        }
+        let is_top_level = self.function == FunctionId::TOP;
+        if code.instance.is_some() || code.is_plain && code.this.is_some() && code.home.is_none() {
+            let constructor = (!is_top_level).then(|| (Field::named("constructor"), to));
+            let prototype = self.builder.new_object(Name::new("Object"), constructor.into_iter().collect());
+            fields.push((Field::named("prototype"), prototype));
+        }
+        if is_top_level && (code.instance.is_some() || code.statics.is_some()) {
+            let global = self.module_global();
+            self.builder.store(global, class_field(function), to);
+        }
+        let ty = self.linker.name(Symbol::Function(self.module.at(function)));
+        self.builder.push(Op::New { to, object: Box::new(Allocation { ty, frozen: false, fields }) });
+        to
+    }
+}

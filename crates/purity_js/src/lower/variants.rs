@@ -1,0 +1,59 @@
+//! Built-ins that behave better when the source shows what their arguments are. Each such case has
+//! a model of its own, whose name ends in `@` and a word.
+
+use purity_ir::Name;
+
+use super::Lowerer;
+use crate::link::{Type, Value};
+use crate::tree::{Node, NodeId};
+
+impl Lowerer<'_> {
+    /// The path of the model for a call of a built-in function or class.
+    pub(super) fn variant(&self, path: Name, arguments: &[NodeId]) -> Name {
+        let variant = match &*path {
+            "RegExp" if self.is_stateless(arguments) => "plain",
+            "TypedArray" | "Buffer.from" if self.is_buffer(arguments) => "view",
+            _ if path.starts_with("Intl.") && self.is_literal(arguments.first()) => "locale",
+            _ => return path,
+        };
+        let variant = format!("{path}@{variant}");
+        if self.linker.builtins.is_callable(&variant) { variant.into() } else { path }
+    }
+
+    pub(super) fn method_variant(&self, receiver: &Type, name: Name, arguments: &[NodeId]) -> Name {
+        let names_locale = match &*name {
+            "localeCompare" => self.is_literal(arguments.get(1)),
+            "toLocaleLowerCase" | "toLocaleUpperCase" => self.is_literal(arguments.first()),
+            // A date would still depend on the time zone.
+            "toLocaleString" => *receiver == Type::Number && self.is_literal(arguments.first()),
+            _ => false,
+        };
+        if names_locale { format!("{name}@locale").into() } else { name }
+    }
+
+    fn is_literal(&self, argument: Option<&NodeId>) -> bool {
+        argument.is_some_and(|&argument| matches!(self.value(argument), Value::Text(Some(_))))
+    }
+
+    /// Whether these arguments of `RegExp` leave out the flags `g` and `y`.
+    fn is_stateless(&self, arguments: &[NodeId]) -> bool {
+        match *arguments {
+            [pattern] => !self.type_of(pattern).is("StatefulRegExp") && !matches!(self.tree[pattern], Node::Spread(_)),
+            [_, flags] => matches!(self.value(flags), Value::Text(Some(flags)) if !flags.contains(['g', 'y'])),
+            _ => false,
+        }
+    }
+
+    /// Whether a typed array is made on a buffer, and not from a length or a list.
+    fn is_buffer(&self, arguments: &[NodeId]) -> bool {
+        let Some(&first) = arguments.first() else { return false };
+        match self.type_of(first) {
+            Type::Unknown => {
+                let spelling = self.tree.spelling(first).unwrap_or_default().to_lowercase();
+                let has_offset = arguments.get(1).is_some_and(|&offset| !matches!(self.tree[offset], Node::Text(_)));
+                spelling.ends_with("buffer") || spelling.ends_with("buf") || has_offset
+            }
+            ty => ty.is("ArrayBuffer") || ty.is("SharedArrayBuffer"),
+        }
+    }
+}

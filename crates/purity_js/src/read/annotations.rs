@@ -1,0 +1,183 @@
+//! TypeScript's types, as far as they say what a method call reaches.
+
+use oxc::ast::ast::{
+    FormalParameters, TSInterfaceDeclaration, TSLiteral, TSSignature, TSTupleElement, TSType, TSTypeAliasDeclaration,
+    TSTypeAnnotation, TSTypeName, TSTypeOperatorOperator, TSTypeParameterDeclaration, TSTypeParameterInstantiation,
+};
+use purity_ir::Name;
+
+use super::Reader;
+use crate::tree::{Annotation, BindingId, Node, NodeId, ShapeId, ShapeKind};
+
+/// What lies deeper in a type is of no use, and is left unknown.
+const MAX_TYPE_DEPTH: u32 = 12;
+
+impl Reader<'_> {
+    pub(super) fn annotation(&mut self, ty: &TSType<'_>) -> Annotation {
+        self.annotation_at(ty, 0)
+    }
+
+    pub(super) fn optional_annotation(&mut self, annotation: Option<&TSTypeAnnotation<'_>>) -> Annotation {
+        self.optional_at(annotation, 0)
+    }
+
+    fn optional_at(&mut self, annotation: Option<&TSTypeAnnotation<'_>>, depth: u32) -> Annotation {
+        annotation.map_or(Annotation::Unknown, |found| self.annotation_at(&found.type_annotation, depth))
+    }
+
+    fn annotation_at(&mut self, ty: &TSType<'_>, depth: u32) -> Annotation {
+        let depth = depth + 1;
+        match ty {
+            _ if depth > MAX_TYPE_DEPTH => Annotation::Unknown,
+            TSType::TSNumberKeyword(_)
+            | TSType::TSBigIntKeyword(_)
+            | TSType::TSBooleanKeyword(_)
+            | TSType::TSTypePredicate(_) => Annotation::Number,
+            TSType::TSStringKeyword(_) | TSType::TSTemplateLiteralType(_) => Annotation::Text,
+            TSType::TSNullKeyword(_)
+            | TSType::TSUndefinedKeyword(_)
+            | TSType::TSVoidKeyword(_)
+            | TSType::TSNeverKeyword(_) => Annotation::Nullish,
+            TSType::TSLiteralType(literal) => match literal.literal {
+                TSLiteral::StringLiteral(_) | TSLiteral::TemplateLiteral(_) => Annotation::Text,
+                _ => Annotation::Number,
+            },
+            TSType::TSArrayType(array) => Annotation::Array(Box::new(self.annotation_at(&array.element_type, depth))),
+            TSType::TSTupleType(tuple) => {
+                let elements = tuple.element_types.iter().map(|element| self.tuple_element(element, depth)).collect();
+                Annotation::Array(Box::new(Annotation::Union(elements)))
+            }
+            TSType::TSUnionType(union) => {
+                Annotation::Union(union.types.iter().map(|option| self.annotation_at(option, depth)).collect())
+            }
+            TSType::TSIntersectionType(intersection) => {
+                let mut parts: Vec<_> = intersection.types.iter().map(|part| self.annotation_at(part, depth)).collect();
+                // A branded string or number.
+                if let Some(at) = parts.iter().position(|part| matches!(part, Annotation::Text | Annotation::Number)) {
+                    return parts.swap_remove(at);
+                }
+                let shape = self.tree.add_shape(ShapeKind::Interface, self.function());
+                self.tree[shape].implements = parts;
+                Annotation::Shape(shape)
+            }
+            TSType::TSParenthesizedType(inner) => self.annotation_at(&inner.type_annotation, depth),
+            TSType::TSTypeOperatorType(operator) => match operator.operator {
+                TSTypeOperatorOperator::Keyof => Annotation::Text,
+                _ => self.annotation_at(&operator.type_annotation, depth),
+            },
+            TSType::TSFunctionType(function) => {
+                self.function_type(&function.params, Some(&function.return_type), depth)
+            }
+            TSType::TSTypeLiteral(literal) => {
+                let shape = self.tree.add_shape(ShapeKind::Interface, self.function());
+                self.signatures(shape, &literal.members, depth);
+                Annotation::Shape(shape)
+            }
+            TSType::TSTypeReference(reference) => {
+                self.reference_at(&reference.type_name, reference.type_arguments.as_deref(), depth)
+            }
+            _ => Annotation::Unknown,
+        }
+    }
+
+    fn function_type(
+        &mut self,
+        parameters: &FormalParameters<'_>,
+        result: Option<&TSTypeAnnotation<'_>>,
+        depth: u32,
+    ) -> Annotation {
+        let parts = std::iter::once(result).chain(parameters.items.iter().map(|it| it.type_annotation.as_deref()));
+        Annotation::Function(parts.map(|part| self.optional_at(part, depth)).collect())
+    }
+
+    fn tuple_element(&mut self, element: &TSTupleElement<'_>, depth: u32) -> Annotation {
+        match element {
+            TSTupleElement::TSOptionalType(optional) => self.annotation_at(&optional.type_annotation, depth),
+            TSTupleElement::TSNamedTupleMember(member) => self.tuple_element(&member.element_type, depth),
+            other => other.as_ts_type().map_or(Annotation::Unknown, |ty| self.annotation_at(ty, depth)),
+        }
+    }
+
+    pub(super) fn type_reference(
+        &mut self,
+        name: &TSTypeName<'_>,
+        arguments: Option<&TSTypeParameterInstantiation<'_>>,
+    ) -> Annotation {
+        self.reference_at(name, arguments, 0)
+    }
+
+    fn reference_at(
+        &mut self,
+        name: &TSTypeName<'_>,
+        arguments: Option<&TSTypeParameterInstantiation<'_>>,
+        depth: u32,
+    ) -> Annotation {
+        let arguments = arguments.into_iter().flat_map(|arguments| &arguments.params);
+        let arguments = arguments.map(|argument| self.annotation_at(argument, depth)).collect();
+        Annotation::Named(self.type_name(name, Node::TypeName), arguments)
+    }
+
+    pub(super) fn type_name(&mut self, name: &TSTypeName<'_>, local: fn(BindingId) -> Node) -> NodeId {
+        self.nested(self.offset, |reader| match name {
+            TSTypeName::IdentifierReference(identifier) => match reader.symbol(identifier) {
+                Some(symbol) => reader.reference(symbol, local),
+                None => reader.add(Node::Global(Name::new(&identifier.name))),
+            },
+            TSTypeName::QualifiedName(name) => {
+                let object = reader.type_name(&name.left, local);
+                reader.member(object, &name.right.name)
+            }
+            TSTypeName::ThisExpression(_) => reader.add(Node::Nullish),
+        })
+    }
+
+    fn signatures(&mut self, shape: ShapeId, signatures: &[TSSignature<'_>], depth: u32) {
+        for signature in signatures {
+            let (key, declared) = match signature {
+                TSSignature::TSPropertySignature(property) => {
+                    (&property.key, self.optional_at(property.type_annotation.as_deref(), depth))
+                }
+                TSSignature::TSMethodSignature(method) => {
+                    (&method.key, self.function_type(&method.params, method.return_type.as_deref(), depth))
+                }
+                TSSignature::TSIndexSignature(index) => {
+                    self.tree[shape].indexed = Some(self.optional_at(Some(&index.type_annotation), depth));
+                    continue;
+                }
+                _ => continue,
+            };
+            if let Some(name) = key.static_name() {
+                self.tree[shape].members.entry(Name::new(&name)).or_default().declared = Some(declared);
+            }
+        }
+    }
+
+    /// A type parameter stands for its bound.
+    pub(super) fn generics(&mut self, generics: Option<&TSTypeParameterDeclaration<'_>>) {
+        for parameter in generics.into_iter().flat_map(|generics| &generics.params) {
+            let bound = parameter.constraint.as_ref().map_or(Annotation::Unknown, |bound| self.annotation(bound));
+            self.tree[BindingId::new(parameter.name.symbol_id().index())].definition = Some(bound);
+        }
+    }
+
+    pub(super) fn type_alias(&mut self, alias: &TSTypeAliasDeclaration<'_>) {
+        self.generics(alias.type_parameters.as_deref());
+        let binding = self.declare(&alias.id);
+        self.tree[binding].definition = Some(self.annotation(&alias.type_annotation));
+    }
+
+    pub(super) fn interface(&mut self, interface: &TSInterfaceDeclaration<'_>) {
+        self.generics(interface.type_parameters.as_deref());
+        let binding = self.declare(&interface.id);
+        let shape = match self.tree[binding].definition {
+            Some(Annotation::Shape(earlier)) => earlier,
+            _ => self.tree.add_shape(ShapeKind::Interface, self.function()),
+        };
+        self.tree[binding].definition = Some(Annotation::Shape(shape));
+        for parent in &interface.extends {
+            let parent = self.type_reference(&parent.type_name, parent.type_arguments.as_deref());
+            self.tree[shape].implements.push(parent);
+        }
+        self.signatures(shape, &interface.body.body, 0);
+    }
+}

@@ -1,0 +1,331 @@
+//! Functions, and the names that they go by.
+
+use oxc::ast::ast::{self, BindingPattern, Expression, FormalParameters, Statement, TSTypeAnnotation};
+use oxc::ast::ast::{TSThisParameter, TSTypeParameterDeclaration};
+use oxc::span::{GetSpan, Span};
+use purity_ir::Name;
+
+use super::{Reader, Scope};
+use crate::ListedKind;
+use crate::tree::{Annotation, BindingId, Function, FunctionId, Key, Label, Node, NodeId, Wrapped};
+
+/// What functions and arrows have in common.
+#[derive(Clone, Copy)]
+pub(super) struct Callable<'a> {
+    pub span: Span,
+    pub parameters: &'a FormalParameters<'a>,
+    pub statements: &'a [Statement<'a>],
+    /// The body of `x => x + 1`.
+    pub result: Option<&'a Expression<'a>>,
+    pub is_arrow: bool,
+    pub is_async: bool,
+    pub is_generator: bool,
+    generics: Option<&'a TSTypeParameterDeclaration<'a>>,
+    this_type: Option<&'a TSThisParameter<'a>>,
+    result_type: Option<&'a TSTypeAnnotation<'a>>,
+}
+
+impl<'a> Callable<'a> {
+    pub fn of_function(function: &'a ast::Function<'a>) -> Self {
+        Self {
+            span: function.span,
+            parameters: &function.params,
+            statements: function.body.as_ref().map_or(&[], |body| &body.statements),
+            result: None,
+            is_arrow: false,
+            is_async: function.r#async,
+            is_generator: function.generator,
+            generics: function.type_parameters.as_deref(),
+            this_type: function.this_param.as_deref(),
+            result_type: function.return_type.as_deref(),
+        }
+    }
+
+    pub fn of(expression: &'a Expression<'a>) -> Option<Self> {
+        match expression {
+            Expression::FunctionExpression(function) => Some(Self::of_function(function)),
+            Expression::ArrowFunctionExpression(arrow) => Some(Self {
+                span: arrow.span,
+                parameters: &arrow.params,
+                statements: arrow.body.as_function_body().map_or(&[], |body| &body.statements),
+                result: arrow.body.as_expression(),
+                is_arrow: true,
+                is_async: arrow.r#async,
+                is_generator: false,
+                generics: arrow.type_parameters.as_deref(),
+                this_type: None,
+                result_type: arrow.return_type.as_deref(),
+            }),
+            _ => None,
+        }
+    }
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn qualify(&self, name: &str) -> Name {
+        self.scope.prefix.map_or_else(|| Name::new(name), |prefix| format!("{prefix}.{name}").into())
+    }
+
+    pub(super) fn label(&self, name: &str, anchor: u32) -> Label {
+        let is_private = name.starts_with('#');
+        Label { name: Name::new(name), qualified: self.qualify(name), kind: ListedKind::Function, anchor, is_private }
+    }
+
+    /// The name that an assignment gives its value.
+    pub(super) fn label_for_target(&self, target: NodeId, value: &Expression<'_>) -> Option<Label> {
+        if !self.may_need_label(value) {
+            return None;
+        }
+        let own_name = match value {
+            Expression::FunctionExpression(function) => function.id.as_ref(),
+            Expression::ClassExpression(class) => class.id.as_ref(),
+            _ => None,
+        };
+        let spelling = self.tree.spelling(target)?;
+        if spelling == "module.exports" {
+            return Some(match value {
+                Expression::ObjectExpression(_) => return None,
+                _ => self.label(own_name.map_or("default", |own| &own.name), self.offset),
+            });
+        }
+        let plain = ["module.exports.", "exports.", "this."].iter().find_map(|prefix| spelling.strip_prefix(prefix));
+        let path = plain.unwrap_or(&spelling).replace(".prototype", "");
+        let name = self.tree.named_member(target).map_or(Name::new(&path), |(_, name)| name);
+        let is_method = spelling.contains(".prototype.") || spelling.starts_with("this.");
+        let kind = if is_method { ListedKind::Method } else { ListedKind::Function };
+        Some(Label { name, kind, ..self.label(&path, self.offset) })
+    }
+
+    fn may_need_label(&self, value: &Expression<'_>) -> bool {
+        match value.get_inner_expression() {
+            Expression::FunctionExpression(_)
+            | Expression::ArrowFunctionExpression(_)
+            | Expression::ClassExpression(_)
+            | Expression::ObjectExpression(_) => true,
+            Expression::CallExpression(_) | Expression::ConditionalExpression(_) | Expression::LogicalExpression(_) => {
+                self.function() == FunctionId::TOP
+            }
+            _ => false,
+        }
+    }
+
+    /// Reads the value of a property.
+    pub(super) fn keyed(&mut self, value: &'a Expression<'a>, key: Key, kind: ListedKind, anchor: u32) -> NodeId {
+        let label = self.may_need_label(value).then(|| self.key_label(key, kind, anchor)).flatten();
+        match label {
+            Some(label) => self.labelled(value, label, None),
+            None => self.expression(value),
+        }
+    }
+
+    pub(super) fn key_label(&self, key: Key, kind: ListedKind, anchor: u32) -> Option<Label> {
+        let name = match key {
+            Key::Named(name) | Key::Getter(name) | Key::Setter(name) => match name.strip_prefix("@@") {
+                Some(symbol) if !symbol.contains('/') => format!("[Symbol.{symbol}]"),
+                _ => name.to_string(),
+            },
+            Key::Computed(key) => format!("[{}]", self.tree.spelling(key)?),
+            Key::Index(index) => index.to_string(),
+            Key::Base => return None,
+        };
+        Some(Label { kind, ..self.label(&name, anchor) })
+    }
+
+    /// Reads a value that is being given a name. `holder` is the variable that gets it, if any.
+    pub(super) fn labelled(&mut self, value: &'a Expression<'a>, label: Label, holder: Option<BindingId>) -> NodeId {
+        let inner = value.get_inner_expression();
+        match inner {
+            _ if !self.may_need_label(value) => self.expression(value),
+            Expression::FunctionExpression(_) | Expression::ArrowFunctionExpression(_) => {
+                self.nested(inner.span().start, |reader| reader.function_expression(inner, Some(label)))
+            }
+            Expression::ClassExpression(class) => {
+                self.nested(class.span.start, |reader| reader.class(class, Some(label.name), label.anchor))
+            }
+            Expression::ObjectExpression(_) => {
+                let outer = self.scope.prefix;
+                if &*label.name != "default" {
+                    self.scope.prefix = Some(label.qualified);
+                }
+                let object = self.expression(value);
+                self.scope.prefix = outer;
+                object
+            }
+            _ => self.wrapped(value, label, holder),
+        }
+    }
+
+    fn wrapped(&mut self, expression: &'a Expression<'a>, label: Label, holder: Option<BindingId>) -> NodeId {
+        let first_function = self.tree.functions.len();
+        let value = self.expression(expression);
+        if !matches!(self.tree[value], Node::Call { .. } | Node::If { .. } | Node::Or(..) | Node::Block(_)) {
+            return value;
+        }
+        if let Node::Call { .. } = self.tree[value] {
+            // In `add = curry(function add() {})` the name stands for the result.
+            for function in &mut self.tree.functions[first_function..] {
+                function.label.take_if(|inner| inner.qualified == label.qualified && !function.is_class);
+            }
+        }
+        let span = expression.span().start..expression.span().end;
+        let kept = holder.unwrap_or_else(|| self.temporary());
+        self.tree.wrapped.push(Wrapped { label, span, holder: kept, value, is_public: false });
+        if holder.is_some() { value } else { self.assign_var(kept, value) }
+    }
+
+    pub(super) fn function_declaration(&mut self, function: &'a ast::Function<'a>, anchor: u32) {
+        let Some(identifier) = function.id.as_ref().filter(|_| !function.declare) else { return };
+        if function.body.is_none() {
+            self.scope.overloads.get_or_insert(anchor);
+            return;
+        }
+        let anchor = self.scope.overloads.take().unwrap_or(anchor);
+        let binding = self.declare(identifier);
+        let id = self.read_function(Callable::of_function(function), Some(self.label(&identifier.name, anchor)));
+        let value = self.add(Node::Function(id));
+        let assignment = self.assign_var(binding, value);
+        self.scope.hoisted.push(assignment);
+    }
+
+    pub(super) fn function_expression(&mut self, expression: &'a Expression<'a>, label: Option<Label>) -> NodeId {
+        let Some(callable) = Callable::of(expression) else { return self.expression(expression) };
+        let own_name =
+            if let Expression::FunctionExpression(function) = expression { function.id.as_ref() } else { None };
+        let label = label.or_else(|| own_name.map(|own| self.label(&own.name, self.offset)));
+        let own_binding =
+            own_name.filter(|own| !self.scoping.symbol_is_unused(own.symbol_id())).map(|own| self.declare(own));
+        let id = self.read_function(callable, label);
+        let value = self.add(Node::Function(id));
+        let Some(binding) = own_binding else { return value };
+        self.tree[binding].escapes = true;
+        self.assign_var(binding, value)
+    }
+
+    pub(super) fn read_function(&mut self, callable: Callable<'a>, label: Option<Label>) -> FunctionId {
+        let id = self.add_function(callable.span, label);
+        self.tree[id].is_plain = !callable.is_arrow && !callable.is_async && !callable.is_generator;
+        self.inside(id, callable.is_arrow, |reader| reader.signature_and_body(callable, Vec::new()));
+        id
+    }
+
+    pub(super) fn add_function(&mut self, span: Span, label: Option<Label>) -> FunctionId {
+        let parent = Some(self.function());
+        self.tree.functions.push(Function { parent, label, span: span.start..span.end, ..Function::default() });
+        FunctionId::new(self.tree.functions.len() - 1)
+    }
+
+    /// Makes what `read` gives the body of a function.
+    pub(super) fn inside(&mut self, id: FunctionId, is_arrow: bool, read: impl FnOnce(&mut Self) -> Vec<NodeId>) {
+        let prefix = self.tree[id].label.as_ref().map(|label| label.qualified).or(self.scope.prefix);
+        let Scope { receiver_owner, this, arguments, parent_class, .. } = self.scope;
+        let mut scope =
+            Scope { function: Some(id), receiver_owner: Some(id), parent_class, prefix, ..Scope::default() };
+        if is_arrow {
+            scope = Scope { receiver_owner, this, arguments, ..scope };
+        } else {
+            scope.arguments = Some(self.binding_in(id, None));
+        }
+        let outer = std::mem::replace(&mut self.scope, scope);
+        let statements = read(self);
+        let mut parts = Vec::new();
+        if let Some(this) = self.tree[id].this {
+            let value = self.add(Node::This);
+            parts.push(self.assign_var(this, value));
+        }
+        if let Some(arguments) = self.scope.arguments.filter(|&found| !is_arrow && self.tree[found].name.is_some()) {
+            let value = self.add(Node::Rest(0));
+            parts.push(self.assign_var(arguments, value));
+        }
+        parts.extend(statements);
+        self.tree[id].body = Some(self.block(parts));
+        self.scope = outer;
+    }
+
+    /// `before` runs between the parameters and the body.
+    pub(super) fn signature_and_body(&mut self, callable: Callable<'a>, before: Vec<NodeId>) -> Vec<NodeId> {
+        let id = self.function();
+        let anchor = self.tree[id].label.as_ref().map_or(callable.span.start, |label| label.anchor);
+        let doc = self.docs.get(&anchor).copied().unwrap_or_default();
+        self.generics(callable.generics);
+        self.tree[id].is_async = callable.is_async;
+        self.tree[id].is_generator = callable.is_generator;
+        self.tree[id].result = match callable.result_type {
+            Some(result) => Some(self.annotation(&result.type_annotation)),
+            None => self.documented_result(doc),
+        };
+        if let Some(annotation) = callable.this_type.and_then(|this| this.type_annotation.as_ref()) {
+            let this = self.this_binding(id);
+            self.tree[this].declared = Some(self.annotation(&annotation.type_annotation));
+        }
+        let mut parts = self.parameters(callable.parameters, doc);
+        let body = self.body(callable);
+        parts.append(&mut self.scope.hoisted);
+        parts.extend(before);
+        parts.push(body);
+        parts
+    }
+
+    pub(super) fn body(&mut self, callable: Callable<'a>) -> NodeId {
+        let Some(result) = callable.result else { return self.statements(callable.statements) };
+        let value = self.expression(result);
+        self.return_value(value)
+    }
+
+    fn parameters(&mut self, parameters: &'a FormalParameters<'a>, doc: &'a str) -> Vec<NodeId> {
+        let documented = self.documented_parameters(doc);
+        let mut parts = Vec::new();
+        for (index, parameter) in (0..u16::MAX / 2).zip(&parameters.items) {
+            let declared = match (&parameter.type_annotation, parameter.pattern.get_identifier_name()) {
+                (Some(annotation), _) => Some(self.annotation(&annotation.type_annotation)),
+                (None, Some(name)) => documented.iter().find(|found| name == found.0).map(|found| found.1.clone()),
+                (None, None) => documented.get(usize::from(index)).map(|found| found.1.clone()),
+            };
+            let (function, plain) = (self.function(), parameter.pattern.get_binding_identifier());
+            self.tree[function].parameters.push(plain.map(|plain| BindingId::new(plain.symbol_id().index())));
+            parts.push(self.nested(parameter.span.start, |reader| {
+                let argument = reader.add(Node::Param(index));
+                let value = reader.or_default(argument, parameter.initializer.as_deref());
+                reader.bind_typed(&parameter.pattern, value, declared)
+            }));
+        }
+        if let Some(rest) = &parameters.rest {
+            let declared = rest.type_annotation.as_ref().map(|found| self.annotation(&found.type_annotation));
+            let value = self.add(Node::Rest(u16::try_from(parts.len()).unwrap_or_default()));
+            parts.push(self.bind_typed(&rest.rest.argument, value, declared));
+        }
+        parts
+    }
+
+    fn bind_typed(&mut self, pattern: &'a BindingPattern<'a>, value: NodeId, declared: Option<Annotation>) -> NodeId {
+        let Some(identifier) = pattern.get_binding_identifier() else {
+            let value = self.typed(value, declared);
+            return self.bind(pattern, value);
+        };
+        let binding = self.declare(identifier);
+        self.tree[binding].declared = declared;
+        self.assign_var(binding, value)
+    }
+
+    pub(super) fn typed(&mut self, value: NodeId, declared: Option<Annotation>) -> NodeId {
+        declared.map_or(value, |declared| self.add(Node::Typed(value, Box::new(declared))))
+    }
+
+    fn this_binding(&mut self, function: FunctionId) -> BindingId {
+        let binding = self.tree[function].this.unwrap_or_else(|| self.binding_in(function, Some("this")));
+        *self.tree[function].this.insert(binding)
+    }
+
+    pub(super) fn this(&mut self) -> NodeId {
+        match self.scope.this.or_else(|| Some(self.this_binding(self.scope.receiver_owner?))) {
+            Some(binding) => self.var(binding),
+            None if self.tree.is_es_module => self.add(Node::Nullish),
+            None => self.add(Node::Global(Name::new("globalThis"))),
+        }
+    }
+
+    pub(super) fn arguments_object(&mut self) -> NodeId {
+        let Some(binding) = self.scope.arguments else { return self.add(Node::Nullish) };
+        self.tree[binding].name = Some(Name::new("arguments"));
+        self.var(binding)
+    }
+}

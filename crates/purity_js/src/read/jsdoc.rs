@@ -1,0 +1,196 @@
+//! Types in documentation comments.
+
+use purity_ir::Name;
+
+use super::Reader;
+use crate::tree::{Annotation, BindingId, Node, NodeId, ShapeKind};
+
+/// Longer types are left unknown, which also bounds how deeply they nest.
+const LONGEST_TYPE: usize = 200;
+
+/// A tag that has a type: `@param {number} count`.
+#[derive(Debug, PartialEq, Eq)]
+struct Tag<'a> {
+    kind: &'a str,
+    ty: &'a str,
+    name: &'a str,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn documented_type(&mut self, anchor: u32) -> Option<Annotation> {
+        let tag = tags(self.docs.get(&anchor)?).find(|tag| tag.kind == "type")?;
+        Some(self.doc_type(tag.ty))
+    }
+
+    pub(super) fn documented_result(&mut self, doc: &str) -> Option<Annotation> {
+        let tag = tags(doc).find(|tag| matches!(tag.kind, "returns" | "return"))?;
+        Some(self.doc_type(tag.ty))
+    }
+
+    pub(super) fn documented_parameters(&mut self, doc: &'a str) -> Vec<(&'a str, Annotation)> {
+        let mut parameters: Vec<(&str, Annotation)> = Vec::new();
+        for tag in tags(doc).filter(|tag| matches!(tag.kind, "param" | "arg" | "argument")) {
+            let ty = self.doc_type(tag.ty);
+            match (tag.name.split_once('.'), parameters.last_mut()) {
+                (None, _) => parameters.push((tag.name, ty)),
+                (Some((whole, part)), Some((name, record))) if whole == *name => self.add_property(record, part, ty),
+                _ => {}
+            }
+        }
+        parameters
+    }
+
+    pub(super) fn typedefs(&mut self, doc: &str) {
+        let mut defined = Vec::new();
+        for tag in tags(doc) {
+            match (tag.kind, defined.last_mut()) {
+                ("typedef", _) => defined.push((Name::new(tag.name), self.doc_type(tag.ty))),
+                ("property" | "prop", Some((_, record))) => {
+                    let ty = self.doc_type(tag.ty);
+                    self.add_property(record, tag.name, ty);
+                }
+                _ => {}
+            }
+        }
+        self.tree.typedefs.extend(defined);
+    }
+
+    fn add_property(&mut self, record: &mut Annotation, name: &str, ty: Annotation) {
+        if matches!(record, Annotation::Unknown) {
+            *record = Annotation::Shape(self.tree.add_shape(ShapeKind::Interface, self.function()));
+        }
+        if let Annotation::Shape(shape) = *record {
+            self.tree[shape].members.entry(Name::new(name)).or_default().declared = Some(ty);
+        }
+    }
+
+    fn doc_type(&mut self, text: &str) -> Annotation {
+        if text.len() > LONGEST_TYPE {
+            return Annotation::Unknown;
+        }
+        if let options @ [_, _, ..] = &split(text, '|')[..] {
+            return Annotation::Union(options.iter().map(|option| self.doc_type(option)).collect());
+        }
+        let text = text.trim().trim_start_matches(['?', '!']).trim_end_matches(['=', '?']);
+        if text.starts_with("function") || text.starts_with("...") || text.contains("=>") && text.starts_with('(') {
+            return Annotation::Unknown;
+        }
+        if let Some(element) = text.strip_suffix("[]") {
+            return Annotation::Array(Box::new(self.doc_type(element)));
+        }
+        if let Some(inner) = enclosed(text, '(', ')') {
+            return self.doc_type(inner);
+        }
+        if let Some(inner) = enclosed(text, '{', '}') {
+            let mut record = Annotation::Unknown;
+            for (name, ty) in split(inner, ',').iter().filter_map(|property| property.split_once(':')) {
+                let ty = self.doc_type(ty);
+                self.add_property(&mut record, name.trim().trim_end_matches('?'), ty);
+            }
+            return record;
+        }
+        let (name, arguments) = text.split_at(text.find('<').unwrap_or(text.len()));
+        let arguments = enclosed(arguments, '<', '>').map(|inner| split(inner, ',')).unwrap_or_default();
+        match name.trim_end_matches('.') {
+            "number" | "Number" | "boolean" | "Boolean" | "bigint" | "true" | "false" => Annotation::Number,
+            "string" | "String" => Annotation::Text,
+            "null" | "undefined" | "void" => Annotation::Nullish,
+            "Object" | "object" if arguments.is_empty() => Annotation::Unknown,
+            name if name.starts_with(['\'', '"']) => Annotation::Text,
+            name if name.starts_with(char::is_uppercase) => {
+                let name = self.top_level_name(name, Node::TypeName);
+                Annotation::Named(name, arguments.iter().map(|argument| self.doc_type(argument)).collect())
+            }
+            _ => Annotation::Unknown,
+        }
+    }
+
+    /// What a dotted name in a comment refers to.
+    pub(super) fn top_level_name(&mut self, path: &str, local: fn(BindingId) -> Node) -> NodeId {
+        let mut names = path.split('.').take(8);
+        let root = names.next().unwrap_or_default();
+        let root = match self.scoping.get_root_binding(root.into()) {
+            Some(symbol) => self.reference(symbol, local),
+            None => self.add(Node::Global(Name::new(root))),
+        };
+        names.fold(root, |object, name| self.member(object, name))
+    }
+}
+
+fn tags(doc: &str) -> impl Iterator<Item = Tag<'_>> {
+    doc.split('@').skip(1).filter_map(|text| {
+        let (kind, rest) = text.split_once(char::is_whitespace)?;
+        let inside = rest.trim_start().strip_prefix('{')?;
+        let mut depth = 1_usize;
+        let end = inside.find(|c| {
+            depth = depth + usize::from(c == '{') - usize::from(c == '}');
+            depth == 0
+        })?;
+        let after = inside[end + 1..].trim_start().trim_start_matches('[');
+        let name = after.split(|c: char| !c.is_alphanumeric() && !"_$.".contains(c)).next()?;
+        Some(Tag { kind, ty: &inside[..end], name })
+    })
+}
+
+fn enclosed(text: &str, open: char, close: char) -> Option<&str> {
+    text.strip_prefix(open)?.strip_suffix(close)
+}
+
+/// Splits at each separator that is outside all brackets.
+fn split(text: &str, separator: char) -> Vec<&str> {
+    let mut depth = 0_usize;
+    text.split(|c| {
+        match c {
+            '(' | '[' | '{' | '<' => depth += 1,
+            ')' | ']' | '}' | '>' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        c == separator && depth == 0
+    })
+    .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::{Tag, tags};
+
+    #[test]
+    fn a_tag_has_a_type_and_a_name() {
+        let found: Vec<_> = tags("* @param {{a: number}} [options={}] - mail@example.org\n * @pure").collect();
+        assert_eq!(found, [Tag { kind: "param", ty: "{a: number}", name: "options" }]);
+    }
+
+    #[test]
+    fn no_comment_stops_a_file_from_being_read() {
+        let pieces = [
+            "@param ",
+            "@typedef ",
+            "@property ",
+            "@returns ",
+            "{",
+            "}",
+            "<",
+            ">",
+            "(",
+            ")",
+            "[]",
+            "|",
+            ",",
+            ":",
+            "é",
+            "Map",
+            "x",
+            ".",
+            " ",
+        ];
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..500 {
+            let doc: String = (0..random.usize(..30)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            let source = format!("/** @param {{{doc}}} x {doc} */ function f(x) {{}}");
+            let tree = crate::read::read(Path::new("a.js"), &source);
+            assert_eq!(tree.map(|tree| tree.functions.len()), Ok(2), "{source}");
+        }
+    }
+}

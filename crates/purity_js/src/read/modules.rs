@@ -1,0 +1,188 @@
+//! Imports and exports, in both module systems.
+
+use oxc::ast::ast::{
+    BindingIdentifier, Declaration, ExportDefaultDeclaration, ExportDefaultDeclarationKind, Expression,
+    ImportDeclarationSpecifier, ModuleDeclaration, ModuleExportName, Program, Statement, TSImportEqualsDeclaration,
+    TSModuleReference,
+};
+use purity_ir::{Class, Name};
+
+use super::Reader;
+use super::functions::Callable;
+use crate::Style;
+use crate::tree::{BindingId, FunctionId, Import, ImportId, Node, NodeId};
+
+impl<'a> Reader<'a> {
+    /// Imports take effect before any statement.
+    pub(super) fn imports(&mut self, program: &'a Program<'a>) {
+        for statement in &program.body {
+            self.tree.is_es_module |=
+                statement.is_module_declaration() && !matches!(statement, Statement::TSExportAssignment(_));
+            let Statement::ImportDeclaration(declaration) = statement else { continue };
+            let import = self.import(&declaration.source.value, Style::Import, true);
+            for specifier in declaration.specifiers.iter().flatten() {
+                let name = match specifier {
+                    ImportDeclarationSpecifier::ImportSpecifier(named) => Some(Name::new(&named.imported.name())),
+                    ImportDeclarationSpecifier::ImportDefaultSpecifier(_) => Some(Name::new("default")),
+                    ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => None,
+                };
+                self.imported.insert(specifier.local().symbol_id(), (import, name));
+            }
+        }
+    }
+
+    pub(super) fn import(&mut self, specifier: &str, style: Style, is_namespace: bool) -> ImportId {
+        self.tree.imports.push(Import { specifier: Name::new(specifier), style, is_namespace });
+        ImportId::new(self.tree.imports.len() - 1)
+    }
+
+    pub(super) fn import_node(&mut self, specifier: &str, style: Style, is_namespace: bool) -> NodeId {
+        let import = self.import(specifier, style, is_namespace);
+        self.add(Node::Import(import))
+    }
+
+    pub(super) fn dynamic_import(&mut self, source: &'a Expression<'a>) -> NodeId {
+        let callee = self.add(Node::Global(Name::new("import")));
+        let argument = self.expression(source);
+        let loading = self.add(Node::Call { callee, this: None, arguments: [argument].into() });
+        let module = match source {
+            Expression::StringLiteral(specifier) => self.import_node(&specifier.value, Style::Import, true),
+            _ => self.add(Node::Lost(Class::DynamicCall, Name::new("import()"))),
+        };
+        let promise = self.add(Node::Promise(module));
+        self.block([loading, promise])
+    }
+
+    pub(super) fn import_equals(&mut self, import: &'a TSImportEqualsDeclaration<'a>) -> NodeId {
+        let value = match &import.module_reference {
+            TSModuleReference::ExternalModuleReference(external) => {
+                self.import_node(&external.expression.value, Style::Require, false)
+            }
+            TSModuleReference::IdentifierReference(identifier) => self.identifier(identifier),
+            TSModuleReference::QualifiedName(name) => {
+                let object = self.type_name(&name.left, Node::Var);
+                self.member(object, &name.right.name)
+            }
+        };
+        let binding = self.declare(&import.id);
+        self.assign_var(binding, value)
+    }
+
+    fn export(&mut self, name: &str, value: NodeId) {
+        self.tree.exports.insert(Name::new(name), value);
+    }
+
+    pub(super) fn module_declaration(&mut self, declaration: &'a ModuleDeclaration<'a>) -> NodeId {
+        match declaration {
+            ModuleDeclaration::ExportDeclaration(export) => {
+                for identifier in declared_names(&export.declaration) {
+                    let value = self.reference(identifier.symbol_id(), Node::Var);
+                    self.export(&identifier.name, value);
+                }
+                return self.declaration(&export.declaration, export.span.start);
+            }
+            ModuleDeclaration::ExportDefaultDeclaration(export) => return self.export_default(export),
+            ModuleDeclaration::TSExportAssignment(export) => {
+                let (target, value) = (self.module_exports(), self.expression(&export.expression));
+                return self.assign(target, value);
+            }
+            ModuleDeclaration::ExportNamedDeclaration(export) => {
+                for specifier in &export.specifiers {
+                    let ModuleExportName::IdentifierReference(local) = &specifier.local else { continue };
+                    let value = self.identifier(local);
+                    self.export(&specifier.exported.name(), value);
+                }
+            }
+            ModuleDeclaration::ExportFromDeclaration(export) => {
+                let module = self.import_node(&export.source.value, Style::Import, true);
+                for specifier in &export.specifiers {
+                    let value = self.member(module, &specifier.local.name());
+                    self.export(&specifier.exported.name(), value);
+                }
+            }
+            ModuleDeclaration::ExportAllDeclaration(export) => {
+                let import = self.import(&export.source.value, Style::Import, true);
+                match &export.exported {
+                    Some(name) => {
+                        let module = self.add(Node::Import(import));
+                        self.export(&name.name(), module);
+                    }
+                    None => self.tree.stars.push(import),
+                }
+            }
+            ModuleDeclaration::ImportDeclaration(_) | ModuleDeclaration::TSNamespaceExportDeclaration(_) => {}
+        }
+        self.add(Node::Nullish)
+    }
+
+    fn export_default(&mut self, export: &'a ExportDefaultDeclaration<'a>) -> NodeId {
+        let (anchor, label) = (export.span.start, self.label("default", export.span.start));
+        let holder = self.temporary();
+        let (value, own_name) = match &export.declaration {
+            ExportDefaultDeclarationKind::FunctionDeclaration(function) if function.id.is_some() => {
+                self.function_declaration(function, anchor);
+                (self.add(Node::Nullish), function.id.as_ref())
+            }
+            ExportDefaultDeclarationKind::FunctionDeclaration(function) => {
+                let id = self.read_function(Callable::of_function(function), Some(label));
+                (self.add(Node::Function(id)), None)
+            }
+            ExportDefaultDeclarationKind::ClassDeclaration(class) => {
+                (self.class(class, Some(label.name), anchor), class.id.as_ref())
+            }
+            ExportDefaultDeclarationKind::TSInterfaceDeclaration(interface) => {
+                self.interface(interface);
+                (self.add(Node::Nullish), Some(&interface.id))
+            }
+            expression => (self.labelled(expression.to_expression(), label, Some(holder)), None),
+        };
+        let exported = self.var(own_name.map_or(holder, |own| BindingId::new(own.symbol_id().index())));
+        self.export("default", exported);
+        if own_name.is_some() { value } else { self.assign_var(holder, value) }
+    }
+
+    fn common_exports(&mut self) -> BindingId {
+        let binding =
+            self.tree.common_exports.unwrap_or_else(|| self.binding_in(FunctionId::TOP, Some("module.exports")));
+        *self.tree.common_exports.insert(binding)
+    }
+
+    pub(super) fn module_exports(&mut self) -> NodeId {
+        let binding = self.common_exports();
+        self.var(binding)
+    }
+
+    pub(super) fn exports_alias(&mut self) -> NodeId {
+        self.common_exports();
+        let binding = self.exports_alias.unwrap_or_else(|| self.binding_in(FunctionId::TOP, Some("exports")));
+        self.exports_alias = Some(binding);
+        self.var(binding)
+    }
+
+    /// Makes the object that `exports` and `module.exports` start as, unless the file replaces it.
+    pub(super) fn common_js_prologue(&mut self) -> Vec<NodeId> {
+        let Some(whole) = self.tree.common_exports else { return Vec::new() };
+        let is_replaced = |reader: &Self, binding| {
+            reader.tree.node_ids().any(|node| {
+                matches!(reader.tree[node], Node::Assign { target, .. } if reader.tree.is_var(target, binding))
+                    && reader.tree.owner(node) == FunctionId::TOP
+            })
+        };
+        let mut value = self.object(Vec::new());
+        for binding in std::iter::once(whole).chain(self.exports_alias) {
+            if !is_replaced(self, binding) {
+                value = self.assign_var(binding, value);
+            }
+        }
+        vec![value]
+    }
+}
+
+pub(super) fn declared_names<'a>(declaration: &'a Declaration<'a>) -> Vec<&'a BindingIdentifier<'a>> {
+    match declaration {
+        Declaration::VariableDeclaration(variables) => {
+            variables.declarations.iter().flat_map(|declarator| declarator.id.get_binding_identifiers()).collect()
+        }
+        other => other.id().into_iter().collect(),
+    }
+}

@@ -1,0 +1,165 @@
+//! What touching a property runs: getters and setters, and the members of built-ins and modules.
+
+use purity_ir::{Access, Field, Name, Receiver};
+
+use super::methods::class_of;
+use super::{Arity, Glue, NOT_AN_OBJECT, Symbol};
+use crate::link::{In, Linker, Root, Value};
+use crate::tree::{FunctionId, ShapeId, ShapeKind};
+
+pub(crate) fn accessor(linker: &Linker, receiver: Receiver, field: Field, access: Access) -> Option<Name> {
+    let (Receiver::Exact(ty) | Receiver::Declared(Some(ty))) = receiver else { return None };
+    if matches!(field, Field::Capture(_)) || matches!(&*ty, "Object" | "Cell") && field != Field::named("constructor") {
+        return None;
+    }
+    let is_exact = matches!(receiver, Receiver::Exact(_));
+    let glue = match (linker.symbols.find(ty), access) {
+        (Some(Symbol::Shape(shape)), _) => return of_shape(linker, shape, is_exact, field, access),
+        (Some(Symbol::Function(function)), _) => {
+            return of_shape(linker, function.module.at(function.get().statics?), true, field, access);
+        }
+        (Some(Symbol::Namespace(module)), Access::Get) => match field {
+            Field::Named(name) => Glue::Export(module, Some(name)),
+            Field::Any | Field::Deep => Glue::Export(module, None),
+            _ => Glue::Nothing,
+        },
+        (Some(Symbol::Namespace(module)), Access::Set) => Glue::Patch(module.name),
+        (Some(Symbol::Missing(origin)), _) => Glue::Lost(origin),
+        (Some(_), _) => return None,
+        (None, _) if &*ty == NOT_AN_OBJECT => Glue::Nothing,
+        (None, _) => {
+            return match ty.strip_prefix('&') {
+                Some(path) => of_namespace(linker, Name::new(path), field, access),
+                None => of_builtin_object(linker, ty, is_exact, field, access),
+            };
+        }
+    };
+    Some(linker.name(Symbol::Glue(glue)))
+}
+
+fn of_namespace(linker: &Linker, path: Name, field: Field, access: Access) -> Option<Name> {
+    let name = match field {
+        Field::Named(name) => name,
+        Field::Any | Field::Deep | Field::Element => Name::new("*"),
+        _ if access == Access::Set => Name::new("__proto__"),
+        _ => return Some(linker.name(Symbol::Glue(Glue::Nothing))),
+    };
+    let builtins = &linker.builtins;
+    let full = Name::from(format!("{path}.{name}"));
+    let is_global = &*path == "globalThis";
+    let model =
+        || is_global.then(|| builtins.accessor(&name, access)).flatten().or_else(|| builtins.accessor(&full, access));
+    let glue = match (access, builtins.member(path, name).filter(|_| &*name != "*")) {
+        (Access::Get, Some(member)) => Glue::Builtin(member),
+        _ if let Some(model) = model() => return Some(model),
+        (Access::Set, _) => Glue::Patch(full),
+        _ if linker.index.patched.contains(&full) => Glue::Patched(full),
+        _ if matches!(field, Field::Any | Field::Deep) => return None,
+        _ if matches!(field, Field::Element) || matches!(&*name, "name" | "length") => Glue::Nothing,
+        _ if let Some(inherited) = builtins.method("Function", name, Arity::NONE) => Glue::Builtin(inherited),
+        _ => Glue::Absent(full),
+    };
+    Some(linker.name(Symbol::Glue(glue)))
+}
+
+fn of_builtin_object(linker: &Linker, ty: Name, is_exact: bool, field: Field, access: Access) -> Option<Name> {
+    let builtins = &linker.builtins;
+    let name = match field {
+        Field::Named(name) => name,
+        Field::Hidden(name) if &*name == "text" => return builtins.own_getter(format!("{ty}.prototype.#text").into()),
+        Field::Element => {
+            return builtins.own_getter(format!("{ty}.prototype.[]").into()).filter(|_| access == Access::Get);
+        }
+        Field::Any => Name::new("*"),
+        _ => return None,
+    };
+    let path = format!("{ty}.prototype.{name}");
+    let method = match (&*name, access) {
+        ("constructor", Access::Get) if is_exact => builtins.global(ty),
+        (_, Access::Get) if builtins.is_callable(&path) && &*name != "*" => Some(Name::new(&path)),
+        _ => None,
+    };
+    method.map(|method| linker.name(Symbol::Glue(Glue::Builtin(method)))).or_else(|| builtins.accessor(&path, access))
+}
+
+fn of_shape(linker: &Linker, shape: In<ShapeId>, is_exact: bool, field: Field, access: Access) -> Option<Name> {
+    let lineage = linker.lineage(shape);
+    let has_accessor = |name| accessors(linker, shape, name, access).next().is_some();
+    let glue = match (field, access) {
+        (Field::Named(name), _) if has_accessor(Some(name)) => {
+            Glue::Accessors { shape, is_exact, name: Some(name), access }
+        }
+        (Field::Any, _) | (Field::Deep, Access::Get) if is_exact && has_accessor(None) => {
+            Glue::Accessors { shape, is_exact, name: None, access }
+        }
+        (Field::Named(name), Access::Get)
+            if &*name == "constructor" && matches!(shape.get().kind, ShapeKind::Instance(_)) =>
+        {
+            Glue::Class(class_of(shape).filter(|_| is_exact || linker.index.descendants(shape).is_empty())?)
+        }
+        (Field::Named(name), Access::Get) if is_fixed_method(linker, shape, name) => {
+            Glue::Methods { shape, is_exact, name }
+        }
+        (Field::Element, Access::Get) if lineage.defines("@@iterator") || lineage.defines("@@asyncIterator") => {
+            Glue::Iterate
+        }
+        (Field::Hidden(name), Access::Get)
+            if &*name == "text" && CONVERSIONS.iter().any(|name| lineage.defines(name)) =>
+        {
+            Glue::Convert
+        }
+        (Field::Hidden(name), Access::Get) if &*name == "json" && lineage.defines("toJSON") => Glue::Serialise,
+        _ => match lineage.root {
+            Root::Builtin(class)
+                if &*class != "Object"
+                    && !matches!(field, Field::Named(name) if lineage.members(name).next().is_some()) =>
+            {
+                return of_builtin_object(linker, class, false, field, access);
+            }
+            _ => return None,
+        },
+    };
+    Some(linker.name(Symbol::Glue(glue)))
+}
+
+pub(super) const CONVERSIONS: [&str; 3] = ["toString", "valueOf", "@@toPrimitive"];
+
+/// The nearest getter or setter of a property, or with no name, all of them.
+pub(super) fn accessors(
+    linker: &Linker,
+    shape: In<ShapeId>,
+    name: Option<Name>,
+    access: Access,
+) -> impl Iterator<Item = (Name, In<FunctionId>)> {
+    let mut found = Vec::new();
+    for &ancestor in &linker.lineage(shape).shapes {
+        let members = match name {
+            Some(name) => ancestor.get().members.get(&name).map(|member| (name, member)).into_iter().collect(),
+            None => ancestor.get().sorted_members(),
+        };
+        for (name, member) in members {
+            let accessor = if access == Access::Get { member.getter } else { member.setter };
+            found.extend(accessor.map(|function| (name, ancestor.module.at(function))));
+        }
+        if name.is_some() && !found.is_empty() {
+            break;
+        }
+    }
+    found.into_iter()
+}
+
+/// The function that a class defines a name as.
+pub(super) fn method(linker: &Linker, shape: In<ShapeId>, name: Name) -> Option<In<FunctionId>> {
+    let (owner, member) = linker.lineage(shape).members(name).next()?;
+    match linker.value(owner.module, member.only_value()?) {
+        Value::Function(function) if function.get().captures.is_empty() => Some(function),
+        _ => None,
+    }
+}
+
+/// Whether reading the property gives a method of the class, whose objects do not link to their prototype.
+fn is_fixed_method(linker: &Linker, shape: In<ShapeId>, name: Name) -> bool {
+    matches!(shape.get().kind, ShapeKind::Instance(_))
+        && method(linker, shape, name).is_some()
+        && !linker.index.assigned.contains(&name)
+}

@@ -1,0 +1,243 @@
+//! The models of built-ins. `docs/javascript.md` explains how they are named.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use purity_ir::{Access, Body, Known, Models, Name};
+use rustc_hash::FxHashSet;
+
+use super::{Arity, Selector};
+
+const STANDARD: [&str; 4] = [
+    include_str!("../../../models/shorthands.ir"),
+    include_str!("../../../models/language.ir"),
+    include_str!("../../../models/collections.ir"),
+    include_str!("../../../models/values.ir"),
+];
+
+const HOSTED: [&str; 4] = [
+    include_str!("../../../models/untyped.ir"),
+    include_str!("../../../models/web.ir"),
+    include_str!("../../../models/node.ir"),
+    include_str!("../../../models/packages.ir"),
+];
+
+/// Where a method is looked for when its receiver has no type, unless `any.prototype` has it.
+const UNTYPED: [&str; 11] =
+    ["Array", "String", "Map", "Set", "Date", "Number", "RegExp", "Promise", "Function", "DataView", "Object"];
+
+pub(crate) struct Builtins {
+    models: Models<'static>,
+    /// Every path that leads to a model.
+    namespaces: FxHashSet<String>,
+    known: BTreeMap<String, Known>,
+}
+
+impl Builtins {
+    pub fn new(known: BTreeMap<String, Known>) -> Self {
+        let models = Models::new(STANDARD.into_iter().chain(HOSTED));
+        let mut namespaces = FxHashSet::default();
+        for name in models
+            .names()
+            .filter(|name| !name.starts_with("alias:") && !name.starts_with("type:") && !name.starts_with("package:"))
+        {
+            let mut path = plain(name);
+            while let Some((parent, _)) = path.rsplit_once('.').filter(|(parent, _)| !namespaces.contains(*parent)) {
+                namespaces.insert(parent.to_owned());
+                path = parent;
+            }
+        }
+        Self { models, namespaces, known }
+    }
+
+    /// The name in a model that only points elsewhere.
+    fn pointer(&self, kind: &str, name: &str) -> Option<Name> {
+        Some(Name::new(self.models.text(&format!("{kind}:{name}"))?.strip_prefix("const ")?))
+    }
+
+    fn has(&self, kind: &str, path: &str) -> bool {
+        self.models.contains(&format!("{kind}:{path}"))
+    }
+
+    pub fn is_callable(&self, path: &str) -> bool {
+        self.models.contains(path) || self.has("new", path) || self.known.contains_key(path)
+    }
+
+    /// The function or namespace at a path, under its usual name.
+    fn resolve(&self, path: &str) -> Option<Name> {
+        self.pointer("alias", path)
+            .or_else(|| (self.is_callable(path) || self.namespaces.contains(path)).then(|| path.into()))
+    }
+
+    pub fn global(&self, name: Name) -> Option<Name> {
+        // Some types have no global of their own.
+        self.resolve(&name).filter(|_| !self.has("hidden", &name))
+    }
+
+    pub fn has_global_getter(&self, name: Name) -> bool {
+        self.has("get", &name)
+    }
+
+    pub fn module(&self, name: &str) -> Option<Name> {
+        self.resolve(name)
+    }
+
+    /// A member that is itself a function or a namespace.
+    pub fn member(&self, path: Name, name: Name) -> Option<Name> {
+        if &*path == "globalThis" {
+            return self.global(name);
+        }
+        if &*name == "default" && path.contains(':') {
+            return Some(path);
+        }
+        let member = format!("{path}.{name}");
+        let is_any_function = || {
+            self.models.contains(&format!("{path}.*"))
+                && self.accessor(&member, Access::Get).is_none()
+                && !name.contains('.')
+        };
+        self.resolve(&member).or_else(|| is_any_function().then(|| Name::new(&member)))
+    }
+
+    /// Whether the language itself defines it, so that every engine has it.
+    pub fn is_standard(&self, path: Name) -> bool {
+        self.has("standard", path.split('.').next().unwrap_or_default())
+    }
+
+    /// Whether it gives back a function that stands for the one that it is given.
+    pub fn is_wrapper(&self, path: Name) -> bool {
+        self.has("wrapper", &path)
+    }
+
+    /// Whether it is called in order to throw, at least sometimes.
+    pub fn is_validator(&self, path: Name) -> bool {
+        self.has("validator", &path) || path.starts_with("node:assert")
+    }
+
+    /// Whether a call is pointless without its result, unless it has an effect.
+    pub fn is_only_for_result(&self, model: Name) -> bool {
+        let is_standard = self.is_standard(model) && !model.starts_with("Promise.") && !model.starts_with("Error.");
+        is_standard && !self.is_validator(model) && !model.ends_with(".forEach")
+    }
+
+    /// The type of the objects that a built-in class makes.
+    pub fn instance_type(&self, class: Name) -> Name {
+        self.declared_type(class).unwrap_or(class)
+    }
+
+    /// The built-in type that a name in an annotation means.
+    pub fn declared_type(&self, name: Name) -> Option<Name> {
+        let is_element = name.ends_with("Element") && (name.starts_with("HTML") || name.starts_with("SVG"));
+        let own = || {
+            (&*name != "Object" && !self.has("hidden", &name) && self.namespaces.contains(&format!("{name}.prototype")))
+                .then_some(name)
+        };
+        self.pointer("type", &name).or_else(own).or_else(|| is_element.then(|| Name::new("Element")))
+    }
+
+    /// The model that fits a call best: one for this many arguments, one for any, or the namespace's catch-all.
+    pub fn function(&self, path: &str, arity: Option<Arity>) -> Option<Name> {
+        let counted = arity.filter(|arity| !arity.spread).map(|arity| format!("{path}/{arity}"));
+        match counted.filter(|counted| self.models.contains(counted) && !self.known.contains_key(path)) {
+            Some(counted) => Some(counted.into()),
+            None => (self.known.contains_key(path) || self.find(path).is_some()).then(|| path.into()),
+        }
+    }
+
+    pub fn constructor(&self, path: &str, arity: Arity) -> Option<Name> {
+        self.function(&format!("new:{path}"), Some(arity)).or_else(|| {
+            let is_catch_all = !self.models.contains(path);
+            self.function(path, None).filter(|_| is_catch_all)
+        })
+    }
+
+    pub fn method(&self, ty: &str, name: Name, arity: Arity) -> Option<Name> {
+        self.function(&format!("{ty}.prototype.{name}"), Some(arity))
+    }
+
+    /// What calling an object of a built-in type does, as for a bound function.
+    pub fn own_call(&self, ty: Name) -> Option<Name> {
+        self.has("call", &ty).then(|| format!("call:{ty}").into())
+    }
+
+    /// What the built-in methods of one name do.
+    pub fn untyped_methods(&self, name: Name, arity: Arity) -> Vec<Name> {
+        match self.method("any", name, arity) {
+            Some(shared) => vec![shared],
+            None => UNTYPED.iter().filter_map(|ty| self.method(ty, name, arity)).collect(),
+        }
+    }
+
+    pub fn accessor(&self, path: &str, access: Access) -> Option<Name> {
+        let name = format!("{}:{path}", if access == Access::Get { "get" } else { "set" });
+        self.find(&name).map(|_| Name::new(&name))
+    }
+
+    /// What merely mentioning a namespace runs, as for `process.env`.
+    pub fn own_getter(&self, path: Name) -> Option<Name> {
+        self.has("get", &path).then(|| format!("get:{path}").into())
+    }
+
+    fn find(&self, name: &str) -> Option<String> {
+        if self.models.contains(name) {
+            return Some(name.to_owned());
+        }
+        Some(format!("{}.*", name.rsplit_once('.')?.0)).filter(|catch_all| self.models.contains(catch_all))
+    }
+
+    pub fn known(&self, id: &str) -> Option<&Known> {
+        self.known.get(id)
+    }
+
+    /// `lodash#get`, if the configuration describes it.
+    pub fn known_export(&self, specifier: Name, name: Name) -> Option<Name> {
+        (!self.known.is_empty())
+            .then(|| format!("{specifier}#{name}"))
+            .filter(|id| self.known.contains_key(id))
+            .map(Name::from)
+    }
+
+    /// The model of a function in a well-known package: `package:lodash.getRawTag`.
+    pub fn package_function(&self, file: &Path, name: Name, label: Name) -> Option<Body> {
+        let folder = file.parent()?.file_name()?.to_str()?;
+        self.models.body(&format!("package:{}.{name}", folder.split(['-', '.', '@']).next()?), label)
+    }
+
+    pub fn body(&self, name: Name) -> Body {
+        let label = Name::from(label(&name));
+        let model = || self.models.body(&self.find(&name)?, label);
+        let mut body = self
+            .known(&name)
+            .map(|known| described(known, name, 1))
+            .or_else(model)
+            .unwrap_or_else(|| Body::unreadable(label));
+        body.receivers = &["this"];
+        body
+    }
+}
+
+/// The body of a function that the configuration describes.
+pub(super) fn described(known: &Known, label: Name, receivers: u16) -> Body {
+    known.body(label, receivers, |builder, position, given| {
+        let (function, nothing) = (builder.param(position), builder.variable());
+        let arguments = purity_ir::Arguments { fixed: [nothing].into_iter().collect(), spread: Some(given) };
+        builder.send(Selector::Call.name(), function, arguments)
+    })
+}
+
+/// The path in a model's name.
+fn plain(name: &str) -> &str {
+    let path = ["get:", "set:", "new:", "call:"].iter().find_map(|kind| name.strip_prefix(kind)).unwrap_or(name);
+    path.rsplit_once('/').filter(|(_, arity)| arity.parse::<u8>().is_ok()).map_or(path, |(path, _)| path)
+}
+
+/// How users spell a model's name.
+pub(super) fn label(name: &str) -> String {
+    let path = plain(name).trim_start_matches("node:").trim_start_matches("npm:").replace("StatefulRegExp", "RegExp");
+    let path = ["@locale", "@view", "@plain"].iter().fold(&*path, |path, variant| path.trim_end_matches(variant));
+    let path = path.strip_prefix("any.prototype").unwrap_or(path);
+    if name.starts_with("new:") { format!("new {path}") } else { path.to_owned() }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,220 @@
+//! Where a call goes.
+
+use purity_ir::{Certainty, Dispatch, Field, Name, Receiver, Target};
+
+use super::methods::Lookup;
+use super::{Arity, Glue, NOT_AN_OBJECT, Selector, Symbol};
+use crate::link::{In, Linker, Root};
+use crate::tree::{FunctionId, ShapeId, ShapeKind};
+
+pub(crate) fn dispatch(linker: &Linker, receiver: Receiver, selector: Name) -> Dispatch {
+    let Some(selector) = Selector::parse(&selector) else { return Dispatch::callback([]) };
+    let dispatcher = Dispatcher { linker, selector };
+    match receiver {
+        Receiver::Exact(ty) => dispatcher.exact(ty),
+        Receiver::Declared(None) => dispatcher.untyped(),
+        Receiver::Declared(Some(ty)) => match linker.symbols.find(ty) {
+            Some(Symbol::Shape(shape)) => dispatcher.declared_shape(shape),
+            _ => dispatcher.declared_builtin(ty),
+        },
+    }
+}
+
+struct Dispatcher<'a> {
+    linker: &'a Linker,
+    selector: Selector,
+}
+
+impl Dispatcher<'_> {
+    fn glue(&self, glue: Glue) -> Target {
+        Target::method(self.linker.name(Symbol::Glue(glue)))
+    }
+
+    fn property(&self, name: Name, arity: Arity) -> Target {
+        self.glue(Glue::Property(if &*name == "*" { Field::Any } else { Field::Named(name) }, arity))
+    }
+
+    fn exact(&self, ty: Name) -> Dispatch {
+        Dispatch::settled(match (self.linker.symbols.find(ty), self.selector) {
+            (Some(Symbol::Function(function)), _) => self.function(function),
+            (Some(Symbol::Shape(shape)), Selector::Method(name, arity)) if &*name == "*" => {
+                let mut targets = Lookup::new(self.linker, name, arity).all(self.linker.lineage(shape).shapes.clone());
+                targets.push(self.property(name, arity));
+                targets
+            }
+            (Some(Symbol::Shape(shape)), Selector::Method(name, arity)) => {
+                return Lookup::new(self.linker, name, arity).exact(shape);
+            }
+            (Some(Symbol::Shape(shape)), Selector::Renew(arity)) => self.renew([shape], arity),
+            (Some(Symbol::AnyMethod(shape)), _) => self.any_method(shape),
+            (Some(Symbol::Namespace(_)), Selector::Method(name, arity)) => vec![self.property(name, arity)],
+            (Some(Symbol::Missing(origin)), _) => vec![self.glue(Glue::Lost(origin))],
+            (Some(_), _) => Vec::new(),
+            (None, _) => match ty.strip_prefix('&') {
+                Some(path) => self.builtin_function(Name::new(path)),
+                None => self.builtin_object(ty),
+            },
+        })
+    }
+
+    fn function(&self, function: In<FunctionId>) -> Vec<Target> {
+        let body = self.linker.name(Symbol::Function(function));
+        let direct = Target { function: body, takes_receiver: !function.get().captures.is_empty() };
+        let has_own =
+            |name| function.get().statics.is_some_and(|it| function.module.tree()[it].members.contains_key(&name));
+        match self.selector {
+            Selector::Call => vec![direct],
+            Selector::New(arity) => vec![self.glue(Glue::Construct(function, arity))],
+            Selector::Method(name, _) if &*name == "call" && !has_own(name) => vec![direct],
+            Selector::Method(name, arity) => {
+                self.function_method(name, arity).into_iter().chain([self.property(name, arity)]).collect()
+            }
+            Selector::Renew(_) => Vec::new(),
+        }
+    }
+
+    fn function_method(&self, name: Name, arity: Arity) -> Option<Target> {
+        let builtins = &self.linker.builtins;
+        builtins.method("Function", name, arity).or_else(|| builtins.method("Object", name, arity)).map(Target::method)
+    }
+
+    fn any_method(&self, shape: In<ShapeId>) -> Vec<Target> {
+        match self.selector {
+            Selector::Call => {
+                let all =
+                    Lookup::new(self.linker, Name::new("*"), Arity { fixed: 2, spread: true }).all(self.family(shape));
+                all.into_iter().map(|target| Target::function(target.function)).collect()
+            }
+            Selector::Method(name, arity) => self.function_method(name, arity).into_iter().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn family(&self, shape: In<ShapeId>) -> Vec<In<ShapeId>> {
+        [self.linker.lineage(shape).shapes.clone(), self.linker.index.descendants(shape)].concat()
+    }
+
+    fn renew(&self, shapes: impl IntoIterator<Item = In<ShapeId>>, arity: Arity) -> Vec<Target> {
+        let construct = |shape: In<ShapeId>| match shape.get().kind {
+            ShapeKind::Instance(class) | ShapeKind::Statics(class) => {
+                self.glue(Glue::Renew(shape.module.at(class), arity))
+            }
+            ShapeKind::Literal | ShapeKind::Interface => Target::method(Name::new("any.new")),
+        };
+        shapes.into_iter().map(construct).collect()
+    }
+
+    /// The effect of using something that the project assigns.
+    fn patch(&self, path: &str) -> Option<Target> {
+        let path = Name::new(path);
+        self.linker.index.patched.contains(&path).then(|| self.glue(Glue::Patched(path)))
+    }
+
+    fn builtin_function(&self, path: Name) -> Vec<Target> {
+        let builtins = &self.linker.builtins;
+        let or_lost = |model: Option<Name>, path: Name| model.unwrap_or_else(|| self.glue(Glue::Lost(path)).function);
+        let own = || Target::function(or_lost(builtins.function(&path, None), path));
+        match self.selector {
+            Selector::Call => vec![own()],
+            Selector::New(arity) => vec![Target::method(or_lost(builtins.constructor(&path, arity), path))],
+            Selector::Method(name, arity) => {
+                let full = builtins.member(path, name).unwrap_or_else(|| format!("{path}.{name}").into());
+                let model = builtins.function(&full, Some(arity)).map(Target::method);
+                let inherited = || if &*name == "call" { Some(own()) } else { self.function_method(name, arity) };
+                let found = if builtins.is_callable(&path) { inherited().or(model) } else { model.or_else(inherited) };
+                let patch = self.patch(full.trim_start_matches("globalThis."));
+                let lost = || patch.is_none().then(|| self.glue(Glue::Lost(full)));
+                found.or_else(lost).into_iter().chain(patch).collect()
+            }
+            Selector::Renew(_) => Vec::new(),
+        }
+    }
+
+    /// The model of a method of a built-in type, and the effect of any patch.
+    fn builtin_methods(&self, ty: &str, name: Name, arity: Arity) -> Vec<Target> {
+        let builtins = &self.linker.builtins;
+        let first_of =
+            |types: &[&str]| types.iter().find_map(|ty| builtins.method(ty, name, arity)).into_iter().collect();
+        let models = match ty {
+            "Data" => builtins.untyped_methods(name, arity),
+            // A sum is taken for a string, although it may be a number.
+            "String" => first_of(&[ty, "Number"]),
+            // A buffer stands for its views.
+            "ArrayBuffer" | "Buffer" | "DataView" | "TypedArray" => first_of(&[ty, "TypedArray", "DataView"]),
+            _ => first_of(&[ty]),
+        };
+        let inherited = builtins.method("Object", name, arity).filter(|_| models.is_empty());
+        let patch = self.patch(&format!("{ty}.prototype.{name}"));
+        models.into_iter().chain(inherited).map(Target::method).chain(patch).collect()
+    }
+
+    fn builtin_object(&self, ty: Name) -> Vec<Target> {
+        let builtins = &self.linker.builtins;
+        match self.selector {
+            Selector::Call => builtins.own_call(ty).map(Target::method).into_iter().collect(),
+            Selector::New(_) => {
+                builtins.own_call(ty).map(|_| self.glue(Glue::Lost(Name::new("new")))).into_iter().collect()
+            }
+            Selector::Renew(arity) => {
+                vec![Target::method(builtins.constructor(&ty, arity).unwrap_or_else(|| "any.new".into()))]
+            }
+            Selector::Method(name, _) if &*name == "*" && &*ty == "Date" => {
+                vec![Target::method(Name::new("Date.prototype.setHours"))]
+            }
+            Selector::Method(name, arity) => {
+                let is_function = builtins.own_call(ty).is_some();
+                let mut targets = self.builtin_methods(&ty, name, arity);
+                targets.extend(self.function_method(name, arity).filter(|_| is_function));
+                let holds_functions = targets.is_empty() && !matches!(&*ty, "String" | "Number") || &*ty == "Object";
+                targets.extend(holds_functions.then(|| self.property(name, arity)));
+                targets
+            }
+        }
+    }
+
+    fn untyped(&self) -> Dispatch {
+        let builtins = &self.linker.builtins;
+        match self.selector {
+            Selector::Call => Dispatch::callback([]),
+            Selector::New(_) | Selector::Renew(_) => Dispatch::callback([Target::method(Name::new("any.new"))]),
+            Selector::Method(name, _) if &*name == "call" => Dispatch::callback([]),
+            Selector::Method(name, arity) => {
+                let models = builtins.untyped_methods(name, arity).into_iter().map(Target::method);
+                let patches = ["Array", "String", "Object"].map(|ty| self.patch(&format!("{ty}.prototype.{name}")));
+                let targets: Vec<_> = models.chain(patches.into_iter().flatten()).collect();
+                // Binding a function does not call it.
+                if &*name == "bind" { Dispatch::open(targets) } else { Dispatch::callback(targets) }
+            }
+        }
+    }
+
+    fn declared_shape(&self, shape: In<ShapeId>) -> Dispatch {
+        let with_descendants = || std::iter::once(shape).chain(self.linker.index.descendants(shape));
+        match (self.selector, shape.get().kind) {
+            (Selector::Method(name, arity), _) if &*name == "*" => {
+                Dispatch::callback(Lookup::new(self.linker, name, arity).all(self.family(shape)))
+            }
+            (Selector::Method(name, arity), _) => Lookup::new(self.linker, name, arity).declared(shape),
+            (Selector::Renew(arity), ShapeKind::Instance(_)) | (Selector::New(arity), ShapeKind::Statics(_)) => {
+                Dispatch::open(self.renew(with_descendants(), arity))
+            }
+            _ => self.untyped(),
+        }
+    }
+
+    fn declared_builtin(&self, ty: Name) -> Dispatch {
+        let targets = match self.selector {
+            Selector::Method(name, arity) if &*ty == NOT_AN_OBJECT => self.builtin_methods("String", name, arity),
+            Selector::Method(name, arity) => self.builtin_methods(&ty, name, arity),
+            Selector::Renew(_) => self.builtin_object(ty),
+            Selector::Call | Selector::New(_) => Vec::new(),
+        };
+        if targets.is_empty() {
+            return self.untyped();
+        }
+        // A class may extend the others, and an annotation may stand for anything that looks like them.
+        let is_final = matches!(&*ty, "String" | "Number" | "Array" | "TypedArray" | "Date" | NOT_AN_OBJECT)
+            && !self.linker.index.extended.contains(&Root::Builtin(ty));
+        Dispatch { targets, certainty: if is_final { Certainty::Settled } else { Certainty::Open } }
+    }
+}

@@ -1,0 +1,127 @@
+//! Runs of instructions that both glue and lowered source need.
+
+use purity_ir::{Arguments, Builder, Class, Field, Mode, Name, Var};
+
+use crate::link::{Export, In, Linker, Module, Value};
+use crate::runtime::{Symbol, class_field};
+use crate::tree::{BindingId, FunctionId};
+
+/// Calls a known function.
+pub(crate) fn call(
+    linker: &Linker,
+    builder: &mut Builder,
+    function: In<FunctionId>,
+    closure: Var,
+    this: Var,
+    mut arguments: Arguments,
+) -> Var {
+    arguments.fixed.insert(0, this);
+    if !function.get().captures.is_empty() {
+        arguments.fixed.insert(0, closure);
+    }
+    builder.call(linker.name(Symbol::Function(function)), arguments)
+}
+
+/// Whether `new` needs the function as a value, and not only its code.
+pub(crate) fn needs_closure(linker: &Linker, class: In<FunctionId>) -> bool {
+    class.get().instance.is_none_or(|shape| linker.lineage(class.module.at(shape)).is_open)
+}
+
+pub(crate) fn construct(
+    linker: &Linker,
+    builder: &mut Builder,
+    class: In<FunctionId>,
+    closure: Var,
+    arguments: Arguments,
+) -> Var {
+    let shape = class.get().instance.map(|shape| Symbol::Shape(class.module.at(shape)));
+    let prototype =
+        needs_closure(linker, class).then(|| (Field::Base, builder.load(closure, Field::named("prototype"))));
+    let object =
+        builder.new_object(shape.map_or(Name::new("Object"), |it| linker.name(it)), prototype.into_iter().collect());
+    let replacement = call(linker, builder, class, closure, object, arguments);
+    if class.get().returns.is_empty() { object } else { builder.join([object, replacement]) }
+}
+
+pub(crate) fn global(linker: &Linker, builder: &mut Builder, module: Module) -> Var {
+    builder.global(linker.name(Symbol::Global(module)))
+}
+
+/// A top-level class, as a value.
+pub(crate) fn class(linker: &Linker, builder: &mut Builder, class: In<FunctionId>) -> Var {
+    let global = global(linker, builder, class.module);
+    builder.load(global, class_field(class.id))
+}
+
+/// A binding that a module's global holds.
+pub(crate) fn shared(linker: &Linker, builder: &mut Builder, binding: In<BindingId>) -> Var {
+    match linker.binding_value(binding) {
+        value @ (Value::Nullish | Value::Number | Value::Text(_) | Value::Builtin(_) | Value::Missing(_)) => {
+            constant(linker, builder, value)
+        }
+        _ => {
+            let global = global(linker, builder, binding.module);
+            builder.load(global, binding.module.field(binding.id))
+        }
+    }
+}
+
+pub(crate) fn export(linker: &Linker, builder: &mut Builder, export: Export) -> Var {
+    match export {
+        Export::Binding(binding) => shared(linker, builder, binding),
+        Export::Property(whole, name) => {
+            let whole = shared(linker, builder, whole);
+            builder.load(whole, Field::Named(name))
+        }
+        Export::Value(value) => constant(linker, builder, value),
+    }
+}
+
+/// A value that is not kept anywhere.
+pub(crate) fn constant(linker: &Linker, builder: &mut Builder, value: Value) -> Var {
+    match value {
+        Value::Nullish | Value::Number => builder.variable(),
+        Value::Text(_) => builder.constant(Name::new("String")),
+        Value::Builtin(path) => builtin(linker, builder, path),
+        Value::Missing(origin) => missing(linker, builder, origin),
+        Value::Module { module, is_namespace } => match module.tree().common_exports {
+            Some(whole) if !is_namespace && module.tree().stars.is_empty() => {
+                let global = global(linker, builder, module);
+                builder.load(global, module.field(whole))
+            }
+            _ => builder.constant(linker.name(Symbol::Namespace(module))),
+        },
+        Value::Unknown | Value::Function(_) | Value::Prototype(_) => builder.opaque(None),
+    }
+}
+
+/// Notes the use of a built-in, which is state if the project assigns it.
+pub(crate) fn mention(linker: &Linker, builder: &mut Builder, path: Name) {
+    if linker.index.patched.contains(&path) {
+        builder.effect(Class::MutableState, Mode::Observes, Some(path));
+    }
+}
+
+pub(crate) fn builtin(linker: &Linker, builder: &mut Builder, path: Name) -> Var {
+    mention(linker, builder, path);
+    if let Some(getter) = linker.builtins.own_getter(path) {
+        builder.call(getter, []);
+    }
+    builder.constant(format!("&{path}").into())
+}
+
+/// Uses a name that has no code behind it: a global that the project assigns, or something unknown.
+pub(crate) fn missing(linker: &Linker, builder: &mut Builder, origin: Name) -> Var {
+    let root = Name::new(origin.split('.').next().unwrap_or_default());
+    if linker.index.patched.contains(&root) {
+        builder.effect(Class::MutableState, Mode::Observes, Some(root));
+        return builder.opaque(None);
+    }
+    builder.effect(Class::Unknown, Mode::Both, Some(origin.trim_end_matches('#').into()));
+    builder.constant(linker.name(Symbol::Missing(origin)))
+}
+
+pub(crate) fn awaited(builder: &mut Builder, value: Var) -> Var {
+    let settled = builder.load(value, Field::hidden("resolved"));
+    builder.join([value, settled])
+}

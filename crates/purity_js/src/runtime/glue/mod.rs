@@ -1,0 +1,183 @@
+//! Small functions that stand for steps of the language itself, such as finding a method and calling it.
+
+use purity_ir::{Access, Arguments, Body, BodyKind, Builder, Class, Field, Mode, Name, Var};
+
+use super::accessors::{CONVERSIONS, accessors, method};
+use super::methods::class_of;
+use super::{Arity, Selector, Symbol, accessor_field};
+use crate::link::{In, Linker, Module};
+use crate::tree::{FunctionId, ShapeId, ShapeKind};
+
+pub(crate) mod emit;
+
+/// The first parameter of each is the object that the send or access is on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Glue {
+    /// Calls what the object holds in a field.
+    Property(Field, Arity),
+    /// Calls a known function, whose closure the object holds.
+    Closure(In<FunctionId>, Field, Arity),
+    /// Calls what a top-level class holds for its objects.
+    Inherited(In<ShapeId>, Field, Arity),
+    /// `new` on a function.
+    Construct(In<FunctionId>, Arity),
+    /// `new` on the class of an object.
+    Renew(In<FunctionId>, Arity),
+    /// Runs the getters or setters of one property, or of all.
+    Accessors {
+        shape: In<ShapeId>,
+        is_exact: bool,
+        name: Option<Name>,
+        access: Access,
+    },
+    /// Gives a method as a value.
+    Methods {
+        shape: In<ShapeId>,
+        is_exact: bool,
+        name: Name,
+    },
+    Class(In<FunctionId>),
+    /// Gives one export of a module, or all.
+    Export(Module, Option<Name>),
+    Builtin(Name),
+    /// Gives a member of a built-in that has no model.
+    Absent(Name),
+    /// Assigns something that everybody shares.
+    Patch(Name),
+    /// Uses something that was assigned in that way.
+    Patched(Name),
+    Lost(Name),
+    Iterate,
+    /// Turns the object into a primitive.
+    Convert,
+    Serialise,
+    Nothing,
+}
+
+impl Glue {
+    pub fn body(self, linker: &Linker, name: Name) -> Body {
+        let mut writer = Writer { linker, builder: Builder::new(name, BodyKind::Glue) };
+        let this = writer.builder.param(0);
+        for result in writer.write(self, this) {
+            writer.builder.ret(result);
+        }
+        writer.builder.body.receivers = &["this"];
+        writer.builder.finish()
+    }
+}
+
+struct Writer<'a> {
+    linker: &'a Linker,
+    builder: Builder,
+}
+
+impl Writer<'_> {
+    /// Gives the results.
+    fn write(&mut self, glue: Glue, this: Var) -> Vec<Var> {
+        let (linker, builder) = (self.linker, &mut self.builder);
+        match glue {
+            Glue::Property(field, arity) => vec![self.call_field(this, field, this, arity)],
+            Glue::Closure(function, field, arity) => {
+                let (closure, arguments) = (builder.load(this, field), forwarded(builder, arity));
+                vec![emit::call(linker, builder, function, closure, this, arguments)]
+            }
+            Glue::Inherited(shape, field, arity) => {
+                let Some(class) = class_of(shape) else { return Vec::new() };
+                let mut holder = emit::class(linker, builder, class);
+                if matches!(shape.get().kind, ShapeKind::Instance(_)) {
+                    holder = builder.load(holder, Field::named("prototype"));
+                }
+                vec![self.call_field(holder, field, this, arity)]
+            }
+            Glue::Construct(class, arity) => {
+                let arguments = forwarded(builder, arity);
+                vec![emit::construct(linker, builder, class, this, arguments)]
+            }
+            Glue::Renew(class, arity) => {
+                let closure = match class.is_top_level() {
+                    true => emit::class(linker, builder, class),
+                    false => builder.load(this, Field::named("constructor")),
+                };
+                let arguments = forwarded(builder, arity);
+                vec![emit::construct(linker, builder, class, closure, arguments)]
+            }
+            Glue::Accessors { shape, is_exact, name, access } => {
+                self.accessors(&self.possible(shape, is_exact), name, access, this)
+            }
+            Glue::Methods { shape, is_exact, name } => {
+                let methods =
+                    self.possible(shape, is_exact).into_iter().filter_map(|shape| method(linker, shape, name));
+                methods.map(|method| self.builder.constant(linker.name(Symbol::Function(method)))).collect()
+            }
+            Glue::Class(class) => vec![emit::class(linker, builder, class)],
+            Glue::Export(module, name) => {
+                let names = name.map_or_else(|| linker.export_names(module), |name| vec![name]);
+                names.into_iter().map(|name| emit::export(linker, builder, linker.export(module, true, name))).collect()
+            }
+            Glue::Builtin(path) => vec![emit::builtin(linker, builder, path)],
+            Glue::Absent(path) => vec![builder.constant(linker.name(Symbol::Missing(path)))],
+            Glue::Patch(path) => {
+                builder.effect(Class::MutableState, Mode::Changes, Some(path));
+                Vec::new()
+            }
+            Glue::Patched(path) => {
+                builder.effect(Class::MutableState, Mode::Observes, Some(path));
+                vec![builder.opaque(None)]
+            }
+            Glue::Lost(origin) => vec![emit::missing(linker, builder, origin)],
+            Glue::Iterate => self.iterate(this),
+            Glue::Convert => {
+                _ = CONVERSIONS.map(|name| self.send(this, name));
+                Vec::new()
+            }
+            Glue::Serialise => vec![self.send(this, "toJSON")],
+            Glue::Nothing => Vec::new(),
+        }
+    }
+
+    fn possible(&self, shape: In<ShapeId>, is_exact: bool) -> Vec<In<ShapeId>> {
+        let descendants = if is_exact { Vec::new() } else { self.linker.index.descendants(shape) };
+        [vec![shape], descendants].concat()
+    }
+
+    fn send(&mut self, receiver: Var, method: &str) -> Var {
+        self.builder.send(Selector::Method(Name::new(method), Arity::NONE).name(), receiver, [])
+    }
+
+    fn call_field(&mut self, holder: Var, field: Field, this: Var, arity: Arity) -> Var {
+        let function = self.builder.load(holder, field);
+        let mut arguments = forwarded(&mut self.builder, arity);
+        arguments.fixed.insert(0, this);
+        self.builder.send(Selector::Call.name(), function, arguments)
+    }
+
+    fn accessors(&mut self, shapes: &[In<ShapeId>], name: Option<Name>, access: Access, this: Var) -> Vec<Var> {
+        let mut functions = Vec::new();
+        for found in shapes.iter().flat_map(|&shape| accessors(self.linker, shape, name, access)) {
+            if !functions.contains(&found) {
+                functions.push(found);
+            }
+        }
+        let value = self.builder.param(1);
+        let run = |(name, function)| {
+            let closure =
+                self.builder.load(this, accessor_field(if access == Access::Get { "get" } else { "set" }, name));
+            emit::call(self.linker, &mut self.builder, function, closure, this, [value].into())
+        };
+        functions.into_iter().map(run).collect()
+    }
+
+    fn iterate(&mut self, this: Var) -> Vec<Var> {
+        let iterators = ["@@iterator", "@@asyncIterator"].map(|name| self.send(this, name));
+        let iterator = self.builder.join(iterators);
+        let step = self.send(iterator, "next");
+        let step = emit::awaited(&mut self.builder, step);
+        vec![self.builder.load(step, Field::named("value"))]
+    }
+}
+
+/// The arguments that follow the receiver.
+fn forwarded(builder: &mut Builder, arity: Arity) -> Arguments {
+    let fixed = (1..=arity.fixed).map(|index| builder.param(index)).collect();
+    Arguments { fixed, spread: arity.spread.then(|| builder.rest(arity.fixed + 1)) }
+}

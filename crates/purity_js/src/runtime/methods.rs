@@ -1,0 +1,200 @@
+//! Looking a method up in a class, an object literal or an interface.
+
+use purity_ir::{Certainty, Dispatch, Field, Name, Target};
+
+use super::{Arity, Glue, Symbol};
+use crate::link::{In, Linker, Root, Type, Value};
+use crate::tree::{FunctionId, Member, Node, NodeId, ShapeId, ShapeKind};
+
+/// The functions that one name may stand for.
+pub(super) struct Lookup<'a> {
+    linker: &'a Linker,
+    name: Name,
+    arity: Arity,
+    targets: Vec<Target>,
+    /// The object itself may hold a function that is not among the targets.
+    is_held: bool,
+}
+
+impl<'a> Lookup<'a> {
+    pub fn new(linker: &'a Linker, name: Name, arity: Arity) -> Self {
+        Self { linker, name, arity, targets: Vec::new(), is_held: false }
+    }
+
+    /// On an object that was seen being made.
+    pub fn exact(mut self, shape: In<ShapeId>) -> Dispatch {
+        let lineage = self.linker.lineage(shape);
+        // A literal holds its methods, so they need not be looked up.
+        let is_found = shape.get().kind != ShapeKind::Literal && self.add_class(shape);
+        let has_own = lineage.members(self.name).any(|(_, member)| !member.own_values.is_empty());
+        if !is_found {
+            self.add_inherited(shape);
+        }
+        if !is_found || has_own || self.is_held || lineage.is_open || self.linker.index.assigned.contains(&self.name) {
+            self.add_glue(Glue::Property(self.field(), self.arity));
+        }
+        Dispatch::settled(self.targets)
+    }
+
+    /// On an argument or `this` that has this type, or one that extends it.
+    pub fn declared(mut self, shape: In<ShapeId>) -> Dispatch {
+        let is_found = self.add_class(shape);
+        let inherited = self.targets.len();
+        self.add_own_values(shape);
+        for descendant in self.linker.index.descendants(shape) {
+            // An implementation may get the method from a parent that has nothing to do with the interface.
+            if !is_found || descendant.get().members.contains_key(&self.name) {
+                self.add_class(descendant);
+                self.add_own_values(descendant);
+            }
+        }
+        let lineage = self.linker.lineage(shape);
+        let is_property = lineage.members(self.name).next().is_some();
+        let is_inherited = !is_found && !is_property && self.add_builtin(shape);
+        if !is_found && !is_inherited && !is_property && lineage.is_open {
+            self.add_prototype(shape);
+            self.is_held = true;
+        }
+        let is_final =
+            self.targets.len() == inherited && is_found && shape.module.is_project && !shape.module.is_typescript;
+        let certainty = match () {
+            () if self.is_held || self.targets.is_empty() => Certainty::Callback,
+            () if is_final
+                && shape.get().kind != ShapeKind::Literal
+                && !self.linker.index.assigned.contains(&self.name) =>
+            {
+                Certainty::Settled
+            }
+            () => Certainty::Open,
+        };
+        if self.targets.is_empty() && !is_property {
+            self.targets
+                .extend(self.linker.builtins.untyped_methods(self.name, self.arity).into_iter().map(Target::method));
+        }
+        Dispatch { targets: self.targets, certainty }
+    }
+
+    /// Every method of a class, for a call by a computed name.
+    pub fn all(mut self, shapes: impl IntoIterator<Item = In<ShapeId>>) -> Vec<Target> {
+        for shape in shapes {
+            for (name, member) in shape.get().sorted_members() {
+                self.name = name;
+                member.values.iter().for_each(|&value| self.add_value(shape, value));
+            }
+        }
+        self.targets
+    }
+
+    fn field(&self) -> Field {
+        Field::Named(self.name)
+    }
+
+    fn add(&mut self, target: Target) {
+        if !self.targets.contains(&target) {
+            self.targets.push(target);
+        }
+    }
+
+    fn add_glue(&mut self, glue: Glue) {
+        self.add(Target::method(self.linker.name(Symbol::Glue(glue))));
+    }
+
+    /// Adds the nearest definition, and says whether there is one.
+    fn add_class(&mut self, shape: In<ShapeId>) -> bool {
+        for &ancestor in &self.linker.lineage(shape).shapes {
+            let member = ancestor.get().members.get(&self.name);
+            if member.is_some_and(|member| member.is_patched)
+                || self.linker.index.patched_methods.contains(&(ancestor, self.name))
+            {
+                self.add_prototype(ancestor);
+            }
+            self.is_held |= member.is_some_and(|member| member.getter.is_some());
+            if let Some(Member { values, .. }) = member.filter(|member| !member.values.is_empty()) {
+                values.iter().for_each(|&value| self.add_value(ancestor, value));
+                if ancestor.get().is_open {
+                    self.add_prototype(ancestor);
+                }
+                return true;
+            }
+        }
+        false
+    }
+
+    fn add_value(&mut self, shape: In<ShapeId>, value: NodeId) {
+        match self.linker.value(shape.module, value) {
+            Value::Function(function) => self.add_function(function),
+            Value::Nullish | Value::Number | Value::Text(_) => {}
+            _ if class_of(shape).is_some() => self.add_prototype(shape),
+            _ => self.is_held = true,
+        }
+    }
+
+    fn add_function(&mut self, function: In<FunctionId>) {
+        if function.get().captures.is_empty() {
+            self.add(Target::method(self.linker.name(Symbol::Function(function))));
+        } else {
+            self.add_glue(Glue::Closure(function, self.field(), self.arity));
+        }
+    }
+
+    /// Adds what the class's methods assign to the property.
+    fn add_own_values(&mut self, shape: In<ShapeId>) {
+        for (ancestor, member) in self.linker.lineage(shape).members(self.name) {
+            let tree = ancestor.module.tree();
+            for &value in &member.own_values {
+                match (self.linker.value(ancestor.module, value), &tree[value]) {
+                    (Value::Function(function), _) => self.add_function(function),
+                    (Value::Nullish, _) => self.is_held = true,
+                    // `this.f = this.f.bind(this)` changes nothing.
+                    (_, &Node::Call { callee, .. }) if self.binds_itself(ancestor, callee) => {}
+                    _ => self.is_held = true,
+                }
+            }
+        }
+    }
+
+    fn binds_itself(&self, shape: In<ShapeId>, callee: NodeId) -> bool {
+        let tree = shape.module.tree();
+        let bound = tree.named_member(callee).filter(|(_, name)| &**name == "bind");
+        bound.and_then(|(method, _)| tree.named_member(method)).is_some_and(|(object, name)| {
+            name == self.name && self.linker.type_of(shape.module, object) == Type::Shape(shape)
+        })
+    }
+
+    /// Adds whatever the class's prototype holds when the program runs.
+    fn add_prototype(&mut self, shape: In<ShapeId>) {
+        match class_of(shape) {
+            Some(_) => self.add_glue(Glue::Inherited(shape, self.field(), self.arity)),
+            None => self.is_held = true,
+        }
+    }
+
+    fn add_inherited(&mut self, shape: In<ShapeId>) {
+        self.add_prototype(shape);
+        self.add_builtin(shape);
+    }
+
+    /// Adds what comes from a parent whose code is not read, and says whether anything does.
+    fn add_builtin(&mut self, shape: In<ShapeId>) -> bool {
+        let builtins = &self.linker.builtins;
+        let method = |class: &str| builtins.method(class, self.name, self.arity);
+        let found = match self.linker.lineage(shape).root {
+            Root::Builtin(class) => method(&class).or_else(|| method("Object")),
+            Root::Missing(parent) => {
+                Some(self.linker.name(Symbol::Glue(Glue::Lost(format!("{parent}.{}", self.name).into()))))
+            }
+            Root::Dynamic => method("Object"),
+        };
+        found.map(|model| self.add(Target::method(model))).is_some()
+    }
+}
+
+/// The class that a shape belongs to, if its module keeps that class.
+pub(super) fn class_of(shape: In<ShapeId>) -> Option<In<FunctionId>> {
+    match shape.get().kind {
+        ShapeKind::Instance(class) | ShapeKind::Statics(class) => {
+            Some(shape.module.at(class)).filter(|it| it.is_top_level())
+        }
+        ShapeKind::Literal | ShapeKind::Interface => None,
+    }
+}

@@ -1,0 +1,113 @@
+//! The names that the engine is given, and what each stands for.
+
+use std::fmt;
+
+use dashmap::DashMap;
+use purity_ir::{Arguments, Memo, Name};
+use rustc_hash::FxBuildHasher;
+
+use super::Glue;
+use crate::link::{In, Module};
+use crate::tree::{BindingId, FunctionId, NodeId, ShapeId};
+
+/// Any name that is not one of these belongs to a built-in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Symbol {
+    /// A function's body, and the type of its closures.
+    Function(In<FunctionId>),
+    /// A closure taken on its own, for which the variables that it shares with others are state.
+    Detached(In<FunctionId>),
+    /// Calls the function that a binding holds.
+    Wrapped(In<BindingId>),
+    /// Makes one call of the source, on parameters.
+    BareCall(In<NodeId>),
+    Glue(Glue),
+
+    Global(Module),
+    /// The type of a class's instances, an object literal or an interface.
+    Shape(In<ShapeId>),
+    /// The type of a module's namespace object.
+    Namespace(Module),
+    /// The type of a value that is some method or other of a class.
+    AnyMethod(In<ShapeId>),
+    /// The type of whatever comes from code that cannot be read.
+    Missing(Name),
+}
+
+#[derive(Default)]
+pub(crate) struct Symbols {
+    names: Memo<Symbol, Name>,
+    symbols: DashMap<Name, Symbol, FxBuildHasher>,
+}
+
+impl Symbols {
+    pub fn name(&self, symbol: Symbol) -> Name {
+        self.names.get(symbol, || {
+            let name = Name::from(match symbol {
+                Symbol::Function(function) => format!("{}~{}", function.label(), function.id.0),
+                other => format!("{other:?}"),
+            });
+            self.symbols.insert(name, symbol);
+            name
+        })
+    }
+
+    pub fn find(&self, name: Name) -> Option<Symbol> {
+        self.symbols.get(&name).map(|symbol| *symbol)
+    }
+}
+
+/// How many arguments a send has. Glue needs it to pass them on, and some models depend on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Arity {
+    pub fixed: u16,
+    pub spread: bool,
+}
+
+impl Arity {
+    pub const NONE: Self = Self { fixed: 0, spread: false };
+
+    pub fn of(arguments: &Arguments) -> Self {
+        Self { fixed: u16::try_from(arguments.fixed.len()).unwrap_or(u16::MAX / 2), spread: arguments.spread.is_some() }
+    }
+}
+
+impl fmt::Display for Arity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.fixed, if self.spread { "+" } else { "" })
+    }
+}
+
+/// What a send asks of its receiver.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Selector {
+    /// `call`: the arguments are `this` and then the function's own.
+    Call,
+    /// `.name/2`. The name is `*` where it is computed.
+    Method(Name, Arity),
+    /// `new/2`.
+    New(Arity),
+    /// `renew/2`: another object of the receiver's class, as in `new this.constructor()`.
+    Renew(Arity),
+}
+
+impl Selector {
+    pub fn name(self) -> Name {
+        match self {
+            Self::Call => Name::new("call"),
+            Self::Method(name, arity) => format!(".{name}/{arity}").into(),
+            Self::New(arity) => format!("new/{arity}").into(),
+            Self::Renew(arity) => format!("renew/{arity}").into(),
+        }
+    }
+
+    pub fn parse(text: &str) -> Option<Self> {
+        let Some((head, arity)) = text.rsplit_once('/') else { return (text == "call").then_some(Self::Call) };
+        let arity = Arity { fixed: arity.trim_end_matches('+').parse().ok()?, spread: arity.ends_with('+') };
+        match head {
+            "new" => Some(Self::New(arity)),
+            "renew" => Some(Self::Renew(arity)),
+            _ => Some(Self::Method(Name::new(head.strip_prefix('.')?), arity)),
+        }
+    }
+}

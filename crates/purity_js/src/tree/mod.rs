@@ -1,0 +1,324 @@
+//! A file of JavaScript or TypeScript, boiled down to the few constructs that matter for purity.
+//!
+//! Unlike the parser's tree, this one can be shared between threads. Classes, patterns, enums and
+//! JSX are spelt out as assignments and calls, and a function that is called on the spot is inlined.
+
+mod node;
+mod scopes;
+mod shapes;
+
+use std::ops::{Index, IndexMut, Range};
+
+use purity_ir::Name;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+pub(crate) use node::{Assignment, Key, List, Node, Operator, Property};
+pub(crate) use shapes::{Member, Shape, ShapeKind};
+
+use crate::{ListedKind, Style};
+
+macro_rules! ids {
+    ($($id:ident: $item:ident in $table:ident,)*) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub(crate) struct $id(pub u32);
+
+        impl $id {
+            pub fn new(index: usize) -> Self {
+                Self(u32::try_from(index).expect("the size of a file is limited"))
+            }
+
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+
+        impl Index<$id> for Tree {
+            type Output = $item;
+
+            fn index(&self, id: $id) -> &$item {
+                &self.$table[id.index()]
+            }
+        }
+
+        impl IndexMut<$id> for Tree {
+            fn index_mut(&mut self, id: $id) -> &mut $item {
+                &mut self.$table[id.index()]
+            }
+        }
+    )*};
+}
+
+ids! {
+    NodeId: Node in nodes,
+    BindingId: Binding in bindings,
+    FunctionId: Function in functions,
+    ShapeId: Shape in shapes,
+    ImportId: Import in imports,
+}
+
+impl FunctionId {
+    /// The code outside any function.
+    pub const TOP: Self = Self(0);
+}
+
+#[derive(Default)]
+pub(crate) struct Tree {
+    /// Children come before their parents, so a subtree is a range.
+    pub nodes: Vec<Node>,
+    /// For each node, its offset in the source and the function that it is part of.
+    pub sites: Vec<(u32, FunctionId)>,
+    pub bindings: Vec<Binding>,
+    pub functions: Vec<Function>,
+    pub shapes: Vec<Shape>,
+    pub imports: Vec<Import>,
+    /// What an ES module exports, types included.
+    pub exports: FxHashMap<Name, NodeId>,
+    /// Modules whose every export is passed on.
+    pub stars: Vec<ImportId>,
+    /// The binding that stands for `module.exports`, in a file that has one.
+    pub common_exports: Option<BindingId>,
+    pub is_es_module: bool,
+    /// It was an ES module before a compiler turned it into `CommonJS`.
+    pub was_es_module: bool,
+    pub wrapped: Vec<Wrapped>,
+    /// Types that comments define.
+    pub typedefs: FxHashMap<Name, Annotation>,
+    pub markers: Vec<Marker>,
+    /// Calls that stand as statements, outside any `try`.
+    pub bare_calls: Vec<NodeId>,
+    pub line_starts: Vec<u32>,
+}
+
+#[derive(Default)]
+pub(crate) struct Binding {
+    pub owner: Option<FunctionId>,
+    /// Each [`Node::Assign`] to it.
+    pub writes: SmallVec<[NodeId; 2]>,
+    pub name: Option<Name>,
+    pub declared: Option<Annotation>,
+    /// What the name means as a type.
+    pub definition: Option<Annotation>,
+    pub storage: Storage,
+    /// Its value goes somewhere, beyond being called, indexed or spread.
+    pub escapes: bool,
+    /// The first use after which other code may have its value.
+    pub first_release: Option<NodeId>,
+    /// A function other than its owner assigns it.
+    pub written_elsewhere: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Storage {
+    #[default]
+    Local,
+    /// Closures hold it in this slot: in a cell, if any of them assigns it.
+    Captured(u16),
+    /// A field of the module's global.
+    Shared,
+}
+
+#[derive(Default)]
+#[expect(clippy::struct_excessive_bools, reason = "independent facts")]
+pub(crate) struct Function {
+    pub parent: Option<FunctionId>,
+    pub label: Option<Label>,
+    pub span: Range<u32>,
+    pub body: Option<NodeId>,
+    /// The binding of each parameter that is a plain name.
+    pub parameters: Vec<Option<BindingId>>,
+    pub returns: Vec<NodeId>,
+    pub result: Option<Annotation>,
+    pub this: Option<BindingId>,
+    pub is_async: bool,
+    pub is_generator: bool,
+    pub is_class: bool,
+    /// Declared with `function`, so that `new` works on it.
+    pub is_plain: bool,
+    /// It runs only where the analysis can see it being called.
+    pub is_helper: bool,
+    pub is_public: bool,
+    /// The variables of enclosing functions that it needs, sorted.
+    pub captures: Vec<BindingId>,
+    /// Its variables that are assigned more than once.
+    pub reassigned: Vec<BindingId>,
+    /// The call or assignment that it is written in, which may tell the types of its parameters.
+    pub context: Option<NodeId>,
+    /// The shape of `this`.
+    pub home: Option<ShapeId>,
+    pub instance: Option<ShapeId>,
+    pub statics: Option<ShapeId>,
+}
+
+/// The name that a function goes by.
+#[derive(Clone, Debug)]
+pub(crate) struct Label {
+    pub name: Name,
+    /// With its class, object or enclosing function: `Cart.total`.
+    pub qualified: Name,
+    pub kind: ListedKind,
+    /// Where its declaration starts. Comments about it come just before.
+    pub anchor: u32,
+    pub is_private: bool,
+}
+
+/// A top-level value that is computed, and may turn out to be a function: `curry(add)`.
+pub(crate) struct Wrapped {
+    pub label: Label,
+    pub span: Range<u32>,
+    pub holder: BindingId,
+    pub value: NodeId,
+    pub is_public: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Import {
+    pub specifier: Name,
+    pub style: Style,
+    /// It gives the module's namespace, and not `module.exports` itself.
+    pub is_namespace: bool,
+}
+
+/// A type as it is written.
+#[derive(Clone, Debug)]
+pub(crate) enum Annotation {
+    Unknown,
+    Nullish,
+    /// Booleans and big integers too.
+    Number,
+    Text,
+    Array(Box<Self>),
+    Named(NodeId, Box<[Self]>),
+    Union(Box<[Self]>),
+    Shape(ShapeId),
+    /// Its result, and then its parameters.
+    Function(Box<[Self]>),
+}
+
+/// A comment that says something about purity.
+pub(crate) struct Marker {
+    pub kind: MarkerKind,
+    pub except: Vec<String>,
+    pub offset: u32,
+    /// Where the code that follows it starts.
+    pub target: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum MarkerKind {
+    Pure,
+    PureModule,
+    Impure,
+    NoSideEffects,
+}
+
+impl Tree {
+    /// Works out what can be told from this file alone.
+    pub fn analyse(&mut self) {
+        self.record_writes();
+        self.record_contexts();
+        self.collect_members();
+        self.mark_public();
+        self.place_bindings();
+    }
+
+    /// What a script declares is global.
+    pub fn is_script(&self) -> bool {
+        !self.is_es_module && self.common_exports.is_none()
+    }
+
+    pub fn node_ids(&self) -> impl Iterator<Item = NodeId> + use<> {
+        (0..self.nodes.len()).map(NodeId::new)
+    }
+
+    pub fn function_ids(&self) -> impl Iterator<Item = FunctionId> + use<> {
+        (0..self.functions.len()).map(FunctionId::new)
+    }
+
+    pub fn owner(&self, node: NodeId) -> FunctionId {
+        self.sites[node.index()].1
+    }
+
+    pub fn line(&self, node: NodeId) -> u32 {
+        self.line_at(self.sites[node.index()].0)
+    }
+
+    pub fn line_at(&self, offset: u32) -> u32 {
+        u32::try_from(self.line_starts.partition_point(|&start| start <= offset)).unwrap_or(u32::MAX)
+    }
+
+    /// Everything that is assigned to a binding, other than `null` and `undefined`.
+    pub fn values(&self, binding: BindingId) -> impl Iterator<Item = NodeId> {
+        self[binding].writes.iter().filter_map(|&write| match self[write] {
+            Node::Assign { value, how: Assignment::Plain | Assignment::Logical, .. } => {
+                (!matches!(self[value], Node::Nullish)).then_some(value)
+            }
+            _ => Some(write),
+        })
+    }
+
+    /// The value of a binding that only ever has one.
+    pub fn only_value(&self, binding: BindingId) -> Option<NodeId> {
+        let mut values = self.values(binding);
+        values.next().filter(|_| values.next().is_none() && !self[binding].written_elsewhere)
+    }
+
+    /// The expression that a node gets its value from, through variables and wrappers.
+    pub fn origin(&self, mut node: NodeId) -> NodeId {
+        const LONGEST_CHAIN: usize = 16;
+        for _ in 0..LONGEST_CHAIN {
+            let next = match &self[node] {
+                Node::Var(binding) => self.only_value(*binding),
+                Node::Block(parts) => parts.last().copied(),
+                Node::Assign { value, how: Assignment::Plain, .. } | Node::Typed(value, _) => Some(*value),
+                // `Names || (Names = {})`, as compiled namespaces have it.
+                Node::Or(left, right) => match (&self[*left], &self[*right]) {
+                    (Node::Var(tested), Node::Assign { target, .. }) if self.is_var(*target, *tested) => Some(*left),
+                    _ => None,
+                },
+                Node::Call { callee, arguments, .. } if self.is_builtin(*callee, "Object", "freeze") => {
+                    arguments.first().copied()
+                }
+                _ => None,
+            };
+            let Some(next) = next else { break };
+            node = next;
+        }
+        node
+    }
+
+    pub fn is_var(&self, node: NodeId, binding: BindingId) -> bool {
+        matches!(self[node], Node::Var(found) if found == binding)
+    }
+
+    /// The object and the name in `object.name`.
+    pub fn named_member(&self, node: NodeId) -> Option<(NodeId, Name)> {
+        match self[node] {
+            Node::Member(object, Key::Named(name)) => Some((object, name)),
+            _ => None,
+        }
+    }
+
+    pub fn is_builtin(&self, node: NodeId, global: &str, member: &str) -> bool {
+        self.named_member(node).is_some_and(|(object, name)| {
+            &*name == member && matches!(self[object], Node::Global(name) if &*name == global)
+        })
+    }
+
+    /// How the source spells a callee, as far as it is a chain of names.
+    pub fn spelling(&self, node: NodeId) -> Option<String> {
+        match self[node] {
+            Node::Var(binding) => self[binding].name.map(|name| name.to_string()),
+            Node::Global(name) => Some(name.to_string()),
+            Node::Member(object, Key::Named(name)) => {
+                Some(self.spelling(object).map_or_else(|| name.to_string(), |object| format!("{object}.{name}")))
+            }
+            _ => None,
+        }
+    }
+
+    /// The nearest function that has a name: this one, or one around it.
+    pub fn named_ancestor(&self, function: FunctionId) -> Option<&Label> {
+        std::iter::successors(Some(function), |&inner| self[inner].parent).find_map(|found| self[found].label.as_ref())
+    }
+}

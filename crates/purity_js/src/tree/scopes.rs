@@ -1,0 +1,210 @@
+//! Where each variable lives, and what each closure captures.
+
+use rustc_hash::FxHashMap;
+
+use super::{BindingId, FunctionId, Key, Node, NodeId, Storage, Tree};
+
+/// A function that shares more variables than this with its closures is a module in all but name.
+/// Treating it as one keeps the closures small.
+const MAX_CAPTURED: usize = 120;
+
+/// Built-in methods that have finished with their callback when they return.
+const SYNCHRONOUS: [&str; 13] = [
+    "every",
+    "filter",
+    "find",
+    "findIndex",
+    "flatMap",
+    "forEach",
+    "from",
+    "map",
+    "reduce",
+    "reduceRight",
+    "replace",
+    "some",
+    "sort",
+];
+
+impl Tree {
+    pub(super) fn record_writes(&mut self) {
+        for node in self.node_ids() {
+            let Node::Assign { target, .. } = self[node] else { continue };
+            let Node::Var(binding) = self[target] else { continue };
+            let owner = *self[binding].owner.get_or_insert(FunctionId::TOP);
+            self[binding].writes.push(node);
+            self[binding].written_elsewhere |= owner != self.owner(node);
+            if self[binding].writes.len() == 2 {
+                self[owner].reassigned.push(binding);
+            }
+        }
+        self.functions.iter_mut().for_each(|function| function.reassigned.sort_unstable());
+    }
+
+    /// The function that a binding is declared as, if it is never anything else.
+    pub fn declared_function(&self, binding: BindingId) -> Option<FunctionId> {
+        match (&self[self.only_value(binding)?], self[binding].writes.len()) {
+            (Node::Function(function), 1) => Some(*function),
+            _ => None,
+        }
+    }
+
+    pub(super) fn place_bindings(&mut self) {
+        let uses = self.classify_uses();
+        let mut captured: Vec<Vec<BindingId>> = vec![Vec::new(); self.functions.len()];
+        for (node, binding) in self.variable_uses() {
+            let owner = self[binding].owner.unwrap_or(FunctionId::TOP);
+            self[binding].escapes |= matches!(uses[node.index()], Use::Value | Use::Accessed);
+            if matches!(uses[node.index()], Use::Value | Use::Callback) {
+                self[binding].first_release.get_or_insert(node);
+            }
+            if owner != self.owner(node) {
+                captured[owner.index()].push(binding);
+            }
+        }
+        // Slots are unique along each chain of enclosing functions, so that a closure can stand in for its siblings.
+        let mut next_slots = vec![0_u16; self.functions.len()];
+        for (function, mut bindings) in self.function_ids().zip(captured) {
+            bindings.sort_unstable();
+            bindings.dedup();
+            let mut slot = self[function].parent.map_or(0, |parent| next_slots[parent.index()]);
+            let shared = function == FunctionId::TOP || bindings.len() > MAX_CAPTURED || slot > u16::MAX / 2;
+            for binding in bindings {
+                self[binding].storage = if shared { Storage::Shared } else { Storage::Captured(slot) };
+                slot += u16::from(!shared);
+            }
+            next_slots[function.index()] = slot;
+        }
+        self.share_exports();
+        self.find_captures(&uses);
+        self.find_helpers(&uses);
+    }
+
+    pub(super) fn record_contexts(&mut self) {
+        for node in self.node_ids() {
+            let inner = match &self.nodes[node.index()] {
+                Node::Call { arguments, .. } => &arguments[..],
+                Node::Assign { value, .. } => std::slice::from_ref(value),
+                _ => continue,
+            };
+            for value in inner {
+                if let Node::Function(function) = self.nodes[value.index()] {
+                    self.functions[function.index()].context = Some(node);
+                }
+            }
+        }
+    }
+
+    fn variable_uses(&self) -> Vec<(NodeId, BindingId)> {
+        let variable = |node| if let Node::Var(binding) = self[node] { Some((node, binding)) } else { None };
+        self.node_ids().filter_map(variable).collect()
+    }
+
+    fn classify_uses(&self) -> Vec<Use> {
+        let mut uses = vec![Use::Value; self.nodes.len()];
+        for node in &self.nodes {
+            match node {
+                Node::Block(parts) => parts.iter().for_each(|part| {
+                    if matches!(self[*part], Node::Assign { .. }) {
+                        uses[part.index()] = Use::Discarded;
+                    }
+                }),
+                Node::Spread(array) | Node::Member(array, Key::Index(_) | Key::Computed(_)) => {
+                    uses[array.index()] = Use::Inspected;
+                }
+                Node::Member(array, Key::Named(name)) if &**name == "length" => uses[array.index()] = Use::Inspected,
+                Node::Member(object, _) => uses[object.index()] = Use::Accessed,
+                Node::Assign { target, .. } => {
+                    uses[target.index()] = Use::Target;
+                    if let Node::Member(object, _) = self[*target] {
+                        uses[object.index()] = Use::Accessed;
+                    }
+                }
+                Node::Call { callee, arguments, .. } => {
+                    uses[callee.index()] = Use::Callee;
+                    if let Node::Member(receiver, _) = self[*callee] {
+                        uses[receiver.index()] = Use::Value;
+                    }
+                    match (self.named_member(*callee).map(|(_, name)| name.as_str()), &arguments[..]) {
+                        (Some("apply"), [_, list]) => uses[list.index()] = Use::Inspected,
+                        (Some(name), _) if SYNCHRONOUS.contains(&name) => {
+                            arguments.iter().for_each(|argument| uses[argument.index()] = Use::Callback);
+                        }
+                        _ => {}
+                    }
+                }
+                _ => {}
+            }
+        }
+        uses
+    }
+
+    fn share_exports(&mut self) {
+        let exported = self.exports.values().filter_map(|&node| match self[node] {
+            Node::Var(binding) => Some(binding),
+            _ => None,
+        });
+        let held = self.wrapped.iter().map(|wrapped| wrapped.holder);
+        let is_global =
+            |&id: &BindingId| self.is_script() && self[id].owner == Some(FunctionId::TOP) && self[id].name.is_some();
+        let globals = (0..self.bindings.len()).map(BindingId::new).filter(is_global);
+        for binding in exported.chain(held).chain(globals).chain(self.common_exports).collect::<Vec<_>>() {
+            self[binding].storage = Storage::Shared;
+        }
+    }
+
+    /// A function needs what it mentions, and whatever its inner functions and the siblings that it calls need.
+    fn find_captures(&mut self, uses: &[Use]) {
+        let mut callers: FxHashMap<FunctionId, Vec<FunctionId>> = FxHashMap::default();
+        let mut pending = Vec::new();
+        for (node, binding) in self.variable_uses() {
+            let user = self.owner(node);
+            if !matches!(self[binding].storage, Storage::Captured(_)) || self[binding].owner == Some(user) {
+                continue;
+            }
+            match self.declared_function(binding).filter(|_| uses[node.index()] == Use::Callee) {
+                Some(callee) => callers.entry(callee).or_default().push(user),
+                None => pending.push((user, binding)),
+            }
+        }
+        while let Some((function, binding)) = pending.pop() {
+            if self[binding].owner == Some(function) {
+                continue;
+            }
+            let Err(position) = self[function].captures.binary_search(&binding) else { continue };
+            self[function].captures.insert(position, binding);
+            let others = callers.get(&function).into_iter().flatten().copied().chain(self[function].parent);
+            pending.extend(others.map(|other| (other, binding)));
+        }
+    }
+
+    fn find_helpers(&mut self, uses: &[Use]) {
+        for node in self.node_ids() {
+            let function = match (&self[node], uses[node.index()]) {
+                (Node::Function(function), Use::Callee | Use::Callback) => Some(*function),
+                (Node::Var(binding), Use::Callee | Use::Callback) if !self[*binding].escapes => {
+                    // An assignment that is itself a value lets the function out, as in `exports.f = g = function () {}`.
+                    let is_statement = self[*binding].writes.iter().all(|write| uses[write.index()] == Use::Discarded);
+                    self.declared_function(*binding).filter(|&function| is_statement && function != self.owner(node))
+                }
+                _ => None,
+            };
+            if let Some(function) = function {
+                self[function].is_helper = !self[function].is_public;
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Use {
+    Value,
+    /// A property of it is read or written.
+    Accessed,
+    Discarded,
+    Target,
+    Callee,
+    /// Only its elements or length are read.
+    Inspected,
+    /// An argument of a synchronous built-in.
+    Callback,
+}

@@ -1,0 +1,304 @@
+//! The members of classes, prototypes and object literals, gathered from wherever the file defines them.
+
+use purity_ir::Name;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::{Annotation, Assignment, FunctionId, Key, Node, NodeId, Property, ShapeId, Tree};
+
+pub(crate) struct Shape {
+    pub kind: ShapeKind,
+    /// The function that makes it.
+    pub owner: FunctionId,
+    pub members: FxHashMap<Name, Member>,
+    /// For instances and statics, the parent class. For a literal, its prototype.
+    pub parent: Option<NodeId>,
+    /// The interfaces that it implements or extends.
+    pub implements: Vec<Annotation>,
+    /// The type under any key.
+    pub indexed: Option<Annotation>,
+    /// It may have members that are not listed here.
+    pub is_open: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ShapeKind {
+    Literal,
+    Interface,
+    /// What `new` makes of this function, and its prototype.
+    Instance(FunctionId),
+    /// The function's own properties.
+    Statics(FunctionId),
+}
+
+#[derive(Default)]
+pub(crate) struct Member {
+    /// What the shape's maker defines it as.
+    pub values: SmallVec<[NodeId; 1]>,
+    /// What methods assign to it through `this`.
+    pub own_values: SmallVec<[NodeId; 1]>,
+    /// Some other function assigns it.
+    pub is_patched: bool,
+    pub getter: Option<FunctionId>,
+    pub setter: Option<FunctionId>,
+    pub declared: Option<Annotation>,
+}
+
+impl Shape {
+    pub fn new(kind: ShapeKind, owner: FunctionId) -> Self {
+        let members = FxHashMap::default();
+        Self { kind, owner, members, parent: None, implements: Vec::new(), indexed: None, is_open: false }
+    }
+
+    pub fn sorted_members(&self) -> Vec<(Name, &Member)> {
+        let mut members: Vec<_> = self.members.iter().map(|(name, member)| (*name, member)).collect();
+        members.sort_unstable_by_key(|(name, _)| *name);
+        members
+    }
+}
+
+impl Member {
+    /// Its value, if it has only ever one.
+    pub fn only_value(&self) -> Option<NodeId> {
+        match self.values[..] {
+            [value] if !self.is_patched && self.own_values.is_empty() => Some(value),
+            _ => None,
+        }
+    }
+}
+
+impl Tree {
+    pub fn add_shape(&mut self, kind: ShapeKind, owner: FunctionId) -> ShapeId {
+        self.shapes.push(Shape::new(kind, owner));
+        ShapeId::new(self.shapes.len() - 1)
+    }
+
+    pub fn instance_of(&mut self, function: FunctionId) -> ShapeId {
+        if let Some(shape) = self[function].instance {
+            return shape;
+        }
+        let shape = self.add_shape(ShapeKind::Instance(function), self[function].parent.unwrap_or(FunctionId::TOP));
+        self[function].home = Some(shape);
+        *self[function].instance.insert(shape)
+    }
+
+    fn statics_of(&mut self, function: FunctionId) -> ShapeId {
+        if let Some(shape) = self[function].statics {
+            return shape;
+        }
+        let shape = self.add_shape(ShapeKind::Statics(function), self[function].parent.unwrap_or(FunctionId::TOP));
+        *self[function].statics.insert(shape)
+    }
+
+    pub fn function_at(&self, node: NodeId) -> Option<FunctionId> {
+        if let Node::Function(function) = self[self.origin(node)] { Some(function) } else { None }
+    }
+
+    /// The `F` of `F.prototype`.
+    fn prototype_owner(&self, node: NodeId) -> Option<NodeId> {
+        self.named_member(self.origin(node)).filter(|(_, name)| &**name == "prototype").map(|(object, _)| object)
+    }
+
+    fn shape_at(&mut self, node: NodeId) -> Option<ShapeId> {
+        match self[self.origin(node)] {
+            Node::Object(shape, _) => Some(shape),
+            Node::Function(function) => Some(self.statics_of(function)),
+            _ => self.function_at(self.prototype_owner(node)?).map(|function| self.instance_of(function)),
+        }
+    }
+
+    pub(super) fn collect_members(&mut self) {
+        for node in self.node_ids() {
+            match &self[node] {
+                Node::Object(shape, properties) => self.define_all(*shape, &properties.clone(), node),
+                &Node::Assign { target, value, how } => {
+                    let Node::Member(object, key) = self[target] else { continue };
+                    let Some(shape) = self.shape_at(object) else { continue };
+                    self.define(shape, key, if how == Assignment::Plain { value } else { node }, node);
+                }
+                Node::Call { callee, arguments, .. } => self.collect_from_call(*callee, &arguments.clone(), node),
+                Node::New { callee, .. } => {
+                    if let Some(function) = self.function_at(*callee) {
+                        self.instance_of(function);
+                    }
+                }
+                _ => {}
+            }
+        }
+        self.collect_own_values();
+    }
+
+    fn define_all(&mut self, shape: ShapeId, properties: &[Property], at: NodeId) {
+        for property in properties {
+            match *property {
+                Property::Keyed(key, value) => self.define(shape, key, value, at),
+                Property::Spread(_) => self.open_up(shape),
+            }
+        }
+    }
+
+    /// Something with unknown keys is copied in, which may replace what is there.
+    fn open_up(&mut self, shape: ShapeId) {
+        self[shape].is_open = true;
+        if self[shape].kind == ShapeKind::Literal {
+            self[shape].members.values_mut().for_each(|member| member.is_patched = true);
+        }
+    }
+
+    fn define(&mut self, shape: ShapeId, key: Key, value: NodeId, at: NodeId) {
+        let is_by_maker = self.owner(at) == self[shape].owner;
+        let function = self.function_at(value);
+        if let Some(function) = function.filter(|&function| self[function].home.is_none()) {
+            self[function].home = Some(shape);
+        }
+        match (key, self[shape].kind) {
+            (Key::Named(name), ShapeKind::Statics(class)) if &*name == "prototype" => self.set_prototype(class, value),
+            (Key::Named(_), _) if is_by_maker && matches!(self[value], Node::Nullish) => {}
+            (Key::Named(name), _) => {
+                let member = self[shape].members.entry(name).or_default();
+                member.values.push(value);
+                member.is_patched |= !is_by_maker;
+            }
+            (Key::Getter(name), _) => self[shape].members.entry(name).or_default().getter = function,
+            (Key::Setter(name), _) => self[shape].members.entry(name).or_default().setter = function,
+            (Key::Base, ShapeKind::Instance(_)) => self[shape].parent = self.prototype_owner(value),
+            (Key::Base, _) => self[shape].parent = Some(value),
+            (Key::Computed(_), _) => self[shape].is_open = true,
+            (Key::Index(_), _) => {}
+        }
+    }
+
+    fn set_prototype(&mut self, class: FunctionId, value: NodeId) {
+        let instance = self.instance_of(class);
+        self[instance].is_open = true;
+        match &self[self.origin(value)] {
+            Node::Object(literal, properties) => self.adopt(instance, *literal, &properties.clone(), value),
+            Node::New { callee, .. } => self[instance].parent = Some(*callee),
+            Node::Call { arguments, .. } => {
+                self[instance].parent = arguments.first().and_then(|&base| self.prototype_owner(base));
+            }
+            _ => {}
+        }
+    }
+
+    /// Moves the methods of an object literal to the shape that they are copied to.
+    fn adopt(&mut self, shape: ShapeId, literal: ShapeId, properties: &[Property], at: NodeId) {
+        for property in properties {
+            let Property::Keyed(_, value) = *property else { continue };
+            if let Some(function) = self.function_at(value).filter(|&function| self[function].home == Some(literal)) {
+                self[function].home = None;
+            }
+        }
+        self.define_all(shape, properties, at);
+    }
+
+    fn collect_from_call(&mut self, callee: NodeId, arguments: &[NodeId], at: NodeId) {
+        let &[first, second, ..] = arguments else { return };
+        if self.is_builtin(callee, "Object", "assign") {
+            let Some(shape) = self.shape_at(first) else { return };
+            for &source in &arguments[1..] {
+                match &self[source] {
+                    Node::Object(literal, properties) => self.adopt(shape, *literal, &properties.clone(), at),
+                    _ => self.open_up(shape),
+                }
+            }
+        } else if self.spelling(callee).is_some_and(|name| name.ends_with("inherits") || name.ends_with("__extends")) {
+            if let Some(class) = self.function_at(first) {
+                let instance = self.instance_of(class);
+                self[instance].parent = Some(second);
+                self[instance].is_open = true;
+            }
+        } else if let Some(class) = self.prototype_owner(first).and_then(|class| self.function_at(class))
+            && !self.named_member(callee).is_some_and(|(_, name)| matches!(&*name, "call" | "setPrototypeOf"))
+        {
+            let instance = self.instance_of(class);
+            self[instance].is_open = true;
+        }
+    }
+
+    /// Finds each `this.name = value`.
+    fn collect_own_values(&mut self) {
+        for node in self.node_ids() {
+            let Node::Assign { target, value, how } = self[node] else { continue };
+            let Some((object, name)) = self.named_member(target) else { continue };
+            let source = self.origin(object);
+            if !matches!(self[source], Node::This) {
+                continue;
+            }
+            let method = self.owner(source);
+            let is_capitalised = |name: Name| name.starts_with(char::is_uppercase);
+            if self[method].is_plain && self[method].label.as_ref().is_some_and(|label| is_capitalised(label.name)) {
+                self.instance_of(method);
+            }
+            let Some(shape) = self[method].home else { continue };
+            let value = if matches!(how, Assignment::Plain | Assignment::Logical) { value } else { node };
+            self[shape].members.entry(name).or_default().own_values.push(value);
+        }
+    }
+
+    pub(super) fn mark_public(&mut self) {
+        let mut pending: Vec<NodeId> = self.exports.values().copied().collect();
+        pending.extend(self.common_exports.into_iter().flat_map(|binding| self.values(binding)));
+        if self.is_script() {
+            let named = self.bindings.iter().filter(|binding| binding.name.is_some());
+            let top_level = named.filter(|binding| binding.owner == Some(FunctionId::TOP));
+            pending.extend(top_level.flat_map(|binding| &binding.writes));
+        }
+        let mut reached = FxHashSet::default();
+        while let Some(node) = pending.pop() {
+            if self.owner(node) == FunctionId::TOP && reached.insert(node) {
+                self.expose(node, &mut pending);
+            }
+        }
+        for wrapped in &mut self.wrapped {
+            wrapped.is_public = reached.contains(&wrapped.value) && !wrapped.label.is_private;
+        }
+    }
+
+    /// Marks what users get hold of through this node, and adds the nodes that it leads to.
+    fn expose(&mut self, node: NodeId, pending: &mut Vec<NodeId>) {
+        let shapes = match self[node] {
+            Node::Function(function) => {
+                self.publish(function);
+                [self[function].instance, self[function].statics]
+            }
+            Node::Object(shape, _) => [Some(shape), None],
+            Node::New { callee, .. } => [self.function_at(callee).and_then(|class| self[class].instance), None],
+            _ => {
+                match self[node] {
+                    Node::Var(binding) => pending.extend(self.values(binding)),
+                    Node::If { then: left, otherwise: right, .. } | Node::Or(left, right) => {
+                        pending.extend([left, right]);
+                    }
+                    Node::Assign { value, .. } | Node::Typed(value, _) => pending.push(value),
+                    Node::Block(ref parts) => pending.extend(parts.last()),
+                    _ => pending.push(self.origin(node)),
+                }
+                return;
+            }
+        };
+        for shape in shapes.into_iter().flatten() {
+            pending.extend(self[shape].parent);
+            let mut functions = Vec::new();
+            for (_, member) in self[shape].sorted_members() {
+                pending.extend(&member.values);
+                functions.extend(member.getter.into_iter().chain(member.setter));
+                functions.extend(member.own_values.iter().filter_map(|&value| self.function_at(value)));
+                // Compilers export a binding as a getter that returns it.
+                let exported = member.getter.filter(|&getter| self[getter].label.is_none());
+                let variables = exported.iter().flat_map(|&getter| &self[getter].returns);
+                for &variable in variables {
+                    if let Node::Var(binding) = self[variable] {
+                        pending.extend(self.values(binding));
+                    }
+                }
+            }
+            functions.into_iter().for_each(|function| self.publish(function));
+        }
+    }
+
+    fn publish(&mut self, function: FunctionId) {
+        let function = &mut self[function];
+        function.is_public = function.label.as_ref().is_some_and(|label| !label.is_private) || function.is_class;
+    }
+}
