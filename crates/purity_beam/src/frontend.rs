@@ -25,6 +25,7 @@ pub struct Beam {
     pub(crate) knowledge: Knowledge,
     pub(crate) index: OnceLock<Index>,
     pub(crate) protocols: Memo<Name, Arc<[Implementation]>>,
+    pub(crate) follows_scalars: OnceLock<bool>,
     missing: Mutex<BTreeSet<String>>,
 }
 
@@ -37,7 +38,14 @@ impl Beam {
         presets: &[String],
     ) -> Self {
         let (library, knowledge) = rayon::join(|| Library::new(listings, files), || Knowledge::new(known, presets));
-        Self { library, knowledge, index: OnceLock::new(), protocols: Memo::default(), missing: Mutex::default() }
+        Self {
+            library,
+            knowledge,
+            index: OnceLock::new(),
+            protocols: Memo::default(),
+            follows_scalars: OnceLock::new(),
+            missing: Mutex::default(),
+        }
     }
 
     fn function_body(&self, name: &str, captures: u32) -> Option<Body> {
@@ -72,7 +80,11 @@ impl Beam {
     }
 
     fn pruned(&self, mut model: Body) -> Body {
-        model.instructions.retain(|it| !matches!(it.op, Op::Send { selector, .. } if !self.can_reach(selector)));
+        model.instructions.retain(|instruction| match instruction.op {
+            Op::Send { selector, .. } => self.can_reach(selector),
+            Op::Const { ty, .. } => self.follows_scalars() || !types::is_scalar(ty),
+            _ => true,
+        });
         model
     }
 

@@ -90,6 +90,26 @@ pub(crate) fn atom_type(text: &str) -> Name {
     format!(":{text}").into()
 }
 
+/// The type of an atom that stands where a function's name would.
+pub(crate) fn function_name_type(text: &str) -> Name {
+    format!(":/{text}").into()
+}
+
+/// The module that an exact type names.
+pub(crate) fn named_module(ty: Name) -> Option<&'static str> {
+    ty.as_str().strip_prefix(':').filter(|atom| !atom.starts_with('/'))
+}
+
+/// Whether an exact type is of atoms that may name a module that was not found.
+pub(crate) fn is_unknown_name(ty: Name) -> bool {
+    ty == COMMON.name || ty == COMMON.names || ty.starts_with(":/")
+}
+
+/// Values of these types matter only to the implementations of protocols for them.
+pub(crate) fn is_scalar(ty: Name) -> bool {
+    [COMMON.integer, COMMON.float, COMMON.number, COMMON.binary, COMMON.atom].contains(&ty)
+}
+
 pub(crate) fn struct_type(module: &str) -> Name {
     format!("%{module}").into()
 }
@@ -115,6 +135,7 @@ impl Sorts {
     const REFERENCE: Self = Self(1 << 9);
     pub const FUN: Self = Self(1 << 10);
     pub const STRUCT: Self = Self(1 << 11);
+    pub const SCALAR: Self = Self(Self::INTEGER.0 | Self::FLOAT.0 | Self::BINARY.0 | Self::ATOM.0);
     const DATA: Self = Self(Self::FUN.0 - 1);
     pub const ANY: Self = Self(u16::MAX);
 

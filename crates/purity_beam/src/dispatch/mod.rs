@@ -14,7 +14,7 @@ use selector::{Doubt, Selector};
 
 use crate::Beam;
 use crate::names::{Mfa, split_captures};
-use crate::types::{COMMON, Sorts};
+use crate::types::{COMMON, Sorts, is_unknown_name, named_module};
 
 impl Beam {
     pub(crate) fn resolve(&self, receiver: Receiver, selector: Name) -> Dispatch {
@@ -34,7 +34,7 @@ impl Beam {
                 }
             }
             (Some(Selector::Apply), Receiver::Exact(ty)) if let Some(name) = ty.strip_prefix(':') => {
-                Dispatch::settled([Glue::Apply(name).target()])
+                Dispatch::settled([Glue::Apply(name.strip_prefix('/').unwrap_or(name)).target()])
             }
             (Some(Selector::Apply), Receiver::Exact(ty)) if !Sorts::of(&ty).meets(Sorts::ATOM) => Dispatch::settled([]),
             (Some(Selector::Apply), _) => Dispatch::open([Glue::Lost("erlang:apply/3").target()]),
@@ -72,10 +72,10 @@ impl Beam {
 
     fn remote(&self, receiver: Receiver, name: &str, arity: Option<u32>, doubt: Doubt) -> Dispatch {
         match receiver {
-            Receiver::Exact(ty) if let Some(module) = ty.strip_prefix(':') => {
+            Receiver::Exact(ty) if let Some(module) = named_module(ty) => {
                 Dispatch::settled(self.functions_of(module, name, arity, doubt))
             }
-            Receiver::Exact(ty) if ty != COMMON.name && ty != COMMON.names => Dispatch::settled([]),
+            Receiver::Exact(ty) if !is_unknown_name(ty) => Dispatch::settled([]),
             Receiver::Declared(Some(bound)) if !Sorts::of(&bound).meets(Sorts::ATOM) => Dispatch::settled([]),
             Receiver::Declared(_) if doubt == Doubt::Callback => Dispatch::callback([]),
             _ => Dispatch::open(match doubt {

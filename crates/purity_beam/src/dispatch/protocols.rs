@@ -8,7 +8,7 @@ use super::Glue;
 use crate::Beam;
 use crate::library::Tier;
 use crate::names::{Mfa, module_label};
-use crate::types::{COMMON, Sorts, struct_type};
+use crate::types::{COMMON, Sorts, named_module, struct_type};
 
 const ENUMERABLE: &str = "Elixir.Enumerable";
 
@@ -51,13 +51,24 @@ impl Beam {
                 let tier = if Some(listing.folder) == home { Tier::Platform } else { listing.tier };
                 // A file that cannot be read stays in, and makes the dispatch unknown.
                 let is_other = || self.library.peek(beam, |it| !it.has_export("__impl__", 1)) == Some(true);
-                let ty = &listing.module[prefix.len()..];
-                let sorts = Sorts::BUILT_IN.iter().find(|(name, _)| *name == ty).map(|&(_, sorts)| sorts);
-                let sorts = sorts.unwrap_or(if ty == "Any" { Sorts::ANY } else { Sorts::STRUCT });
+                let sorts = sorts_of(&listing.module[prefix.len()..]);
                 let module = listing.module.as_str().into();
                 (is_elixirs && tier == Tier::Platform || !is_other()).then_some(Implementation { module, sorts, tier })
             });
             found.collect()
+        })
+    }
+
+    /// Whether numbers, binaries and plain atoms are worth following: only a protocol can tell them apart,
+    /// and Elixir's own implementations for them do nothing.
+    pub(crate) fn follows_scalars(&self) -> bool {
+        *self.follows_scalars.get_or_init(|| {
+            let elixir = self.library.listing("Elixir.Kernel").map(|listing| listing.folder);
+            let mut outside =
+                self.library.select(|listing| listing.tier != Tier::Platform && Some(listing.folder) != elixir);
+            outside.any(|(_, listing)| {
+                listing.module.rsplit_once('.').is_some_and(|(_, ty)| sorts_of(ty).meets(Sorts::SCALAR))
+            })
         })
     }
 
@@ -177,7 +188,7 @@ impl Beam {
 
     pub(super) fn tagged(&self, tag: Receiver, selector: &str) -> Dispatch {
         let receiver = match tag {
-            Receiver::Exact(ty) if let Some(module) = ty.strip_prefix(':') => Receiver::Exact(struct_type(module)),
+            Receiver::Exact(ty) if let Some(module) = named_module(ty) => Receiver::Exact(struct_type(module)),
             Receiver::Exact(ty) if ty != COMMON.name => return Dispatch::settled([]),
             _ => Receiver::Declared(Some(COMMON.any_map)),
         };
@@ -187,4 +198,10 @@ impl Beam {
         }
         dispatch
     }
+}
+
+/// What the last part of an implementation's name says that it serves.
+fn sorts_of(ty: &str) -> Sorts {
+    let built_in = Sorts::BUILT_IN.iter().find(|(name, _)| *name == ty).map(|&(_, sorts)| sorts);
+    built_in.unwrap_or(if ty == "Any" { Sorts::ANY } else { Sorts::STRUCT })
 }

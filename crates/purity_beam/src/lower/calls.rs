@@ -9,7 +9,7 @@ use crate::Beam;
 use crate::format::Operand::{self, Label, Unsigned, X};
 use crate::format::opcode::Opcode as Op;
 use crate::names::{Mfa, closure_entry};
-use crate::types::{COMMON, atom_type, fun_type};
+use crate::types::{COMMON, fun_type, function_name_type};
 use crate::unit::Unit;
 
 /// What a call of an imported function comes to.
@@ -212,7 +212,7 @@ impl Lowering<'_> {
                 self.apply(values)
             }
             (Special::ApplyName | Special::MakeFun, &[module, name, last]) => {
-                let name = self.graph.add(Node::Constant(atom_type(self.atom(name)?)));
+                let name = self.graph.add(Node::Constant(function_name_type(self.atom(name)?)));
                 self.call(function, &[module, name, last])
             }
             (Special::Dot, &[module, name]) => {

@@ -7,11 +7,13 @@ use smallvec::SmallVec;
 use super::Lowering;
 use super::graph::{Action, Node, Parts, Value};
 use super::literal::Shape;
-use crate::types::{COMMON, atom_type};
+use crate::types::{COMMON, atom_type, function_name_type, is_scalar};
 
 struct Emitter<'a> {
     lowering: &'a Lowering<'a>,
     builder: Builder,
+    /// Stands for every value that is not worth following.
+    nothing: Var,
     variables: Vec<Option<Var>>,
     /// Values that have a variable and no instruction yet. A list, since chains of them can be long.
     pending: Vec<(Value, Var)>,
@@ -20,8 +22,9 @@ struct Emitter<'a> {
     returned: FxHashSet<Var>,
 }
 
-pub(super) fn emit(lowering: &Lowering, builder: Builder) -> Body {
+pub(super) fn emit(lowering: &Lowering, mut builder: Builder) -> Body {
     let mut emitter = Emitter {
+        nothing: builder.variable(),
         lowering,
         builder,
         variables: vec![None; lowering.graph.nodes.len()],
@@ -60,7 +63,7 @@ impl<'a> Emitter<'a> {
             }
             Action::Return(value) => {
                 let value = self.variable(value);
-                if self.returned.insert(value) {
+                if value != self.nothing && self.returned.insert(value) {
                     self.builder.ret(value);
                 }
             }
@@ -118,7 +121,7 @@ impl<'a> Emitter<'a> {
             Node::Atom(index) => {
                 let ty = lowering.type_of_atom(index);
                 let is_name = std::mem::replace(&mut follows_module, ty.starts_with(':')) && ty == COMMON.name;
-                self.constant(if is_name { atom_type(lowering.unit.module.atom(index)) } else { ty })
+                self.constant(if is_name { function_name_type(lowering.unit.module.atom(index)) } else { ty })
             }
             _ => {
                 follows_module = false;
@@ -147,6 +150,9 @@ impl<'a> Emitter<'a> {
     }
 
     fn constant(&mut self, ty: Name) -> Var {
+        if is_scalar(ty) && !self.lowering.beam.follows_scalars() {
+            return self.nothing;
+        }
         *self.constants.entry(ty).or_insert_with(|| self.builder.constant(ty))
     }
 
@@ -157,7 +163,8 @@ impl<'a> Emitter<'a> {
             Shape::Object(..) if let Some(&known) = self.shapes.get(shape) => known,
             Shape::Object(ty, fields) => {
                 let fields = fields.iter().map(|(field, part)| (*field, self.shape(part))).collect();
-                let object = self.builder.new_frozen(*ty, fields);
+                let object = self.builder.variable();
+                self.builder.push(self.frozen(object, *ty, fields));
                 self.shapes.insert(shape, object);
                 object
             }
@@ -180,13 +187,18 @@ impl<'a> Emitter<'a> {
                 sources.dedup();
                 return sources.into_iter().for_each(|from| self.builder.copy(to, from));
             }
-            Node::Cons(..) => frozen(to, COMMON.list, self.cells(value)),
+            Node::Cons(..) => {
+                let fields = self.cells(value);
+                self.frozen(to, COMMON.list, fields)
+            }
             Node::Tuple(ref parts) => {
-                let positions = (1..).map(|position| COMMON.position(position));
-                frozen(to, COMMON.tuple, positions.zip(self.sequence(parts.clone())).collect())
+                let fields =
+                    (1..).map(|position| COMMON.position(position)).zip(self.sequence(parts.clone())).collect();
+                self.frozen(to, COMMON.tuple, fields)
             }
             Node::Object(ty, ref fields) => {
-                frozen(to, ty, fields.iter().map(|&(field, part)| (field, self.variable(part))).collect())
+                let fields = fields.iter().map(|&(field, part)| (field, self.variable(part))).collect();
+                self.frozen(to, ty, fields)
             }
             _ => return,
         };
@@ -207,8 +219,11 @@ impl<'a> Emitter<'a> {
         }
         fields
     }
-}
 
-fn frozen(to: Var, ty: Name, fields: Vec<(Field, Var)>) -> Op {
-    Op::New { to, object: Box::new(Allocation { ty, frozen: true, fields }) }
+    /// An empty field is worth keeping only to hide the base's.
+    fn frozen(&self, to: Var, ty: Name, mut fields: Vec<(Field, Var)>) -> Op {
+        let has_base = fields.iter().any(|&(field, _)| field == Field::Base);
+        fields.retain(|&(field, value)| value != self.nothing || has_base && matches!(field, Field::Named(_)));
+        Op::New { to, object: Box::new(Allocation { ty, frozen: true, fields }) }
+    }
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use crate::format::Term;
 use crate::library::Library;
 use crate::names::Mfa;
-use crate::types::{COMMON, atom_type, fun_type, is_plain_atom, struct_type};
+use crate::types::{COMMON, atom_type, fun_type, function_name_type, is_plain_atom, struct_type};
 
 /// Plain data below this depth is one constant.
 const OUTLINE_DEPTH: u32 = 2;
@@ -80,7 +80,9 @@ fn shape(term: &Term, depth: u32, library: &Library) -> Shape {
         Term::Tuple(items) => {
             let follows_module = |at: usize| at > 0 && items[at - 1].atom().is_some_and(|m| names_module(m, library));
             let element = |(at, item): (usize, _)| match Term::atom(item) {
-                Some(function) if follows_module(at) => (COMMON.position(at + 1), Shape::Constant(atom_type(function))),
+                Some(name) if follows_module(at) && type_of_atom(name, library) == COMMON.name => {
+                    (COMMON.position(at + 1), Shape::Constant(function_name_type(name)))
+                }
                 _ => (COMMON.position(at + 1), part(item)),
             };
             (COMMON.tuple, items.iter().enumerate().map(element).collect())
