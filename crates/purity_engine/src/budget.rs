@@ -1,28 +1,38 @@
 //! Every bound on the analysis. Going past one loses precision or the trail, never an effect.
 
+use crate::job::Aspect;
+
 /// Fields in an access path, before the rest becomes "anything further down".
 const PATH_DEPTH: u8 = 3;
-
-/// Paths of two or more fields from one parameter, before that parameter's paths get shorter.
-pub const PATHS_PER_ROOT: u16 = 64;
-
-/// Fresh objects in a summary, before those of one type are merged.
-pub const FRESH_OBJECTS: usize = 24;
-
-/// Facts in a summary, before the function is solved again more coarsely.
-pub const SUMMARY_FACTS: usize = 600;
 
 /// Links shown of one chain in a report. Deep call graphs would otherwise make reports quadratic.
 pub const CHAIN_LINKS: usize = 40;
 
-/// Steps of propagation in one body, before it is solved again more coarsely.
-pub fn steps(instructions: usize) -> usize {
-    150_000 + 200 * instructions
+pub struct Limits {
+    /// Paths of two or more fields from one parameter, before that parameter's paths get shorter.
+    pub long_paths: u16,
+    /// Fresh objects in a summary, before those of one type are merged.
+    pub fresh_objects: usize,
+    /// Facts in a summary, before the job is solved again more coarsely.
+    pub facts: usize,
+    /// Steps of propagation in one body, likewise.
+    pub steps: usize,
+    /// Changes to a summary in the fixpoint, likewise.
+    pub changes: u16,
 }
 
-/// Changes to a summary at one coarseness. Only a fixpoint that will not settle needs more.
-pub fn changes(level: Level) -> u16 {
-    if level == Level::Flat { 200 } else { 24 }
+impl Limits {
+    /// Immutable data gets far less: forgetting it costs little, as most of it is never called.
+    pub fn new(aspect: Aspect, level: Level, instructions: usize) -> Self {
+        let (long_paths, fresh_objects, facts, steps, steps_each, changes) = match (aspect, level) {
+            (Aspect::Result, _) => (12, 12, 48, 600, 8, 4),
+            (Aspect::Actions, Level::Fine) => (12, 12, 64, 3000, 20, 6),
+            (Aspect::Actions, Level::Shallow) => (0, 0, 96, 6000, 40, 8),
+            (Aspect::Whole, Level::Fine | Level::Shallow) => (64, 24, 600, 150_000, 200, 24),
+            (_, Level::Flat | Level::Abandoned) => (0, 0, 600, 150_000, 200, 200),
+        };
+        Self { long_paths, fresh_objects, facts, steps: steps + steps_each * instructions, changes }
+    }
 }
 
 /// How finely a job is solved. It only ever gets coarser, so that the fixpoint ends.
@@ -38,10 +48,11 @@ pub struct Precision {
 pub enum Level {
     Fine,
     /// Paths have one field, and the calls that one instruction leads to share their arguments.
+    /// With immutable data, the results of calls are forgotten.
     Shallow,
     /// Paths have no fields.
     Flat,
-    /// The job keeps what it has found, and loses the trail.
+    /// The job keeps what it has found, and loses the trail. A result is just forgotten.
     Abandoned,
 }
 
@@ -60,8 +71,9 @@ impl Precision {
         self.depths[slot] -= 1;
     }
 
-    pub fn coarser(self) -> Self {
+    pub fn coarser(self, aspect: Aspect) -> Self {
         let (level, depth) = match self.level {
+            _ if aspect == Aspect::Result => (Level::Abandoned, 0),
             Level::Fine => (Level::Shallow, 1),
             Level::Shallow => (Level::Flat, 0),
             Level::Flat | Level::Abandoned => (Level::Abandoned, 0),

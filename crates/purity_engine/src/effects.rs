@@ -9,6 +9,17 @@ use purity_ir::{Class, Mode};
 pub struct Effects(u64);
 
 impl Effects {
+    /// Sends by contract to a value that was not followed.
+    pub const FORGETS: Self = Self(1 << 62);
+    /// Makes a value that does not keep that contract.
+    pub const BREAKS_CONTRACT: Self = Self(1 << 63);
+
+    /// The leaves that account for a class here. The two marks above, together, lose the trail.
+    pub fn evidence(self, class: Class, mode: Mode) -> Self {
+        let is_unsafe = class == Class::Unknown && self.meets(Self::FORGETS) && self.meets(Self::BREAKS_CONTRACT);
+        if is_unsafe { Self::of(class, mode) | Self::FORGETS } else { Self::of(class, mode) }
+    }
+
     pub fn of(class: Class, mode: Mode) -> Self {
         let bits = match mode {
             _ if class.is_lost_trail() => 0b11,
@@ -24,7 +35,7 @@ impl Effects {
     }
 
     pub fn has(self, class: Class, mode: Mode) -> bool {
-        self.meets(Self::of(class, mode))
+        self.meets(self.evidence(class, mode))
     }
 
     pub fn classes(self) -> impl Iterator<Item = Class> {

@@ -12,8 +12,16 @@ pub type JobId = u32;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Job {
     pub task: Task,
-    /// Whether the summary says what is returned. With immutable data, few callers need that.
-    pub with_result: bool,
+    pub aspect: Aspect,
+}
+
+/// With immutable data, what a function does and what it returns can be solved apart. Few callers
+/// need the second, and it is by far the dearer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Aspect {
+    Whole,
+    Actions,
+    Result,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -81,5 +89,7 @@ pub enum Origin {
     WritesOpaque(Field, Provenance),
     /// A send with this selector to an opaque value.
     Callback(Name),
+    /// A send with this selector, by contract, to a value that was not followed.
+    Forgotten(Name),
     OverBudget,
 }

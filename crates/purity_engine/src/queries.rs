@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use purity_ir::{Body, BodyKind, Builder, Dispatch, Field, Memo, Name, Program, Receiver};
 
-use crate::job::{Job, Join, Task};
+use crate::job::{Aspect, Job, Join, Task};
 
 pub struct Queries<'p> {
     pub program: &'p dyn Program,
@@ -29,9 +29,9 @@ impl<'p> Queries<'p> {
         }
     }
 
-    /// The cheapest job for a task.
+    /// The job that finds a task's effects.
     pub fn job(&self, task: Task) -> Job {
-        Job { task, with_result: !self.is_immutable }
+        Job { task, aspect: if self.is_immutable { Aspect::Actions } else { Aspect::Whole } }
     }
 
     pub fn body(&self, task: Task) -> Arc<Body> {

@@ -2,7 +2,6 @@
 
 use purity_ir::{BodyKind, Class, Field, Mode, Name};
 
-use crate::effects::Effects;
 use crate::job::{JobId, Origin, Solution};
 use crate::node::Node;
 use crate::shared::Cell;
@@ -45,7 +44,8 @@ pub struct Cause {
 impl Analysis<'_> {
     /// The shortest chain to an effect of a class that [`Self::facts`] lists.
     pub fn witness(&self, function: Name, class: Class) -> Option<Witness> {
-        let (job, wanted) = (self.judged(function), Effects::of(class, Mode::Both));
+        let job = self.judged(function);
+        let wanted = self.trails.effects(job).evidence(class, Mode::Both);
         let summary = &self.jobs.solution(job).summary;
         let writes = summary.writes.iter().filter(|write| write_effects(summary, write).meets(wanted));
         let path_length = |write: &Write| summary.ancestry(write.object).count();
@@ -64,7 +64,7 @@ impl Analysis<'_> {
         let solution = self.jobs.solution(job);
         let mut causes = Vec::new();
         for (&class, mode) in Class::ALL.iter().flat_map(|class| [(class, Mode::Changes), (class, Mode::Observes)]) {
-            let wanted = Effects::of(class, mode);
+            let wanted = self.trails.effects(job).evidence(class, mode);
             for write in
                 solution.summary.writes.iter().filter(|write| write_effects(&solution.summary, write).meets(wanted))
             {
@@ -124,6 +124,9 @@ impl Analysis<'_> {
                 format!("writes {}", self.spell_path("an object of unknown origin", &[field]))
             }
             Origin::Callback(selector) => self.queries.program.display(selector),
+            Origin::Forgotten(selector) => {
+                format!("{} on a value too complex to follow", self.queries.program.display(selector))
+            }
             Origin::OverBudget => format!("{}, which is too complex to follow", self.jobs.solution(end).label),
         };
         Witness { class, origin, chain, omitted, writer }

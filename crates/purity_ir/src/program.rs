@@ -50,6 +50,13 @@ pub trait Program: Sync {
         false
     }
 
+    /// Whether a value of this exact type can do more than an open dispatch allows for, as a lazy
+    /// stream can. With immutable data the engine may forget a value; a function that makes one of
+    /// these and also sends to a forgotten value is then `unknown`.
+    fn breaks_contract(&self, _ty: Name) -> bool {
+        false
+    }
+
     /// How users spell a type, global, selector or field name.
     fn display(&self, name: Name) -> String {
         name.to_string()

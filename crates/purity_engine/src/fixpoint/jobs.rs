@@ -4,7 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::budget::{self, Level, Precision};
+use crate::budget::{Level, Limits, Precision};
 use crate::job::{Job, JobId, Solution};
 use crate::node::next_id;
 use crate::summary::Summary;
@@ -30,7 +30,9 @@ impl State {
     pub fn next_precision(&self) -> Precision {
         match &self.solution {
             None => Precision::FINE,
-            Some(solution) if self.changes > budget::changes(solution.precision.level) => solution.precision.coarser(),
+            Some(solution) if self.changes > Limits::new(self.job.aspect, solution.precision.level, 0).changes => {
+                solution.precision.coarser(self.job.aspect)
+            }
             Some(solution) => solution.precision,
         }
     }

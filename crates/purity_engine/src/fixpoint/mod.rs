@@ -12,7 +12,7 @@ use rayon::prelude::*;
 pub use self::jobs::Jobs;
 use self::plan::Plan;
 use crate::Progress;
-use crate::job::{Job, JobId, Needs, Task};
+use crate::job::{Aspect, Job, JobId, Needs, Task};
 use crate::queries::Queries;
 use crate::shared::SharedHeap;
 use crate::solver::{World, solve};
@@ -84,6 +84,9 @@ impl<'p> Fixpoint<'p> {
 
     /// The jobs that `job` surely depends on and, for an initialiser, the global's writers.
     fn direct_needs(&self, job: Job) -> (Vec<Job>, Vec<Name>) {
+        if job.aspect == Aspect::Result {
+            return (Vec::new(), Vec::new());
+        }
         let body = self.queries.body(job.task);
         let tasks = body.instructions.iter().filter_map(|instruction| match instruction.op {
             Op::Call { function, .. } => Some(Task::Summarise(function)),

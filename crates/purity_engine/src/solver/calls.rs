@@ -8,7 +8,8 @@ use super::heap::Escape;
 use super::instructions::receiver;
 use super::{Closing, Solver};
 use crate::budget::Level;
-use crate::job::{Job, JobId, Join, Origin, Task};
+use crate::effects::Effects;
+use crate::job::{Aspect, Job, JobId, Join, Leaf, Origin, Task};
 use crate::node::{Node, NodeId, digest, next_id};
 use crate::summary::{Provenance, Summary};
 
@@ -43,6 +44,7 @@ struct Call {
 #[derive(Clone)]
 struct Send {
     selector: Name,
+    receiver: Var,
     arguments: Arguments,
     to: Var,
     site: Site,
@@ -87,9 +89,10 @@ pub struct Calls<'a> {
 impl<'a> Solver<'a> {
     pub(super) fn call(&mut self, task: Task, arguments: Arguments, to: Var, site: Site) {
         let call = Call { task, arguments, to, site };
-        let with_result = self.graph.is_wanted(to);
-        self.bind(&call, with_result);
-        if !with_result {
+        if self.job.aspect != Aspect::Result {
+            self.bind(&call, self.job.aspect);
+        }
+        if self.job.aspect != Aspect::Whole {
             self.graph.define(to, Thunk::Result(next_id(&self.calls.without_results)));
             self.calls.without_results.push(call);
         }
@@ -97,11 +100,15 @@ impl<'a> Solver<'a> {
 
     pub(super) fn fetch_result(&mut self, call: u32) {
         let call = self.calls.without_results[call as usize].clone();
-        self.bind(&call, true);
+        if self.precision.level == Level::Fine {
+            self.bind(&call, Aspect::Result)
+        } else {
+            self.give(call.to, Node::Opaque(None))
+        }
     }
 
-    fn bind(&mut self, call: &Call, with_result: bool) {
-        let job = Job { task: call.task, with_result };
+    fn bind(&mut self, call: &Call, aspect: Aspect) {
+        let job = Job { task: call.task, aspect };
         self.needs.calls.push((job, call.site.line));
         let Some((id, summary)) = self.world.jobs.summary(job) else { return };
         if summary.is_lost {
@@ -179,7 +186,14 @@ impl<'a> Solver<'a> {
                 is_nested: true,
                 ..site
             };
-            self.send(send.selector, instance.var(send.receiver), Arguments { fixed, spread }, to, site);
+            let send = Send {
+                selector: send.selector,
+                receiver: instance.var(send.receiver),
+                arguments: Arguments { fixed, spread },
+                to,
+                site,
+            };
+            self.add_send(send, self.world.jobs[job].job.aspect);
         }
         instance
     }
@@ -215,8 +229,17 @@ impl<'a> Solver<'a> {
     }
 
     pub(super) fn send(&mut self, selector: Name, receiver: Var, arguments: Arguments, to: Var, site: Site) {
-        self.graph.connect(receiver, Edge::Send(next_id(&self.calls.sends)));
-        self.calls.sends.push(Send { selector, arguments, to, site });
+        self.add_send(Send { selector, receiver, arguments, to, site }, self.job.aspect);
+    }
+
+    fn add_send(&mut self, send: Send, aspect: Aspect) {
+        let (index, to) = (next_id(&self.calls.sends), send.to);
+        self.calls.sends.push(send);
+        if aspect == Aspect::Result { self.graph.define(to, Thunk::Send(index)) } else { self.start_send(index) }
+    }
+
+    pub(super) fn start_send(&mut self, index: u32) {
+        self.graph.connect(self.calls.sends[index as usize].receiver, Edge::Send(index));
     }
 
     pub(super) fn send_to(&mut self, value: NodeId, index: u32) {
@@ -228,6 +251,12 @@ impl<'a> Solver<'a> {
             return self.await_result(value, selector, to);
         }
         self.invoke(value, index, &dispatch.targets);
+        if dispatch.certainty == Certainty::Open
+            && matches!(node, Node::Opaque(_))
+            && self.job.aspect == Aspect::Actions
+        {
+            self.leaves.push(Leaf { effects: Effects::FORGETS, line: site.line, origin: Origin::Forgotten(selector) });
+        }
         if dispatch.certainty != Certainty::Callback {
             return;
         }

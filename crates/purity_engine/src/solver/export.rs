@@ -5,24 +5,24 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::heap::OldWrite;
 use super::{Closing, Solver};
-use crate::budget::{self, Level};
-use crate::job::{Needs, Origin, Solution};
+use crate::budget::Level;
+use crate::job::{Aspect, Needs, Origin, Solution};
 use crate::node::{Node, NodeId, Nodes, digest};
 use crate::shared::{Cell, Stored};
 use crate::summary::{Content, Deferred, Summary, Values, Write};
 
 impl Solver<'_> {
-    pub(super) fn summarise(&mut self) -> Summary {
+    pub(super) fn summarise(&mut self, fresh_objects_allowed: usize) -> Summary {
         if self.initialises().is_some() {
             return Summary::default();
         }
         let exporter = Exporter::new(self, self.precision.merges_fresh);
         let (summary, fresh_objects) = exporter.export();
-        if fresh_objects <= budget::FRESH_OBJECTS || self.precision.merges_fresh {
+        if fresh_objects <= fresh_objects_allowed || self.precision.merges_fresh {
             return summary;
         }
         self.precision.merges_fresh = true;
-        self.summarise()
+        self.summarise(fresh_objects_allowed)
     }
 
     /// Keeps the effects and writes found so far. The lost trail stands for the rest.
@@ -30,7 +30,9 @@ impl Solver<'_> {
         self.precision.level = Level::Abandoned;
         let line =
             self.body.instructions.iter().map(|instruction| instruction.line).find(|&line| line > 0).unwrap_or(0);
-        self.leaf(Class::Unknown, Mode::Both, line, Origin::OverBudget);
+        if self.job.aspect != Aspect::Result {
+            self.leaf(Class::Unknown, Mode::Both, line, Origin::OverBudget);
+        }
 
         let mut nodes = Nodes::default();
         let opaque = Values::from_slice(&[nodes.intern(Node::Opaque(None))]);
@@ -49,11 +51,15 @@ impl Solver<'_> {
                 });
             }
         }
-        let summary = Summary { returns: opaque.clone(), throws: opaque, writes, is_lost: true, ..Summary::default() };
+        let returns = if self.job.aspect == Aspect::Actions { Values::new() } else { opaque.clone() };
+        let summary = Summary { returns, throws: opaque, writes, is_lost: true, ..Summary::default() };
         self.finish(seal(summary, nodes))
     }
 
     pub(super) fn finish(mut self, summary: Summary) -> (Solution, Needs) {
+        if self.job.aspect == Aspect::Result {
+            self.leaves.clear();
+        }
         self.publish_initial_heap();
         self.publish_late_writes();
         self.needs.globals.sort_unstable();
@@ -158,7 +164,7 @@ impl<'s, 'a> Exporter<'s, 'a> {
         let mut summary = Summary { is_lost: is_lost && !solver.world.queries.is_immutable, ..Summary::default() };
         summary.writes = self.writes();
         summary.deferred = self.deferred();
-        if solver.job.with_result {
+        if solver.job.aspect != Aspect::Actions {
             summary.returns = self.values(solver.returned);
         }
         self.open_objects();

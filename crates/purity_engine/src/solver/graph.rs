@@ -42,6 +42,7 @@ pub enum Thunk {
     Instruction(u32),
     Import { instance: u32, node: NodeId },
     Result(u32),
+    Send(u32),
 }
 
 pub enum Step {

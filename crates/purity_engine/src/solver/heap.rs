@@ -11,7 +11,7 @@ use super::calls::Site;
 use super::graph::Edge;
 use super::instructions::receiver;
 use super::{Closing, Overrun, Solver};
-use crate::budget::{self, Level, Precision};
+use crate::budget::Precision;
 use crate::job::{Origin, Task};
 use crate::node::{Node, NodeId, next_id};
 use crate::shared::Cell;
@@ -156,7 +156,7 @@ impl Solver<'_> {
         let path = self.nodes.intern(Node::Load(object, if is_cut { Field::Deep } else { field }));
         if path == known && parent.depth > 0 && !is_cut {
             self.heap.long_paths[slot] += 1;
-            if self.heap.long_paths[slot] > budget::PATHS_PER_ROOT && self.precision.level == Level::Fine {
+            if self.heap.long_paths[slot] > self.long_paths_allowed {
                 self.overrun = Some(Overrun::Paths { slot });
             }
         }

@@ -6,13 +6,14 @@ use super::Solver;
 use super::calls::Site;
 use super::graph::{Edge, Thunk};
 use super::heap::Escape;
-use crate::job::{Origin, Task};
+use crate::effects::Effects;
+use crate::job::{Aspect, Leaf, Origin, Task};
 use crate::node::{Node, NodeId, Object, digest};
 use crate::summary::Provenance;
 
 impl Solver<'_> {
     pub(super) fn enter_body(&mut self) {
-        if self.job.with_result && self.world.queries.is_immutable {
+        if self.job.aspect == Aspect::Result {
             self.let_escape(self.returned, Escape::Caller);
         }
         self.graph.copy(self.caught, self.thrown);
@@ -48,6 +49,20 @@ impl Solver<'_> {
             }
         }
         self.pass_jump_arguments();
+        if self.job.aspect == Aspect::Actions {
+            self.note_contract_breakers();
+        }
+    }
+
+    fn note_contract_breakers(&mut self) {
+        let mut made = self.body.instructions.iter().filter_map(|instruction| match &instruction.op {
+            Op::Const { ty, .. } => Some(*ty),
+            Op::New { object, .. } => Some(object.ty),
+            _ => None,
+        });
+        if made.any(|ty| self.world.queries.program.breaks_contract(ty)) {
+            self.leaves.push(Leaf { effects: Effects::BREAKS_CONTRACT, line: 0, origin: Origin::Body });
+        }
     }
 
     fn is_own(&self, function: purity_ir::Name) -> bool {

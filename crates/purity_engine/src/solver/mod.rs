@@ -14,10 +14,10 @@ use purity_ir::{Body, BodyKind, Certainty, Class, Mode, Name, Role, Var};
 use self::calls::Calls;
 use self::graph::{Edge, Graph, Step, Thunk};
 use self::heap::Heap;
-use crate::budget::{self, Level, Precision};
+use crate::budget::{Level, Limits, Precision};
 use crate::effects::Effects;
 use crate::fixpoint::Jobs;
-use crate::job::{Job, Leaf, Needs, Origin, Solution, Task};
+use crate::job::{Aspect, Job, Leaf, Needs, Origin, Solution, Task};
 use crate::node::{NodeId, Nodes};
 use crate::queries::Queries;
 use crate::shared::SharedHeap;
@@ -34,17 +34,18 @@ pub fn solve(world: World<'_>, job: Job, mut precision: Precision) -> (Solution,
     let body = world.queries.body(job.task);
     loop {
         let mut solver = Solver::new(world, job, &body, precision);
-        let summary = match solver.run() {
+        let limits = Limits::new(job.aspect, precision.level, body.instructions.len());
+        let summary = match solver.run(limits.steps) {
             Err(Overrun::Paths { slot }) => {
                 precision.shorten(slot);
                 continue;
             }
             Err(Overrun::Steps) => None,
-            Ok(()) => Some(solver.summarise()).filter(|summary| summary.size() <= budget::SUMMARY_FACTS),
+            Ok(()) => Some(solver.summarise(limits.fresh_objects)).filter(|summary| summary.size() <= limits.facts),
         };
         match summary {
             Some(summary) if precision.level < Level::Abandoned => return solver.finish(summary),
-            _ if precision.level < Level::Flat => precision = precision.coarser(),
+            _ if precision.coarser(job.aspect).level < Level::Abandoned => precision = precision.coarser(job.aspect),
             _ => return solver.abandon(),
         }
     }
@@ -71,6 +72,7 @@ struct Solver<'a> {
     body: &'a Body,
     precision: Precision,
     closing: Closing,
+    long_paths_allowed: u16,
     nodes: Nodes,
     graph: Graph,
     heap: Heap,
@@ -96,13 +98,14 @@ impl<'a> Solver<'a> {
                 Certainty::Open | Certainty::Callback => Closing::Receiver,
             },
         };
-        let mut graph = Graph::new(body.variables, !world.queries.is_immutable);
+        let mut graph = Graph::new(body.variables, job.aspect == Aspect::Whole);
         Self {
             world,
             job,
             body,
             precision,
             closing,
+            long_paths_allowed: Limits::new(job.aspect, precision.level, 0).long_paths,
             nodes: Nodes::default(),
             returned: graph.variable(),
             thrown: graph.variable(),
@@ -118,9 +121,9 @@ impl<'a> Solver<'a> {
         }
     }
 
-    fn run(&mut self) -> Result<(), Overrun> {
+    fn run(&mut self, limit: usize) -> Result<(), Overrun> {
         self.enter_body();
-        let limit = budget::steps(self.body.instructions.len());
+
         while let Some(step) = self.graph.next_step() {
             match step {
                 Step::Flow(edge, value) => self.flow(edge, value),
@@ -155,6 +158,7 @@ impl<'a> Solver<'a> {
             Thunk::Instruction(index) => self.evaluate_instruction(index),
             Thunk::Import { instance, node } => self.import(instance, node, var),
             Thunk::Result(call) => self.fetch_result(call),
+            Thunk::Send(send) => self.start_send(send),
         }
     }
 
