@@ -26,8 +26,8 @@ impl Limits {
     pub fn new(aspect: Aspect, level: Level, instructions: usize) -> Self {
         let (long_paths, fresh_objects, facts, steps, steps_each, changes) = match (aspect, level) {
             (Aspect::Result, _) => (12, 12, 48, 600, 8, 4),
-            (Aspect::Actions, Level::Fine) => (12, 12, 64, 3000, 20, 6),
-            (Aspect::Actions, Level::Shallow) => (0, 0, 96, 6000, 40, 8),
+            (Aspect::Actions, Level::Fine) => (12, 12, 48, 1500, 12, 5),
+            (Aspect::Actions, Level::Shallow) => (0, 0, 48, 2000, 20, 5),
             (Aspect::Whole, Level::Fine | Level::Shallow) => (64, 24, 600, 150_000, 200, 24),
             (_, Level::Flat | Level::Abandoned) => (0, 0, 600, 150_000, 200, 200),
         };
@@ -48,9 +48,9 @@ pub struct Precision {
 pub enum Level {
     Fine,
     /// Paths have one field, and the calls that one instruction leads to share their arguments.
-    /// With immutable data, the results of calls are forgotten.
+    /// With immutable data, results are forgotten, and only open sends on bare parameters wait.
     Shallow,
-    /// Paths have no fields.
+    /// Paths have no fields. With immutable data, the arguments of deferred sends are forgotten.
     Flat,
     /// The job keeps what it has found, and loses the trail. A result is just forgotten.
     Abandoned,

@@ -246,15 +246,13 @@ impl<'a> Solver<'a> {
         let Send { selector, to, site, .. } = self.calls.sends[index as usize];
         let node = self.nodes[value].node;
         let dispatch = self.world.queries.dispatch(receiver(node), selector);
-        if node.is_symbolic() && dispatch.certainty != Certainty::Settled && !self.closes(value) {
+        let is_forgotten = dispatch.certainty == Certainty::Open && self.forgets(value);
+        if node.is_symbolic() && dispatch.certainty != Certainty::Settled && !self.closes(value) && !is_forgotten {
             self.defer(value, index);
             return self.await_result(value, selector, to);
         }
         self.invoke(value, index, &dispatch.targets);
-        if dispatch.certainty == Certainty::Open
-            && matches!(node, Node::Opaque(_))
-            && self.job.aspect == Aspect::Actions
-        {
+        if is_forgotten {
             self.leaves.push(Leaf { effects: Effects::FORGETS, line: site.line, origin: Origin::Forgotten(selector) });
         }
         if dispatch.certainty != Certainty::Callback {
@@ -271,6 +269,16 @@ impl<'a> Solver<'a> {
             self.give(self.thrown, Node::Opaque(None));
             self.lose_track_of(&self.calls.sends[index as usize].arguments.clone());
         }
+    }
+
+    /// Whether an open send on an immutable value goes by contract, although it is not the last word.
+    fn forgets(&self, value: NodeId) -> bool {
+        self.job.aspect == Aspect::Actions
+            && match self.nodes[self.without_cast(value)].node {
+                Node::Opaque(_) => true,
+                Node::Load(..) | Node::Result { .. } => self.precision.level > Level::Fine && !self.closes(value),
+                _ => false,
+            }
     }
 
     fn closes(&self, value: NodeId) -> bool {
@@ -323,8 +331,9 @@ impl<'a> Solver<'a> {
             });
         }
         if self.closing != Closing::Everything {
-            for (to, from) in self.calls.waiting[waiting].arguments.all().zip(arguments.all()) {
-                self.graph.copy(to, from);
+            let forgets_arguments = self.job.aspect == Aspect::Actions && self.precision.level >= Level::Flat;
+            for (to, from) in self.calls.waiting[waiting].arguments.clone().all().zip(arguments.all()) {
+                if forgets_arguments { self.give(to, Node::Opaque(None)) } else { self.graph.copy(to, from) }
             }
         }
         if !self.world.queries.is_immutable {
