@@ -6,6 +6,7 @@
 
 mod analysis;
 mod budget;
+mod chokepoints;
 mod effects;
 mod fixpoint;
 mod job;
@@ -20,5 +21,6 @@ mod verdict;
 mod witness;
 
 pub use analysis::{Analysis, Progress, analyse};
+pub use chokepoints::Chokepoint;
 pub use verdict::{Condition, Facts, Verdict};
 pub use witness::{Cause, Link, Witness};

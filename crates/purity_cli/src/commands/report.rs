@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use crate::analysed::{Analysed, Counts, Function};
 use crate::args::Input;
-use crate::output::{self, BOLD, Plain, json, wording};
+use crate::output::{self, BOLD, Plain, html, json, wording};
 
 /// A longer name is left to stick out, so that it does not push every verdict of its module aside.
 const NAME_WIDTH: usize = 44;
@@ -40,6 +40,7 @@ pub struct Args {
 enum Format {
     Text,
     Json,
+    Html,
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
@@ -48,6 +49,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let mut out = output::stdout();
     match args.format {
         Format::Json => json::write_report(&mut out, &functions, &analysed)?,
+        Format::Html => html::write(&mut out, &functions)?,
         Format::Text => {
             functions.retain(|function| args.lists(function));
             let modules: Vec<_> =

@@ -3,6 +3,7 @@
 pub mod excerpt;
 pub mod findings;
 pub mod github;
+pub mod html;
 pub mod json;
 pub mod sarif;
 pub mod wording;
