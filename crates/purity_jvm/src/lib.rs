@@ -1,1 +1,202 @@
 //! Lowers JVM class files to the IR.
+//!
+//! `classfile` decodes one class and `classes` relates them. `lower` turns a method into a body,
+//! with what `facts` has learnt about its class. `dispatch` says where calls go: to a method, or to
+//! one of the `models`. `claims` finds what annotations promise.
+
+mod claims;
+mod classes;
+mod classfile;
+mod dispatch;
+mod entries;
+mod facts;
+mod functions;
+mod input;
+mod lower;
+mod models;
+mod names;
+mod types;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use purity_ir::{
+    Body, Claims, Class as Effect, Discarded, Dispatch, Entry, Field, Frontend, Holds, Known, Memo, Name, Program,
+    Receiver, Skipped, Suggestion, Trust,
+};
+use rustc_hash::FxHashMap;
+
+use classes::Classes;
+use classfile::{Class, Definition, Member, MethodRef};
+use functions::{Function, Functions};
+pub use input::{ClassFiles, Input, Platform, SourceFile, Sources};
+use lower::{Detail, Lambda};
+use models::Library;
+use types::Type;
+
+/// A warning names at most this many classes.
+const MAX_NAMED: usize = 5;
+
+pub struct Jvm {
+    classes: Classes,
+    library: Library,
+    functions: Functions,
+    known: BTreeMap<String, Known>,
+    sources: Box<dyn Sources>,
+    source_files: FxHashMap<Name, SourceFile>,
+    unopened: Vec<Skipped>,
+    warnings: Vec<String>,
+    /// Classes that analysed code needed and nothing supplied.
+    missing: Mutex<BTreeSet<Name>>,
+    memos: Memos,
+}
+
+/// Answers that are asked for again and again.
+#[derive(Default)]
+struct Memos {
+    types: Memo<Name, Type>,
+    sends: Memo<(Receiver, Name, Name), Arc<Dispatch>>,
+    direct_calls: Memo<(Name, Name), Name>,
+    lambdas: Memo<(Name, u16), Option<Lambda>>,
+    functional: Memo<Name, bool>,
+    functional_methods: Memo<Name, Option<Definition>>,
+    modelled: Memo<Name, bool>,
+    nests: Memo<Name, Arc<Vec<facts::Listing>>>,
+    facts: Memo<Name, Arc<facts::Facts>>,
+    promises: Memo<(Name, Name, claims::Fact), Option<claims::Promise>>,
+    uses_checker_annotations: OnceLock<bool>,
+    static_uses: Memo<Name, Arc<Vec<facts::StaticUse>>>,
+}
+
+impl Jvm {
+    pub fn new(input: Input) -> Self {
+        let Input { project, dependencies, platform, sources, known, skipped, warnings } = input;
+        let (classes, library) = rayon::join(|| Classes::new(&project, dependencies, platform), Library::new);
+        let found =
+            classes.project.iter().map(|&(library, class)| Some((class.name, sources.find(library, &class.source)?)));
+        Self {
+            source_files: found.flatten().collect(),
+            classes,
+            library,
+            functions: Functions::default(),
+            known,
+            sources,
+            unopened: skipped,
+            warnings,
+            missing: Mutex::default(),
+            memos: Memos::default(),
+        }
+    }
+
+    fn source_name(&self, class: &Class) -> Name {
+        self.source_files.get(&class.name).map_or(class.source, |file| file.shown)
+    }
+
+    fn remembered_send(&self, receiver: Receiver, method: MethodRef) -> Arc<Dispatch> {
+        self.memos.sends.get((receiver, method.class, method.member.key), || Arc::new(self.send(receiver, method)))
+    }
+
+    /// The sentence, if all that this function does is assume one.
+    fn assumption(&self, function: Name) -> Option<Name> {
+        matches!(self.functions.get(function), Some(Function::Assume)).then_some(function)
+    }
+}
+
+impl Program for Jvm {
+    fn body(&self, function: Name) -> Body {
+        self.build(function, Detail::Lean)
+    }
+
+    fn dispatch(&self, receiver: Receiver, selector: Name) -> Dispatch {
+        match self.functions.selected(selector) {
+            Some(method) => Dispatch::clone(&self.remembered_send(receiver, method)),
+            None => Dispatch::callback([]),
+        }
+    }
+
+    fn narrow(&self, value: Receiver, to: Name) -> Option<Name> {
+        self.narrow_type(value, to)
+    }
+
+    fn field_type(&self, owner: Name, field: Field) -> Option<Name> {
+        self.content_type(owner, field)
+    }
+
+    fn initialiser(&self, global: Name) -> Option<Name> {
+        let initialiser = self.classes.get(global)?.method(Member::known("<clinit>", "()V"))?;
+        Some(self.functions.method(initialiser))
+    }
+
+    fn writers(&self, global: Name) -> Vec<Name> {
+        self.possible_writers(global)
+    }
+
+    fn unlisted(&self) -> Vec<Name> {
+        self.unlisted_methods()
+    }
+
+    fn display(&self, name: Name) -> String {
+        self.functions.selected(name).map_or_else(|| name.trim_start_matches(['=', '~']).to_owned(), MethodRef::id)
+    }
+}
+
+impl Frontend for Jvm {
+    fn entries(&self) -> Vec<Entry> {
+        self.project_entries()
+    }
+
+    fn skipped(&self) -> Vec<Skipped> {
+        let mut skipped = [self.classes.skipped(), self.unopened.clone()].concat();
+        skipped.sort();
+        skipped
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let missing: Vec<_> = self.missing.lock().expect("no panic holds the lock").iter().copied().collect();
+        let mut warnings = self.warnings.clone();
+        if !missing.is_empty() {
+            warnings.push(format!(
+                "calls into classes that were not found are unknown: {}. Pass their jars, or a class path, with --deps",
+                listed(&missing)
+            ));
+        }
+        if !self.classes.duplicates.is_empty() {
+            warnings.push(format!(
+                "the project has different classes of the same name, and only the first of each is analysed: {}. \
+                 Name one module at a time to see the others",
+                listed(&self.classes.duplicates)
+            ));
+        }
+        warnings
+    }
+
+    fn claims(&self, trust: Trust) -> Claims {
+        self.find_claims(trust)
+    }
+
+    fn trusting(&self, trust: Trust) -> Option<Box<dyn Program + '_>> {
+        Some(Box::new(claims::Trusting { jvm: self, trust }))
+    }
+
+    fn discarded(&self) -> Vec<Discarded> {
+        self.discarded_calls()
+    }
+
+    fn suggest(&self, facts: &[Holds]) -> Vec<Suggestion> {
+        self.suggestions(facts)
+    }
+
+    fn advice(&self, class: Effect, origin: &str) -> Option<String> {
+        let owner = origin.split('(').next()?.rsplit_once('.')?.0;
+        (class == Effect::Unknown && self.classes.get(owner.into()).is_none())
+            .then(|| format!("pass the jar that holds `{owner}` with --deps"))
+    }
+}
+
+fn listed(classes: &[Name]) -> String {
+    let named: Vec<&str> = classes.iter().take(MAX_NAMED).map(|name| name.as_str()).collect();
+    match classes.len() - named.len() {
+        0 => named.join(", "),
+        more => format!("{} and {more} more", named.join(", ")),
+    }
+}

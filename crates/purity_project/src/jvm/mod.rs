@@ -1,7 +1,134 @@
+//! Finds class files, the jars that they depend on, and the JDK.
+
+mod archive;
+mod gradle;
+mod jdk;
+mod maven;
+mod pom;
+mod search;
+mod sources;
+
+use std::path::{Path, PathBuf};
+
 use anyhow::Result;
+use purity_ir::Skipped;
+use purity_jvm::{ClassFiles, Input, Jvm};
 
-use crate::{Found, Options};
+use crate::{Found, Options, display_path};
+use search::{Build, Search};
+use sources::SourceTree;
 
-pub(crate) fn load(_options: &Options) -> Result<Found> {
-    Ok(Found::Nothing)
+/// Loose class files.
+struct Folder(Vec<PathBuf>);
+
+impl ClassFiles for Folder {
+    fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    fn location(&self, index: usize) -> String {
+        display_path(&self.0[index])
+    }
+
+    fn read(&self, index: usize) -> Result<Vec<u8>, String> {
+        let file = std::fs::File::open(&self.0[index]).map_err(|error| error.to_string())?;
+        archive::read_at_most(file, archive::MAX_CLASS_BYTES)
+    }
+}
+
+#[derive(Default)]
+struct ClassPath {
+    project: Vec<Box<dyn ClassFiles>>,
+    /// Where each part of the project is.
+    places: Vec<PathBuf>,
+    dependencies: Vec<Box<dyn ClassFiles>>,
+    skipped: Vec<Skipped>,
+    warnings: Vec<String>,
+}
+
+impl ClassPath {
+    fn add_project(&mut self, search: &Search, with_dependencies: bool) {
+        for (place, files) in &search.classes {
+            self.project.push(Box::new(Folder(files.clone())));
+            self.places.push(place.clone());
+        }
+        for path in &search.archives {
+            match archive::open(path) {
+                Ok(opened) => {
+                    self.project.push(Box::new(opened.classes));
+                    self.places.push(path.clone());
+                    if with_dependencies {
+                        self.add_nested(opened.nested);
+                    }
+                }
+                Err(reason) => self.skipped.push(Skipped { file: display_path(path), reason }),
+            }
+        }
+    }
+
+    fn add_nested(&mut self, nested: Vec<Result<archive::Archive, Skipped>>) {
+        for library in nested {
+            match library {
+                Ok(library) => self.dependencies.push(Box::new(library)),
+                Err(Skipped { file, reason }) => self.warnings.push(format!("cannot read {file}: {reason}")),
+            }
+        }
+    }
+
+    fn add_dependency(&mut self, path: &Path) {
+        let search = Search::everything(path);
+        self.dependencies.extend(search.classes.into_values().map(|files| Box::new(Folder(files)) as _));
+        for path in &search.archives {
+            match archive::open(path) {
+                Ok(opened) => self.add_nested(std::iter::once(Ok(opened.classes)).chain(opened.nested).collect()),
+                Err(reason) => self.warnings.push(format!("cannot read {}: {reason}", display_path(path))),
+            }
+        }
+    }
+}
+
+pub(crate) fn load(options: &Options) -> Result<Found> {
+    let search = Search::project(&options.paths);
+    let unbuilt = search.unbuilt_modules();
+    if search.classes.is_empty() && search.archives.is_empty() {
+        let advice = search.advice_to_build();
+        return Ok(advice.map_or(Found::Nothing, Found::Unbuilt));
+    }
+    let mut class_path = ClassPath::default();
+    class_path.add_project(&search, !options.no_deps);
+    if !options.no_deps {
+        let named = options.deps.iter().flat_map(|entry| class_path_entries(entry));
+        for path in named.chain(declared_dependencies(&search)) {
+            class_path.add_dependency(&path);
+        }
+    }
+    let ClassPath { project, places, dependencies, skipped, mut warnings } = class_path;
+    warnings.extend(unbuilt);
+    let sources = Box::new(SourceTree::new(search, &options.sources, places));
+    let known = options.known.clone();
+    let input = Input { project, dependencies, platform: jdk::find()?, sources, known, skipped, warnings };
+    Ok(Found::Code(Box::new(Jvm::new(input))))
+}
+
+/// A path, or a class path with its wildcards.
+fn class_path_entries(entry: &Path) -> Vec<PathBuf> {
+    if entry.exists() {
+        return vec![entry.to_owned()];
+    }
+    let without_wildcard = |path: PathBuf| if path.ends_with("*") { path.with_file_name(".") } else { path };
+    std::env::split_paths(entry).map(without_wildcard).filter(|path| path.exists()).collect()
+}
+
+/// What the builds name, as far as their local caches have it.
+fn declared_dependencies(search: &Search) -> Vec<PathBuf> {
+    let mut repository = pom::Repository::local();
+    let mut paths = search.bundled.clone();
+    let files = |wanted: Build| {
+        search.modules.iter().filter(move |(_, build)| **build == wanted).map(|(root, _)| root.as_path())
+    };
+    paths.extend(maven::class_path(&mut repository, files(Build::Maven)));
+    paths.extend(gradle::class_path(&mut repository, files(Build::Gradle)));
+    let mut seen = std::collections::BTreeSet::new();
+    paths.retain(|path| seen.insert(path.clone()));
+    paths
 }

@@ -1,0 +1,252 @@
+//! Every class that the analysis can see, loaded on demand, and how they are related.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
+
+use noak::AccessFlags;
+use purity_ir::{Memo, Name, Skipped};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::classfile::{Class, Definition, Field, FieldRef, Header, Member, Origin};
+use crate::input::{ClassFiles, Platform};
+use crate::names::OBJECT;
+
+pub(crate) struct Classes {
+    /// Sorted by name, each with its place in the input.
+    pub project: Vec<(usize, &'static Class)>,
+    dependencies: Vec<Box<dyn ClassFiles>>,
+    dependency_files: FxHashMap<Name, (usize, usize)>,
+    platform: Box<dyn Platform>,
+    loaded: Memo<Name, Option<&'static Class>>,
+    ancestries: Memo<Name, Arc<Ancestry>>,
+    /// Direct subtypes. It reaches from the JDK's types down to every class outside the JDK.
+    children: FxHashMap<Name, Vec<Name>>,
+    lambdas: FxHashMap<Name, Vec<(Name, u16)>>,
+    field_users: FxHashMap<Name, Vec<Name>>,
+    /// Project files that could not be read.
+    pub unreadable: Vec<Skipped>,
+    /// Other files that could not be read.
+    damaged: Mutex<BTreeSet<Skipped>>,
+    /// Classes that the project holds twice with different bytes. The first is analysed.
+    pub duplicates: Vec<Name>,
+}
+
+pub(crate) struct Ancestry {
+    /// The type itself and then its supertypes, each before its own supertypes.
+    pub types: Vec<Name>,
+    /// The first of them that could not be loaded.
+    pub missing: Option<Name>,
+}
+
+type Parsed<T> = Result<(usize, usize, T), Skipped>;
+
+fn parse_all<T: Send, E: ToString>(
+    libraries: &[Box<dyn ClassFiles>],
+    parse: impl Fn(Vec<u8>) -> Result<T, E> + Sync,
+) -> Vec<Parsed<T>> {
+    let files: Vec<_> =
+        (0..libraries.len()).flat_map(|at| (0..libraries[at].count()).map(move |index| (at, index))).collect();
+    let parse = |(at, index): (usize, usize)| {
+        let parsed = libraries[at].read(index).and_then(|bytes| parse(bytes).map_err(|error| error.to_string()));
+        parsed.map(|value| (at, index, value)).map_err(|reason| Skipped { file: libraries[at].location(index), reason })
+    };
+    files.into_par_iter().map(parse).collect()
+}
+
+impl Classes {
+    pub fn new(
+        project: &[Box<dyn ClassFiles>],
+        dependencies: Vec<Box<dyn ClassFiles>>,
+        platform: Box<dyn Platform>,
+    ) -> Self {
+        let own = parse_all(project, |bytes| {
+            let bytes: &'static [u8] = bytes.leak();
+            Class::parse(bytes, Origin::Project).map(|class| (bytes, class.header(), &*Box::leak(Box::new(class))))
+        });
+        let headers = parse_all(&dependencies, |bytes| Header::parse(&bytes));
+        let mut classes = Self {
+            project: Vec::new(),
+            dependencies,
+            dependency_files: FxHashMap::default(),
+            platform,
+            loaded: Memo::default(),
+            ancestries: Memo::default(),
+            children: FxHashMap::default(),
+            lambdas: FxHashMap::default(),
+            field_users: FxHashMap::default(),
+            unreadable: Vec::new(),
+            damaged: Mutex::default(),
+            duplicates: Vec::new(),
+        };
+        let mut seen = FxHashMap::default();
+        for parsed in own {
+            match parsed {
+                Ok((_, _, (_, _, class))) if class.flags.contains(AccessFlags::MODULE) => {}
+                Ok((library, _, (bytes, header, class))) => match seen.get(&class.name) {
+                    Some(&first) => classes.duplicates.extend((first != bytes).then_some(class.name)),
+                    None => {
+                        seen.insert(class.name, bytes);
+                        classes.loaded.get(class.name, || Some(class));
+                        classes.project.push((library, class));
+                        classes.index(&header);
+                    }
+                },
+                Err(skipped) => classes.unreadable.push(skipped),
+            }
+        }
+        classes.project.sort_by_key(|(_, class)| class.name);
+        for parsed in headers {
+            match parsed {
+                Ok((.., header)) if seen.contains_key(&header.name) => {}
+                Ok((.., header)) if classes.dependency_files.contains_key(&header.name) => {}
+                Ok((library, index, header)) => {
+                    classes.dependency_files.insert(header.name, (library, index));
+                    classes.index(&header);
+                }
+                Err(skipped) => classes.report(skipped),
+            }
+        }
+        classes.index_platform_supertypes(|name| seen.contains_key(&name));
+        classes
+    }
+
+    fn index(&mut self, header: &Header) {
+        for &supertype in &header.supertypes {
+            self.children.entry(supertype).or_default().push(header.name);
+        }
+        for &(site, interface) in &header.lambdas {
+            self.lambdas.entry(interface).or_default().push((header.name, site));
+        }
+        for &owner in &header.field_owners {
+            self.field_users.entry(owner).or_default().push(header.name);
+        }
+    }
+
+    fn index_platform_supertypes(&mut self, in_project: impl Fn(Name) -> bool) {
+        let mut pending: Vec<Name> = self.children.keys().chain(self.lambdas.keys()).copied().collect();
+        let mut seen = FxHashSet::default();
+        while let Some(name) = pending.pop() {
+            if in_project(name) || self.dependency_files.contains_key(&name) || !seen.insert(name) {
+                continue;
+            }
+            for supertype in self.get(name).map_or(vec![*OBJECT], |class| class.supertypes().collect()) {
+                self.children.entry(supertype).or_default().push(name);
+                pending.push(supertype);
+            }
+        }
+    }
+
+    pub fn report(&self, skipped: Skipped) {
+        self.damaged.lock().expect("no panic holds the lock").insert(skipped);
+    }
+
+    pub fn skipped(&self) -> Vec<Skipped> {
+        let damaged = self.damaged.lock().expect("no panic holds the lock");
+        damaged.iter().chain(&self.unreadable).cloned().collect()
+    }
+
+    pub fn get(&self, name: Name) -> Option<&'static Class> {
+        self.loaded.get(name, || {
+            let (bytes, origin) = match self.platform.class(&name) {
+                Some(bytes) => (Ok(bytes), Origin::Platform),
+                None => {
+                    let &(library, index) = self.dependency_files.get(&name)?;
+                    (self.dependencies[library].read(index), Origin::Dependency)
+                }
+            };
+            let class = bytes.and_then(|bytes| Class::parse(bytes.leak(), origin).map_err(|error| error.to_string()));
+            let class = class.map_err(|reason| self.report(Skipped { file: name.to_string(), reason })).ok()?;
+            Some(&*Box::leak(Box::new(class)))
+        })
+    }
+
+    pub fn is_dependency(&self, name: Name) -> bool {
+        self.dependency_files.contains_key(&name)
+    }
+
+    pub fn is_platform(&self, name: Name) -> bool {
+        self.get(name).is_some_and(|class| class.origin == Origin::Platform)
+    }
+
+    pub fn ancestry(&self, name: Name) -> Arc<Ancestry> {
+        self.ancestries.get(name, || {
+            // A reversed post-order. Interfaces go on the stack last, so that superclasses end up first.
+            let (mut types, mut missing, mut seen) = (Vec::new(), None, FxHashSet::default());
+            let mut pending = vec![(name, false), (*OBJECT, false)];
+            while let Some((current, finished)) = pending.pop() {
+                if finished {
+                    types.push(current);
+                } else if seen.insert(current) {
+                    pending.push((current, true));
+                    match self.get(current) {
+                        Some(class) => pending.extend(class.supertypes().map(|parent| (parent, false))),
+                        None if current.ends_with("[]") => {}
+                        None => missing = Some(current),
+                    }
+                }
+            }
+            types.reverse();
+            Arc::new(Ancestry { types, missing })
+        })
+    }
+
+    pub fn is_subtype(&self, sub: Name, of: Name) -> bool {
+        sub == of || of == *OBJECT || self.ancestry(sub).types.contains(&of)
+    }
+
+    /// The loaded classes of [`Ancestry::types`].
+    pub fn lineage(&self, name: Name) -> impl Iterator<Item = &'static Class> {
+        let ancestry = self.ancestry(name);
+        (0..ancestry.types.len()).filter_map(move |index| self.get(ancestry.types[index]))
+    }
+
+    /// The method that runs for an object of this class: a class's method wins over an interface's.
+    pub fn resolve(&self, class: Name, member: &Member) -> Option<Definition> {
+        if let Some(own) = self.get(class).and_then(|class| class.method(member)) {
+            return Some(own);
+        }
+        let found: Vec<_> = self.lineage(class).filter_map(|class| class.method(member)).collect();
+        let inherited = |found: &&Definition| !found.is(AccessFlags::PRIVATE | AccessFlags::STATIC);
+        let of_class = found.iter().find(|found| !found.class.is_interface());
+        let default = found.iter().filter(inherited).find(|found| found.has_code());
+        of_class.or(default).or(found.first()).copied()
+    }
+
+    pub fn field(&self, field: FieldRef) -> Option<(&'static Class, &'static Field)> {
+        let declared = |class: &'static Class| Some((class, class.field(field.name)?));
+        self.get(field.class).and_then(declared).or_else(|| self.lineage(field.class).find_map(declared))
+    }
+
+    /// The type and its subtypes, sorted. Of the JDK's, only those with a subtype outside it.
+    pub fn descendants(&self, name: Name) -> Vec<Name> {
+        let (mut found, mut seen) = (vec![name], FxHashSet::from_iter([name]));
+        let mut next = 0;
+        while let Some(current) = found.get(next) {
+            found.extend(self.children.get(current).into_iter().flatten().filter(|&&child| seen.insert(child)));
+            next += 1;
+        }
+        found.sort();
+        found
+    }
+
+    /// The `invokedynamic` sites that make exactly this type, each as a class and an index of its pool.
+    pub fn call_sites_of(&self, interface: Name) -> &[(Name, u16)] {
+        self.lambdas.get(&interface).map_or(&[], Vec::as_slice)
+    }
+
+    /// The classes outside the JDK that name a field of this class.
+    pub fn field_users(&self, class: Name) -> &[Name] {
+        self.field_users.get(&class).map_or(&[], Vec::as_slice)
+    }
+
+    /// The classes that can reach this one's private members, itself included.
+    pub fn nest(&self, class: &'static Class) -> Vec<&'static Class> {
+        let host = class.nest_host.and_then(|host| self.get(host)).unwrap_or(class);
+        let mut nest: Vec<_> = host.nest_members.iter().filter_map(|&member| self.get(member)).collect();
+        nest.extend([host, class]);
+        nest.sort_by_key(|class| class.name);
+        nest.dedup_by_key(|class| class.name);
+        nest
+    }
+}

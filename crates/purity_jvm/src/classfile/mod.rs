@@ -1,0 +1,339 @@
+//! Class files, decoded as far as the analysis needs.
+//!
+//! Classes and types are spelt as in Java source, with binary class names: `java.util.Map$Entry[]`.
+
+mod annotations;
+mod code;
+mod descriptor;
+mod inlining;
+mod pool;
+mod reader;
+
+use noak::AccessFlags;
+use noak::reader::attributes::BootstrapMethod;
+use noak::reader::{self as raw, AttributeContent};
+use purity_ir::Name;
+use rustc_hash::FxHashMap;
+
+pub(crate) use annotations::Annotation;
+pub(crate) use code::{Code, Condition, Invoke, Step};
+pub(crate) use descriptor::{Member, generic_field, generic_method, is_primitive, simple_name, slots};
+pub(crate) use pool::{Constant, FieldRef, MethodRef, Pool};
+
+/// Why a class file cannot be read.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Damaged {
+    #[error("not a valid class file: {0}")]
+    Structure(#[from] noak::error::DecodeError),
+    #[error("not a valid class file: {0}")]
+    Content(&'static str),
+}
+
+pub(crate) type Decoded<T> = Result<T, Damaged>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Project,
+    Dependency,
+    Platform,
+}
+
+pub(crate) struct Class {
+    pub name: Name,
+    pub origin: Origin,
+    /// For a nested class, the flags that its source gave it.
+    pub flags: AccessFlags,
+    pub superclass: Option<Name>,
+    pub interfaces: Vec<Name>,
+    pub fields: Vec<Field>,
+    pub methods: Vec<Method>,
+    /// The source file's path below its source root.
+    pub source: Name,
+    pub nesting: Nesting,
+    pub nest_host: Option<Name>,
+    pub nest_members: Vec<Name>,
+    pub marked_functional: bool,
+    pub pool: Pool<'static>,
+    by_key: FxHashMap<Name, usize>,
+    bootstraps: Vec<BootstrapMethod<'static>>,
+    inlined: inlining::InlinedLines,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Nesting {
+    TopLevel,
+    MemberOf(Name),
+    Local,
+    Anonymous,
+}
+
+pub(crate) struct Field {
+    pub name: Name,
+    pub ty: Name,
+    pub flags: AccessFlags,
+    pub signature: Option<&'static str>,
+}
+
+pub(crate) struct Method {
+    pub member: &'static Member,
+    pub flags: AccessFlags,
+    pub signature: Option<&'static str>,
+    pub annotations: Vec<Annotation>,
+    code: Option<&'static [u8]>,
+}
+
+/// A method and the class that declares it.
+#[derive(Clone, Copy)]
+pub(crate) struct Definition {
+    pub class: &'static Class,
+    pub method: &'static Method,
+}
+
+/// What the index of implementations needs from every class, loaded or not.
+pub(crate) struct Header {
+    pub name: Name,
+    pub supertypes: Vec<Name>,
+    /// The interface that each lambda implements, by the index of its call site in the pool.
+    pub lambdas: Vec<(u16, Name)>,
+    /// The classes whose fields this one names.
+    pub field_owners: Vec<Name>,
+}
+
+impl Header {
+    pub fn parse(bytes: &[u8]) -> Decoded<Self> {
+        let file = raw::Class::new(bytes)?;
+        let pool = Pool::new(file.pool().clone());
+        let mut supertypes = interfaces(&file, &pool)?;
+        supertypes.extend(file.super_class().map(|index| pool.class(index.as_u16())).transpose()?);
+        let name = pool.class(file.this_class().as_u16())?;
+        Ok(Self { name, supertypes, lambdas: pool.call_site_types(), field_owners: pool.field_owners() })
+    }
+}
+
+fn interfaces(file: &raw::Class<'_>, pool: &Pool<'_>) -> Decoded<Vec<Name>> {
+    file.interfaces().into_iter().map(|index| pool.class(index?.as_u16())).collect()
+}
+
+impl Class {
+    pub fn parse(bytes: &'static [u8], origin: Origin) -> Decoded<Self> {
+        let file = raw::Class::new(bytes)?;
+        let pool = Pool::new(file.pool().clone());
+        let name = pool.class(file.this_class().as_u16())?;
+        let methods: Vec<_> =
+            file.methods().into_iter().map(|method| Method::parse(&method?, &pool)).collect::<Decoded<_>>()?;
+        let outermost = simple_name(&name).split('$').next().unwrap_or_default();
+        let mut class = Self {
+            name,
+            origin,
+            flags: file.access_flags(),
+            superclass: file.super_class().map(|index| pool.class(index.as_u16())).transpose()?,
+            interfaces: interfaces(&file, &pool)?,
+            fields: file.fields().into_iter().map(|field| Field::parse(&field?, &pool)).collect::<Decoded<_>>()?,
+            by_key: methods.iter().enumerate().map(|(index, method)| (method.member.key, index)).collect(),
+            methods,
+            source: source_path(name, &format!("{outermost}.java")),
+            nesting: Nesting::TopLevel,
+            nest_host: None,
+            nest_members: Vec::new(),
+            marked_functional: false,
+            bootstraps: Vec::new(),
+            inlined: inlining::InlinedLines::default(),
+            pool,
+        };
+        for attribute in file.attributes() {
+            class.read_attribute(&attribute?)?;
+        }
+        Ok(class)
+    }
+
+    fn read_attribute(&mut self, attribute: &raw::Attribute<'static>) -> Decoded<()> {
+        match self.pool.bytes(attribute.name().as_u16())? {
+            b"SourceDebugExtension" => {
+                self.inlined = inlining::InlinedLines::parse(&String::from_utf8_lossy(attribute.content()));
+                return Ok(());
+            }
+            b"RuntimeVisibleAnnotations" => {
+                self.marked_functional = self.is_interface() && self.pool.mentions(b"Ljava/lang/FunctionalInterface;");
+                return Ok(());
+            }
+            b"SourceFile" | b"BootstrapMethods" | b"NestHost" | b"NestMembers" | b"InnerClasses" => {}
+            _ => return Ok(()),
+        }
+        match attribute.read_content(self.pool.raw())? {
+            AttributeContent::SourceFile(file) => {
+                self.source = source_path(self.name, &self.pool.text(file.source_file().as_u16())?);
+            }
+            AttributeContent::BootstrapMethods(table) => {
+                self.bootstraps = table.methods().into_iter().collect::<Result<_, _>>()?;
+            }
+            AttributeContent::NestHost(host) => self.nest_host = Some(self.pool.class(host.host_class().as_u16())?),
+            AttributeContent::NestMembers(members) => {
+                for member in members.classes() {
+                    self.nest_members.push(self.pool.class(member?.as_u16())?);
+                }
+            }
+            AttributeContent::InnerClasses(table) => {
+                for inner in table.classes() {
+                    let inner = inner?;
+                    if self.pool.class(inner.inner_class().as_u16())? == self.name {
+                        self.flags = inner.inner_access_flags() | (self.flags & AccessFlags::SYNTHETIC);
+                        self.nesting = match (inner.outer_class(), inner.inner_name()) {
+                            (_, None) => Nesting::Anonymous,
+                            (None, _) => Nesting::Local,
+                            (Some(outer), _) => Nesting::MemberOf(self.pool.class(outer.as_u16())?),
+                        };
+                    }
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub fn header(&self) -> Header {
+        Header {
+            name: self.name,
+            supertypes: self.supertypes().collect(),
+            lambdas: self.pool.call_site_types(),
+            field_owners: self.pool.field_owners(),
+        }
+    }
+
+    pub fn supertypes(&self) -> impl DoubleEndedIterator<Item = Name> {
+        self.superclass.into_iter().chain(self.interfaces.iter().copied())
+    }
+
+    pub fn is_interface(&self) -> bool {
+        self.flags.contains(AccessFlags::INTERFACE)
+    }
+
+    pub fn is_abstract(&self) -> bool {
+        self.flags.intersects(AccessFlags::ABSTRACT | AccessFlags::INTERFACE)
+    }
+
+    pub fn is_kotlin(&self) -> bool {
+        self.source.rsplit('.').next() == Some("kt")
+    }
+
+    pub fn method(&'static self, member: &Member) -> Option<Definition> {
+        self.by_key.get(&member.key).map(|&index| Definition { class: self, method: &self.methods[index] })
+    }
+
+    pub fn definitions(&'static self) -> impl Iterator<Item = Definition> {
+        self.methods.iter().map(move |method| Definition { class: self, method })
+    }
+
+    pub fn field(&self, name: Name) -> Option<&Field> {
+        self.fields.iter().find(|field| field.name == name)
+    }
+
+    /// The `invokedynamic` call site at this index of the pool.
+    pub fn call_site(&self, index: u16) -> Decoded<CallSite> {
+        let (bootstrap, member) = self.pool.call_site(index)?;
+        let bootstrap = self.bootstraps.get(usize::from(bootstrap)).ok_or(Damaged::Content("no such bootstrap"))?;
+        let Constant::MethodHandle(_, method) = self.pool.constant(bootstrap.method_ref().as_u16())? else {
+            return Err(Damaged::Content("a bootstrap is not a method"));
+        };
+        let arguments = bootstrap.arguments().into_iter().map(|index| self.pool.constant(index?.as_u16()));
+        Ok(CallSite { member, bootstrap: method, arguments: arguments.collect::<Decoded<_>>()? })
+    }
+}
+
+pub(crate) struct CallSite {
+    pub member: &'static Member,
+    pub bootstrap: MethodRef,
+    pub arguments: Vec<Constant>,
+}
+
+/// Only the file's own name is kept from the attribute, so that it cannot lead out of a source root.
+fn source_path(class: Name, file: &str) -> Name {
+    let file = file.rsplit(['/', '\\']).next().unwrap_or(file);
+    match class.rsplit_once('.') {
+        Some((package, _)) => format!("{}/{file}", package.trim_start_matches('.').replace('.', "/")).into(),
+        None => file.into(),
+    }
+}
+
+fn signature(attribute: &raw::Attribute<'static>, pool: &Pool<'static>) -> Decoded<Option<&'static str>> {
+    let index = attribute.content().try_into().map_err(|_| Damaged::Content("a signature has the wrong size"))?;
+    Ok(str::from_utf8(pool.bytes(u16::from_be_bytes(index))?).ok())
+}
+
+impl Field {
+    fn parse(info: &raw::Field<'static>, pool: &Pool<'static>) -> Decoded<Self> {
+        let ty = descriptor::field_type(&pool.text(info.descriptor().as_u16())?)?;
+        let name = Name::new(&pool.text(info.name().as_u16())?);
+        let mut field = Self { name, ty, flags: info.access_flags(), signature: None };
+        for attribute in info.attributes() {
+            let attribute = attribute?;
+            if pool.bytes(attribute.name().as_u16())? == b"Signature" {
+                field.signature = signature(&attribute, pool)?;
+            }
+        }
+        Ok(field)
+    }
+}
+
+impl Method {
+    fn parse(info: &raw::Method<'static>, pool: &Pool<'static>) -> Decoded<Self> {
+        let member = Member::new(&pool.text(info.name().as_u16())?, &pool.text(info.descriptor().as_u16())?)?;
+        let mut method =
+            Self { member, flags: info.access_flags(), signature: None, annotations: Vec::new(), code: None };
+        for attribute in info.attributes() {
+            let attribute = attribute?;
+            match pool.bytes(attribute.name().as_u16())? {
+                b"Code" => method.code = Some(attribute.content()),
+                b"Signature" => method.signature = signature(&attribute, pool)?,
+                b"Synthetic" => method.flags |= AccessFlags::SYNTHETIC,
+                b"RuntimeVisibleAnnotations" | b"RuntimeInvisibleAnnotations" => {
+                    method.annotations.extend(annotations::parse(attribute.content(), pool)?);
+                }
+                _ => {}
+            }
+        }
+        Ok(method)
+    }
+}
+
+impl Definition {
+    pub fn member(self) -> &'static Member {
+        self.method.member
+    }
+
+    pub fn is(self, flags: AccessFlags) -> bool {
+        self.method.flags.intersects(flags)
+    }
+
+    pub fn is_static(self) -> bool {
+        self.is(AccessFlags::STATIC)
+    }
+
+    pub fn has_code(self) -> bool {
+        self.method.code.is_some()
+    }
+
+    /// Whether a subclass's method can take its place.
+    pub fn is_virtual(self) -> bool {
+        !self.is(AccessFlags::STATIC | AccessFlags::PRIVATE) && !self.member().is_constructor()
+    }
+
+    /// The body that a compiler made of a lambda.
+    pub fn is_lambda(self) -> bool {
+        let name = self.member().name;
+        (self.is(AccessFlags::SYNTHETIC) && name.starts_with("lambda$")) || name.contains("$lambda")
+    }
+
+    /// `None` for an abstract or native method.
+    pub fn code(self) -> Option<Decoded<Code>> {
+        self.method.code.map(|attribute| Code::parse(attribute, self.class))
+    }
+
+    /// The lowest source line of its code, or 0.
+    pub fn line(self) -> u32 {
+        self.method.code.and_then(|attribute| code::first_line(attribute, self.class).ok()).unwrap_or(0)
+    }
+
+    pub fn reference(self) -> MethodRef {
+        MethodRef { class: self.class.name, member: self.member() }
+    }
+}

@@ -1,0 +1,171 @@
+//! The constant pool.
+
+use std::borrow::Cow;
+
+use noak::reader::cpool::{self, ConstantPool, Index, Item, MethodKind};
+use purity_ir::Name;
+
+use super::{Damaged, Decoded, Invoke, Member, descriptor};
+
+const WRONG_KIND: Damaged = Damaged::Content("a constant is of the wrong kind");
+
+pub(crate) struct Pool<'a>(ConstantPool<'a>);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct MethodRef {
+    pub class: Name,
+    pub member: &'static Member,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct FieldRef {
+    pub class: Name,
+    pub name: Name,
+    pub ty: Name,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Constant {
+    Integer(i32),
+    /// Any other literal, by its type.
+    Literal(Name),
+    MethodHandle(Invoke, MethodRef),
+    FieldHandle(FieldRef),
+    MethodType(&'static Member),
+    /// What a bootstrap method computes, by its type.
+    Computed(Name),
+}
+
+impl MethodRef {
+    /// How users spell it: `java.util.List.add(int,java.lang.Object)`.
+    pub fn id(self) -> String {
+        if let Some(field) = self.member.name.strip_prefix('@') {
+            return format!("{}.{field}", self.class);
+        }
+        let params: Vec<&str> = self.member.params.iter().map(|param| param.as_str()).collect();
+        format!("{}.{}({})", self.class, self.member.name, params.join(","))
+    }
+
+    pub fn is(self, class: &str, name: &str) -> bool {
+        &*self.member.name == name && &*self.class == class
+    }
+}
+
+impl<'a> Pool<'a> {
+    pub(super) fn new(raw: ConstantPool<'a>) -> Self {
+        Self(raw)
+    }
+
+    pub(super) fn raw(&self) -> &ConstantPool<'a> {
+        &self.0
+    }
+
+    fn item(&self, index: u16) -> Decoded<&Item<'a>> {
+        Ok(self.0.get(Index::<Item<'a>>::new(index)?)?)
+    }
+
+    pub(super) fn bytes(&self, index: u16) -> Decoded<&'a [u8]> {
+        let Item::Utf8(utf8) = self.item(index)? else { return Err(WRONG_KIND) };
+        Ok(utf8.content.as_bytes())
+    }
+
+    pub(super) fn text(&self, index: u16) -> Decoded<Cow<'a, str>> {
+        let Item::Utf8(cpool::Utf8 { content }) = *self.item(index)? else { return Err(WRONG_KIND) };
+        Ok(content.to_str().map_or_else(|| content.chars_lossy().collect::<String>().into(), Cow::Borrowed))
+    }
+
+    pub(super) fn mentions(&self, text: &[u8]) -> bool {
+        self.0.iter().any(|item| matches!(item, Item::Utf8(utf8) if utf8.content.as_bytes() == text))
+    }
+
+    pub(super) fn class(&self, index: u16) -> Decoded<Name> {
+        let Item::Class(class) = self.item(index)? else { return Err(WRONG_KIND) };
+        let text = self.text(class.name.as_u16())?;
+        if text.starts_with('[') { descriptor::field_type(&text) } else { Ok(text.replace('/', ".").into()) }
+    }
+
+    fn name_and_type(&self, index: Index<cpool::NameAndType<'a>>) -> Decoded<(Cow<'a, str>, Cow<'a, str>)> {
+        let pair = self.0.get(index)?;
+        Ok((self.text(pair.name.as_u16())?, self.text(pair.descriptor.as_u16())?))
+    }
+
+    pub(super) fn field(&self, index: u16) -> Decoded<FieldRef> {
+        let Item::FieldRef(field) = self.item(index)? else { return Err(WRONG_KIND) };
+        let (name, ty) = self.name_and_type(field.name_and_type)?;
+        let class = self.class(field.class.as_u16())?;
+        Ok(FieldRef { class, name: Name::new(&name), ty: descriptor::field_type(&ty)? })
+    }
+
+    pub(super) fn method(&self, index: u16) -> Decoded<MethodRef> {
+        let (class, name_and_type) = match self.item(index)? {
+            Item::MethodRef(method) => (method.class, method.name_and_type),
+            Item::InterfaceMethodRef(method) => (method.class, method.name_and_type),
+            _ => return Err(WRONG_KIND),
+        };
+        let (name, descriptor) = self.name_and_type(name_and_type)?;
+        Ok(MethodRef { class: self.class(class.as_u16())?, member: Member::new(&name, &descriptor)? })
+    }
+
+    /// The number of the bootstrap method, and what the site takes and gives.
+    pub(super) fn call_site(&self, index: u16) -> Decoded<(u16, &'static Member)> {
+        let Item::InvokeDynamic(site) = self.item(index)? else { return Err(WRONG_KIND) };
+        let (name, descriptor) = self.name_and_type(site.name_and_type)?;
+        Ok((site.bootstrap_method_attr, Member::new(&name, &descriptor)?))
+    }
+
+    pub(super) fn constant(&self, index: u16) -> Decoded<Constant> {
+        let literal = |ty: &str| Constant::Literal(ty.into());
+        Ok(match self.item(index)? {
+            Item::Integer(integer) => Constant::Integer(integer.value),
+            Item::Float(_) => literal("float"),
+            Item::Long(_) => literal("long"),
+            Item::Double(_) => literal("double"),
+            Item::String(_) => literal("java.lang.String"),
+            Item::Class(_) => literal("java.lang.Class"),
+            Item::MethodType(ty) => Constant::MethodType(Member::new("", &self.text(ty.descriptor.as_u16())?)?),
+            Item::Dynamic(value) => {
+                Constant::Computed(descriptor::field_type(&self.name_and_type(value.name_and_type)?.1)?)
+            }
+            Item::MethodHandle(handle) => {
+                let target = handle.reference.as_u16();
+                let invoke = match handle.kind {
+                    MethodKind::InvokeVirtual | MethodKind::InvokeInterface => Invoke::Virtual,
+                    MethodKind::InvokeStatic => Invoke::Static,
+                    MethodKind::InvokeSpecial | MethodKind::NewInvokeSpecial => Invoke::Special,
+                    _ => return Ok(Constant::FieldHandle(self.field(target)?)),
+                };
+                Constant::MethodHandle(invoke, self.method(target)?)
+            }
+            _ => return Err(WRONG_KIND),
+        })
+    }
+
+    fn indexes(&self, wanted: fn(&Item<'a>) -> bool) -> impl Iterator<Item = u16> {
+        self.0.iter_indices().filter(move |(_, item)| wanted(item)).map(|(index, _)| index.as_u16())
+    }
+
+    /// What each `invokedynamic` call site makes.
+    pub(super) fn call_site_types(&self) -> Vec<(u16, Name)> {
+        let sites = self.indexes(|item| matches!(item, Item::InvokeDynamic(_)));
+        sites.filter_map(|index| Some((index, self.call_site(index).ok()?.1.result))).collect()
+    }
+
+    pub(super) fn field_owners(&self) -> Vec<Name> {
+        let owners = self.0.iter().filter_map(|item| match item {
+            Item::FieldRef(field) => Some(field.class.as_u16()),
+            _ => None,
+        });
+        let mut owners: Vec<u16> = owners.collect();
+        owners.sort_unstable();
+        owners.dedup();
+        owners.into_iter().filter_map(|index| self.class(index).ok()).collect()
+    }
+
+    /// Whether the class names a method with exactly this descriptor, of a class and name that fit.
+    pub fn refers_to(&self, class: &str, name: &str, descriptor: &str) -> bool {
+        self.mentions(descriptor.as_bytes())
+            && self.indexes(|item| matches!(item, Item::MethodRef(_))).any(|index| {
+                self.method(index).is_ok_and(|method| method.is(class, name) && method.member.key.ends_with(descriptor))
+            })
+    }
+}

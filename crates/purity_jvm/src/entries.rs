@@ -1,0 +1,84 @@
+//! The methods that get a verdict.
+
+use noak::AccessFlags;
+use purity_ir::{Entry, Language};
+use rayon::prelude::*;
+
+use crate::Jvm;
+use crate::classfile::{Class, Definition, Nesting, Step};
+
+/// Classes nest less deeply than this, unless a damaged one names itself as its outer class.
+const MAX_NESTING: usize = 64;
+
+impl Jvm {
+    pub(crate) fn project_entries(&self) -> Vec<Entry> {
+        self.classes.project.par_iter().flat_map_iter(|&(_, class)| self.entries_of(class)).collect()
+    }
+
+    fn entries_of(&self, class: &'static Class) -> Vec<Entry> {
+        let in_public_class = self.is_visible(class);
+        let entry = |definition: Definition| Entry {
+            function: self.inherited(definition),
+            id: definition.reference().id(),
+            name: definition.member().name.to_string(),
+            module: class.name,
+            language: if class.is_kotlin() { Language::Kotlin } else { Language::Java },
+            public: in_public_class && definition.is(AccessFlags::PUBLIC | AccessFlags::PROTECTED),
+            file: Some(self.source_name(class)),
+            line: definition.line(),
+        };
+        let written = class
+            .definitions()
+            .filter(|&definition| !definition.is(AccessFlags::ABSTRACT) && !is_generated(definition));
+        let mut entries: Vec<_> = written.map(entry).collect();
+        entries.sort_by_key(|entry| entry.line);
+        entries
+    }
+
+    fn is_visible(&self, class: &'static Class) -> bool {
+        let outer = |class: &&'static Class| match class.nesting {
+            Nesting::MemberOf(outer) => self.classes.get(outer),
+            _ => None,
+        };
+        std::iter::successors(Some(class), outer).take(MAX_NESTING).all(|class| {
+            class.flags.intersects(AccessFlags::PUBLIC | AccessFlags::PROTECTED)
+                && !matches!(class.nesting, Nesting::Local | Nesting::Anonymous)
+        })
+    }
+}
+
+pub(crate) fn is_generated(definition: Definition) -> bool {
+    let (class, member) = (definition.class, definition.member());
+    let extends = |name: &str| class.superclass.is_some_and(|superclass| *superclass == *name);
+    let of_enum = match &*member.name {
+        "values" | "getEntries" => member.params.is_empty() && definition.is_static(),
+        "valueOf" => member.key.starts_with("valueOf(Ljava/lang/String;)"),
+        _ => false,
+    };
+    definition.is(AccessFlags::SYNTHETIC | AccessFlags::BRIDGE)
+        || class.flags.contains(AccessFlags::SYNTHETIC)
+        || definition.is_lambda()
+        || of_enum && extends("java.lang.Enum")
+        || extends("java.lang.Record") && is_record_boilerplate(definition)
+        || class.is_kotlin()
+            && (class.nesting == Nesting::Anonymous && extends("kotlin.jvm.internal.Lambda")
+                || is_data_class_boilerplate(definition))
+}
+
+/// `toString`, `hashCode` and `equals` as the compiler writes them for a record.
+fn is_record_boilerplate(definition: Definition) -> bool {
+    let is_bootstrapped = |step: &Step| {
+        matches!(step, Step::InvokeDynamic(index)
+            if definition.class.call_site(*index).is_ok_and(|site| &*site.bootstrap.class == "java.lang.runtime.ObjectMethods"))
+    };
+    definition.is(AccessFlags::FINAL)
+        && definition.code().and_then(Result::ok).is_some_and(|code| code.steps.iter().any(is_bootstrapped))
+}
+
+/// What Kotlin adds to a data class has no source lines, in a class whose other methods do.
+fn is_data_class_boilerplate(definition: Definition) -> bool {
+    let name = &*definition.member().name;
+    (matches!(name, "copy" | "toString" | "hashCode" | "equals") || name.starts_with("component"))
+        && definition.line() == 0
+        && definition.class.definitions().any(|other| other.line() > 0)
+}

@@ -1,0 +1,222 @@
+//! Writes IR for typed values and calls. A primitive, or null, is `None`.
+
+use purity_ir::{Body, BodyKind, Builder, Certainty, Field, Name, Op, Receiver, Var};
+use rustc_hash::FxHashMap;
+
+use crate::Jvm;
+use crate::classfile::{Invoke, Member, MethodRef, is_primitive};
+use crate::names::OBJECT;
+use crate::types::roughly;
+
+pub(crate) type Value = Option<Var>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Detail {
+    /// Every string, box and other immutable value is a constant, which makes no paths.
+    Lean,
+    /// Like `Lean`, and each lambda is called where it is made.
+    Eager,
+    /// Immutable values are followed too, to tell an identical result from an equal one.
+    Identity,
+    /// Like `Lean`, but asks nothing about the class's fields, so that the answers can be built on it.
+    Plain,
+}
+
+pub(crate) struct Emitter<'a> {
+    pub jvm: &'a Jvm,
+    pub builder: Builder,
+    pub detail: Detail,
+    types: FxHashMap<Var, Receiver>,
+    constants: FxHashMap<Name, Var>,
+    nothing: Var,
+}
+
+impl<'a> Emitter<'a> {
+    pub fn new(jvm: &'a Jvm, label: Name, kind: BodyKind, detail: Detail) -> Self {
+        Self::continuing(jvm, label, kind, detail, 0)
+    }
+
+    /// Leaves the first `variables` variables to the caller.
+    pub fn continuing(jvm: &'a Jvm, label: Name, kind: BodyKind, detail: Detail, variables: u32) -> Self {
+        let mut builder = Builder::new(label, kind);
+        builder.body.variables = variables;
+        let nothing = builder.variable();
+        Self { jvm, builder, detail, types: FxHashMap::default(), constants: FxHashMap::default(), nothing }
+    }
+
+    /// The body, less the values that nothing uses.
+    pub fn finish(self) -> Body {
+        let mut body = self.builder.finish();
+        // Claims look for every lambda, used or not.
+        let keeps_constants = self.detail == Detail::Identity;
+        let is_inert = |op: &Op| {
+            matches!(op, Op::Const { .. } if !keeps_constants)
+                || matches!(op, Op::Param { .. } | Op::Copy { .. } | Op::Cast { .. } | Op::Catch { .. })
+        };
+        let mut sources = vec![Vec::new(); body.variables as usize];
+        let mut pending = Vec::new();
+        for op in body.instructions.iter().map(|instruction| &instruction.op) {
+            match op.target().filter(|_| is_inert(op)) {
+                Some(to) => op.for_each_operand(|from| sources[to.0 as usize].push(from)),
+                None => op.for_each_operand(|from| pending.push(from)),
+            }
+        }
+        let mut used = vec![false; sources.len()];
+        while let Some(var) = pending.pop() {
+            used[var.0 as usize] = true;
+            pending.append(&mut sources[var.0 as usize]);
+        }
+        body.instructions.retain(|instruction| {
+            !is_inert(&instruction.op) || instruction.op.target().is_some_and(|to| used[to.0 as usize])
+        });
+        body
+    }
+
+    pub fn or_nothing(&self, value: Value) -> Var {
+        value.unwrap_or(self.nothing)
+    }
+
+    pub fn assign(&mut self, to: Var, value: Value) {
+        if let Some(from) = value {
+            self.builder.copy(to, from);
+        }
+    }
+
+    pub fn tracks_identity(&self) -> bool {
+        self.detail == Detail::Identity
+    }
+
+    /// Whether it matters where a value of this type came from.
+    pub fn follows(&self, ty: Name) -> bool {
+        !is_primitive(&ty) && (self.tracks_identity() || !self.jvm.is_value(ty))
+    }
+
+    pub fn type_of(&self, var: Var) -> Option<Receiver> {
+        self.types.get(&var).copied()
+    }
+
+    pub fn note(&mut self, var: Var, ty: Receiver) -> Var {
+        self.types.insert(var, ty);
+        var
+    }
+
+    pub fn constant(&mut self, ty: Name) -> Var {
+        let var = *self.constants.entry(ty).or_insert_with(|| self.builder.constant(ty));
+        self.note(var, Receiver::Exact(ty))
+    }
+
+    pub fn typed_constant(&mut self, ty: Name) -> Value {
+        (!is_primitive(&ty)).then(|| self.constant(ty))
+    }
+
+    /// A newly made immutable value.
+    pub fn new_value(&mut self, ty: Name) -> Var {
+        let is_enum = || self.jvm.classes.get(ty).is_some_and(|class| class.flags.contains(noak::AccessFlags::ENUM));
+        if !self.tracks_identity() || matches!(&*ty, "java.lang.Class" | "java.lang.Boolean") || is_enum() {
+            return self.constant(ty);
+        }
+        let var = self.builder.new_frozen(ty, Vec::new());
+        self.note(var, Receiver::Exact(ty))
+    }
+
+    pub fn new_object(&mut self, ty: Name, fields: Vec<(Field, Var)>) -> Var {
+        let var = self.builder.new_object(ty, fields);
+        self.note(var, Receiver::Exact(ty))
+    }
+
+    /// What `new` gives, before its constructor runs.
+    pub fn allocate(&mut self, class: Name) -> Var {
+        if self.jvm.is_value(class) || self.jvm.is_platform_exception(class) {
+            self.new_value(class)
+        } else {
+            self.new_object(class, Vec::new())
+        }
+    }
+
+    /// The values of `var`, which the JVM has checked to be of type `ty`.
+    pub fn typed(&mut self, var: Var, ty: Name) -> Value {
+        if ty == *OBJECT {
+            return Some(var);
+        }
+        if !self.follows(ty) {
+            return self.typed_constant(ty);
+        }
+        let known = self.type_of(var).unwrap_or(Receiver::Declared(None));
+        let bound = match (known, self.jvm.narrow_type(known, ty)) {
+            (Receiver::Exact(old) | Receiver::Declared(Some(old)), Some(new)) if old == new => return Some(var),
+            (_, bound) => bound.unwrap_or(ty),
+        };
+        let narrowed = self.builder.cast(var, ty);
+        Some(self.note(narrowed, Receiver::Declared(Some(bound))))
+    }
+
+    pub fn param(&mut self, index: u16, ty: Name) -> Value {
+        let var = self.builder.param(index);
+        self.typed(var, ty)
+    }
+
+    pub fn ret(&mut self, value: Value, ty: Name) {
+        if let Some(var) = value.filter(|_| self.follows(ty)) {
+            self.builder.ret(var);
+        }
+    }
+
+    /// A call. `arguments` start with the receiver, if there is one.
+    pub fn invoke(&mut self, kind: Invoke, method: MethodRef, arguments: &[Value]) -> Value {
+        let vars: Vec<Var> = arguments.iter().map(|&value| self.or_nothing(value)).collect();
+        let result = match (kind, vars.first()) {
+            (Invoke::Special | Invoke::Virtual, Some(&receiver)) if self.is_shallow_clone(kind, method) => {
+                return Some(self.shallow_copy(receiver, method.class));
+            }
+            (Invoke::Special, _) if method.is(&OBJECT, "<init>") => return None,
+            (Invoke::Virtual, Some(_)) => self.virtual_call(method, &vars),
+            _ => {
+                let is_static = kind == Invoke::Static;
+                let key = (method.class, method.member.key);
+                let function = self.jvm.memos.direct_calls.get(key, || self.jvm.direct(method, is_static));
+                self.builder.call(function, vars)
+            }
+        };
+        self.typed(result, method.member.result)
+    }
+
+    fn virtual_call(&mut self, method: MethodRef, vars: &[Var]) -> Var {
+        let receiver = match self.type_of(vars[0]) {
+            Some(known @ Receiver::Exact(_)) => known,
+            known => Receiver::Declared(self.jvm.narrow_type(known.unwrap_or(Receiver::Declared(None)), method.class)),
+        };
+        let dispatch = self.jvm.remembered_send(receiver, method);
+        if dispatch.certainty != Certainty::Settled {
+            return self.builder.send(self.jvm.functions.selector(method), vars[0], vars[1..].iter().copied());
+        }
+        let mut results = Vec::new();
+        for target in &dispatch.targets {
+            match self.jvm.assumption(target.function) {
+                Some(sentence) => self.builder.assume(sentence),
+                None => results.push(self.builder.call(target.function, vars.iter().copied())),
+            }
+        }
+        if let [only] = results[..] { only } else { self.builder.join(results) }
+    }
+
+    pub fn call_object_method(&mut self, name: &str, descriptor: &'static str, arguments: &[Value]) -> Value {
+        self.invoke(Invoke::Virtual, MethodRef { class: *OBJECT, member: Member::known(name, descriptor) }, arguments)
+    }
+
+    fn is_shallow_clone(&self, kind: Invoke, method: MethodRef) -> bool {
+        let is_objects =
+            || self.jvm.classes.resolve(method.class, method.member).is_some_and(|found| found.class.name == *OBJECT);
+        &*method.member.key == "clone()Ljava/lang/Object;"
+            && (method.class.ends_with("[]") || kind == Invoke::Special && is_objects())
+    }
+
+    fn shallow_copy(&mut self, original: Var, named: Name) -> Var {
+        let class = match self.type_of(original) {
+            Some(Receiver::Exact(ty) | Receiver::Declared(Some(ty))) => self.jvm.ty(ty).class,
+            _ => named,
+        };
+        // The copy must count as a read even where nothing loads from it here.
+        self.builder.load(original, Field::Any);
+        self.new_object(roughly(&class), vec![(Field::Base, original)])
+    }
+}

@@ -1,0 +1,131 @@
+//! Reading and writing fields.
+
+use noak::AccessFlags;
+use purity_ir::{Field, Name, Var};
+
+use super::{Detail, Lowering, Value};
+use crate::classfile::{self, Class, Decoded, FieldRef, Member, MethodRef, Origin, generic_field, is_primitive, slots};
+use crate::models::Trait;
+
+impl Lowering<'_> {
+    pub(super) fn get_static(&mut self, field: FieldRef) {
+        let value = self.static_value(field);
+        self.held.extend(value);
+        self.push_slots(value, slots(&field.ty));
+    }
+
+    fn static_value(&mut self, field: FieldRef) -> Value {
+        let jvm = self.emitter.jvm;
+        let found = jvm.classes.field(field);
+        let owner = found.map_or(field.class, |(class, _)| class.name);
+        let is_final = found.is_some_and(|(_, declared)| declared.flags.contains(AccessFlags::FINAL));
+        if is_final && (is_primitive(&field.ty) || jvm.is_value(field.ty)) {
+            return self.emitter.typed_constant(field.ty);
+        }
+        if is_compilers_table(field.name) {
+            return None;
+        }
+        if let Some(model) = jvm.field_model(owner, field.name) {
+            let value = self.emitter.builder.call(model, []);
+            return self.emitter.typed(value, field.ty);
+        }
+        let Some((class, declared)) = found else {
+            let value = self.missing_static(field);
+            return self.emitter.typed(value, field.ty);
+        };
+        let statics = self.emitter.builder.global(class.name);
+        let value = self.emitter.builder.load(statics, Field::Named(field.name));
+        self.declared(value, declared)
+    }
+
+    pub(super) fn put_static(&mut self, field: FieldRef) -> Decoded<()> {
+        let value = self.pop_slots(slots(&field.ty))?;
+        if !is_compilers_table(field.name) {
+            let owner = self.emitter.jvm.classes.field(field).map_or(field.class, |(class, _)| class.name);
+            let statics = self.emitter.builder.global(owner);
+            self.store(Some(statics), Field::Named(field.name), value);
+        }
+        Ok(())
+    }
+
+    fn missing_static(&mut self, field: FieldRef) -> Var {
+        let jvm = self.emitter.jvm;
+        let missing = jvm.classes.ancestry(field.class).missing.unwrap_or(field.class);
+        self.emitter.builder.call(
+            jvm.functions.missing(MethodRef { class: field.class, member: Member::of_field(field.name) }, missing),
+            [],
+        )
+    }
+
+    pub(super) fn get_field(&mut self, field: FieldRef) -> Decoded<()> {
+        let value = self.pop()?.and_then(|object| self.field_value(object, field));
+        self.held.extend(value);
+        self.push_slots(value, slots(&field.ty));
+        Ok(())
+    }
+
+    pub(super) fn field_value(&mut self, object: Var, field: FieldRef) -> Value {
+        if let Some(&(.., stored)) = self.recent_stores.iter().find(|store| (store.0, store.1) == (object, field.name))
+        {
+            return stored;
+        }
+        let jvm = self.emitter.jvm;
+        let Some((class, declared)) = jvm.classes.field(field) else {
+            let value = self.emitter.builder.load(object, Field::Named(field.name));
+            return self.emitter.typed(value, field.ty);
+        };
+        // A final field never changes, so only an object that it holds is worth a load.
+        if declared.flags.contains(AccessFlags::FINAL) && !self.emitter.follows(field.ty) {
+            return self.emitter.typed_constant(field.ty);
+        }
+        let mut value = self.emitter.builder.load(object, Field::Named(field.name));
+        if self.is_cache(class, field.name) && !jvm.is_value(field.ty) {
+            let cached = self.cached_in(field.name);
+            value = self.emitter.builder.join([value, cached]);
+        } else if jvm.is_modelled(class.name) && !declared.flags.intersects(AccessFlags::PROTECTED) {
+            let unmodelled = self.emitter.builder.opaque(None);
+            value = self.emitter.builder.join([value, unmodelled]);
+        }
+        let value = self.declared(value, declared)?;
+        match (self.emitter.detail != Detail::Plain).then(|| jvm.exact_field_type(class, declared)).flatten() {
+            Some(exact) => self.emitter.typed(value, exact),
+            None => Some(value),
+        }
+    }
+
+    pub(super) fn put_field(&mut self, field: FieldRef) -> Decoded<()> {
+        let (value, object) = (self.pop_slots(slots(&field.ty))?, self.pop()?);
+        let owner = self.emitter.jvm.classes.field(field).map(|(class, _)| class);
+        if owner.is_some_and(|class| self.is_cache(class, field.name)) && !self.definition.member().is_constructor() {
+            let cached = self.cached_in(field.name);
+            self.emitter.assign(cached, value);
+            return Ok(());
+        }
+        self.store(object, Field::Named(field.name), value);
+        self.recent_stores.retain(|store| store.1 != field.name);
+        self.recent_stores.extend(object.zip(value).map(|(object, _)| (object, field.name, value)));
+        Ok(())
+    }
+
+    fn declared(&mut self, value: Var, field: &classfile::Field) -> Value {
+        let generic = field.signature.and_then(generic_field);
+        self.emitter.typed(value, self.emitter.jvm.declared_type(field.ty, generic.as_deref()))
+    }
+
+    fn is_cache(&self, class: &'static Class, field: Name) -> bool {
+        let jvm = self.emitter.jvm;
+        class.origin == Origin::Platform && jvm.library.member_has_trait(class.name, &field, Trait::Cache)
+            || self.emitter.detail != Detail::Plain && jvm.is_harmless_cache(class, field)
+    }
+
+    fn cached_in(&mut self, field: Name) -> Var {
+        *self.cached.entry(field).or_insert_with(|| self.emitter.builder.variable())
+    }
+}
+
+/// The tables behind a `switch` on an enum, and the counters that coverage tools add.
+fn is_compilers_table(field: Name) -> bool {
+    ["$SwitchMap$", "$EnumSwitchMapping$", "$SWITCH_TABLE$", "$jacocoData"]
+        .iter()
+        .any(|prefix| field.starts_with(prefix))
+}

@@ -1,0 +1,135 @@
+//! Control flow: the order in which to visit a method's blocks, and the joins between them.
+
+use std::ops::Range;
+
+use purity_ir::Var;
+use rustc_hash::FxHashMap;
+
+use super::emitter::{Emitter, Value};
+use crate::classfile::{Code, Damaged, Decoded, Step};
+
+/// Blocks times local variables, or times handlers. Compilers stay some hundred times below it.
+const MAX_WORK: usize = 50_000_000;
+
+#[derive(Clone, Default)]
+pub(super) struct Frame {
+    pub locals: Vec<Value>,
+    pub stack: Vec<Value>,
+}
+
+pub(super) struct Block {
+    pub steps: Range<usize>,
+    pub successors: Vec<usize>,
+    pub handlers: Vec<usize>,
+}
+
+pub(super) struct Flow {
+    pub blocks: Vec<Block>,
+    /// Reverse post-order, so that only a loop leads back to a block that has been visited.
+    pub order: Vec<usize>,
+    rank: Vec<usize>,
+    is_loop_head: Vec<bool>,
+    /// For each local, the highest rank of a block that stores a reference in it.
+    last_store: Vec<Option<usize>>,
+    entries: Vec<Option<Frame>>,
+    /// The block that each joining variable belongs to, and its place in the frame.
+    joins: FxHashMap<Var, (usize, usize)>,
+}
+
+impl Flow {
+    pub fn new(code: &Code) -> Decoded<Self> {
+        let blocks = blocks(code)?;
+        let order = reverse_post_order(&blocks);
+        let mut rank = vec![0; blocks.len()];
+        order.iter().enumerate().for_each(|(position, &block)| rank[block] = position);
+        let mut is_loop_head = vec![false; blocks.len()];
+        let mut last_store = vec![None; code.locals];
+        for &index in &order {
+            let block = &blocks[index];
+            for &next in block.successors.iter().chain(&block.handlers) {
+                is_loop_head[next] |= rank[next] <= rank[index];
+            }
+            for step in &code.steps[block.steps.clone()] {
+                if let Step::Store { local, reference: true, .. } = *step {
+                    *last_store.get_mut(local).ok_or(super::NO_SUCH_LOCAL)? = Some(rank[index]);
+                }
+            }
+        }
+        let entries = vec![None; blocks.len()];
+        Ok(Self { blocks, order, rank, is_loop_head, last_store, entries, joins: FxHashMap::default() })
+    }
+
+    pub fn frame_at(&mut self, block: usize) -> Frame {
+        let entry = &mut self.entries[block];
+        if self.is_loop_head[block] { entry.clone() } else { entry.take() }.unwrap_or_default()
+    }
+
+    /// Lets the values of a frame flow into a block.
+    pub fn enter(&mut self, block: usize, locals: &[Value], stack: &[Value], emitter: &mut Emitter<'_>) {
+        let is_first = self.entries[block].is_none();
+        let entry = self.entries[block].get_or_insert_with(|| Frame { locals: locals.to_vec(), stack: stack.to_vec() });
+        let slots = entry.locals.iter_mut().chain(&mut entry.stack);
+        for (place, (slot, &value)) in slots.zip(locals.iter().chain(stack)).enumerate() {
+            let changes_later = || self.last_store.get(place).is_none_or(|last| *last >= Some(self.rank[block]));
+            let needs_join =
+                if is_first { self.is_loop_head[block] && changes_later() } else { value.is_some() && *slot != value };
+            if !needs_join {
+                continue;
+            }
+            match *slot {
+                Some(join) if self.joins.get(&join) == Some(&(block, place)) => emitter.assign(join, value),
+                None if !is_first => *slot = value,
+                earlier => {
+                    let join = emitter.builder.join(earlier.into_iter().chain(value.filter(|_| !is_first)));
+                    self.joins.insert(join, (block, place));
+                    *slot = Some(join);
+                }
+            }
+        }
+    }
+}
+
+fn blocks(code: &Code) -> Decoded<Vec<Block>> {
+    let mut starts = vec![0];
+    for (index, step) in code.steps.iter().enumerate() {
+        starts.extend(step.targets());
+        if !step.falls_through() || !step.targets().is_empty() {
+            starts.push(index + 1);
+        }
+    }
+    starts.extend(code.handlers.iter().flat_map(|handler| [handler.covers.start, handler.covers.end, handler.target]));
+    starts.push(code.steps.len());
+    starts.sort_unstable();
+    starts.dedup();
+    if starts.len() * (code.locals + code.handlers.len()) > MAX_WORK {
+        return Err(Damaged::Content("a method is too tangled to follow"));
+    }
+    let block_at = |step: usize| starts.partition_point(|&start| start < step);
+    let block = |bounds: &[usize]| {
+        let last = &code.steps[bounds[1] - 1];
+        let next = Some(bounds[1]).filter(|&next| last.falls_through() && next < code.steps.len());
+        let covering = code.handlers.iter().filter(|handler| handler.covers.contains(&bounds[0]));
+        Block {
+            steps: bounds[0]..bounds[1],
+            successors: last.targets().iter().copied().chain(next).map(block_at).collect(),
+            handlers: covering.map(|handler| block_at(handler.target)).collect(),
+        }
+    };
+    Ok(starts.windows(2).map(block).collect())
+}
+
+fn reverse_post_order(blocks: &[Block]) -> Vec<usize> {
+    let (mut order, mut seen) = (Vec::new(), vec![false; blocks.len()]);
+    let mut pending = vec![(0, false)];
+    while let Some((index, finished)) = pending.pop() {
+        if finished {
+            order.push(index);
+        } else if !std::mem::replace(&mut seen[index], true) {
+            pending.push((index, true));
+            let block = &blocks[index];
+            pending.extend(block.successors.iter().rev().chain(&block.handlers).map(|&next| (next, false)));
+        }
+    }
+    order.reverse();
+    order
+}

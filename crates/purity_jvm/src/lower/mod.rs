@@ -1,0 +1,396 @@
+//! Bytecode to IR.
+
+mod dynamic;
+mod emitter;
+mod fields;
+mod flow;
+
+use purity_ir::{Body, BodyKind, Class as Effect, Field, Name, Receiver, Role, Skipped, Var};
+use rustc_hash::FxHashMap;
+
+pub(crate) use dynamic::{Lambda, lambda};
+pub(crate) use emitter::{Detail, Emitter, Value};
+use flow::{Flow, Frame};
+
+use crate::Jvm;
+use crate::classfile::{
+    Code, Constant, Damaged, Decoded, Definition, Invoke, Member, MethodRef, Step, generic_method, slots,
+};
+use crate::names::{THROWABLE, boxed};
+use crate::types::{element_of, roughly};
+
+const NO_SUCH_LOCAL: Damaged = Damaged::Content("a method uses a local variable that it does not have");
+const EMPTY_STACK: Damaged = Damaged::Content("a method takes more from the stack than is there");
+const FULL_STACK: Damaged = Damaged::Content("a method's stack grows past any that a compiler makes");
+
+/// The slots of one operand stack.
+const MAX_STACK: usize = 4096;
+
+pub(crate) fn method(jvm: &Jvm, definition: Definition, detail: Detail) -> Body {
+    with_calls(jvm, definition, detail).0
+}
+
+/// A call in the bytecode, with the variables that it is given.
+pub(crate) struct Call {
+    pub line: u32,
+    pub method: MethodRef,
+    pub arguments: Vec<Value>,
+}
+
+/// The body, and its calls if it is lowered for claims.
+pub(crate) fn with_calls(jvm: &Jvm, definition: Definition, detail: Detail) -> (Body, Vec<Call>) {
+    let label = label(definition);
+    let lowered = definition.code().map(|code| Lowering::run(jvm, definition, label, &code?, detail));
+    match lowered {
+        Some(Ok(lowered)) => lowered,
+        Some(Err(damage)) => {
+            let reason = format!("{}: {damage}", definition.reference().id());
+            jvm.classes.report(Skipped { file: jvm.source_name(definition.class).to_string(), reason });
+            (Body::unreadable(label), Vec::new())
+        }
+        None => (Body::unreadable(label), Vec::new()),
+    }
+}
+
+fn label(definition: Definition) -> Name {
+    if !definition.is_lambda() {
+        return definition.reference().id().into();
+    }
+    format!("lambda in {}.{}", definition.class.name, lambda_owner(&definition.member().name)).into()
+}
+
+/// The name of the method that a lambda is written in.
+pub(crate) fn lambda_owner(name: &str) -> &str {
+    match name.trim_start_matches("lambda$").split('$').next().unwrap_or(name) {
+        "static" => "<clinit>",
+        "new" | "_init_" => "<init>",
+        owner => owner,
+    }
+}
+
+fn is_boxing(method: MethodRef) -> bool {
+    &*method.member.name == "valueOf"
+        && matches!(method.member.params[..], [only] if boxed(&only) == Some(method.class))
+}
+
+struct Lowering<'a> {
+    emitter: Emitter<'a>,
+    definition: Definition,
+    code: &'a Code,
+    frame: Frame,
+    block_start: usize,
+    /// What each handler catches, by the step at which it starts.
+    caught: FxHashMap<usize, Var>,
+    /// Stores of this block that nothing since can have undone.
+    recent_stores: Vec<(Var, Name, Value)>,
+    /// What this method puts in each harmless cache.
+    cached: FxHashMap<Name, Var>,
+    /// Values that are this object or come straight from a field.
+    held: Vec<Var>,
+    calls: Vec<Call>,
+}
+
+impl<'a> Lowering<'a> {
+    fn run(
+        jvm: &'a Jvm,
+        definition: Definition,
+        label: Name,
+        code: &'a Code,
+        detail: Detail,
+    ) -> Decoded<(Body, Vec<Call>)> {
+        let is_plumbing =
+            definition.is(noak::AccessFlags::SYNTHETIC) && !definition.is_lambda() && !definition.class.is_kotlin()
+                || definition.is(noak::AccessFlags::BRIDGE);
+        let kind = if is_plumbing { BodyKind::Glue } else { BodyKind::Source };
+        let mut lowering = Self {
+            emitter: Emitter::new(jvm, label, kind, detail),
+            definition,
+            code,
+            frame: Frame::default(),
+            block_start: 0,
+            caught: FxHashMap::default(),
+            recent_stores: Vec::new(),
+            cached: FxHashMap::default(),
+            held: Vec::new(),
+            calls: Vec::new(),
+        };
+        lowering.describe();
+        lowering.take_parameters();
+        lowering.walk(Flow::new(code)?)?;
+        Ok((lowering.emitter.finish(), lowering.calls))
+    }
+
+    fn describe(&mut self) {
+        let (jvm, definition) = (self.emitter.jvm, self.definition);
+        let body = &mut self.emitter.builder.body;
+        body.file = Some(jvm.source_name(definition.class));
+        body.receivers = if definition.is_static() { &[] } else { &["this"] };
+        if definition.member().is_constructor() {
+            let class = definition.class;
+            body.role =
+                Role::Constructor { this: 0, ty: if class.is_abstract() { roughly(&class.name) } else { class.name } };
+        } else if self.emitter.detail != Detail::Plain && jvm.only_initialises(definition) {
+            body.role = Role::Helper;
+        }
+        self.emitter.builder.line = self.code.lines[0];
+    }
+
+    fn take_parameters(&mut self) {
+        let (jvm, definition) = (self.emitter.jvm, self.definition);
+        let params = &definition.member().params;
+        let generic = definition.method.signature.and_then(generic_method).map(|(generic, _)| generic);
+        let generic = generic.filter(|generic| generic.len() == params.len()).unwrap_or_default();
+        if !definition.is_static() {
+            let this = self.emitter.param(0, definition.class.name);
+            self.frame.locals.push(this);
+            self.held.extend(this);
+        }
+        for ((position, &ty), index) in params.iter().enumerate().zip(u16::from(!definition.is_static())..) {
+            let value = self.emitter.param(index, jvm.declared_type(ty, generic.get(position).map(String::as_str)));
+            self.frame.locals.extend(std::iter::repeat_n(value, slots(&ty)));
+        }
+        self.frame.locals.resize(self.code.locals, None);
+    }
+
+    fn walk(&mut self, mut flow: Flow) -> Decoded<()> {
+        flow.enter(0, &self.frame.locals, &[], &mut self.emitter);
+        for index in std::mem::take(&mut flow.order) {
+            self.frame = flow.frame_at(index);
+            self.recent_stores.clear();
+            self.enter_handlers(&mut flow, index);
+            let steps = flow.blocks[index].steps.clone();
+            self.block_start = steps.start;
+            for at in steps.clone() {
+                self.emitter.builder.line = self.code.lines[at];
+                self.step(at)?;
+                if matches!(self.code.steps[at], Step::Store { reference: true, .. }) {
+                    self.enter_handlers(&mut flow, index);
+                }
+            }
+            for (position, next) in std::mem::take(&mut flow.blocks[index].successors).into_iter().enumerate() {
+                if position > 0 && matches!(self.code.steps[steps.end - 1], Step::Subroutine(_)) {
+                    self.pop()?;
+                }
+                flow.enter(next, &self.frame.locals, &self.frame.stack, &mut self.emitter);
+            }
+        }
+        Ok(())
+    }
+
+    fn enter_handlers(&mut self, flow: &mut Flow, block: usize) {
+        for handler in flow.blocks[block].handlers.clone() {
+            let exception = self.exception_at(flow.blocks[handler].steps.start);
+            flow.enter(handler, &self.frame.locals, &[Some(exception)], &mut self.emitter);
+        }
+    }
+
+    /// What the analysed code throws, and any exception of the right type that the JDK or the JVM does.
+    fn exception_at(&mut self, step: usize) -> Var {
+        if let Some(&exception) = self.caught.get(&step) {
+            return exception;
+        }
+        let thrown = self.emitter.builder.catch();
+        let mut sources = Vec::new();
+        for handler in self.code.handlers.iter().filter(|handler| handler.target == step) {
+            let ty = handler.catches.unwrap_or(*THROWABLE);
+            sources.extend(self.emitter.typed(thrown, ty));
+            sources.push(self.emitter.constant(roughly(&ty)));
+        }
+        let exception = self.emitter.builder.join(sources);
+        self.caught.insert(step, exception);
+        exception
+    }
+
+    fn is_caught(&self, value: Value) -> bool {
+        self.caught.values().any(|&exception| Some(exception) == value)
+    }
+
+    fn pop(&mut self) -> Decoded<Value> {
+        self.frame.stack.pop().ok_or(EMPTY_STACK)
+    }
+
+    /// Takes one value of this many slots, or that many slots of no interest.
+    fn pop_slots(&mut self, size: impl Into<usize>) -> Decoded<Value> {
+        let start = self.frame.stack.len().checked_sub(size.into()).ok_or(EMPTY_STACK)?;
+        Ok(self.frame.stack.drain(start..).next().flatten())
+    }
+
+    fn push_slots(&mut self, value: Value, size: impl Into<usize>) {
+        self.frame.stack.extend(std::iter::repeat_n(value, size.into()));
+    }
+
+    fn pop_arguments(&mut self, member: &Member, has_receiver: bool) -> Decoded<Vec<Value>> {
+        let sizes = has_receiver.then_some(1).into_iter().chain(member.params.iter().map(|ty| slots(ty)));
+        let mut arguments: Vec<_> = sizes.rev().map(|size| self.pop_slots(size)).collect::<Decoded<_>>()?;
+        arguments.reverse();
+        Ok(arguments)
+    }
+
+    fn local(&mut self, index: usize) -> Decoded<&mut Value> {
+        self.frame.locals.get_mut(index).ok_or(NO_SUCH_LOCAL)
+    }
+
+    fn step(&mut self, at: usize) -> Decoded<()> {
+        if self.frame.stack.len() > MAX_STACK {
+            return Err(FULL_STACK);
+        }
+        match self.code.steps[at] {
+            Step::Compute { takes, gives } => self.pop_slots(takes).map(|_| self.push_slots(None, gives))?,
+            Step::CompareWide { takes } => self.pop_slots(takes).map(|_| self.push_slots(None, 1u8))?,
+            Step::Null | Step::Subroutine(_) => self.push_slots(None, 1u8),
+            Step::Constant(constant) => self.constant(constant),
+            Step::Load { local, size, reference } => {
+                let value = self.local(local)?.filter(|_| reference);
+                self.push_slots(value, size);
+            }
+            Step::Store { local, size, reference } => *self.local(local)? = self.pop_slots(size)?.filter(|_| reference),
+            Step::LoadElement { size, reference } => self.load_element(size, reference)?,
+            Step::StoreElement { size } => {
+                let (value, array) = (self.pop_slots(size)?, self.pop_slots(2u8)?);
+                self.store(array, Field::Element, value);
+            }
+            Step::Pop(takes) | Step::Branch { takes, .. } => drop(self.pop_slots(takes)?),
+            Step::Switch(_) | Step::Monitor => drop(self.pop()?),
+            Step::Duplicate { size, under } => {
+                let stack = &mut self.frame.stack;
+                let place = stack.len().checked_sub(usize::from(size + under)).ok_or(EMPTY_STACK)?;
+                stack.extend_from_within(place + usize::from(under)..);
+                stack[place..].rotate_right(size.into());
+            }
+            Step::Swap => {
+                let swapped = [self.pop()?, self.pop()?];
+                self.frame.stack.extend(swapped);
+            }
+            Step::Goto(_) | Step::EndSubroutine => {}
+            Step::Return { size } => {
+                let value = self.pop_slots(size)?;
+                self.emitter.ret(value, self.definition.member().result);
+            }
+            Step::Throw => self.throw()?,
+            Step::GetStatic(field) => self.get_static(field),
+            Step::PutStatic(field) => self.put_static(field)?,
+            Step::GetField(field) => self.get_field(field)?,
+            Step::PutField(field) => self.put_field(field)?,
+            Step::Invoke(kind, method) => self.invoke(at, kind, method)?,
+            Step::InvokeDynamic(index) => self.invoke_dynamic(index)?,
+            Step::New(class) => self.frame.stack.push(Some(self.emitter.allocate(class))),
+            Step::NewArray { ty, dimensions } => self.new_array(at, ty, dimensions)?,
+            Step::Cast(ty) => {
+                let value = self.pop()?.and_then(|var| self.emitter.typed(var, ty));
+                self.push_slots(value, 1u8);
+            }
+        }
+        Ok(())
+    }
+
+    fn constant(&mut self, constant: Constant) {
+        let (value, size) = match constant {
+            Constant::Integer(_) => (None, 1),
+            Constant::Literal(ty) => (self.emitter.typed_constant(ty), slots(&ty)),
+            Constant::MethodType(_) => (self.emitter.typed_constant("java.lang.invoke.MethodType".into()), 1),
+            Constant::MethodHandle(..) | Constant::FieldHandle(_) => (Some(self.emitter.builder.opaque(None)), 1),
+            Constant::Computed(ty) => {
+                let value = self.emitter.builder.lose(Effect::Unknown, Some("a dynamic constant".into()));
+                (self.emitter.typed(value, ty), slots(&ty))
+            }
+        };
+        self.push_slots(value, size);
+    }
+
+    fn load_element(&mut self, size: u8, reference: bool) -> Decoded<()> {
+        let array = self.pop_slots(2u8)?;
+        let value = array.and_then(|array| {
+            let element = self.emitter.builder.load(array, Field::Element);
+            match self.emitter.type_of(array).filter(|_| reference) {
+                Some(Receiver::Exact(ty) | Receiver::Declared(Some(ty)))
+                    if let Some(ty) = element_of(&self.emitter.jvm.ty(ty).class) =>
+                {
+                    self.emitter.typed(element, ty)
+                }
+                _ => reference.then_some(element),
+            }
+        });
+        self.push_slots(value, size);
+        Ok(())
+    }
+
+    fn store(&mut self, object: Value, field: Field, value: Value) {
+        let Some(object) = object else { return };
+        let is_local = matches!(self.emitter.type_of(object), Some(Receiver::Exact(_)));
+        if value.is_some() || !is_local {
+            let value = self.emitter.or_nothing(value);
+            self.emitter.builder.store(object, field, value);
+        }
+    }
+
+    /// Handlers expect the JDK's exceptions anyway, and what was caught is already on its way out.
+    fn throw(&mut self) -> Decoded<()> {
+        let Some(exception) = self.pop()? else { return Ok(()) };
+        let of_platform = matches!(self.emitter.type_of(exception), Some(Receiver::Exact(ty)) if self.emitter.jvm.is_platform_exception(ty));
+        if !of_platform && !self.is_caught(Some(exception)) {
+            self.emitter.builder.throw(exception);
+        }
+        Ok(())
+    }
+
+    fn new_array(&mut self, at: usize, ty: Name, dimensions: u8) -> Decoded<()> {
+        self.pop_slots(dimensions)?;
+        let zero = Step::Constant(Constant::Integer(0));
+        let array = if dimensions == 1 && at > self.block_start && self.code.steps[at - 1] == zero {
+            // With no elements, it is safe to share.
+            let empty = self.emitter.builder.new_frozen(ty, Vec::new());
+            Some(self.emitter.note(empty, Receiver::Exact(ty)))
+        } else {
+            let levels: Vec<_> = std::iter::successors(Some(ty), |ty| element_of(ty)).take(dimensions.into()).collect();
+            levels.into_iter().rev().fold(None, |inner: Value, ty| {
+                Some(self.emitter.new_object(ty, inner.map(|inner| (Field::Element, inner)).into_iter().collect()))
+            })
+        };
+        self.push_slots(array, 1u8);
+        Ok(())
+    }
+
+    fn invoke(&mut self, at: usize, kind: Invoke, method: MethodRef) -> Decoded<()> {
+        let mut arguments = self.pop_arguments(method.member, kind != Invoke::Static)?;
+        self.recent_stores.clear();
+        if self.emitter.tracks_identity() {
+            self.calls.push(Call { line: self.code.lines[at], method, arguments: arguments.clone() });
+        }
+        if let Some(last @ None) = arguments.last_mut()
+            && method.member.params.last().is_some_and(|ty| &**ty == "java.util.Comparator")
+            && self.emitter.jvm.classes.is_platform(method.class)
+        {
+            *last = Some(self.emitter.constant("~java.util.Comparator:natural".into()));
+        }
+        let class = self.definition.class.name;
+        let result = if method.is("java.lang.Throwable", "addSuppressed") && self.is_caught(arguments[0]) {
+            // The bookkeeping of `try` with resources.
+            None
+        } else if self.definition.is_lambda() && is_boxing(method) {
+            // A generic interface leaves a lambda no choice but to box.
+            Some(self.emitter.constant(method.class))
+        } else if method.is("java.lang.Enum", "valueOf") && &*self.definition.member().name == "valueOf" {
+            let values = Member::new("values", &format!("()[L{};", class.replace('.', "/")))?;
+            let all = self.emitter.invoke(Invoke::Static, MethodRef { class, member: values }, &[]);
+            all.map(|all| self.emitter.builder.load(all, Field::Element))
+        } else {
+            self.note_access_order(method, &arguments);
+            self.emitter.invoke(kind, method, &arguments)
+        };
+        self.push_slots(result, slots(&method.member.result));
+        Ok(())
+    }
+
+    /// A class that makes an access-ordered map changes it by reading it, which no declared type shows.
+    fn note_access_order(&mut self, method: MethodRef, arguments: &[Value]) {
+        let jvm = self.emitter.jvm;
+        if matches!(&*method.member.name, "get" | "getOrDefault")
+            && let Some(&Some(map)) = arguments.first()
+            && self.held.contains(&map)
+            && jvm.classes.is_subtype(method.class, "java.util.Map".into())
+            && jvm.orders_by_access(self.definition.class, method.class)
+        {
+            self.store(Some(map), Field::Element, None);
+        }
+    }
+}

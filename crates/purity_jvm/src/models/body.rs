@@ -1,0 +1,228 @@
+//! Fits the text of a model to the method that it stands for.
+
+use purity_ir::{Allocation, Body, BodyKind, Field, Name, Op, Var};
+
+use super::Model;
+use crate::Jvm;
+use crate::classfile::{Class, Invoke, Member, MethodRef, generic_method, is_primitive, simple_name};
+use crate::functions::pseudo;
+use crate::lower::{Detail, Emitter};
+use crate::names::OBJECT;
+use crate::types::{Type, element_of, roughly, split_arguments};
+
+/// Models may leave these packages out of the names of classes.
+const IMPORTS: [&str; 7] = [
+    "java.lang.",
+    "java.util.",
+    "java.util.stream.",
+    "java.io.",
+    "java.nio.",
+    "java.util.regex.",
+    "java.time.temporal.",
+];
+
+impl Jvm {
+    pub(crate) fn model_body(&self, model: Model, detail: Detail) -> Body {
+        let label = if model.member.is_pseudo() { model.owner.class } else { model.method().id().into() };
+        self.fit(model, label, detail).unwrap_or_else(|| Body::unreadable(label))
+    }
+
+    /// `None` when the model names something that the JDK lacks.
+    pub(super) fn fit(&self, model: Model, label: Name, detail: Detail) -> Option<Body> {
+        let written = self.library.models.parse(model.text, label).ok()?;
+        let has_effects = written.instructions.iter().any(|instruction| matches!(instruction.op, Op::Effect { .. }));
+        let kind = if model.member.is_pseudo() && !has_effects { BodyKind::Glue } else { BodyKind::Model };
+        let mut fitting = Fitting { emitter: Emitter::continuing(self, label, kind, detail, written.variables), model };
+        for instruction in written.instructions {
+            fitting.op(instruction.op)?;
+        }
+        Some(fitting.emitter.finish())
+    }
+
+    fn imported(&self, name: &str) -> Option<Name> {
+        let candidates = std::iter::once("").chain(IMPORTS).map(|package| Name::from([package, name].concat()));
+        let mut candidates = candidates.skip(usize::from(!name.contains('.')));
+        if name.ends_with("[]") { Some(name.into()) } else { candidates.find(|&name| self.classes.get(name).is_some()) }
+    }
+
+    /// The type of an object that a model makes: `List`, or `PrintStream:console`.
+    fn made_type(&self, written: &str) -> Option<Name> {
+        let (class, tag) = written.split_at(written.find(':').unwrap_or(written.len()));
+        let class = self.imported(class)?;
+        Some(if self.is_value(class) { class } else { roughly(&[&class, tag].concat()) })
+    }
+
+    /// `Iterator.next` or `Writer.write(int)`, given the number of arguments.
+    fn written_method(&self, written: &str, arity: usize) -> Option<MethodRef> {
+        if written.starts_with('<') {
+            return Some(pseudo(written));
+        }
+        let (class, member) = super::split_key(written);
+        let class = self.imported(if class.is_empty() { "Object" } else { class })?;
+        let fits = |candidate: &Member| match member.split_once('(') {
+            None => *candidate.name == *member && candidate.params.len() == arity,
+            Some((name, params)) => {
+                let own = candidate.params.iter().map(|param| simple_name(param));
+                *candidate.name == *name && own.eq(params.trim_end_matches(')').split(','))
+            }
+        };
+        let found = self.classes.lineage(class).flat_map(Class::definitions).find(|found| fits(found.member()))?;
+        Some(MethodRef { class, member: found.member() })
+    }
+}
+
+struct Fitting<'a> {
+    emitter: Emitter<'a>,
+    model: Model,
+}
+
+impl Fitting<'_> {
+    fn op(&mut self, mut op: Op) -> Option<()> {
+        let jvm = self.emitter.jvm;
+        match &mut op {
+            Op::Param { to, index } => {
+                let value = self.param(*index);
+                self.emitter.assign(*to, value);
+                return Some(());
+            }
+            Op::Return(_) if !self.emitter.follows(self.model.member.result) => return Some(()),
+            Op::Const { ty, .. } => *ty = jvm.made_type(ty)?,
+            Op::Cast { ty, .. } => *ty = jvm.imported(ty)?,
+            Op::New { to, object } => {
+                object.ty = jvm.made_type(&object.ty)?;
+                if jvm.is_value(object.ty) {
+                    let value = self.emitter.new_value(object.ty);
+                    self.emitter.assign(*to, Some(value));
+                    return Some(());
+                }
+            }
+            Op::Send { selector, arguments, .. } => {
+                *selector = jvm.functions.selector(jvm.written_method(selector, arguments.fixed.len())?);
+            }
+            Op::Call { to, function, arguments } => {
+                let value = self.call(*function, &arguments.fixed)?;
+                self.emitter.builder.copy(*to, value);
+                return Some(());
+            }
+            _ => {}
+        }
+        self.emitter.builder.push(op);
+        Some(())
+    }
+
+    fn call(&mut self, function: Name, arguments: &[Var]) -> Option<Var> {
+        let jvm = self.emitter.jvm;
+        let value = match &*function {
+            "<result>" => self.result(arguments.first().copied()),
+            "<wrapper>" => self.emitter.tracks_identity().then(|| self.result(None)).flatten(),
+            "<arguments>" => self.read_arguments(),
+            "<clone>" => Some(
+                self.emitter
+                    .builder
+                    .new_object(roughly(&self.model.owner.class), vec![(Field::Base, *arguments.first()?)]),
+            ),
+            hook if hook.starts_with('<') => {
+                let function = jvm.inherited_model(self.model.owner, pseudo(hook).member, false)?;
+                Some(self.emitter.builder.call(function, arguments.iter().copied()))
+            }
+            written => {
+                let arguments: Vec<_> = arguments.iter().copied().map(Some).collect();
+                self.emitter.invoke(Invoke::Static, jvm.written_method(written, arguments.len())?, &arguments)
+            }
+        };
+        Some(self.emitter.or_nothing(value))
+    }
+
+    fn param(&mut self, index: u16) -> Option<Var> {
+        let Model { member, is_static, .. } = self.model;
+        if member.is_pseudo() || index == 0 && !is_static {
+            return Some(self.emitter.builder.param(index));
+        }
+        let ty = *member.params.get(usize::from(index) - usize::from(!is_static))?;
+        self.emitter.param(index, ty)
+    }
+
+    /// Uses each argument as a library would that only computes with it.
+    fn read_arguments(&mut self) -> Option<Var> {
+        let jvm = self.emitter.jvm;
+        let mut results = Vec::new();
+        for (&ty, index) in self.model.member.params.iter().zip(u16::from(!self.model.is_static)..) {
+            let Some(argument) = self.param(index).filter(|_| !jvm.is_value(ty) && ty != *OBJECT) else { continue };
+            if jvm.classes.get(ty).is_some_and(|class| jvm.is_functional(class)) {
+                let (given, call) = (self.emitter.builder.opaque(None), jvm.functions.selector(pseudo("<call>")));
+                results.push(self.emitter.builder.send(call, argument, [given, given]));
+            } else if let Some(read) = jvm.inherited_model(Type::of(ty), pseudo("<read>").member, false) {
+                self.emitter.builder.call(read, [argument]);
+            }
+        }
+        Some(self.emitter.builder.join(results))
+    }
+
+    /// A new object of the method's result type. It holds `contents`, or else whatever the
+    /// method's signature says.
+    fn result(&mut self, contents: Option<Var>) -> Option<Var> {
+        let (jvm, ty) = (self.emitter.jvm, self.model.member.result);
+        if is_primitive(&ty) {
+            return None;
+        }
+        if jvm.is_value(ty) {
+            return Some(self.emitter.new_value(ty));
+        }
+        let fields = match contents {
+            Some(contents) => vec![(Field::Element, contents)],
+            None if ty == *OBJECT => return Some(self.emitter.builder.opaque(None)),
+            None => self.declared_contents(ty),
+        };
+        let to = self.emitter.builder.variable();
+        let object = Box::new(Allocation { ty: roughly(&ty), frozen: false, fields });
+        self.emitter.builder.push(Op::New { to, object });
+        Some(to)
+    }
+
+    fn declared_contents(&mut self, ty: Name) -> Vec<(Field, Var)> {
+        let jvm = self.emitter.jvm;
+        let signature =
+            jvm.classes.resolve(self.model.owner.class, self.model.member).and_then(|found| found.method.signature);
+        let generic = signature.and_then(generic_method).map(|(_, result)| result).unwrap_or_default();
+        let arguments = generic.split_once('<').and_then(|(_, rest)| rest.strip_suffix('>')).map(split_arguments);
+        match (element_of(&ty), arguments.as_deref()) {
+            (Some(element), _) => vec![(Field::Element, self.some(element))],
+            (_, Some([keys, values])) => {
+                vec![
+                    (Field::hidden("keys"), self.some(Name::new(keys))),
+                    (Field::Element, self.some(Name::new(values))),
+                ]
+            }
+            (_, Some([only])) => vec![(Field::Any, self.some(Name::new(only)))],
+            _ if jvm.is_modelled(ty) && !jvm.inherits_trait(ty, super::Trait::Container) => Vec::new(),
+            _ if self.is_abstract_data(ty) => Vec::new(),
+            _ => vec![
+                (Field::Any, self.emitter.builder.opaque(None)),
+                (Field::hidden("keys"), self.emitter.builder.opaque(None)),
+            ],
+        }
+    }
+
+    /// An abstract type with no type parameters, such as `IntStream`, holds no objects that a caller can get at.
+    fn is_abstract_data(&self, ty: Name) -> bool {
+        let jvm = self.emitter.jvm;
+        jvm.classes.get(ty).is_some_and(Class::is_abstract)
+            && (!jvm.inherits_trait(ty, super::Trait::Container)
+                || ["Int", "Long", "Double"].iter().any(|kind| ty.contains(kind)))
+    }
+
+    /// Some object of a type.
+    fn some(&mut self, generic: Name) -> Var {
+        let ty = self.emitter.jvm.ty(generic).class;
+        if is_primitive(&ty) {
+            self.emitter.or_nothing(None)
+        } else if self.emitter.jvm.is_value(ty) {
+            self.emitter.new_value(ty)
+        } else if let Some(element) = element_of(&ty) {
+            let element = self.some(element);
+            self.emitter.builder.new_object(ty, vec![(Field::Element, element)])
+        } else {
+            self.emitter.builder.opaque(Some(ty).filter(|ty| &**ty != "?"))
+        }
+    }
+}

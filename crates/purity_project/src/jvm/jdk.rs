@@ -1,0 +1,78 @@
+//! The installed JDK's classes.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use jimage_rs::JImage;
+use purity_jvm::{ClassFiles, Platform};
+use rustc_hash::FxHashMap;
+
+use super::archive::{self, Archive};
+
+const ADVICE: &str = "set JAVA_HOME to a JDK, or put its `java` on PATH";
+
+/// The `lib/modules` file of Java 9 and later.
+struct Image {
+    image: JImage,
+    modules: Vec<String>,
+}
+
+/// The `rt.jar` of Java 8.
+struct RuntimeJar {
+    archive: Archive,
+    indexes: FxHashMap<String, usize>,
+}
+
+pub(super) fn find() -> Result<Box<dyn Platform>> {
+    let home = match std::env::var_os("JAVA_HOME").filter(|home| !home.is_empty()) {
+        Some(home) => PathBuf::from(home),
+        None => home_of_java().with_context(|| format!("class files need a JDK to be read against: {ADVICE}"))?,
+    };
+    open(&home).with_context(|| format!("cannot read the JDK in {}: {ADVICE}", home.display()))
+}
+
+/// macOS's `java` is a stub, whose own tool says where the real one is.
+fn home_of_java() -> Option<PathBuf> {
+    let java = which::which("java").ok()?.canonicalize().ok()?;
+    if cfg!(target_os = "macos") && java.starts_with("/usr/bin") {
+        let output = std::process::Command::new("/usr/libexec/java_home").output().ok()?;
+        return Some(String::from_utf8(output.stdout).ok()?.trim().into());
+    }
+    Some(java.ancestors().nth(2)?.to_owned())
+}
+
+fn open(home: &Path) -> Result<Box<dyn Platform>> {
+    if let Some(jar) = ["jre/lib/rt.jar", "lib/rt.jar"].iter().map(|path| home.join(path)).find(|path| path.exists()) {
+        let archive = archive::open(&jar).map_err(|reason| anyhow!(reason))?.classes;
+        let entry = |index| Some((archive.location(index).rsplit_once("!/")?.1.to_owned(), index));
+        return Ok(Box::new(RuntimeJar { indexes: (0..archive.count()).filter_map(entry).collect(), archive }));
+    }
+    let image = JImage::open(home.join("lib/modules"))?;
+    let release = std::fs::read_to_string(home.join("release")).unwrap_or_default();
+    let listed = release.lines().find_map(|line| line.strip_prefix("MODULES=")).unwrap_or_default();
+    let mut modules: Vec<String> = listed.trim_matches('"').split_whitespace().map(str::to_owned).collect();
+    if modules.is_empty() {
+        modules = image.resource_names()?.iter().map(|name| name.module.to_string()).collect();
+    }
+    modules.sort_by_key(|module| (module != "java.base", module.clone()));
+    modules.dedup();
+    Ok(Box::new(Image { image, modules }))
+}
+
+fn file_name(class: &str) -> String {
+    class.replace('.', "/") + ".class"
+}
+
+impl Platform for Image {
+    fn class(&self, name: &str) -> Option<Vec<u8>> {
+        let file = file_name(name);
+        let find = |module: &String| self.image.find_resource(&format!("/{module}/{file}")).ok()?;
+        self.modules.iter().find_map(find).map(std::borrow::Cow::into_owned)
+    }
+}
+
+impl Platform for RuntimeJar {
+    fn class(&self, name: &str) -> Option<Vec<u8>> {
+        self.archive.read(*self.indexes.get(&file_name(name))?).ok()
+    }
+}
