@@ -102,7 +102,7 @@ impl Linker {
                 facts.extend(lineage.shapes.windows(2).map(|pair| Fact::Subtype(pair[1], pair[0])));
                 facts.push(Fact::Extended(lineage.root));
             }
-            shape.implements.iter().for_each(|interface| self.implementation(interface, child, &mut facts));
+            shape.implements.iter().for_each(|interface| self.implementation(module.at(interface), child, &mut facts));
         }
         let dead = self.dead_code(module);
         for node in tree.node_ids() {
@@ -125,13 +125,13 @@ impl Linker {
                 Node::New { .. } if let Type::Shape(shape) = self.type_of(module, value) => shape,
                 _ => continue,
             };
-            self.implementation(declared, shape, &mut facts);
+            self.implementation(module.at(declared), shape, &mut facts);
         }
         facts
     }
 
-    fn implementation(&self, interface: &Annotation, child: In<ShapeId>, facts: &mut Vec<Fact>) {
-        if let Type::Shape(parent) = self.annotated(child.module, interface) {
+    fn implementation(&self, interface: In<&Annotation>, child: In<ShapeId>, facts: &mut Vec<Fact>) {
+        if let Type::Shape(parent) = self.annotated(interface.module, interface.id) {
             let is_abstract = |parent: In<ShapeId>| !matches!(parent.get().kind, ShapeKind::Literal);
             facts.extend((parent != child && is_abstract(parent)).then_some(Fact::Subtype(parent, child)));
         }

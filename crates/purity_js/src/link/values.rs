@@ -140,6 +140,9 @@ impl Evaluator<'_> {
             },
             Node::Or(left, _) if self.truth(*left) == Some(true) => self.value(*left),
             Node::Or(left, right) => self.either(*left, *right),
+            Node::And(left, _) if self.truth(*left) == Some(false) || self.value(*left) == Value::Nullish => {
+                Value::Nullish
+            }
             Node::And(_, right) => match self.value(*right) {
                 // The left side is the result only when it is falsy.
                 Value::Nullish | Value::Text(_) => Value::Text(None),
@@ -331,6 +334,7 @@ impl Evaluator<'_> {
         let is_top_level = tree.owner(test) == FunctionId::TOP;
         let actual = match (&tree[operands[0]], tree.spelling(operands[0]).as_deref()) {
             (Node::Global(_), Some("define")) if is_top_level => "undefined",
+            (Node::Global(_), Some("exports")) if is_top_level => "undefined",
             (_, Some("module" | "exports" | "module.exports")) if is_top_level && !tree.is_es_module => "object",
             _ if self.linker.builtins.is_callable(&self.standard(operands[0])?) => "function",
             _ => "object",

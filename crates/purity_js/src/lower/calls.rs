@@ -4,7 +4,7 @@ use purity_ir::{Arguments, Field, Name, Var};
 
 use super::{FORWARDED, Lowerer, Values};
 use crate::link::{In, Type, Value};
-use crate::runtime::{Arity, Selector, emit};
+use crate::runtime::{Arity, COMPUTED_NAME, Selector, emit};
 use crate::tree::{FunctionId, Key, Node, NodeId, Property, Storage};
 
 /// The arguments of a call, as the source has them.
@@ -114,6 +114,8 @@ impl Lowerer<'_> {
         };
         let arguments = self.arguments(Given::Listed(arguments));
         self.at(node);
+        let is_by_name = matches!((key, field), (Key::Computed(key), Field::Any) if self.is_method_name(key));
+        let field = if is_by_name { Field::named(COMPUTED_NAME) } else { field };
         self.send_method(receiver, &ty, field, arguments)
     }
 

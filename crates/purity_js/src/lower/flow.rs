@@ -6,7 +6,7 @@ use purity_ir::{Field, Name, Var};
 
 use super::{Lowerer, Values};
 use crate::link::Type;
-use crate::runtime::{NOT_AN_OBJECT, emit};
+use crate::runtime::{NOT_AN_ARRAY, NOT_AN_OBJECT, emit};
 use crate::tree::{BindingId, FunctionId, Node, NodeId, Operator};
 
 pub(super) struct Flow {
@@ -201,9 +201,20 @@ impl Lowerer<'_> {
             Node::Operation(Operator::InstanceOf, operands) if outcome => {
                 about(operands[0], self.linker.instance_type(self.value(operands[1])))
             }
-            Node::Call { callee, arguments, .. } if outcome && arguments.len() == 1 => {
-                let is_array = self.value(*callee).is_builtin("Array.isArray");
-                about(arguments[0], if is_array { Type::builtin("Array", []) } else { Type::Unknown })
+            Node::Call { callee, arguments, .. }
+                if arguments.len() == 1 && self.value(*callee).is_builtin("Array.isArray") =>
+            {
+                let declared = self.type_of(arguments[0]);
+                let fitting = declared.options().iter().filter(|option| option.is("Array") == outcome).cloned();
+                about(
+                    arguments[0],
+                    match Type::any_of(fitting) {
+                        Type::Unknown | Type::Nullish => {
+                            Type::builtin(if outcome { "Array" } else { NOT_AN_ARRAY }, [])
+                        }
+                        narrower => narrower,
+                    },
+                )
             }
             Node::Var(_) if !outcome => about(test, primitive()),
             _ => Vec::new(),
@@ -219,14 +230,16 @@ impl Lowerer<'_> {
         match self.fact(binding) {
             Some(Type::Text) => self.text,
             Some(Type::Number) => self.nothing,
-            Some(ty) if ty.is(NOT_AN_OBJECT) => self.builder.cast(values, Name::new(NOT_AN_OBJECT)),
+            Some(&Type::Builtin(name, _)) if matches!(&*name, NOT_AN_OBJECT | NOT_AN_ARRAY) => {
+                self.builder.cast(values, name)
+            }
             _ => values,
         }
     }
 
     pub(super) fn type_of(&self, node: NodeId) -> Type {
         match self.tree[node] {
-            Node::Var(binding) if let Some(ty) = self.fact(binding) => ty.clone(),
+            Node::Var(binding) if let Some(ty) = self.fact(binding).filter(|ty| !ty.is(NOT_AN_ARRAY)) => ty.clone(),
             _ => self.linker.type_of(self.module, node),
         }
     }

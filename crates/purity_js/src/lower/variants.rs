@@ -5,7 +5,7 @@ use purity_ir::Name;
 
 use super::Lowerer;
 use crate::link::{Type, Value};
-use crate::tree::{Node, NodeId};
+use crate::tree::{Node, NodeId, Operator};
 
 impl Lowerer<'_> {
     /// The path of the model for a call of a built-in function or class.
@@ -13,6 +13,9 @@ impl Lowerer<'_> {
         let variant = match &*path {
             "RegExp" if self.is_stateless(arguments) => "plain",
             "TypedArray" | "Buffer.from" if self.is_buffer(arguments) => "view",
+            "process.binding" if arguments.iter().all(|&it| self.value(it) == Value::Text(Some("util".into()))) => {
+                "util"
+            }
             _ if path.starts_with("Intl.") && self.is_literal(arguments.first()) => "locale",
             _ => return path,
         };
@@ -29,6 +32,14 @@ impl Lowerer<'_> {
             _ => false,
         };
         if names_locale { format!("{name}@locale").into() } else { name }
+    }
+
+    /// Whether the computed key of a call is a name, and not an index.
+    pub(super) fn is_method_name(&self, key: NodeId) -> bool {
+        let spelling = self.tree.spelling(key).unwrap_or_default().to_lowercase();
+        spelling.ends_with("name")
+            || spelling.ends_with("method")
+            || matches!(self.tree[key], Node::Operation(Operator::Template, _))
     }
 
     fn is_literal(&self, argument: Option<&NodeId>) -> bool {

@@ -149,6 +149,9 @@ impl<'a> Reader<'a> {
 
     pub(super) fn identifier(&mut self, identifier: &IdentifierReference<'_>) -> NodeId {
         match self.symbol(identifier) {
+            Some(symbol) if let Some((_, local)) = self.replaced.filter(|replaced| replaced.0 == symbol) => {
+                self.var(local)
+            }
             Some(symbol) if !self.is_ambient(symbol) => self.reference(symbol, Node::Var),
             _ => match identifier.name.as_str() {
                 "undefined" => self.add(Node::Nullish),

@@ -5,7 +5,7 @@ use oxc::ast::ast::{TSThisParameter, TSTypeParameterDeclaration};
 use oxc::span::{GetSpan, Span};
 use purity_ir::Name;
 
-use super::{Reader, Scope};
+use super::{Reader, Scope, helpers};
 use crate::ListedKind;
 use crate::tree::{Annotation, BindingId, Function, FunctionId, Key, Label, Node, NodeId, Wrapped};
 
@@ -181,7 +181,14 @@ impl<'a> Reader<'a> {
         }
         let anchor = self.scope.overloads.take().unwrap_or(anchor);
         let binding = self.declare(identifier);
-        let id = self.read_function(Callable::of_function(function), Some(self.label(&identifier.name, anchor)));
+        let callable = Callable::of_function(function);
+        let outer = self.replaced;
+        if helpers::replaces_itself(&identifier.name, callable.statements) {
+            let local = self.binding_in(FunctionId::new(self.tree.functions.len()), None);
+            self.replaced = Some((identifier.symbol_id(), local));
+        }
+        let id = self.read_function(callable, Some(self.label(&identifier.name, anchor)));
+        self.replaced = outer;
         let value = self.add(Node::Function(id));
         let assignment = self.assign_var(binding, value);
         self.scope.hoisted.push(assignment);

@@ -5,6 +5,7 @@ mod classes;
 mod comments;
 mod expressions;
 mod functions;
+mod helpers;
 mod idioms;
 mod jsdoc;
 mod jsx;
@@ -75,6 +76,8 @@ struct Reader<'a> {
     exports_alias: Option<BindingId>,
     /// A UMD wrapper's parameter, and the function that it is given.
     factory: Option<(BindingId, Option<&'a Expression<'a>>)>,
+    /// A function that only replaces itself with its real implementation, and the local that stands for it meanwhile.
+    replaced: Option<(SymbolId, BindingId)>,
     /// The function that a `@jsx` comment names.
     jsx_factory: Option<&'a str>,
     scope: Scope,
@@ -122,6 +125,7 @@ impl<'a> Reader<'a> {
             imported: FxHashMap::default(),
             exports_alias: None,
             factory: None,
+            replaced: None,
             jsx_factory: None,
             scope: Scope::default(),
             offset: 0,

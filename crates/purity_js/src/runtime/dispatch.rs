@@ -3,16 +3,24 @@
 use purity_ir::{Certainty, Dispatch, Field, Name, Receiver, Target};
 
 use super::methods::Lookup;
-use super::{Arity, Glue, NOT_AN_OBJECT, Selector, Symbol};
+use super::{Arity, COMPUTED_NAME, Glue, NOT_AN_ARRAY, NOT_AN_OBJECT, Selector, Symbol};
 use crate::link::{In, Linker, Root};
 use crate::tree::{FunctionId, ShapeId, ShapeKind};
 
 pub(crate) fn dispatch(linker: &Linker, receiver: Receiver, selector: Name) -> Dispatch {
     let Some(selector) = Selector::parse(&selector) else { return Dispatch::callback([]) };
+    let is_array = matches!(receiver, Receiver::Exact(ty) if &*ty == "Array");
+    let selector = match selector {
+        Selector::Method(name, arity) if &*name == COMPUTED_NAME && !is_array => {
+            Selector::Method(Name::new("*"), arity)
+        }
+        other => other,
+    };
     let dispatcher = Dispatcher { linker, selector };
     match receiver {
         Receiver::Exact(ty) => dispatcher.exact(ty),
         Receiver::Declared(None) => dispatcher.untyped(),
+        Receiver::Declared(Some(ty)) if &*ty == NOT_AN_ARRAY => dispatcher.untyped(),
         Receiver::Declared(Some(ty)) => match linker.symbols.find(ty) {
             Some(Symbol::Shape(shape)) => dispatcher.declared_shape(shape),
             _ => dispatcher.declared_builtin(ty),

@@ -26,6 +26,12 @@ use crate::tree::{FunctionId, ShapeKind};
 /// The declared type of a value that `typeof` has shown not to be an object.
 pub(crate) const NOT_AN_OBJECT: &str = "primitive";
 
+/// The declared type of a value that `Array.isArray` has turned down.
+pub(crate) const NOT_AN_ARRAY: &str = "non-array";
+
+/// The name of a method that is picked by a computed name. One that may be picked by an index is `*`.
+pub(crate) const COMPUTED_NAME: &str = "[name]";
+
 pub(crate) fn body(linker: &Linker, name: Name) -> Body {
     let Some(symbol) = linker.symbols.find(name) else { return linker.builtins.body(name) };
     match symbol {
@@ -73,6 +79,8 @@ pub(crate) fn narrow(linker: &Linker, value: Receiver, to: Name) -> Option<Name>
             let is_object = shape(ty).is_some() || matches!(&*ty, "Object" | "Array" | "Map" | "Set" | "Date");
             (!is_object).then_some(to)
         }
+        Receiver::Exact(ty) if &*to == NOT_AN_ARRAY => (&*ty != "Array").then_some(to),
+        Receiver::Declared(Some(known)) if &*to == NOT_AN_ARRAY => Some(known),
         Receiver::Declared(Some(known)) if &*known == NOT_AN_OBJECT => Some(known),
         Receiver::Declared(Some(known)) => match shape(known).zip(shape(to)) {
             Some((inner, outer))

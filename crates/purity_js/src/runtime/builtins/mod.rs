@@ -234,7 +234,8 @@ fn plain(name: &str) -> &str {
 /// How users spell a model's name.
 pub(super) fn label(name: &str) -> String {
     let path = plain(name).trim_start_matches("node:").trim_start_matches("npm:").replace("StatefulRegExp", "RegExp");
-    let path = ["@locale", "@view", "@plain"].iter().fold(&*path, |path, variant| path.trim_end_matches(variant));
+    let path =
+        ["@locale", "@view", "@plain", "@util"].iter().fold(&*path, |path, variant| path.trim_end_matches(variant));
     let path = path.strip_prefix("any.prototype").unwrap_or(path);
     if name.starts_with("new:") { format!("new {path}") } else { path.to_owned() }
 }

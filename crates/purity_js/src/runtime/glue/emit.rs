@@ -117,7 +117,9 @@ pub(crate) fn missing(linker: &Linker, builder: &mut Builder, origin: Name) -> V
         builder.effect(Class::MutableState, Mode::Observes, Some(root));
         return builder.opaque(None);
     }
-    builder.effect(Class::Unknown, Mode::Both, Some(origin.trim_end_matches('#').into()));
+    let is_computed = origin.ends_with(".*") || linker.builtins.global(origin).is_some();
+    let class = if is_computed { Class::DynamicCall } else { Class::Unknown };
+    builder.effect(class, Mode::Both, Some(origin.trim_end_matches('#').into()));
     builder.constant(linker.name(Symbol::Missing(origin)))
 }
 
