@@ -1,5 +1,7 @@
 //! End-to-end tests. They share one binary, because each costs a link.
 
+mod check;
+mod report;
 mod usage;
 
 use purity_test::Workspace;
