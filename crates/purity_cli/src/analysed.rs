@@ -35,12 +35,16 @@ pub struct Counts {
     pub unknown: usize,
 }
 
-pub fn load(input: &Input) -> Result<(&'static Project, Config)> {
+pub fn options(input: &Input) -> Result<(Options, Config)> {
     let Input { paths, deps, no_deps, sources, config } = input.clone();
     let config = Config::load(&paths, &config)?;
     let (known, presets) = (config.known.clone(), config.presets.clone());
-    let project = purity_project::load(&Options { paths, deps, no_deps, sources, known, presets })?;
-    Ok((Box::leak(Box::new(project)), config))
+    Ok((Options { paths, deps, no_deps, sources, known, presets }, config))
+}
+
+pub fn load(input: &Input) -> Result<(&'static Project, Config)> {
+    let (options, config) = options(input)?;
+    Ok((Box::leak(Box::new(purity_project::load(&options)?)), config))
 }
 
 pub fn analyse(program: &'static dyn Program, functions: &[Name]) -> &'static Analysis<'static> {
@@ -65,6 +69,10 @@ pub fn warn_of_gaps(project: &Project) -> Vec<Skipped> {
 impl Analysed {
     pub fn new(input: &Input) -> Result<Self> {
         let (project, config) = load(input)?;
+        Self::of(project, config)
+    }
+
+    pub fn of(project: &'static Project, config: Config) -> Result<Self> {
         let mut functions = Vec::new();
         for frontend in &project.frontends {
             let (frontend, mut entries) = (&**frontend, frontend.entries());

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::commands::{check, explain, report, suggest};
+use crate::commands::{check, explain, instrument, observe, report, suggest, test};
 
 /// Tells which functions are pure, and shows the call that makes the rest not.
 #[derive(Parser)]
@@ -26,6 +26,12 @@ pub enum Command {
     Check(check::Args),
     /// List claims that would hold and are not yet written
     Suggest(suggest::Args),
+    /// Run JavaScript functions in isolation, and try to catch them out
+    Test(test::Args),
+    /// Watch JavaScript functions while the project's own tests run
+    Observe(observe::Args),
+    /// Print a file as `observe` gives it to Node
+    Instrument(instrument::Args),
     /// Print the JSON schema of purity.toml
     Schema,
     /// Print a completion script for a shell

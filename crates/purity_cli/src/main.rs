@@ -4,6 +4,7 @@ mod analysed;
 mod args;
 mod claimed;
 mod commands;
+mod executed;
 mod output;
 mod progress;
 

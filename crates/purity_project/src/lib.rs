@@ -17,6 +17,7 @@ use anyhow::{Result, bail, ensure};
 use purity_ir::{Frontend, Known};
 
 pub use config::{Config, ConfiguredClaim};
+pub use js::js_program;
 pub use paths::{display_path, read_text};
 pub use write::{insert, replace_file};
 

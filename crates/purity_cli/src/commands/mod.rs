@@ -2,8 +2,11 @@
 
 pub mod check;
 pub mod explain;
+pub mod instrument;
+pub mod observe;
 pub mod report;
 pub mod suggest;
+pub mod test;
 
 use std::io::{Write, stdout};
 use std::process::ExitCode;
@@ -20,6 +23,9 @@ pub fn run(command: Command) -> Result<ExitCode> {
         Command::Explain(args) => explain::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Suggest(args) => suggest::run(&args),
+        Command::Test(args) => test::run(args),
+        Command::Observe(args) => observe::run(&args),
+        Command::Instrument(args) => instrument::run(&args),
         Command::Schema => print(purity_project::Config::schema().as_bytes()),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -13,9 +13,6 @@ use crate::analysed::{Analysed, Counts, Function};
 use crate::args::Input;
 use crate::output::{self, BOLD, Plain, html, json, wording};
 
-/// A longer name is left to stick out, so that it does not push every verdict of its module aside.
-const NAME_WIDTH: usize = 44;
-
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -79,8 +76,7 @@ impl Args {
 }
 
 fn module_text(functions: &[&Function]) -> String {
-    let widths = functions.iter().map(|function| function.member().chars().count());
-    let width = widths.filter(|&width| width <= NAME_WIDTH).max().unwrap_or(0);
+    let width = wording::name_width(functions.iter().copied());
     let title = format!("{}\n", output::paint(BOLD, Plain(&functions[0].entry.module)));
     let lines = functions
         .iter()

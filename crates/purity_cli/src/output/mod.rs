@@ -5,6 +5,7 @@ pub mod findings;
 pub mod github;
 pub mod html;
 pub mod json;
+pub mod outcomes;
 pub mod sarif;
 pub mod wording;
 

@@ -47,3 +47,9 @@ fn list(items: &[String]) -> String {
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
+
+/// The width of a column of names. A very long one is left to stick out, so that it does not push the rest aside.
+pub fn name_width<'f>(functions: impl Iterator<Item = &'f Function>) -> usize {
+    const WIDEST: usize = 44;
+    functions.map(|function| function.member().chars().count()).filter(|&width| width <= WIDEST).max().unwrap_or(0)
+}

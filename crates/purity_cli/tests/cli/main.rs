@@ -2,6 +2,7 @@
 
 mod check;
 mod report;
+mod sandbox;
 mod usage;
 
 use purity_test::Workspace;

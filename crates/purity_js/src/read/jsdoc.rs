@@ -10,10 +10,10 @@ const LONGEST_TYPE: usize = 200;
 
 /// A tag that has a type: `@param {number} count`.
 #[derive(Debug, PartialEq, Eq)]
-struct Tag<'a> {
-    kind: &'a str,
-    ty: &'a str,
-    name: &'a str,
+pub struct Tag<'a> {
+    pub kind: &'a str,
+    pub ty: &'a str,
+    pub name: &'a str,
 }
 
 impl<'a> Reader<'a> {
@@ -117,7 +117,8 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn tags(doc: &str) -> impl Iterator<Item = Tag<'_>> {
+/// The tags of a comment that have a type.
+pub fn tags(doc: &str) -> impl Iterator<Item = Tag<'_>> {
     doc.split('@').skip(1).filter_map(|text| {
         let (kind, rest) = text.split_once(char::is_whitespace)?;
         let inside = rest.trim_start().strip_prefix('{')?;

@@ -1,0 +1,32 @@
+//! `purity instrument`: shows a file as `purity observe` gives it to Node.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail, ensure};
+use purity_ir::{Frontend, Skipped};
+use purity_project::Options;
+
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A JavaScript or TypeScript file
+    file: PathBuf,
+}
+
+pub fn run(Args { file }: &Args) -> Result<ExitCode> {
+    ensure!(file.is_file(), "{} is not a file", file.display());
+    let program = purity_project::js_program(&Options { paths: vec![file.clone()], ..Options::default() })?;
+    let program = program.with_context(|| format!("{} is not JavaScript or TypeScript", file.display()))?;
+    let path = file.canonicalize()?;
+    if let Some(Skipped { file, reason }) = program.skipped().iter().find(|it| it.file == program.host().display(&path))
+    {
+        bail!("cannot read {file}: {reason}");
+    }
+    let mut out = output::stdout();
+    out.write_all(purity_sandbox::observed_source(&program, &path)?.as_bytes())?;
+    out.flush()?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,42 @@
+//! `purity test`: runs JavaScript functions in isolation, and tries to catch them out.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use purity_check::Pattern;
+use purity_sandbox::Settings;
+
+use crate::args::Input;
+use crate::executed::Candidates;
+use crate::output::Format;
+use crate::output::outcomes::{self, Run};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    input: Input,
+    /// Test just this file, class or function, and fail if it is refuted; globs are allowed (repeatable)
+    #[arg(long, value_name = "PATTERN")]
+    only: Vec<Pattern>,
+    /// Run each function alone, in strict mode, where any outer name fails
+    #[arg(long)]
+    strict: bool,
+    /// Let functions use this global (repeatable)
+    #[arg(long, value_name = "NAME")]
+    allow: Vec<String>,
+    /// The same seed gives the same calls
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u32,
+    /// How many sets of inputs each function gets
+    #[arg(long, value_name = "N", default_value_t = 40, value_parser = clap::value_parser!(u32).range(1..))]
+    runs: u32,
+    #[arg(long, value_name = "F", default_value = "text")]
+    format: Format,
+}
+
+pub fn run(Args { input, only, strict, allow, seed, runs, format }: Args) -> Result<ExitCode> {
+    let candidates = Candidates::new(&input, &only)?;
+    let settings = Settings { seed, runs, strict, allow };
+    let evidence = purity_sandbox::test(candidates.program, &candidates.chosen, &settings);
+    outcomes::report(&candidates.judge(evidence), Run { seed: Some(seed), strict }, format)
+}

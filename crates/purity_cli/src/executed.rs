@@ -1,0 +1,97 @@
+//! A project's JavaScript functions, before and after they are run: what `test` and `observe` share.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use purity_check::{Obligation, Pattern};
+use purity_ir::{Name, Trust};
+use purity_js::{JavaScript, Listed, ListedKind};
+use purity_project::{Options, Project};
+use purity_sandbox::{Effect, Evidence, Outcome};
+use rustc_hash::FxHashMap;
+
+use crate::analysed::{self, Analysed, Function};
+use crate::args::Input;
+use crate::claimed::Claimed;
+
+const TEST_FOLDERS: &[&str] = &["test", "tests", "spec", "__tests__", "__mocks__"];
+const TEST_MARKS: &[&str] = &[".test.", ".spec.", "_test.", "-test.", ".config."];
+
+pub struct Candidates {
+    pub program: &'static JavaScript,
+    /// Indexes into the program's functions: those that are not part of a test.
+    pub runnable: Vec<usize>,
+    /// Those of them that the user asked about.
+    pub chosen: Vec<usize>,
+    functions: FxHashMap<&'static str, &'static Function>,
+    claims: FxHashMap<Name, Obligation>,
+    are_named: bool,
+}
+
+pub struct Executed {
+    pub function: &'static Function,
+    pub evidence: Evidence,
+    /// The effect that fails the run: one that the function was to be without.
+    pub failure: Option<Effect>,
+}
+
+impl Candidates {
+    pub fn new(input: &Input, only: &[Pattern]) -> Result<Self> {
+        let (options, config) = analysed::options(input)?;
+        let program: &JavaScript = Box::leak(Box::new(load(&options)?));
+        let project = Project { frontends: vec![Box::new(load(&options)?)], unbuilt: Vec::new() };
+        let analysed = Analysed::of(Box::leak(Box::new(project)), config)?;
+        let functions: FxHashMap<_, _> =
+            analysed.select(only)?.into_iter().map(|it| (it.entry.id.as_str(), it)).collect();
+
+        let roots = input.paths.iter().map(|path| path.canonicalize()).collect::<Result<Vec<_>, _>>()?;
+        let is_runnable = |listed: &Listed| listed.kind != ListedKind::Module && !is_test(&listed.path, &roots);
+        let listed = program.functions();
+        let runnable: Vec<_> = (0..listed.len()).filter(|&id| is_runnable(&listed[id])).collect();
+        let chosen: Vec<_> =
+            runnable.iter().copied().filter(|&id| functions.contains_key(listed[id].entry.id.as_str())).collect();
+        ensure!(
+            !chosen.is_empty(),
+            "found no function to run: tests and tools' configuration are left out, unless a PATH names them"
+        );
+
+        let parts = Claimed::new(analysed.project, &analysed.config, Trust::default())?.parts;
+        let claims = parts.into_iter().flat_map(|part| part.obligations).filter(|claim| !claim.source.is_advisory);
+        let claims = claims.map(|claim| (claim.function, claim)).collect();
+        Ok(Self { program, runnable, chosen, functions, claims, are_named: !only.is_empty() })
+    }
+
+    /// Sets the evidence on each chosen function beside its verdict and its claim.
+    pub fn judge(&self, evidence: Vec<Evidence>) -> Vec<Executed> {
+        let judge = |(&id, evidence): (&usize, Evidence)| {
+            let function = self.functions[self.program.functions()[id].entry.id.as_str()];
+            let claim = self.claims.get(&function.entry.function);
+            let is_forbidden = |effect: &&Effect| claim.map_or(self.are_named, |claim| !claim.waives(effect.class));
+            Executed { function, failure: effects_of(&evidence).iter().find(is_forbidden).cloned(), evidence }
+        };
+        self.chosen.iter().zip(evidence).map(judge).collect()
+    }
+}
+
+impl Executed {
+    pub fn effects(&self) -> &[Effect] {
+        effects_of(&self.evidence)
+    }
+}
+
+fn effects_of(evidence: &Evidence) -> &[Effect] {
+    if let Outcome::Refuted(effects) = &evidence.outcome { effects } else { &[] }
+}
+
+fn load(options: &Options) -> Result<JavaScript> {
+    purity_project::js_program(options)?
+        .context("found no JavaScript or TypeScript files, which are all that purity can run")
+}
+
+/// Only the part of a path below what the user named counts.
+fn is_test(path: &Path, roots: &[PathBuf]) -> bool {
+    let below = roots.iter().filter_map(|root| path.strip_prefix(root).ok()).min_by_key(|rest| rest.as_os_str().len());
+    below.into_iter().flatten().map(|part| part.to_string_lossy()).any(|part| {
+        TEST_FOLDERS.contains(&&*part) || part.starts_with("test.") || TEST_MARKS.iter().any(|mark| part.contains(mark))
+    })
+}

@@ -1,0 +1,128 @@
+// Tests the functions of one module, in a realm of its own.
+
+const { hooks } = require('../watch/monitor');
+const { Loader } = require('./loader');
+const { chance, pick, reseed, shuffled } = require('./random');
+const { learn, registryHooks, sites } = require('./registry');
+const { Subject, describeError } = require('./subject');
+const { barrenScope, installWorld } = require('./world');
+
+/** In thousands of loop turns and calls. */
+const FUEL_TO_LOAD = 200_000;
+/** How many functions of imported modules get a chance to change what this one reads, and how often. */
+const MOST_NEIGHBOURS = 40;
+const NEIGHBOUR_ROUNDS = 3;
+/** A function that has only thrown gets this many times its share of inputs. */
+const PATIENCE = 3;
+const LONGEST_LIST = 5;
+
+class Session {
+  /** @type {Subject[]} */
+  subjects = [];
+  /** @type {Subject | undefined} The one that is running, and to blame if the run breaks off. */
+  current;
+
+  /**
+   * @param {import('./types').Host} host
+   * @param {import('./types').Plan} plan
+   */
+  constructor(host, plan) {
+    this.host = host;
+    this.plan = plan;
+  }
+
+  /** Gives the reason if the module does not load. */
+  run() {
+    const { file, seed, excluded } = this.plan;
+    reseed(seed);
+    const failure = this.#load();
+    if (failure) return failure;
+
+    const own = new Set(this.host.manifest(file).sites.map(({ id }) => id));
+    const runnable = [...sites.values()].filter(({ id }) => !excluded.includes(id));
+    const subject = (/** @type {import('./types').Site} */ site) => new Subject(site, this.host, this.plan.allow);
+    this.subjects = runnable.filter(({ id }) => own.has(id)).map(subject);
+    const neighbours = runnable.filter(({ id, internal }) => !own.has(id) && !internal).slice(0, MOST_NEIGHBOURS);
+
+    // Calling an internal function out of turn can change what is in truth a constant, so the others are judged first.
+    this.#exercise(
+      this.subjects.filter(({ site }) => !site.internal),
+      neighbours.map(subject),
+    );
+    this.#exercise(
+      this.subjects.filter(({ site }) => site.internal),
+      [],
+    );
+    return undefined;
+  }
+
+  #load() {
+    const { file, strict, allow } = this.plan;
+    installWorld(globalThis);
+    const loader = new Loader(
+      this.host,
+      { ...hooks, ...registryHooks },
+      learn,
+      strict ? barrenScope(allow) : undefined,
+    );
+    /** @type {string | undefined} */
+    let failure;
+    const finished = this.host.guard(() => {
+      try {
+        loader.load(file);
+        loader.learnTypes(file);
+      } catch (error) {
+        failure = describeError(error);
+      }
+    }, FUEL_TO_LOAD);
+    return finished ? failure : 'it ran into the limit on time';
+  }
+
+  /**
+   * @param {Subject[]} subjects
+   * @param {Subject[]} neighbours
+   */
+  #exercise(subjects, neighbours) {
+    const { runs } = this.plan;
+    if (subjects.length === 0) return;
+    for (let round = 0; round < runs * PATIENCE; round++) {
+      const due =
+        round < runs ? subjects : subjects.filter(({ returns, findings }) => returns === 0 && findings.size === 0);
+      if (due.length === 0) break;
+      // Small inputs come first, and make the best counterexamples.
+      this.#round(due, Math.min(1 + (round >> 1), LONGEST_LIST));
+    }
+    for (let round = 0; round < NEIGHBOUR_ROUNDS; round++) this.#round(neighbours, 2);
+    for (const subject of shuffled(subjects)) {
+      this.current = subject;
+      for (const call of subject.quiet) subject.replay(call);
+    }
+  }
+
+  /**
+   * @param {Subject[]} subjects
+   * @param {number} size
+   */
+  #round(subjects, size) {
+    for (const subject of shuffled(subjects)) {
+      this.current = subject;
+      if (chance(0.5)) subject.replay(pick(subject.quiet));
+      subject.tryNewInputs(size);
+    }
+  }
+}
+
+/**
+ * @param {Omit<import('./types').Host, 'manifest'> & { manifest(file: string): string }} host
+ * @param {string} plan As JSON.
+ */
+module.exports = function start(host, plan) {
+  const { parse, stringify } = JSON;
+  Error.stackTraceLimit = 30;
+  const session = new Session({ ...host, manifest: (file) => parse(host.manifest(file)) }, parse(plan));
+  return {
+    run: () => session.run(),
+    report: () =>
+      stringify({ current: session.current?.site.id, subjects: session.subjects.map((subject) => subject.report()) }),
+  };
+};

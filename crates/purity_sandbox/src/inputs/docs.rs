@@ -1,0 +1,117 @@
+//! Types in documentation comments. They are near enough to TypeScript's for its parser to read them.
+
+use std::collections::BTreeMap;
+
+use oxc::allocator::Allocator;
+use oxc::ast::ast::Statement;
+use oxc::semantic::NodeId;
+use oxc::span::{GetSpan, SourceType};
+use purity_js::doc_tags;
+
+use super::Parameter;
+use super::shape::{self, Shape};
+use crate::syntax::{Syntax, parse};
+
+/// This also bounds how deeply a type nests.
+const LONGEST_TYPE: usize = 400;
+
+/// Documentation comments, with the offset of the code that follows each, in order.
+pub struct Docs<'a>(Vec<(u32, &'a str)>);
+
+impl<'a> Docs<'a> {
+    pub fn of(syntax: &Syntax<'a>) -> Self {
+        let comments = syntax.program().comments.iter().filter(|comment| comment.is_jsdoc());
+        Self(comments.map(|comment| (comment.attached_to, syntax.text(comment.content_span()))).collect())
+    }
+
+    /// What the comment on a function, or on the statement or member that it is the value of, lists.
+    pub(super) fn parameters(&self, syntax: &Syntax<'a>, function: NodeId) -> Vec<Parameter> {
+        let holders = syntax.semantic.nodes().ancestor_kinds(function).take(3);
+        let end = syntax.kind(function).span().end;
+        // Only a closing bracket and a semicolon may come between the end of the function and that of its holder.
+        let mut anchors =
+            [syntax.kind(function)].into_iter().chain(holders.take_while(|holder| holder.span().end <= end + 2));
+        let Some(doc) = anchors.find_map(|anchor| self.at(anchor.span().start)) else { return Vec::new() };
+
+        let mut parameters: Vec<Parameter> = Vec::new();
+        for tag in doc_tags(doc).filter(|tag| matches!(tag.kind, "param" | "arg" | "argument")) {
+            let optional = tag.ty.ends_with('=') || doc.contains(&format!("}} [{}", tag.name));
+            let shape = parse_type(tag.ty);
+            match (tag.name.split_once('.'), parameters.last_mut()) {
+                (Some((_, field)), Some(whole)) => add_field(&mut whole.shape, field, shape, optional),
+                _ => parameters.push(Parameter {
+                    name: tag.name.to_owned(),
+                    shape,
+                    optional,
+                    rest: tag.ty.starts_with("..."),
+                    ..Parameter::default()
+                }),
+            }
+        }
+        parameters
+    }
+
+    fn at(&self, offset: u32) -> Option<&'a str> {
+        let after = self.0.partition_point(|&(anchor, _)| anchor <= offset);
+        self.0[..after].last().filter(|&&(anchor, _)| anchor == offset).map(|&(_, doc)| doc)
+    }
+
+    pub fn typedefs(&self) -> Vec<(String, Shape)> {
+        let mut defined = Vec::new();
+        for (_, doc) in self.0.iter().filter(|(_, doc)| doc.contains("@typedef")) {
+            for tag in doc_tags(doc) {
+                match (tag.kind, defined.last_mut()) {
+                    ("typedef", _) => defined.push((tag.name.to_owned(), parse_type(tag.ty))),
+                    ("property" | "prop", Some((_, whole))) => add_field(whole, tag.name, parse_type(tag.ty), false),
+                    _ => {}
+                }
+            }
+        }
+        defined
+    }
+}
+
+fn add_field(whole: &mut Shape, name: &str, shape: Shape, optional: bool) {
+    if !matches!(whole, Shape::Object { .. }) {
+        *whole = Shape::Object { fields: BTreeMap::new() };
+    }
+    if let Shape::Object { fields } = whole {
+        fields.insert(name.to_owned(), if optional { shape.or_undefined() } else { shape });
+    }
+}
+
+fn parse_type(text: &str) -> Shape {
+    if text.len() > LONGEST_TYPE {
+        return Shape::Any;
+    }
+    let text = text.trim_start_matches(['.', '?', '!']).trim_end_matches('=');
+    let text = if text.starts_with("function") { "Function" } else { text };
+    let source = format!("type T = {}", text.replace(".<", "<").replace('*', "any"));
+    let allocator = Allocator::default();
+    match parse(&allocator, &source, SourceType::ts()).as_ref().map(|program| program.body.first()) {
+        Ok(Some(Statement::TSTypeAliasDeclaration(alias))) => shape::of_lone_type(&alias.type_annotation),
+        _ => Shape::Any,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Shape, parse_type};
+
+    #[test]
+    fn closure_compiler_spellings_mean_what_typescript_ones_do() {
+        assert_eq!(parse_type("?Array.<*>="), parse_type("any[]"));
+        assert_eq!(parse_type("...number"), parse_type("number"));
+        assert_ne!(parse_type("number"), Shape::Any);
+    }
+
+    #[test]
+    fn a_type_with_an_unclosed_bracket_is_any() {
+        let pieces = ["{", "<", "(", "[", "|", ",", ":", "é", "Map", "*", ".", " ", "=>"];
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..500 {
+            let tail: String = (0..random.usize(..20)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            assert_eq!(parse_type(&format!("({tail}")), Shape::Any, "{tail}");
+        }
+    }
+}

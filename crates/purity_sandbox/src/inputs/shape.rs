@@ -1,0 +1,208 @@
+//! TypeScript's types, cut down to what it takes to make a value of one.
+
+use std::collections::BTreeMap;
+
+use oxc::ast::AstKind;
+use oxc::ast::ast::{
+    TSEnumDeclaration, TSInterfaceDeclaration, TSLiteral, TSSignature, TSTupleElement, TSType, TSTypeAnnotation,
+    TSTypeName, TSTypeOperatorOperator, TSTypeParameterInstantiation,
+};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::usage::literal;
+use crate::syntax::Syntax;
+
+const DEEPEST: u8 = 8;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+pub enum Shape {
+    #[default]
+    Any,
+    Literal {
+        value: Value,
+    },
+    /// A primitive, a built-in class, or a type or class of the project.
+    Named {
+        name: String,
+        arguments: Vec<Shape>,
+    },
+    Tuple {
+        of: Vec<Shape>,
+    },
+    Union {
+        of: Vec<Shape>,
+    },
+    Intersection {
+        of: Vec<Shape>,
+    },
+    Object {
+        fields: BTreeMap<String, Shape>,
+    },
+    Function {
+        result: Box<Shape>,
+    },
+}
+
+impl Shape {
+    fn named(name: &str, arguments: Vec<Self>) -> Self {
+        Self::Named { name: name.to_owned(), arguments }
+    }
+
+    pub fn or_undefined(self) -> Self {
+        Self::Union { of: vec![self.clone(), self, Self::named("undefined", Vec::new())] }
+    }
+
+    pub fn element(self) -> Self {
+        match self {
+            Self::Named { name, arguments } if name.ends_with("Array") => {
+                arguments.into_iter().next().unwrap_or_default()
+            }
+            _ => Self::Any,
+        }
+    }
+}
+
+pub fn of_annotation<'a>(syntax: Option<&Syntax<'a>>, annotation: Option<&TSTypeAnnotation<'a>>) -> Shape {
+    Reader { syntax, depth: 0 }.annotation(annotation)
+}
+
+/// For a type that is in no file, as those in comments are not.
+pub fn of_lone_type(ty: &TSType<'_>) -> Shape {
+    Reader { syntax: None, depth: 0 }.shape(ty)
+}
+
+pub fn declared_types(syntax: &Syntax<'_>) -> BTreeMap<String, Shape> {
+    let reader = Reader { syntax: Some(syntax), depth: 0 };
+    let declared = syntax.nodes().filter_map(|node| match node.kind() {
+        AstKind::TSTypeAliasDeclaration(alias) => Some((alias.id.name, reader.shape(&alias.type_annotation))),
+        AstKind::TSInterfaceDeclaration(interface) => Some((interface.id.name, reader.interface(interface))),
+        AstKind::TSEnumDeclaration(enumeration) => Some((enumeration.id.name, members_of(enumeration))),
+        _ => None,
+    });
+    declared.map(|(name, shape)| (name.to_string(), shape)).collect()
+}
+
+fn members_of(enumeration: &TSEnumDeclaration<'_>) -> Shape {
+    let mut next = 0.0;
+    let values = enumeration.body.members.iter().filter_map(|member| {
+        let value = member.initializer.as_ref().map_or_else(|| literal::number(next), literal::of)?;
+        next = value.as_f64().map_or(next, |number| number + 1.0);
+        Some(Shape::Literal { value })
+    });
+    Shape::Union { of: values.collect() }
+}
+
+#[derive(Clone, Copy)]
+struct Reader<'r, 'a> {
+    syntax: Option<&'r Syntax<'a>>,
+    depth: u8,
+}
+
+impl<'a> Reader<'_, 'a> {
+    fn annotation(self, annotation: Option<&TSTypeAnnotation<'a>>) -> Shape {
+        annotation.map_or(Shape::Any, |annotation| self.shape(&annotation.type_annotation))
+    }
+
+    fn shape(self, ty: &TSType<'a>) -> Shape {
+        if self.depth == DEEPEST {
+            return Shape::Any;
+        }
+        let inner = Self { depth: self.depth + 1, ..self };
+        let all = |types: &[TSType<'a>]| types.iter().map(|ty| inner.shape(ty)).collect();
+        let plain = |name| Shape::named(name, Vec::new());
+        match ty {
+            TSType::TSNumberKeyword(_) => plain("number"),
+            TSType::TSStringKeyword(_) | TSType::TSTemplateLiteralType(_) => plain("string"),
+            TSType::TSBooleanKeyword(_) | TSType::TSTypePredicate(_) => plain("boolean"),
+            TSType::TSBigIntKeyword(_) => plain("bigint"),
+            TSType::TSObjectKeyword(_) | TSType::TSMappedType(_) => plain("object"),
+            TSType::TSUndefinedKeyword(_) | TSType::TSVoidKeyword(_) => plain("undefined"),
+            TSType::TSNullKeyword(_) => Shape::Literal { value: Value::Null },
+            TSType::TSLiteralType(ty) => of_literal(&ty.literal),
+            TSType::TSArrayType(array) => Shape::named("Array", vec![inner.shape(&array.element_type)]),
+            TSType::TSTupleType(tuple) => {
+                Shape::Tuple { of: tuple.element_types.iter().map(|item| inner.item(item)).collect() }
+            }
+            TSType::TSNamedTupleMember(member) => inner.item(&member.element_type),
+            TSType::TSUnionType(union) => Shape::Union { of: all(&union.types) },
+            // `string & { brand: 'id' }` is a string.
+            TSType::TSIntersectionType(both) if both.types.first().is_some_and(TSType::is_keyword) => {
+                inner.shape(&both.types[0])
+            }
+            TSType::TSIntersectionType(both) => Shape::Intersection { of: all(&both.types) },
+            TSType::TSTypeLiteral(object) => inner.members(&object.members),
+            TSType::TSFunctionType(function) => inner.function(Some(&function.return_type)),
+            TSType::TSParenthesizedType(ty) => inner.shape(&ty.type_annotation),
+            TSType::TSTypeOperatorType(ty) if ty.operator == TSTypeOperatorOperator::Keyof => plain("string"),
+            TSType::TSTypeOperatorType(ty) => inner.shape(&ty.type_annotation),
+            TSType::TSTypeReference(ty) => inner.reference(&ty.type_name, ty.type_arguments.as_deref()),
+            _ => Shape::Any,
+        }
+    }
+
+    fn item(self, item: &TSTupleElement<'a>) -> Shape {
+        item.as_ts_type().map_or(Shape::Any, |ty| self.shape(ty))
+    }
+
+    fn function(self, result: Option<&TSTypeAnnotation<'a>>) -> Shape {
+        Shape::Function { result: Box::new(self.annotation(result)) }
+    }
+
+    fn reference(self, name: &TSTypeName<'a>, arguments: Option<&TSTypeParameterInstantiation<'a>>) -> Shape {
+        let name = match name {
+            TSTypeName::IdentifierReference(name) => {
+                let declaration = self.syntax.and_then(|syntax| syntax.declaration(name));
+                if let Some(parameter) = declaration.and_then(|node| node.kind().as_ts_type_parameter()) {
+                    return parameter.constraint.as_ref().map_or(Shape::Any, |bound| self.shape(bound));
+                }
+                name.name
+            }
+            TSTypeName::QualifiedName(name) => name.right.name,
+            TSTypeName::ThisExpression(_) => return Shape::Any,
+        };
+        Shape::named(&name, arguments.iter().flat_map(|list| &list.params).map(|ty| self.shape(ty)).collect())
+    }
+
+    fn interface(self, interface: &TSInterfaceDeclaration<'a>) -> Shape {
+        let own = self.members(&interface.body.body);
+        if interface.extends.is_empty() {
+            return own;
+        }
+        let bases = interface.extends.iter().map(|base| self.reference(&base.type_name, None));
+        Shape::Intersection { of: bases.chain([own]).collect() }
+    }
+
+    fn members(self, members: &[TSSignature<'a>]) -> Shape {
+        let mut fields = BTreeMap::new();
+        for member in members {
+            let (key, shape, optional) = match member {
+                TSSignature::TSPropertySignature(it) => {
+                    (&it.key, self.annotation(it.type_annotation.as_deref()), it.optional)
+                }
+                TSSignature::TSMethodSignature(it) => (&it.key, self.function(it.return_type.as_deref()), it.optional),
+                TSSignature::TSCallSignatureDeclaration(call) => return self.function(call.return_type.as_deref()),
+                TSSignature::TSIndexSignature(index) if members.len() == 1 => {
+                    let key = Shape::named("string", Vec::new());
+                    return Shape::named("Record", vec![key, self.annotation(Some(&index.type_annotation))]);
+                }
+                _ => continue,
+            };
+            fields.extend(
+                key.static_name().map(|name| (name.into_owned(), if optional { shape.or_undefined() } else { shape })),
+            );
+        }
+        Shape::Object { fields }
+    }
+}
+
+fn of_literal(ty: &TSLiteral<'_>) -> Shape {
+    let value = match ty {
+        TSLiteral::BooleanLiteral(it) => it.value.into(),
+        TSLiteral::NumericLiteral(it) => it.value.into(),
+        TSLiteral::StringLiteral(it) => it.value.as_str().into(),
+        _ => return Shape::Any,
+    };
+    Shape::Literal { value }
+}
