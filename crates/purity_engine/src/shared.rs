@@ -71,7 +71,12 @@ impl SharedHeap {
         contents.writer = contents.writer.or(stored.late.map(|line| (writer, line)));
         if before != (contents.values.len(), contents.writer) {
             // Every load looks through the base.
-            let readers = overlapping(&object.readers, if field == Field::Base { Field::Deep } else { field });
+            let readers = overlapping(
+                &object.readers,
+                if matches!(field, Field::Base | Field::Prototype) { Field::Deep } else { field },
+            );
+            let readers =
+                readers.chain(object.readers.get_key_value(&Field::Prototype).filter(|_| field == Field::Prototype));
             let sees_own_stores = |reader: &JobId| *reader == writer && stored.late.is_none();
             stale.extend(readers.flat_map(|(_, readers)| readers).copied().filter(|reader| !sees_own_stores(reader)));
         }

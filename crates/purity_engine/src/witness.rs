@@ -186,7 +186,7 @@ impl Analysis<'_> {
                 Field::Named(name) => spelt.extend([".", &self.queries.program.display(*name)]),
                 Field::Element | Field::Any => spelt.push_str("[]"),
                 Field::Deep => return format!("something inside {spelt}"),
-                Field::Base => {}
+                Field::Base | Field::Prototype => {}
                 Field::Hidden(_) | Field::Capture(_) => break,
             }
         }

@@ -171,9 +171,12 @@ pub enum Field {
     Hidden(Name),
     /// A closure's captured value: hidden, and set only by the allocation. Text: `@0`.
     Capture(u16),
-    /// The object that this one was copied from or inherits from. Loading any other field of a
+    /// The object that this one is a shallow copy of. Loading any other field of a
     /// fresh object also loads it from here, which keeps a shallow copy's fields apart. Text: `^`.
     Base,
+    /// Like `Base`, but for `Named` loads only, and `Deep` does not enter it: a class's methods are
+    /// not part of each instance. Text: `^^`.
+    Prototype,
     /// For loads only: the object itself and everything that it reaches. Text: `**`.
     Deep,
 }
@@ -187,9 +190,19 @@ impl Field {
         Self::Hidden(Name::new(name))
     }
 
+    /// Whether a load of `loaded` goes on to the object that this field holds.
+    pub fn passes_on(self, loaded: Self) -> bool {
+        match self {
+            Self::Base => loaded != Self::Base,
+            Self::Prototype => matches!(loaded, Self::Named(_)),
+            _ => false,
+        }
+    }
+
     /// Whether a load of one can see a store to the other.
     pub fn overlaps(self, other: Self) -> bool {
         match (self, other) {
+            (Self::Prototype, _) | (_, Self::Prototype) => self == other,
             (Self::Deep, _)
             | (_, Self::Deep)
             | (Self::Any, Self::Named(_) | Self::Element)

@@ -17,6 +17,13 @@ pub trait Program: Sync {
         Some(to)
     }
 
+    /// A declared type whose dispatch takes in every method of this exact one. When a summary holds too
+    /// many kinds of fresh object, those with the same supertype become one. Types that count by
+    /// contract, or that a declared receiver never reaches, must have none.
+    fn supertype(&self, _exact: Name) -> Option<Name> {
+        None
+    }
+
     /// The declared type of what a field holds, given the declared type of its owner.
     fn field_type(&self, _owner: Name, _field: Field) -> Option<Name> {
         None

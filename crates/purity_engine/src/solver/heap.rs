@@ -178,7 +178,7 @@ impl Solver<'_> {
                 self.show(object, stored, cell, view);
             }
         } else if !self.heap.cells_of(object).is_empty() {
-            for stored in [field, Field::Any].into_iter().chain((field != Field::Base).then_some(Field::Base)) {
+            for stored in [field, Field::Any, Field::Base, Field::Prototype] {
                 if let Some(&cell) = self.heap.cells.get(&(object, stored)) {
                     self.show(object, stored, cell, view);
                 }
@@ -202,7 +202,7 @@ impl Solver<'_> {
     fn show(&mut self, object: NodeId, stored: Field, cell: Var, view: View) {
         if stored.overlaps(view.field) {
             self.graph.copy(view.var, cell);
-        } else if stored == Field::Base && !self.is_own_field(object, view.field) {
+        } else if stored.passes_on(view.field) && !self.is_own_field(object, view.field) {
             self.graph.connect(cell, Edge::Load { to: view.var, field: view.field, line: view.line });
         }
     }
@@ -244,11 +244,11 @@ impl Solver<'_> {
                 self.leaf(Class::MutableState, Mode::Observes, view.line, Origin::ReadsState(Cell { field, ..cell }));
             }
         }
-        if !view.field.overlaps(Field::Base)
-            && self.world.shared.visible(Cell { field: Field::Base, ..cell }).next().is_some()
-        {
-            let base = self.view(object, Field::Base, view.line);
-            self.show(object, Field::Base, base, view);
+        for link in [Field::Base, Field::Prototype] {
+            if link.passes_on(view.field) && self.world.shared.visible(Cell { field: link, ..cell }).next().is_some() {
+                let inherited = self.view(object, link, view.line);
+                self.show(object, link, inherited, view);
+            }
         }
     }
 
@@ -261,7 +261,7 @@ impl Solver<'_> {
         let record = self.heap.record(object);
         record.cells.push((field, cell));
         let (views, escape) = (record.views.len(), record.escape);
-        if matches!(field, Field::Any | Field::Base) || views < 8 {
+        if matches!(field, Field::Any | Field::Base | Field::Prototype) || views < 8 {
             for index in 0..views {
                 let view = self.heap.record(object).views[index];
                 self.show(object, field, cell, view);

@@ -225,7 +225,13 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn field(&mut self) -> Parsed<Field> {
-        for (sign, field) in [("[]", Field::Element), ("**", Field::Deep), ("*", Field::Any), ("^", Field::Base)] {
+        for (sign, field) in [
+            ("[]", Field::Element),
+            ("**", Field::Deep),
+            ("*", Field::Any),
+            ("^^", Field::Prototype),
+            ("^", Field::Base),
+        ] {
             if self.eat(sign) {
                 return Ok(field);
             }

@@ -87,6 +87,7 @@ impl Display for Field {
             Self::Element => return write!(f, "[]"),
             Self::Any => return write!(f, "*"),
             Self::Base => return write!(f, "^"),
+            Self::Prototype => return write!(f, "^^"),
             Self::Deep => return write!(f, "**"),
         };
         let plain = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
