@@ -138,6 +138,10 @@ impl Program for Beam {
         true
     }
 
+    fn breaks_contract(&self, ty: Name) -> bool {
+        self.may_act_as_collection(ty)
+    }
+
     fn display(&self, name: Name) -> String {
         match name.split_at_checked(1) {
             Some((":" | "?" | "." | "%", rest)) => module_label(rest).to_owned(),
@@ -187,7 +191,7 @@ impl Frontend for Beam {
                     Some((module, _)) => module.to_owned(),
                     None => format!("Elixir.{}", origin.rsplit_once('.')?.0),
                 };
-                let unit = self.library.unit(&module)?;
+                let unit = self.library.unit(&module).filter(|_| !origin.contains(' '))?;
                 Some(if unit.has_undeclared_nifs {
                     format!("list the native functions of `{}` in its `nifs` attribute", module_label(&module))
                 } else {

@@ -72,6 +72,15 @@ impl Beam {
         })
     }
 
+    /// Whether running through a value of this type, or filling it, may do more than the contract says.
+    pub(crate) fn may_act_as_collection(&self, ty: Name) -> bool {
+        let Some(module) = ty.strip_prefix('%').map(module_label) else { return ty.starts_with("stream") };
+        let is_dependencys = |protocol: &&str| {
+            self.library.listing(&format!("{protocol}.{module}")).is_some_and(|listing| listing.tier == Tier::Dependency)
+        };
+        module.ends_with("Stream") || TRUSTED_IN_DEPENDENCIES[..2].iter().any(is_dependencys)
+    }
+
     pub(super) fn has_own_implementations(&self, protocol: &str) -> bool {
         self.implementations(protocol).iter().any(|it| it.tier != Tier::Platform)
     }
