@@ -19,7 +19,7 @@ const ANY = { type: 'any' };
 /** @type {Usage} */
 const UNUSED = {};
 /** @type {Parameter} */
-const UNKNOWN_PARAMETER = { name: '', shape: ANY, usage: UNUSED, optional: false, rest: false };
+const UNKNOWN_PARAMETER = { name: '', shape: ANY, usage: UNUSED, examples: [], optional: false, rest: false };
 
 const NUMBERS = [0, 1, 1, 2, 2, 3, 3, 4, 5, 7, 10, 12, 42, 100, 255, 1000, -1, -3, 0.5, 2.75];
 const STRINGS = [
@@ -35,7 +35,7 @@ const STRINGS = [
   'foo-bar_baz',
   '12',
   'a,b,c',
-  'Éa',
+  'Éa😀',
 ];
 const DATES = ['2024-02-29T12:30:00Z', '1999-12-31T23:59:59Z', '2031-07-04T00:00:00Z', '2024-03-10T08:15:00Z'];
 /** @type {[RegExp, string[]][]} Strings in a form that a parameter's name asks for. */
@@ -43,6 +43,7 @@ const FORMATS = [
   [/url|href|link|base/i, ['https://example.com/a/b?q=1#top']],
   [/json|text|raw/i, ['{"a":1,"b":[2]}']],
   [/date|iso|time/i, DATES],
+  [/path/i, ['a.b', 'a[0].b', 'docs/a.txt']],
   [/mail/i, ['a@example.com']],
   [/locale|lang/i, ['en-GB']],
 ];
@@ -109,8 +110,8 @@ class InputMaker {
   }
 
   /** @param {Parameter} parameter */
-  #argument({ shape, usage, name }) {
-    return this.value(shape, usage, name);
+  #argument({ shape, usage, name, examples }) {
+    return examples.length > 0 && chance(0.3) ? pick(examples) : this.value(shape, usage, name);
   }
 
   /**

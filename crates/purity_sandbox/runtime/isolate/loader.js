@@ -64,14 +64,17 @@ class Loader {
   }
 
   /**
-   * Reads, without running them, the modules that `file` imports only for their types.
+   * Reads the modules that `file` imports only for their types. One that declares a class has to run.
    * @param {string} file
    */
   learnTypes(file) {
-    for (const imported of Object.values(this.host.manifest(file).files)) {
+    const { files, imported: specifiers } = this.host.manifest(file);
+    for (const imported of specifiers.map((specifier) => files[specifier])) {
       if (!imported || this.modules.has(imported)) continue;
       try {
-        this.onLoad({ ...this.host.manifest(imported), sites: [] });
+        const manifest = this.host.manifest(imported);
+        if (manifest.sites.some(({ form, receiver }) => form === 'constructor' || receiver)) this.load(imported);
+        else this.onLoad({ ...manifest, sites: [] });
       } catch {
         // Inputs are then guessed from the body.
       }
@@ -99,6 +102,7 @@ class Loader {
     const system = {
       import: async (/** @type {unknown} */ specifier) => namespaceOf(require(specifier)),
       meta: { url: 'file:///project/module.js', dirname: '/project', env: watchedEnvironment({}, 'import.meta.env') },
+      same: (/** @type {unknown} */ value) => value,
       link: (/** @type {Record<string, () => unknown>} */ own) => this.#link(module, scope, own),
       /** @type {{ error: unknown } | undefined} */
       failure: undefined,

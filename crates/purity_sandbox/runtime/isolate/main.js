@@ -67,7 +67,7 @@ class Session {
     );
     /** @type {string | undefined} */
     let failure;
-    const finished = this.host.guard(() => {
+    const stopped = this.host.guard(() => {
       try {
         loader.load(file);
         loader.learnTypes(file);
@@ -75,7 +75,7 @@ class Session {
         failure = describeError(error);
       }
     }, FUEL_TO_LOAD);
-    return finished ? failure : 'it ran into the limit on time';
+    return stopped ?? failure;
   }
 
   /**

@@ -4,13 +4,16 @@ let state = 1;
 
 /** @param {number} seed */
 function reseed(seed) {
-  state = (seed % 2147483646) + 1;
+  // Spreads the bits of a small seed. Only 0 would stay 0.
+  state = Math.imul(seed + 1, 0x9e3779b1) || 1;
 }
 
-/** At least 0, and below 1. This is Park and Miller's generator, whose products are exact in a double. */
+/** At least 0, and below 1. This is Marsaglia's xorshift. */
 function fraction() {
-  state = (state * 48271) % 2147483647;
-  return state / 2147483647;
+  state ^= state << 13;
+  state ^= state >>> 17;
+  state ^= state << 5;
+  return (state >>> 2) / 0x40000000;
 }
 
 /** @param {number} bound */

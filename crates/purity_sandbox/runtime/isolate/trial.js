@@ -57,8 +57,7 @@ function labelShared(object) {
 }
 
 /** @param {unknown} error */
-const isLimit = (error) =>
-  error instanceof Error && /^(Maximum call stack size exceeded|string too long)/.test(error.message);
+const isOverflow = (error) => error instanceof RangeError && error.message.startsWith('Maximum call stack size');
 
 /**
  * The value of a promise, or the first values of a generator.
@@ -129,9 +128,9 @@ class Trial {
     const { maker, holder, invoke } = this.target;
     if (!(maker instanceof Call)) return call;
     const name = invoke ? source(this.receiver) : this.site.name;
-    return maker.value === holder
-      ? `const ${name} = ${maker.describe()}; ${call}`
-      : `/* as made by ${maker.describe()} */ ${call}`;
+    if (maker.value === holder) return `const ${name} = ${maker.describe()}; ${call}`;
+    // Nothing outside its maker can name it.
+    return `/* inside ${maker.trial.site.name} */ ${call}`;
   }
 
   /** Whether the inputs of the last call are still as they were, so that another must give the same result. */
@@ -151,10 +150,10 @@ class Trial {
     const call = new Call(this);
     call.suspicious = suspicious;
     travel();
-    const finished = host.guard(() => this.#perform(call, host), fuel);
+    const stopped = host.guard(() => this.#perform(call, host), fuel);
     switchTo(undefined);
-    if (!finished || isLimit(call.value)) call.ending = 'exhausted';
-    if (!finished) host.guard(() => call.settle(), fuel);
+    if (stopped || isOverflow(call.value)) call.ending = 'exhausted';
+    if (stopped) host.guard(() => call.settle(), fuel);
     if (lacking.has(call)) call.ending = 'lacked';
     return call;
   }

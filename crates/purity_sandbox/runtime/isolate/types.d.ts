@@ -26,6 +26,8 @@ export interface Parameter {
   name: string;
   shape: Shape;
   usage: Usage;
+  /** What the examples in its comment pass. */
+  examples: Literal[];
   optional: boolean;
   rest: boolean;
 }
@@ -60,6 +62,8 @@ export interface Manifest {
   links: Link[] | null;
   /** Where each specifier that is spelt out in the source leads. */
   files: Record<string, string>;
+  /** The specifiers of its `import` statements, even those that only types need. */
+  imported: string[];
   sites: Site[];
   types: Record<string, Shape>;
 }
@@ -77,8 +81,8 @@ export interface Plan {
 export interface Host {
   manifest(file: string): Manifest;
   compile(file: string): Function;
-  /** Runs `action`, and tells whether it ended within `fuel` thousands of steps. */
-  guard(action: () => void, fuel: number): boolean;
+  /** Runs `action`, for at most `fuel` thousands of steps. Gives the reason if the engine stops it. */
+  guard(action: () => void, fuel: number): string | undefined;
   /** Runs waiting promise jobs, and tells whether they all ended. */
   drain(): boolean;
 }

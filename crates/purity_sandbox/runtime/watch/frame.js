@@ -113,8 +113,8 @@ class Frame {
     }
     watched.writes = (watched.writes ?? 0) + 1;
     if (watched.writes > MOST_WRITES_TRACED || !this.wants(watched.class)) return;
-    // This write may undo the last one.
-    if (watched.writes > 1) this.#compare(object, watched);
+    // This write may undo the last one. Libraries hide an object's tag for a moment to learn its kind, to no harm.
+    if (watched.writes > 1) this.#compare(object, watched, Symbol.toStringTag);
     watched.trace = trace();
 
     // Outer state may hold the same value from an earlier call, and a weak collection has no snapshot.
@@ -134,10 +134,11 @@ class Frame {
   /**
    * @param {object} object
    * @param {Watched} watched
+   * @param {symbol} [excused]
    */
-  #compare(object, watched) {
+  #compare(object, watched, excused) {
     const keys = changedKeys(object, watched.before);
-    if (keys.length === 0) return;
+    if (keys.length === 0 || (keys.length === 1 && keys[0] === excused)) return;
     noteChange(object, keys, this);
     this.#recordChange(watched);
   }

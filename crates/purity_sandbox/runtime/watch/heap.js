@@ -48,7 +48,8 @@ const isObject = (value) => (typeof value === 'object' ? value !== null : typeof
  */
 function kindOf(object) {
   if (opaque.has(object)) return 'Proxy';
-  return isArray(object) ? 'Array' : tagOf.call(object).slice(8, -1);
+  if (isArray(object)) return 'Array';
+  return getPrototypeOf(object) === Object.prototype ? 'Object' : tagOf.call(object).slice(8, -1);
 }
 
 /** @param {ArrayBufferView} view */
@@ -124,13 +125,14 @@ function snapshot(object) {
   // The platform's own classes keep caches under symbols.
   /** @type {PropertyKey[]} */
   let keys = plain ? Reflect.ownKeys(object) : ArrayBuffer.isView(object) ? [] : getOwnPropertyNames(object);
-  if (kind === 'Function' || kind === 'Error') keys = keys.filter((key) => !ENGINE_KEYS.has(String(key)));
+  if (kind !== 'Object') keys = keys.filter((key) => !ENGINE_KEYS.has(String(key)));
   const values = [];
   for (let index = 0; index < keys.length; index++) {
     const property = /** @type {PropertyDescriptor} */ (getOwnPropertyDescriptor(object, keys[index]));
     values[index] = property.get ?? property.value;
   }
-  for (const { peek } of plain ? NONE : privateFieldsOf(object)) {
+  if (plain) return { keys, values, elements: NONE, prototype, extensible: isExtensible(object) };
+  for (const { peek } of privateFieldsOf(object)) {
     for (const [key, value] of Object.entries(peek(object))) {
       keys.push(key);
       values.push(value);
@@ -144,6 +146,7 @@ function snapshot(object) {
  * @param {unknown[]} right
  */
 function sameItems(left, right) {
+  if (left === right) return true;
   if (left.length !== right.length) return false;
   for (let index = 0; index < left.length; index++) if (!is(left[index], right[index])) return false;
   return true;

@@ -39,13 +39,14 @@ const ownValue = (holder, key) => (isObject(holder) ? Object.getOwnPropertyDescr
  */
 function showObject(object, inner, each) {
   const kind = kindOf(object);
+  if (kind === 'Array') return `[${each(object).join(', ')}]`;
   if (kind === 'Proxy') return 'new Proxy(…)';
   if (typeof object === 'function') return String(ownValue(object, 'name') || '() => {…}');
   if (kind === 'RegExp') return String(object);
 
   const { keys, values, elements, prototype } = snapshot(object);
-  const type = ownValue(ownValue(prototype, 'constructor'), 'name') ?? 'Object';
-  if (kind === 'Array') return `[${each(elements).join(', ')}]`;
+  const type =
+    prototype === Object.prototype ? 'Object' : (ownValue(ownValue(prototype, 'constructor'), 'name') ?? 'Object');
   if (kind === 'Error') return `new ${type}(${inner(ownValue(object, 'message'))})`;
   if (kind === 'Date' && elements.length > 0)
     return `new Date(${inner(new Date(Number(elements[0])).toJSON() ?? NaN)})`;
@@ -55,7 +56,8 @@ function showObject(object, inner, each) {
   }
   if (kind === 'Set' || elements.length > 0) return `new ${type}([${each(elements).join(', ')}])`;
 
-  const fields = each(values).map((value, at) => `${showKey(keys[at])}: ${value}`);
+  const fields = each(values);
+  for (let at = 0; at < fields.length; at++) fields[at] = `${showKey(keys[at])}: ${fields[at]}`;
   const literal = fields.length > 0 ? `{ ${fields.join(', ')} }` : '{}';
   return type === 'Object' ? literal : `Object.assign(Object.create(${type}.prototype), ${literal})`;
 }

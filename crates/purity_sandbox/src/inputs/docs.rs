@@ -3,17 +3,19 @@
 use std::collections::BTreeMap;
 
 use oxc::allocator::Allocator;
-use oxc::ast::ast::Statement;
+use oxc::ast::ast::{Expression, Statement};
 use oxc::semantic::NodeId;
 use oxc::span::{GetSpan, SourceType};
 use purity_js::doc_tags;
+use serde_json::Value;
 
 use super::Parameter;
 use super::shape::{self, Shape};
+use super::usage::literal;
 use crate::syntax::{Syntax, parse};
 
-/// This also bounds how deeply a type nests.
-const LONGEST_TYPE: usize = 400;
+/// This also bounds how deeply a type or an example nests.
+const LONGEST_PARSED: usize = 400;
 
 /// Documentation comments, with the offset of the code that follows each, in order.
 pub struct Docs<'a>(Vec<(u32, &'a str)>);
@@ -24,31 +26,14 @@ impl<'a> Docs<'a> {
         Self(comments.map(|comment| (comment.attached_to, syntax.text(comment.content_span()))).collect())
     }
 
-    /// What the comment on a function, or on the statement or member that it is the value of, lists.
-    pub(super) fn parameters(&self, syntax: &Syntax<'a>, function: NodeId) -> Vec<Parameter> {
+    /// The comment on a function, or on the statement or member that it is the value of.
+    pub fn on(&self, syntax: &Syntax<'a>, function: NodeId) -> &'a str {
         let holders = syntax.semantic.nodes().ancestor_kinds(function).take(3);
         let end = syntax.kind(function).span().end;
         // Only a closing bracket and a semicolon may come between the end of the function and that of its holder.
         let mut anchors =
             [syntax.kind(function)].into_iter().chain(holders.take_while(|holder| holder.span().end <= end + 2));
-        let Some(doc) = anchors.find_map(|anchor| self.at(anchor.span().start)) else { return Vec::new() };
-
-        let mut parameters: Vec<Parameter> = Vec::new();
-        for tag in doc_tags(doc).filter(|tag| matches!(tag.kind, "param" | "arg" | "argument")) {
-            let optional = tag.ty.ends_with('=') || doc.contains(&format!("}} [{}", tag.name));
-            let shape = parse_type(tag.ty);
-            match (tag.name.split_once('.'), parameters.last_mut()) {
-                (Some((_, field)), Some(whole)) => add_field(&mut whole.shape, field, shape, optional),
-                _ => parameters.push(Parameter {
-                    name: tag.name.to_owned(),
-                    shape,
-                    optional,
-                    rest: tag.ty.starts_with("..."),
-                    ..Parameter::default()
-                }),
-            }
-        }
-        parameters
+        anchors.find_map(|anchor| self.at(anchor.span().start)).unwrap_or_default()
     }
 
     fn at(&self, offset: u32) -> Option<&'a str> {
@@ -71,6 +56,46 @@ impl<'a> Docs<'a> {
     }
 }
 
+pub(super) fn parameters(doc: &str) -> Vec<Parameter> {
+    let mut parameters: Vec<Parameter> = Vec::new();
+    for tag in doc_tags(doc).filter(|tag| matches!(tag.kind, "param" | "arg" | "argument")) {
+        let optional = tag.ty.ends_with('=') || doc.contains(&format!("}} [{}", tag.name));
+        let shape = parse_type(tag.ty);
+        match (tag.name.split_once('.'), parameters.last_mut()) {
+            (Some((_, field)), Some(whole)) => add_field(&mut whole.shape, field, shape, optional),
+            _ => parameters.push(Parameter {
+                name: tag.name.to_owned(),
+                shape,
+                optional,
+                rest: tag.ty.starts_with("..."),
+                ..Parameter::default()
+            }),
+        }
+    }
+    parameters
+}
+
+/// The literal arguments, with their positions, of the calls of `name` that a comment shows on one line.
+pub fn examples(doc: &str, name: &str) -> Vec<(usize, Value)> {
+    let mut found = Vec::new();
+    let opening = format!("{name}(");
+    for line in doc.lines().filter(|line| line.len() <= LONGEST_PARSED) {
+        let Some((_, arguments)) = line.split_once(&opening) else { continue };
+        let Some((arguments, _)) = arguments.split("//").next().and_then(|code| code.rsplit_once(')')) else {
+            continue;
+        };
+        let (allocator, source) = (Allocator::default(), format!("[{arguments}]"));
+        if let Ok(program) = parse(&allocator, &source, SourceType::mjs())
+            && let Some(Statement::ExpressionStatement(statement)) = program.body.first()
+            && let Expression::ArrayExpression(list) = &statement.expression
+        {
+            let values = list.elements.iter().map(|element| literal::of(element.as_expression()?));
+            found.extend(values.enumerate().filter_map(|(position, value)| Some((position, value?))));
+        }
+    }
+    found
+}
+
 fn add_field(whole: &mut Shape, name: &str, shape: Shape, optional: bool) {
     if !matches!(whole, Shape::Object { .. }) {
         *whole = Shape::Object { fields: BTreeMap::new() };
@@ -81,7 +106,7 @@ fn add_field(whole: &mut Shape, name: &str, shape: Shape, optional: bool) {
 }
 
 fn parse_type(text: &str) -> Shape {
-    if text.len() > LONGEST_TYPE {
+    if text.len() > LONGEST_PARSED {
         return Shape::Any;
     }
     let text = text.trim_start_matches(['.', '?', '!']).trim_end_matches('=');

@@ -7,7 +7,7 @@ mod usage;
 use std::collections::BTreeMap;
 
 use oxc::ast::AstKind;
-use oxc::ast::ast::{BindingPattern, Expression, TSTypeAnnotation};
+use oxc::ast::ast::{BindingPattern, Expression, Function, TSTypeAnnotation};
 use oxc::semantic::NodeId;
 use oxc::span::GetSpan;
 use purity_js::{Listed, ListedKind};
@@ -48,6 +48,7 @@ struct Parameter {
     name: String,
     shape: Shape,
     usage: Usage,
+    examples: Vec<Value>,
     optional: bool,
     rest: bool,
 }
@@ -66,12 +67,19 @@ fn site(syntax: &Syntax<'_>, docs: &Docs<'_>, node: NodeId, Subject { id, listed
         ListedKind::Setter => "setter",
         _ => "function",
     };
+    let doc = docs.on(syntax, node);
+    let mut parameters = parameters(syntax, docs::parameters(doc), node, &listed.entry.name);
+    for (position, value) in docs::examples(doc, &listed.entry.name) {
+        if let Some(parameter) = parameters.as_mut().and_then(|all| all.get_mut(position)) {
+            parameter.examples.push(value);
+        }
+    }
     Site {
         id,
         name: listed.entry.name.clone(),
         form,
         holder: listed.qualified.rsplit('.').nth(1).unwrap_or("object").to_owned(),
-        parameters: parameters(syntax, docs.parameters(syntax, node), node, &listed.entry.name),
+        parameters,
         receiver: Tracer::new(syntax).usage_of_this(node),
         literals: literals(syntax, node),
         internal: is_internal(syntax, node, listed),
@@ -81,10 +89,13 @@ fn site(syntax: &Syntax<'_>, docs: &Docs<'_>, node: NodeId, Subject { id, listed
 fn parameters(syntax: &Syntax<'_>, documented: Vec<Parameter>, node: NodeId, name: &str) -> Option<Vec<Parameter>> {
     let Some(callable) = syntax.callable(node) else {
         // What a wrapper makes takes what its comment says, or else what the function inside it takes.
-        let inner = syntax.within(node).find_map(|inner| syntax.callable(inner.id()));
+        let inner = syntax.within(node).find_map(|inner| Some((inner.kind(), syntax.callable(inner.id())?)));
         let is_class = matches!(syntax.kind(node), AstKind::Class(_));
+        // As in `add = curry(function add(a, b) {})`.
+        let is_namesake =
+            |inner: AstKind<'_>| inner.as_function().and_then(Function::name).is_some_and(|it| it == name);
         return match inner {
-            Some(inner) if !is_class && (documented.is_empty() || is_named(syntax, node, name)) => {
+            Some((kind, inner)) if !is_class && (documented.is_empty() || is_namesake(kind)) => {
                 Some(merge(declared(syntax, inner), documented))
             }
             _ => (!documented.is_empty()).then_some(documented),
@@ -99,12 +110,6 @@ fn parameters(syntax: &Syntax<'_>, documented: Vec<Parameter>, node: NodeId, nam
         parameters.push(Parameter { rest: true, ..Parameter::default() });
     }
     Some(parameters)
-}
-
-/// Whether the function inside a wrapper has the wrapper's name, as in `add = curry(function add(a, b) {})`.
-fn is_named(syntax: &Syntax<'_>, wrapper: NodeId, name: &str) -> bool {
-    let inner = syntax.within(wrapper).find(|inner| syntax.callable(inner.id()).is_some());
-    matches!(inner.map(oxc::semantic::AstNode::kind), Some(AstKind::Function(function)) if function.name().is_some_and(|own| own == name))
 }
 
 fn declared<'a>(syntax: &Syntax<'a>, callable: Callable<'a>) -> Vec<Parameter> {
@@ -128,8 +133,8 @@ fn declared<'a>(syntax: &Syntax<'a>, callable: Callable<'a>) -> Vec<Parameter> {
             name,
             shape: shape.element(),
             usage: usage.into_element(),
-            optional: false,
             rest: true,
+            ..Parameter::default()
         });
     }
     parameters

@@ -116,8 +116,9 @@ fn host<'js>(ctx: &Ctx<'js>, modules: &Arc<Modules>, tank: &Rc<Tank>) -> rquickj
             let ran_dry = tank.unlimit();
             // No script can catch the error of a limit, so it has to end here.
             match result {
-                Ok(()) => Ok(!ran_dry),
-                Err(CaughtError::Exception(error)) if ran_dry || error.is_uncatchable_error() => Ok(false),
+                _ if ran_dry => Ok(Some("it ran into the limit on time".to_owned())),
+                Ok(()) => Ok(None),
+                Err(CaughtError::Exception(error)) if error.is_uncatchable_error() => Ok(error.message()),
                 Err(error) => Err(error.throw(&ctx)),
             }
         }

@@ -149,6 +149,12 @@ impl Linker {
                     Style::Require,
                 );
             }
+            // The engine cannot compile `f?.()` inside a `with`.
+            AstKind::CallExpression(call)
+                if call.optional && call.callee.without_parentheses().is_identifier_reference() =>
+            {
+                self.edits.wrap(Layer::Expression, call.callee.span(), "$module.same(", ")");
+            }
             _ => {}
         }
     }

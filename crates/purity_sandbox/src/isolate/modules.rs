@@ -32,6 +32,7 @@ struct Manifest {
     links: Option<Vec<Link>>,
     /// The module that each specifier leads to, or an empty name.
     files: BTreeMap<String, String>,
+    imported: Vec<String>,
     #[serde(flatten)]
     description: Description,
 }
@@ -136,10 +137,10 @@ impl Modules {
         let linked = with_syntax(&plain, source_type.with_javascript(true), link)?;
 
         // An import of types alone is gone by now, but the types still shape inputs.
-        let specifiers = imported.into_iter().map(|specifier| (specifier, Style::Import)).chain(linked.specifiers);
+        let specifiers = imported.iter().map(|specifier| (specifier.clone(), Style::Import)).chain(linked.specifiers);
         let files =
             specifiers.map(|(specifier, style)| (specifier.clone(), self.resolve(&slot.path, &specifier, style)));
-        let manifest = Manifest { links: linked.links, files: files.collect(), description };
+        let manifest = Manifest { links: linked.links, files: files.collect(), imported, description };
         Ok(Module {
             code: linked.code,
             manifest: serde_json::to_string(&manifest).map_err(|error| error.to_string())?,
