@@ -73,10 +73,8 @@ impl Beam {
         if !self.library.contains(function.module) {
             self.missing.lock().expect("no holder panics").insert(module_label(function.module).to_owned());
         }
-        Some(match found {
-            Some((unit, code)) if !code.native => lower(self, unit, code, captures),
-            _ => Body::unreadable(function.label().into()),
-        })
+        let unreadable = || Body::unreadable(function.label().into());
+        Some(found.map_or_else(unreadable, |(unit, code)| lower(self, unit, code, captures)))
     }
 
     fn pruned(&self, mut model: Body) -> Body {
@@ -132,6 +130,10 @@ impl Program for Beam {
 
     fn narrow(&self, value: Receiver, to: Name) -> Option<Name> {
         types::narrow(value, to)
+    }
+
+    fn has_parts(&self, constant: Name) -> bool {
+        constant == types::COMMON.data || constant == types::COMMON.names
     }
 
     fn is_immutable(&self) -> bool {
@@ -192,7 +194,7 @@ impl Frontend for Beam {
                     None => format!("Elixir.{}", origin.rsplit_once('.')?.0),
                 };
                 let unit = self.library.unit(&module).filter(|_| !origin.contains(' '))?;
-                Some(if unit.has_undeclared_nifs {
+                Some(if unit.has_undeclared_nifs || unit.module.functions.iter().all(|function| function.native) {
                     format!("list the native functions of `{}` in its `nifs` attribute", module_label(&module))
                 } else {
                     format!("`{origin}` is native or undefined: describe it under `[known]` in purity.toml")

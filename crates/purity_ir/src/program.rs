@@ -24,6 +24,11 @@ pub trait Program: Sync {
         None
     }
 
+    /// False for a type of constant that has no fields, so that loading from one gives nothing.
+    fn has_parts(&self, _constant: Name) -> bool {
+        true
+    }
+
     /// The declared type of what a field holds, given the declared type of its owner.
     fn field_type(&self, _owner: Name, _field: Field) -> Option<Name> {
         None

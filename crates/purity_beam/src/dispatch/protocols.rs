@@ -76,7 +76,9 @@ impl Beam {
     pub(crate) fn may_act_as_collection(&self, ty: Name) -> bool {
         let Some(module) = ty.strip_prefix('%').map(module_label) else { return ty.starts_with("stream") };
         let is_dependencys = |protocol: &&str| {
-            self.library.listing(&format!("{protocol}.{module}")).is_some_and(|listing| listing.tier == Tier::Dependency)
+            self.library
+                .listing(&format!("{protocol}.{module}"))
+                .is_some_and(|listing| listing.tier == Tier::Dependency)
         };
         module.ends_with("Stream") || TRUSTED_IN_DEPENDENCIES[..2].iter().any(is_dependencys)
     }

@@ -74,6 +74,8 @@ impl Callee {
             ("erlang", "make_fun", 3) => Special::MakeFun,
             ("elixir_erl_pass", "no_parens_remote", 2) => Special::Dot,
             ("Elixir.IO", "warn", 1) => Special::Warn,
+            // A derived `Inspect` asks its struct for the fields.
+            (_, "__info__", 1) if caller.name.starts_with("Elixir.Inspect.") => return Self::Constant(COMMON.names),
             _ if beam.is_protocol_function(callee) => return Self::Protocol(function),
             _ => return beam.knowledge.constant_result(callee).map_or(Self::Function(function), Self::Constant),
         };

@@ -10,7 +10,7 @@ mod instructions;
 mod literal;
 mod terms;
 
-use purity_ir::{Body, BodyKind, Builder, Class, Field, Mode, Name};
+use purity_ir::{Body, BodyKind, Builder, Class, Field, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use calls::Callee;
@@ -47,8 +47,10 @@ pub(crate) fn lower(beam: &Beam, unit: &Unit, function: &Function, captures: u32
     let mut builder = Builder::new(label, BodyKind::Source);
     builder.body.file = Some(unit.source_of(function, &beam.library));
     builder.line = function.location.map_or(0, |location| location.line);
-    if unit.has_undeclared_nifs {
-        builder.effect(Class::Unknown, Mode::Both, Some(label));
+    // Native code may take the place of the body, or fail to load and leave it to run.
+    if function.native || unit.has_undeclared_nifs {
+        let result = builder.lose(Class::Unknown, Some(label));
+        builder.ret(result);
     }
     emit::emit(&lowering, builder)
 }

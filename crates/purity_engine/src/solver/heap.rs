@@ -107,6 +107,7 @@ impl Solver<'_> {
         let object = self.without_cast(value);
         let to = self.typed_entrance(value, field, to);
         match self.nodes[value].node {
+            Node::Const(ty) if !self.world.queries.program.has_parts(ty) => {}
             Node::Const(_) => self.graph.add(to, value),
             Node::Opaque(_) => self.give(to, Node::Opaque(None)),
             node if node.is_symbolic() && self.world.queries.is_immutable => {
