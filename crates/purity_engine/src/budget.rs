@@ -1,6 +1,6 @@
 //! Every bound on the analysis. Going past one loses precision or the trail, never an effect.
 
-use crate::job::Aspect;
+use crate::job::{Aspect, Job, Task};
 
 /// Fields in an access path, before the rest becomes "anything further down".
 const PATH_DEPTH: u8 = 3;
@@ -8,14 +8,35 @@ const PATH_DEPTH: u8 = 3;
 /// Links shown of one chain in a report. Deep call graphs would otherwise make reports quadratic.
 pub const CHAIN_LINKS: usize = 40;
 
+/// Targets of a send past which it is *wide*: it is sketched from their verdicts, if the arguments allow.
+pub const NARROW_TARGETS: usize = 8;
+
+/// Targets of a send that are called one by one, without a join.
+pub const DIRECT_TARGETS: usize = 2;
+
+/// Fields of one object that a flat summary lists as written or held, before it says "any".
+pub const FLAT_FIELDS: usize = 8;
+
+/// Fields of one object that a summary with this many reads lists, before it says "all".
+pub fn reads_per_object(reads: usize) -> usize {
+    match reads {
+        0..=32 => 32,
+        33..=96 => 12,
+        _ => 4,
+    }
+}
+
+/// Facts in a flat summary, before the job is abandoned.
+pub const MOST_FACTS: usize = 400;
+
 pub struct Limits {
     /// Paths of two or more fields from one parameter, before that parameter's paths get shorter.
     pub long_paths: u16,
     /// Fresh objects in a summary, before those of one type are merged.
     pub fresh_objects: usize,
-    /// Facts in a summary, before the job is solved again more coarsely.
+    /// Facts in a summary, before it is widened.
     pub facts: usize,
-    /// Steps of propagation in one body, likewise.
+    /// Steps of propagation in one body, before the job is solved again more coarsely.
     pub steps: usize,
     /// Changes to a summary in the fixpoint, likewise.
     pub changes: u16,
@@ -23,13 +44,15 @@ pub struct Limits {
 
 impl Limits {
     /// Immutable data gets far less: forgetting it costs little, as most of it is never called.
-    pub fn new(aspect: Aspect, level: Level, instructions: usize) -> Self {
-        let (long_paths, fresh_objects, facts, steps, steps_each, changes) = match (aspect, level) {
+    pub fn new(job: Job, level: Level, instructions: usize) -> Self {
+        let (long_paths, fresh_objects, facts, steps, steps_each, changes) = match (job.aspect, level) {
+            _ if matches!(job.task, Task::Initialise(_)) => (0, 0, 0, 200_000, 200, 0),
             (Aspect::Result, _) => (12, 12, 48, 600, 8, 4),
             (Aspect::Actions, Level::Fine) => (12, 12, 48, 1500, 12, 5),
             (Aspect::Actions, Level::Shallow) => (0, 0, 48, 2000, 20, 5),
-            (Aspect::Whole, Level::Fine | Level::Shallow) => (64, 24, 600, 150_000, 200, 24),
-            (_, Level::Flat | Level::Abandoned) => (0, 0, 600, 150_000, 200, 200),
+            (Aspect::Whole, Level::Fine) => (32, 20, 96, 4000, 40, 10),
+            (Aspect::Whole, Level::Shallow) => (0, 0, 64, 4000, 40, 6),
+            (_, Level::Flat | Level::Abandoned) => (0, 0, 64, 20_000, 100, 100),
         };
         Self { long_paths, fresh_objects, facts, steps: steps + steps_each * instructions, changes }
     }
@@ -40,7 +63,7 @@ impl Limits {
 pub struct Precision {
     /// By parameter. The last serves all later parameters, and fresh objects.
     depths: [u8; 8],
-    pub merges_fresh: bool,
+    pub widening: Widening,
     pub level: Level,
 }
 
@@ -52,12 +75,43 @@ pub enum Level {
     Shallow,
     /// Paths have no fields. With immutable data, the arguments of deferred sends are forgotten.
     Flat,
-    /// The job keeps what it has found, and loses the trail. A result is just forgotten.
+    /// The job keeps what it has found, and loses the trail. A result is just forgotten, and a join
+    /// is sketched.
     Abandoned,
 }
 
+/// What is done to a summary once it is made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Widening {
+    None,
+    /// Fresh objects of one type become one.
+    Merged,
+    /// Paths have one field, too.
+    Shallow,
+    /// Paths have no fields, values lose their declared types, and classes merge into their supertypes.
+    Flat,
+}
+
+impl Widening {
+    pub fn depth(self) -> u8 {
+        match self {
+            Self::None | Self::Merged => PATH_DEPTH,
+            Self::Shallow => 1,
+            Self::Flat => 0,
+        }
+    }
+
+    pub fn wider(self) -> Self {
+        match self {
+            Self::None => Self::Merged,
+            Self::Merged => Self::Shallow,
+            Self::Shallow | Self::Flat => Self::Flat,
+        }
+    }
+}
+
 impl Precision {
-    pub const FINE: Self = Self { depths: [PATH_DEPTH; 8], merges_fresh: false, level: Level::Fine };
+    pub const FINE: Self = Self { depths: [PATH_DEPTH; 8], widening: Widening::None, level: Level::Fine };
 
     pub fn slot(parameter: Option<u16>) -> usize {
         parameter.map_or(7, |index| usize::from(index).min(7))
@@ -71,13 +125,14 @@ impl Precision {
         self.depths[slot] -= 1;
     }
 
-    pub fn coarser(self, aspect: Aspect) -> Self {
+    pub fn coarser(self, job: Job) -> Self {
         let (level, depth) = match self.level {
-            _ if aspect == Aspect::Result => (Level::Abandoned, 0),
+            _ if job.aspect == Aspect::Result || job.can_be_sketched() => (Level::Abandoned, 0),
             Level::Fine => (Level::Shallow, 1),
             Level::Shallow => (Level::Flat, 0),
             Level::Flat | Level::Abandoned => (Level::Abandoned, 0),
         };
-        Self { depths: [depth; 8], merges_fresh: true, level }
+        let widening = if depth == 0 { Widening::Flat } else { self.widening.max(Widening::Shallow) };
+        Self { depths: [depth; 8], widening, level }
     }
 }

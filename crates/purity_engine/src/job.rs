@@ -1,9 +1,10 @@
 //! The units of work in the fixpoint, and what solving one finds.
 
-use purity_ir::{BodyKind, Field, Name, Receiver};
+use purity_ir::{BodyKind, Field, Name};
 
 use crate::budget::Precision;
 use crate::effects::Effects;
+use crate::queries::Route;
 use crate::shared::{Cell, Stored};
 use crate::summary::{Provenance, Summary};
 
@@ -34,14 +35,23 @@ pub enum Task {
     Initialise(Name),
     /// All the targets of a send, summarised once for every place that makes it.
     Join(Join),
+    /// A rough outline of what all the targets of a send do to arguments of which nothing is known.
+    Sketch(&'static Route),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Join {
-    pub receiver: Receiver,
-    pub selector: Name,
+    pub route: &'static Route,
+    /// The receiver's declared type.
+    pub bound: Option<Name>,
     pub arity: u16,
     pub spread: bool,
+}
+
+impl Job {
+    pub fn can_be_sketched(self) -> bool {
+        self.aspect == Aspect::Whole && matches!(self.task, Task::Join(_))
+    }
 }
 
 /// All that is kept of a solved job.

@@ -18,6 +18,7 @@ mod solver;
 mod summary;
 mod trails;
 mod verdict;
+mod widen;
 mod witness;
 
 pub use analysis::{Analysis, Progress, analyse};

@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use purity_ir::{Field, Name};
+use purity_ir::{Field, Name, Receiver};
 use rustc_hash::{FxHashMap, FxHasher};
 
 /// An index into a [`Nodes`] table or a summary's nodes. A parent comes before its children.
@@ -41,6 +41,8 @@ pub struct Object {
     /// Stands for where it was allocated, and so for all the other fields.
     pub key: u64,
     pub ty: Name,
+    /// Otherwise `ty` is a declared type, and this stands for objects of many classes.
+    pub is_exact: bool,
     pub frozen: bool,
     /// The fields that are not inherited from its base.
     pub own_fields: &'static [Field],
@@ -60,29 +62,24 @@ impl Hash for Object {
 
 impl Object {
     pub fn global(name: Name) -> Self {
-        Self { key: digest(name), ty: name, frozen: false, own_fields: &[] }
+        Self { key: digest(name), ty: name, is_exact: true, frozen: false, own_fields: &[] }
     }
 
     /// The object that stands for all of this one's kind.
     pub fn merged(self) -> Self {
-        Self { key: digest((self.ty, self.frozen, self.own_fields)), ..self }
+        Self { key: digest((self.ty, self.is_exact, self.frozen, self.own_fields)), ..self }
     }
 }
 
 impl Node {
-    pub fn exact_type(self) -> Option<Name> {
+    pub fn receiver(self) -> Receiver {
         match self {
-            Self::Const(ty) => Some(ty),
-            Self::Fresh { object, .. } | Self::Shared { object, .. } => Some(object.ty),
-            _ => None,
-        }
-    }
-
-    pub fn declared_type(self) -> Option<Name> {
-        match self {
-            Self::Opaque(ty) => ty,
-            Self::Cast(_, ty) => Some(ty),
-            _ => None,
+            Self::Const(ty) => Receiver::Exact(ty),
+            Self::Fresh { object, .. } | Self::Shared { object, .. } if object.is_exact => Receiver::Exact(object.ty),
+            Self::Fresh { object, .. } | Self::Shared { object, .. } => Receiver::Declared(Some(object.ty)),
+            Self::Opaque(ty) => Receiver::Declared(ty),
+            Self::Cast(_, ty) => Receiver::Declared(Some(ty)),
+            _ => Receiver::Declared(None),
         }
     }
 
@@ -159,6 +156,11 @@ impl Nodes {
 
     pub fn root(&self, id: NodeId) -> Node {
         self[self[id].root].node
+    }
+
+    /// What deferred sends to `receiver` return.
+    pub fn result_of(&self, receiver: NodeId, selector: Name) -> Node {
+        Node::Result { selector: Some(selector), parameter: self.root(receiver).parameter() }
     }
 
     pub fn into_vec(self) -> Vec<Node> {

@@ -1,16 +1,47 @@
 //! The program, with its answers remembered.
 
+use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use purity_ir::{Body, BodyKind, Builder, Dispatch, Field, Memo, Name, Program, Receiver};
+use purity_ir::{Body, BodyKind, Builder, Certainty, Dispatch, Field, Memo, Name, Program, Receiver, Target};
 
 use crate::job::{Aspect, Job, Join, Task};
+use crate::node::digest;
+
+/// Where a send goes. Receivers whose types lead to the same targets have equal routes.
+#[derive(Eq)]
+pub struct Route {
+    pub selector: Name,
+    pub targets: Vec<Target>,
+    pub certainty: Certainty,
+    digest: u64,
+}
+
+impl PartialEq for Route {
+    fn eq(&self, other: &Self) -> bool {
+        self.digest == other.digest
+    }
+}
+
+impl Hash for Route {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.digest);
+    }
+}
+
+impl fmt::Debug for Route {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} to {} targets", self.selector, self.targets.len())
+    }
+}
 
 pub struct Queries<'p> {
     pub program: &'p dyn Program,
     pub is_immutable: bool,
     bodies: Memo<Name, Arc<Body>>,
-    dispatches: Memo<(Receiver, Name), Arc<Dispatch>>,
+    routes: Memo<(Receiver, Name), &'static Route>,
+    supertypes: Memo<Name, Option<Name>>,
     narrowings: Memo<(Receiver, Name), Option<Name>>,
     initialisers: Memo<Name, Option<Name>>,
     field_lists: Memo<Vec<Field>, &'static [Field]>,
@@ -22,7 +53,8 @@ impl<'p> Queries<'p> {
             program,
             is_immutable: program.is_immutable(),
             bodies: Memo::default(),
-            dispatches: Memo::default(),
+            routes: Memo::default(),
+            supertypes: Memo::default(),
             narrowings: Memo::default(),
             initialisers: Memo::default(),
             field_lists: Memo::default(),
@@ -41,7 +73,8 @@ impl<'p> Queries<'p> {
                 Some(function) => self.function(function),
                 None => Arc::new(Builder::new(global, BodyKind::Glue).finish()),
             },
-            Task::Join(join) => Arc::new(self.join(join)),
+            Task::Join(join) => Arc::new(join_body(join)),
+            Task::Sketch(route) => Arc::new(Builder::new(route.selector, BodyKind::Glue).finish()),
         }
     }
 
@@ -53,25 +86,20 @@ impl<'p> Queries<'p> {
         })
     }
 
-    fn join(&self, join: Join) -> Body {
-        let mut builder = Builder::new(join.selector, BodyKind::Glue);
-        let parameters: Vec<_> = (0..=join.arity).map(|index| builder.param(index)).collect();
-        let spread = join.spread.then(|| builder.rest(join.arity + 1));
-        let receiver = match join.receiver {
-            Receiver::Declared(Some(ty)) => builder.cast(parameters[0], ty),
-            _ => parameters[0],
-        };
-        for target in &self.dispatch(join.receiver, join.selector).targets {
-            let fixed =
-                target.takes_receiver.then_some(receiver).into_iter().chain(parameters[1..].iter().copied()).collect();
-            let result = builder.call(target.function, purity_ir::Arguments { fixed, spread });
-            builder.ret(result);
-        }
-        builder.finish()
+    pub fn route(&self, receiver: Receiver, selector: Name) -> &'static Route {
+        self.routes.get((receiver, selector), || {
+            let Dispatch { targets, certainty } = self.program.dispatch(receiver, selector);
+            Box::leak(Box::new(Route {
+                selector,
+                digest: digest((selector, &targets, certainty as u8)),
+                targets,
+                certainty,
+            }))
+        })
     }
 
-    pub fn dispatch(&self, receiver: Receiver, selector: Name) -> Arc<Dispatch> {
-        self.dispatches.get((receiver, selector), || Arc::new(self.program.dispatch(receiver, selector)))
+    pub fn supertype(&self, exact: Name) -> Option<Name> {
+        self.supertypes.get(exact, || self.program.supertype(exact))
     }
 
     pub fn narrow(&self, value: Receiver, to: Name) -> Option<Name> {
@@ -85,4 +113,17 @@ impl<'p> Queries<'p> {
     pub fn intern_fields(&self, fields: Vec<Field>) -> &'static [Field] {
         self.field_lists.get(fields.clone(), || fields.leak())
     }
+}
+
+fn join_body(join: Join) -> Body {
+    let mut builder = Builder::new(join.route.selector, BodyKind::Glue);
+    let parameters: Vec<_> = (0..=join.arity).map(|index| builder.param(index)).collect();
+    let spread = join.spread.then(|| builder.rest(join.arity + 1));
+    let receiver = join.bound.map_or(parameters[0], |ty| builder.cast(parameters[0], ty));
+    for target in &join.route.targets {
+        let fixed = target.takes_receiver.then_some(receiver).into_iter().chain(parameters[1..].iter().copied());
+        let result = builder.call(target.function, purity_ir::Arguments { fixed: fixed.collect(), spread });
+        builder.ret(result);
+    }
+    builder.finish()
 }

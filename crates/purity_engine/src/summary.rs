@@ -5,15 +5,17 @@ use std::fmt;
 use purity_ir::{Field, Name};
 use smallvec::SmallVec;
 
+use crate::budget;
 use crate::job::JobId;
-use crate::node::{Node, NodeId};
+use crate::node::{Node, NodeId, Nodes, digest};
 
 pub type Values = SmallVec<[NodeId; 4]>;
 
 #[derive(Default)]
 pub struct Summary {
-    /// Each `Load` here is also a read, which matters when a caller passes a global.
     pub nodes: Vec<Node>,
+    /// These matter when a caller passes a global or a getter. A `Load` node of one field is a read too.
+    pub reads: Vec<Read>,
     /// The fields of fresh objects, sorted by object.
     pub contents: Vec<Content>,
     pub writes: Vec<Write>,
@@ -24,6 +26,15 @@ pub struct Summary {
     pub is_lost: bool,
     /// Equal for summaries that hold the same facts, in whatever order.
     pub digest: u64,
+}
+
+#[derive(Clone, Copy)]
+pub struct Read {
+    pub object: NodeId,
+    /// `Deep` is every field of the object itself.
+    pub field: Field,
+    /// The `Deep` node that stands for the value, where the path to it was cut short.
+    pub into: Option<NodeId>,
 }
 
 pub struct Content {
@@ -42,6 +53,13 @@ pub struct Write {
     pub provenance: Provenance,
 }
 
+impl Write {
+    pub fn absorb(&mut self, values: impl Iterator<Item = NodeId>, provenance: Provenance) {
+        self.values.extend(values);
+        self.provenance = self.provenance.or_nearer(provenance);
+    }
+}
+
 /// One hop on the way to a store.
 #[derive(Clone, Copy)]
 pub struct Provenance {
@@ -49,6 +67,12 @@ pub struct Provenance {
     /// The callee that makes the store, and its [`Write::id`] there.
     pub via: Option<(JobId, u64)>,
     pub distance: u32,
+}
+
+impl Provenance {
+    pub fn or_nearer(self, other: Self) -> Self {
+        if (other.distance, other.line) < (self.distance, self.line) { other } else { self }
+    }
 }
 
 /// A send whose receiver only a caller can know.
@@ -65,6 +89,68 @@ pub struct Deferred {
 }
 
 impl Summary {
+    /// Gives a summary its nodes, and fills in all that follows from its facts.
+    pub fn seal(mut self, nodes: Nodes) -> Self {
+        let mut sum = u64::from(self.is_lost);
+        let mut note = |fact: u64, values: &mut Values| {
+            values.sort_unstable();
+            values.dedup();
+            sum = values
+                .iter()
+                .fold(sum.wrapping_add(fact), |sum, &value| sum.wrapping_add(digest((fact, nodes[value].digest))));
+        };
+        note(0, &mut self.returns);
+        note(1 << 32, &mut self.throws);
+        self.contents.sort_by_key(|content| content.object);
+        for content in &mut self.contents {
+            note(digest((1, nodes[content.object].digest, content.field)), &mut content.values);
+        }
+        for write in &mut self.writes {
+            write.id = digest((2, nodes[write.object].digest, write.field));
+            note(write.id, &mut write.values);
+        }
+        for send in &mut self.deferred {
+            send.id =
+                digest((3, nodes[send.receiver].digest, send.selector, send.arguments.len(), send.spread.is_some()));
+            send.result = nodes.find(nodes.result_of(send.receiver, send.selector));
+            note(send.id, &mut Values::new());
+            for (position, values) in send.arguments.iter_mut().chain(&mut send.spread).enumerate() {
+                note(digest((send.id, position)), values);
+            }
+        }
+        self.settle_reads(&nodes);
+        let reads = self.reads.iter().map(|read| digest((4, nodes[read.object].digest, read.field)));
+        let facts = reads.chain((0..nodes.len()).map(|id| nodes[id].digest));
+        self.digest = facts.fold(sum.wrapping_sub(1 << 32), u64::wrapping_add);
+        self.nodes = nodes.into_vec();
+        self
+    }
+
+    /// Drops reads that are said twice, and makes a great many of one object into one.
+    fn settle_reads(&mut self, nodes: &Nodes) {
+        self.reads
+            .retain(|read| read.field == Field::Deep || nodes.find(Node::Load(read.object, read.field)).is_none());
+        self.reads.sort_by_cached_key(|read| (read.object, digest(read.field)));
+        self.reads.dedup_by_key(|read| (read.object, read.field));
+        let allowed = budget::reads_per_object(self.reads.len());
+        let groups = self.reads.chunk_by(|a, b| a.object == b.object);
+        let kept = groups.flat_map(|group| {
+            let is_whole = group.len() > allowed || group.iter().any(|read| read.field == Field::Deep);
+            let object = group[0].object;
+            let into = if matches!(nodes[object].node, Node::Load(_, Field::Deep)) {
+                Some(object)
+            } else {
+                nodes.find(Node::Load(object, Field::Deep))
+            };
+            group.iter().take(if is_whole { 1 } else { group.len() }).map(move |read| Read {
+                object,
+                field: if is_whole { Field::Deep } else { read.field },
+                into,
+            })
+        });
+        self.reads = kept.collect();
+    }
+
     pub fn node(&self, id: NodeId) -> Node {
         self.nodes[id as usize]
     }
@@ -84,7 +170,7 @@ impl Summary {
     }
 
     pub fn size(&self) -> usize {
-        self.nodes.len() + self.contents.len() + self.writes.len() + self.deferred.len()
+        self.nodes.len() + self.reads.len() / 2 + self.contents.len() + self.writes.len() + self.deferred.len()
     }
 
     fn spell(&self, id: NodeId) -> String {
@@ -110,9 +196,10 @@ impl Summary {
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let reads: Values =
-            (0..).zip(&self.nodes).filter(|(_, node)| matches!(node, Node::Load(..))).map(|(id, _)| id).collect();
-        for (title, values) in [("reads", &reads), ("returns", &self.returns), ("throws", &self.throws)] {
+        for read in &self.reads {
+            writeln!(f, "  reads {}.{}", self.spell(read.object), read.field)?;
+        }
+        for (title, values) in [("returns", &self.returns), ("throws", &self.throws)] {
             if !values.is_empty() {
                 writeln!(f, "  {title} {}", self.spell_all(values))?;
             }

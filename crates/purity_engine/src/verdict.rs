@@ -1,6 +1,6 @@
 //! What a solved function amounts to.
 
-use purity_ir::{Class, Mode, Name};
+use purity_ir::{Class, Field, Mode, Name};
 
 use crate::Analysis;
 use crate::effects::Effects;
@@ -125,6 +125,14 @@ pub(crate) fn write_effects(summary: &Summary, write: &Write) -> Effects {
     if let Node::Shared { .. } = root {
         return Effects::of(Class::MutableState, Mode::Changes);
     }
-    let reads_it = |node: &Node| matches!(*node, Node::Load(parent, field) if field.overlaps(write.field) && summary.root(parent).parameter() == root.parameter());
-    Effects::of(Class::Mutation, if summary.nodes.iter().any(reads_it) { Mode::Both } else { Mode::Changes })
+    let loads = summary
+        .nodes
+        .iter()
+        .filter_map(|node| if let Node::Load(object, field) = *node { Some((object, field)) } else { None });
+    let mut reads = loads
+        .filter(|&(_, field)| field != Field::Deep)
+        .chain(summary.reads.iter().map(|read| (read.object, read.field)));
+    let reads_it = reads
+        .any(|(object, field)| field.overlaps(write.field) && summary.root(object).parameter() == root.parameter());
+    Effects::of(Class::Mutation, if reads_it { Mode::Both } else { Mode::Changes })
 }

@@ -185,7 +185,7 @@ impl Analysis<'_> {
             match field {
                 Field::Named(name) => spelt.extend([".", &self.queries.program.display(*name)]),
                 Field::Element | Field::Any => spelt.push_str("[]"),
-                Field::Deep => return format!("something inside {spelt}"),
+                Field::Deep => return format!("something in {spelt}"),
                 Field::Base | Field::Prototype => {}
                 Field::Hidden(_) | Field::Capture(_) => break,
             }

@@ -7,7 +7,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::budget::{Level, Limits, Precision};
 use crate::job::{Job, JobId, Solution};
 use crate::node::next_id;
-use crate::summary::Summary;
 
 pub struct State {
     pub job: Job,
@@ -23,15 +22,17 @@ pub struct State {
 }
 
 impl State {
+    /// An abandoned join is not: it goes on as a sketch.
     pub fn is_abandoned(&self) -> bool {
-        self.solution.as_ref().is_some_and(|solution| solution.precision.level == Level::Abandoned)
+        !self.job.can_be_sketched()
+            && self.solution.as_ref().is_some_and(|solution| solution.precision.level == Level::Abandoned)
     }
 
     pub fn next_precision(&self) -> Precision {
         match &self.solution {
             None => Precision::FINE,
-            Some(solution) if self.changes > Limits::new(self.job.aspect, solution.precision.level, 0).changes => {
-                solution.precision.coarser(self.job.aspect)
+            Some(solution) if self.changes > Limits::new(self.job, solution.precision.level, 0).changes => {
+                solution.precision.coarser(self.job)
             }
             Some(solution) => solution.precision,
         }
@@ -42,7 +43,8 @@ impl State {
         let (digest, level) =
             self.solution.as_ref().map_or((0, Level::Fine), |old| (old.summary.digest, old.precision.level));
         let has_changed = digest != solution.summary.digest;
-        self.changes = if level == solution.precision.level { self.changes + u16::from(has_changed) } else { 0 };
+        self.changes =
+            if level == solution.precision.level { self.changes.saturating_add(has_changed.into()) } else { 0 };
         self.solution = Some(solution);
         has_changed
     }
@@ -88,9 +90,9 @@ impl Jobs {
         }
     }
 
-    pub fn summary(&self, job: Job) -> Option<(JobId, &Summary)> {
+    pub fn latest(&self, job: Job) -> Option<(JobId, &Solution)> {
         let id = self.find(job)?;
-        Some((id, &self[id].solution.as_ref()?.summary))
+        Some((id, self[id].solution.as_ref()?))
     }
 
     pub fn is_abandoned(&self, job: Job) -> bool {

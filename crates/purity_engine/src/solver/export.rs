@@ -1,28 +1,48 @@
 //! From a solved graph to a summary: keeps what callers can see, and forgets the rest.
 
 use purity_ir::{Class, Field, Mode, Op, Role, Var};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use super::Solver;
 use super::heap::OldWrite;
-use super::{Closing, Solver};
-use crate::budget::Level;
+use crate::budget::{self, Level, Widening};
 use crate::job::{Aspect, Needs, Origin, Solution};
-use crate::node::{Node, NodeId, Nodes, digest};
+use crate::node::{Node, NodeId, Nodes};
 use crate::shared::{Cell, Stored};
-use crate::summary::{Content, Deferred, Summary, Values, Write};
+use crate::summary::{Content, Deferred, Read, Summary, Values, Write};
+use crate::widen::{Part, widen};
 
 impl Solver<'_> {
-    pub(super) fn summarise(&mut self, fresh_objects_allowed: usize) -> Summary {
+    /// None when no widening brings it within the budget.
+    pub(super) fn summarise(&mut self) -> Option<Summary> {
         if self.initialises().is_some() {
-            return Summary::default();
+            return Some(Summary::default());
         }
-        let exporter = Exporter::new(self, self.precision.merges_fresh);
-        let (summary, fresh_objects) = exporter.export();
-        if fresh_objects <= fresh_objects_allowed || self.precision.merges_fresh {
-            return summary;
+        let (exact, fresh_objects) = Exporter::new(self).export();
+        // A widened summary of immutable code would cost its callers more than forgetting does.
+        let widest = if self.job.aspect == Aspect::Whole {
+            Widening::Flat
+        } else {
+            self.precision.widening.max(Widening::Merged)
+        };
+        let widening = &mut self.precision.widening;
+        if *widening == Widening::None {
+            if fresh_objects <= self.limits.fresh_objects && exact.size() <= self.limits.facts {
+                return Some(exact);
+            }
+            *widening = Widening::Merged;
         }
-        self.precision.merges_fresh = true;
-        self.summarise(fresh_objects_allowed)
+        loop {
+            let summary =
+                widen([Part { summary: &exact, first_parameter: 0, job: None }], *widening, self.world.queries);
+            if summary.size() <= if *widening == Widening::Flat { budget::MOST_FACTS } else { self.limits.facts } {
+                return Some(summary);
+            }
+            if *widening >= widest {
+                return None;
+            }
+            *widening = widening.wider();
+        }
     }
 
     /// Keeps the effects and writes found so far. The lost trail stands for the rest.
@@ -36,24 +56,31 @@ impl Solver<'_> {
 
         let mut nodes = Nodes::default();
         let opaque = Values::from_slice(&[nodes.intern(Node::Opaque(None))]);
-        let mut writes: Vec<Write> = Vec::new();
-        for write in &self.heap.writes {
-            if let root @ (Node::Param(_) | Node::Rest(_)) = self.nodes[write.object].node
-                && let object = nodes.intern(root)
-                && writes.iter().all(|known| known.object != object)
-            {
-                writes.push(Write {
-                    object,
-                    field: Field::Any,
-                    values: opaque.clone(),
-                    id: digest(root),
-                    provenance: write.provenance,
-                });
-            }
+        let mut summary = Summary { throws: opaque.clone(), is_lost: true, ..Summary::default() };
+        if self.job.aspect != Aspect::Actions {
+            summary.returns.clone_from(&opaque);
         }
-        let returns = if self.job.aspect == Aspect::Actions { Values::new() } else { opaque.clone() };
-        let summary = Summary { returns, throws: opaque, writes, is_lost: true, ..Summary::default() };
-        self.finish(seal(summary, nodes))
+        for write in &self.heap.writes {
+            let root = self.nodes.root(write.object);
+            let object = match root {
+                Node::Param(_) | Node::Rest(_) if self.nodes[write.object].depth > 0 => {
+                    Node::Load(nodes.intern(root), Field::Deep)
+                }
+                Node::Param(_) | Node::Rest(_) => root,
+                Node::Shared { .. } if self.passes_on_writes() => root,
+                _ => continue,
+            };
+            summary.writes.push(Write {
+                object: nodes.intern(object),
+                field: write.field,
+                values: opaque.clone(),
+                id: 0,
+                provenance: write.provenance,
+            });
+        }
+        let part = Part { summary: &summary.seal(nodes), first_parameter: 0, job: None };
+        let summary = widen([part], Widening::Flat, self.world.queries);
+        self.finish(summary)
     }
 
     pub(super) fn finish(mut self, summary: Summary) -> (Solution, Needs) {
@@ -144,11 +171,11 @@ struct Exporter<'s, 'a> {
 }
 
 impl<'s, 'a> Exporter<'s, 'a> {
-    fn new(solver: &'s Solver<'a>, merges_fresh: bool) -> Self {
+    fn new(solver: &'s Solver<'a>) -> Self {
         let exported = vec![None; solver.nodes.len() as usize];
         Self {
             solver,
-            merges_fresh,
+            merges_fresh: false,
             nodes: Nodes::default(),
             exported,
             unopened: Vec::new(),
@@ -159,11 +186,7 @@ impl<'s, 'a> Exporter<'s, 'a> {
     /// The summary, and how many fresh objects it tells apart.
     fn export(mut self) -> (Summary, usize) {
         let solver = self.solver;
-        let is_lost =
-            solver.body.instructions.iter().any(|i| matches!(i.op, Op::Effect { class, .. } if class.is_lost_trail()));
-        let mut summary = Summary { is_lost: is_lost && !solver.world.queries.is_immutable, ..Summary::default() };
-        summary.writes = self.writes();
-        summary.deferred = self.deferred();
+        let mut summary = Summary { writes: self.writes(), deferred: self.deferred(), ..Summary::default() };
         if solver.job.aspect != Aspect::Actions {
             summary.returns = self.values(solver.returned);
         }
@@ -171,60 +194,62 @@ impl<'s, 'a> Exporter<'s, 'a> {
         let fresh_objects =
             (0..self.nodes.len()).filter(|&id| matches!(self.nodes[id].node, Node::Fresh { .. })).count();
 
-        if !solver.world.queries.is_immutable {
+        if solver.job.aspect == Aspect::Whole {
             // Exceptions are many, and rarely more than passed along.
             self.merges_fresh = true;
             summary.throws = self.values(solver.thrown);
             self.open_objects();
-            self.reads();
+            summary.reads = self.reads();
+            summary.is_lost = solver
+                .body
+                .instructions
+                .iter()
+                .any(|i| matches!(i.op, Op::Effect { class, .. } if class.is_lost_trail()));
         }
-        self.link_results(&mut summary.deferred);
         summary.contents =
             self.contents.into_iter().map(|((object, field), values)| Content { object, field, values }).collect();
-        summary.contents.sort_by_key(|content| content.object);
-        (seal(summary, self.nodes), fresh_objects)
+        (summary.seal(self.nodes), fresh_objects)
     }
 
     fn writes(&mut self) -> Vec<Write> {
         let solver = self.solver;
-        let is_kept = |write: &&OldWrite| solver.passes_on_writes() || solver.nodes[write.object].node.is_symbolic();
-        let writes = solver.heap.writes.iter().filter(is_kept).map(|write| {
-            let object = self.node(write.object);
-            let id = digest((self.nodes[object].digest, write.field));
-            Write { object, field: write.field, values: self.values(write.cell), id, provenance: write.provenance }
-        });
-        writes.collect()
+        let kept = solver
+            .heap
+            .writes
+            .iter()
+            .filter(|write| solver.passes_on_writes() || solver.nodes[write.object].node.is_symbolic());
+        let export = |&OldWrite { object, field, cell, provenance }| Write {
+            object: self.node(object),
+            field,
+            values: self.values(cell),
+            id: 0,
+            provenance,
+        };
+        kept.map(export).collect()
     }
 
     fn deferred(&mut self) -> Vec<Deferred> {
-        let sends = self.solver.calls.waiting.iter().map(|send| {
-            let receiver = self.node(send.receiver);
-            Deferred {
-                selector: send.selector,
-                receiver,
-                arguments: send.arguments.fixed.iter().map(|&var| self.values(var)).collect(),
-                spread: send.arguments.spread.map(|var| self.values(var)),
-                result: None,
-                id: digest((self.nodes[receiver].digest, send.selector, send.arguments.fixed.len())),
-                line: send.line,
-            }
+        let sends = self.solver.sends.waiting.iter().map(|send| Deferred {
+            selector: send.selector,
+            receiver: self.node(send.receiver),
+            arguments: send.arguments.fixed.iter().map(|&var| self.values(var)).collect(),
+            spread: send.arguments.spread.map(|var| self.values(var)),
+            result: None,
+            id: 0,
+            line: send.line,
         });
         sends.collect()
     }
 
-    fn link_results(&self, deferred: &mut [Deferred]) {
-        for (exported, waiting) in deferred.iter_mut().zip(&self.solver.calls.waiting) {
-            exported.result = self.nodes.find(self.solver.result_of(waiting.receiver, waiting.selector));
-        }
-    }
-
-    fn reads(&mut self) {
+    fn reads(&mut self) -> Vec<Read> {
         let nodes = &self.solver.nodes;
-        for id in (0..nodes.len()).filter(|&id| matches!(nodes[id].node, Node::Load(..))) {
-            if nodes.root(id).is_symbolic() || self.exported[nodes[id].root as usize].is_some() {
-                self.node(id);
+        let mut reads = Vec::new();
+        for &(object, field) in &self.solver.heap.reads {
+            if nodes.root(object).is_symbolic() || self.exported[nodes[object].root as usize].is_some() {
+                reads.push(Read { object: self.node(object), field, into: None });
             }
         }
+        reads
     }
 
     fn open_objects(&mut self) {
@@ -233,24 +258,14 @@ impl<'s, 'a> Exporter<'s, 'a> {
             for &(field, cell) in self.solver.heap.cells_of(id) {
                 let values = self.values(cell);
                 if !values.is_empty() {
-                    let known = self.contents.entry((object, field)).or_default();
-                    known.extend(values);
-                    known.sort_unstable();
-                    known.dedup();
+                    self.contents.entry((object, field)).or_default().extend(values);
                 }
             }
         }
     }
 
     fn values(&mut self, var: Var) -> Values {
-        // No caller will look at a closed body's values.
-        if self.solver.closing == Closing::Everything {
-            return Values::new();
-        }
-        let mut values: Values = self.solver.graph.values(var).iter().map(|&value| self.node(value)).collect();
-        values.sort_unstable();
-        values.dedup();
-        values
+        self.solver.graph.values(var).iter().map(|&value| self.node(value)).collect()
     }
 
     fn node(&mut self, id: NodeId) -> NodeId {
@@ -269,30 +284,4 @@ impl<'s, 'a> Exporter<'s, 'a> {
         self.exported[id as usize] = Some(exported);
         exported
     }
-}
-
-/// Gives a summary its nodes and its digest.
-fn seal(mut summary: Summary, nodes: Nodes) -> Summary {
-    let mut facts = FxHashSet::default();
-    let mut note =
-        |owner: u64, values: &[NodeId]| facts.extend(values.iter().map(|&value| digest((owner, nodes[value].digest))));
-    note(0, &(0..nodes.len()).collect::<Vec<_>>());
-    note(1, &summary.returns);
-    note(2, &summary.throws);
-    for content in &summary.contents {
-        note(digest((3, nodes[content.object].digest, content.field)), &content.values);
-    }
-    for write in &summary.writes {
-        note(digest((4, write.id)), &[write.object]);
-        note(digest((5, write.id)), &write.values);
-    }
-    for send in &summary.deferred {
-        note(digest((6, send.id, send.spread.is_some())), &[send.receiver]);
-        for (position, values) in send.arguments.iter().chain(&send.spread).enumerate() {
-            note(digest((7, send.id, position)), values);
-        }
-    }
-    summary.digest = facts.into_iter().fold(u64::from(summary.is_lost), u64::wrapping_add);
-    summary.nodes = nodes.into_vec();
-    summary
 }

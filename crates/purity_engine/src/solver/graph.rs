@@ -22,6 +22,19 @@ pub enum Edge {
         field: Field,
         line: u32,
     },
+    /// A load whose value nothing uses.
+    Read {
+        field: Field,
+        line: u32,
+    },
+    /// A read of a field that a `Deep` load covers. `seen` is that load's.
+    Look {
+        seen: Var,
+        field: Field,
+        line: u32,
+    },
+    /// The variable is an argument of this wide send.
+    Argument(u32),
     /// Sits on `seen`, and adds to it whatever each value holds.
     Reach {
         seen: Var,

@@ -4,15 +4,15 @@
 //! that loads come from. A view joins the cells that overlap it, the base object's field, and
 //! whatever code outside this body may have put there.
 
-use purity_ir::{Access, Class, Field, Mode, Name, Var};
-use rustc_hash::FxHashMap;
+use purity_ir::{Access, Class, Field, Mode, Name, Receiver, Var};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::calls::Site;
 use super::graph::Edge;
-use super::instructions::receiver;
+
 use super::{Closing, Overrun, Solver};
 use crate::budget::Precision;
-use crate::job::{Origin, Task};
+use crate::job::{Aspect, Origin, Task};
 use crate::node::{Node, NodeId, next_id};
 use crate::shared::Cell;
 use crate::summary::Provenance;
@@ -60,6 +60,13 @@ pub struct Heap {
     records: Vec<Record>,
     cells: FxHashMap<(NodeId, Field), Var>,
     views: FxHashMap<(NodeId, Field), Var>,
+    deep_entrances: FxHashMap<Var, Var>,
+    /// Of symbolic objects.
+    pub reads: Vec<(NodeId, Field)>,
+    /// The reads that have been dealt with, and on which lines.
+    noted: FxHashSet<(NodeId, Field, u32)>,
+    /// Views of escaped objects that nothing outside is yet known to change.
+    unexposed: Vec<(NodeId, View)>,
     stores: Vec<Store>,
     pub writes: Vec<OldWrite>,
     write_indexes: FxHashMap<Var, usize>,
@@ -80,30 +87,86 @@ impl Heap {
 }
 
 impl Solver<'_> {
+    /// A `Deep` load gives values and reads nothing: [`Self::read`] says which fields were read.
     pub(super) fn load(&mut self, object: Var, field: Field, to: Var, line: u32) {
         if field == Field::Deep {
-            let seen = self.graph.variable();
-            self.graph.connect(seen, Edge::Reach { seen, to, line });
+            let seen = self.deep_entrance(to, line);
             self.graph.copy(seen, object);
         } else {
             self.graph.connect(object, Edge::Load { to, field, line });
         }
     }
 
+    /// A variable whose values, and all that they reach, flow to `to`.
+    fn deep_entrance(&mut self, to: Var, line: u32) -> Var {
+        *self.heap.deep_entrances.entry(to).or_insert_with(|| {
+            let seen = self.graph.variable();
+            self.graph.connect(seen, Edge::Reach { seen, to, line });
+            seen
+        })
+    }
+
+    /// Getters and prototypes may give what a `Deep` load does not reach, so that goes `into` it.
+    pub(super) fn read(&mut self, object: Var, field: Field, into: Option<Var>, line: u32) {
+        let edge = into.map_or(Edge::Read { field, line }, |into| Edge::Look {
+            seen: self.deep_entrance(into, line),
+            field,
+            line,
+        });
+        self.graph.connect(object, edge);
+    }
+
+    pub(super) fn look(&mut self, value: NodeId, field: Field, seen: Var, line: u32) {
+        let is_symbolic = self.nodes[value].node.is_symbolic();
+        self.load_from(value, field, (!is_symbolic).then_some(seen), line);
+    }
+
     pub(super) fn reach(&mut self, value: NodeId, seen: Var, to: Var, line: u32) {
         if self.nodes[value].node.is_symbolic() {
-            self.load_from(value, Field::Deep, to, line);
+            self.fetch(value, Field::Deep, to, line);
         } else {
             self.graph.add(to, value);
-            self.load_from(value, Field::Deep, seen, line);
+            self.fetch(value, Field::Deep, seen, line);
         }
     }
 
-    /// For an object whose allocation was seen, `Deep` means all of its own fields.
-    pub(super) fn load_from(&mut self, value: NodeId, field: Field, to: Var, line: u32) {
-        if self.call_accessor(value, field, None, to, line) {
+    pub(super) fn load_from(&mut self, value: NodeId, field: Field, to: Option<Var>, line: u32) {
+        if self.call_accessor(value, field, None, to.unwrap_or(self.ignored), line) {
             return;
         }
+        let object = self.without_cast(value);
+        match self.nodes[value].node {
+            Node::Const(_) | Node::Opaque(_) => {}
+            Node::Fresh { .. } if to.is_none() => drop(self.view(object, field, line)),
+            Node::Fresh { .. } => {}
+            Node::Shared { owner, object: made } => {
+                self.read_shared(object, Cell { owner, object: made.key, field }, line)
+            }
+            _ => self.note_read(object, field),
+        }
+        if let Some(to) = to {
+            self.fetch(value, field, to, line);
+        }
+    }
+
+    fn note_read(&mut self, object: NodeId, field: Field) {
+        if self.job.aspect == Aspect::Whole && self.heap.noted.insert((object, field, 0)) {
+            self.heap.reads.push((object, field));
+        }
+    }
+
+    fn read_shared(&mut self, object: NodeId, cell: Cell, line: u32) {
+        if !self.heap.noted.insert((object, cell.field, line)) {
+            return;
+        }
+        self.view(object, cell.field, line);
+        if let Some((&field, _)) = self.world.shared.visible(cell).find(|(_, contents)| contents.writer.is_some()) {
+            self.leaf(Class::MutableState, Mode::Observes, line, Origin::ReadsState(Cell { field, ..cell }));
+        }
+    }
+
+    /// Gives `to` what a field holds. For an object that is not symbolic, `Deep` is all its own fields.
+    fn fetch(&mut self, value: NodeId, field: Field, to: Var, line: u32) {
         let object = self.without_cast(value);
         let to = self.typed_entrance(value, field, to);
         match self.nodes[value].node {
@@ -123,10 +186,8 @@ impl Solver<'_> {
 
     /// The way into `to` for a field's values: through a cast, if the owner's declared type gives one.
     fn typed_entrance(&mut self, owner: NodeId, field: Field, to: Var) -> Var {
-        let declared = self.nodes[owner].node.declared_type();
-        let Some(ty) = declared.and_then(|owner| self.world.queries.program.field_type(owner, field)) else {
-            return to;
-        };
+        let Receiver::Declared(Some(declared)) = self.nodes[owner].node.receiver() else { return to };
+        let Some(ty) = self.world.queries.program.field_type(declared, field) else { return to };
         let entrance = self.graph.variable();
         self.graph.connect(entrance, Edge::Cast(to, ty));
         entrance
@@ -135,7 +196,8 @@ impl Solver<'_> {
     /// Whether an accessor takes the place of the access.
     fn call_accessor(&mut self, object: NodeId, field: Field, stored: Option<Var>, to: Var, line: u32) -> bool {
         let access = if stored.is_some() { Access::Set } else { Access::Get };
-        let Some(function) = self.world.queries.program.accessor(receiver(self.nodes[object].node), field, access)
+        let asked = if (field, access) == (Field::Deep, Access::Set) { Field::Any } else { field };
+        let Some(function) = self.world.queries.program.accessor(self.nodes[object].node.receiver(), asked, access)
         else {
             return false;
         };
@@ -157,7 +219,7 @@ impl Solver<'_> {
         let path = self.nodes.intern(Node::Load(object, if is_cut { Field::Deep } else { field }));
         if path == known && parent.depth > 0 && !is_cut {
             self.heap.long_paths[slot] += 1;
-            if self.heap.long_paths[slot] > self.long_paths_allowed {
+            if self.heap.long_paths[slot] > self.limits.long_paths {
                 self.overrun = Some(Overrun::Paths { slot });
             }
         }
@@ -179,7 +241,7 @@ impl Solver<'_> {
                 self.show(object, stored, cell, view);
             }
         } else if !self.heap.cells_of(object).is_empty() {
-            for stored in [field, Field::Any, Field::Base, Field::Prototype] {
+            for stored in [field, Field::Any, Field::Deep, Field::Base, Field::Prototype] {
                 if let Some(&cell) = self.heap.cells.get(&(object, stored)) {
                     self.show(object, stored, cell, view);
                 }
@@ -222,12 +284,29 @@ impl Solver<'_> {
         }
         match self.heap.record(object).escape {
             None => {}
-            Some(Escape::Caller) => {
-                let path = self.path(object, view.field);
-                self.graph.add(view.var, path);
-            }
+            Some(Escape::Caller) => self.heap.unexposed.push((object, view)),
             Some(Escape::World) => self.give(view.var, Node::Opaque(None)),
         }
+    }
+
+    /// Gives a path to each field of an escaped object that a deferred send, or a write through an
+    /// alias, may have filled. Says whether there were any.
+    pub(super) fn show_escapes(&mut self) -> bool {
+        if self.heap.unexposed.is_empty() {
+            return false;
+        }
+        let links = self.heap.writes.iter().filter(|write| !self.graph.values(write.cell).is_empty());
+        let filled: Vec<_> = links.map(|write| write.field).collect();
+        let is_filled = |field: Field| filled.iter().any(|filled| filled.overlaps(field) || filled.passes_on(field));
+        let has_deferred = !self.sends.waiting.is_empty();
+        let exposed: Vec<_> =
+            self.heap.unexposed.extract_if(.., |(_, view)| has_deferred || is_filled(view.field)).collect();
+        for &(object, view) in &exposed {
+            let path = self.path(object, view.field);
+            self.graph.add(view.var, path);
+            self.note_read(object, view.field);
+        }
+        !exposed.is_empty()
     }
 
     fn show_shared(&mut self, object: NodeId, cell: Cell, view: View) {
@@ -236,13 +315,12 @@ impl Solver<'_> {
         if self.world.jobs.is_abandoned(self.world.queries.job(Task::Initialise(cell.owner))) {
             self.give(view.var, Node::Opaque(None));
         }
-        for (&field, contents) in self.world.shared.visible(cell) {
+        for (_, contents) in self.world.shared.visible(cell) {
             for &value in &contents.values {
                 self.give(view.var, value);
             }
             if contents.writer.is_some() {
                 self.give(view.var, Node::Opaque(None));
-                self.leaf(Class::MutableState, Mode::Observes, view.line, Origin::ReadsState(Cell { field, ..cell }));
             }
         }
         for link in [Field::Base, Field::Prototype] {
@@ -262,7 +340,7 @@ impl Solver<'_> {
         let record = self.heap.record(object);
         record.cells.push((field, cell));
         let (views, escape) = (record.views.len(), record.escape);
-        if matches!(field, Field::Any | Field::Base | Field::Prototype) || views < 8 {
+        if matches!(field, Field::Any | Field::Deep | Field::Base | Field::Prototype) || views < 8 {
             for index in 0..views {
                 let view = self.heap.record(object).views[index];
                 self.show(object, field, cell, view);
@@ -308,9 +386,7 @@ impl Solver<'_> {
         let Some(escape) = escape else { return };
         if let Some(&index) = self.heap.write_indexes.get(&cell) {
             let known = &mut self.heap.writes[index].provenance;
-            if (provenance.distance, provenance.line) < (known.distance, known.line) {
-                *known = provenance;
-            }
+            *known = known.or_nearer(provenance);
         } else {
             self.heap.write_indexes.insert(cell, self.heap.writes.len());
             self.heap.writes.push(OldWrite { object, field, cell, provenance });
@@ -325,7 +401,7 @@ impl Solver<'_> {
             Task::Summarise(function) | Task::Close(function) => {
                 self.world.queries.initialiser(global) == Some(function)
             }
-            Task::Join(_) => false,
+            Task::Join(_) | Task::Sketch(_) => false,
         }
     }
 

@@ -1,6 +1,6 @@
 //! Turns a body's instructions into edges.
 
-use purity_ir::{Allocation, Arguments, Field, Instruction, Op, Receiver, Role, Var};
+use purity_ir::{Allocation, Arguments, Field, Instruction, Op, Role, Var};
 
 use super::Solver;
 use super::calls::Site;
@@ -17,6 +17,13 @@ impl Solver<'_> {
             self.let_escape(self.returned, Escape::Caller);
         }
         self.graph.copy(self.caught, self.thrown);
+        let mut is_used = vec![self.job.aspect != Aspect::Whole; self.body.variables as usize];
+        if self.job.aspect == Aspect::Whole {
+            self.body
+                .instructions
+                .iter()
+                .for_each(|instruction| instruction.op.for_each_operand(|var| is_used[var.0 as usize] = true));
+        }
         for (index, Instruction { line, op }) in (0..).zip(&self.body.instructions) {
             let (line, site) = (*line, Site::instruction(index, *line));
             match *op {
@@ -37,6 +44,9 @@ impl Solver<'_> {
                     self.leaf(class, mode, line, origin.map_or(Origin::Body, Origin::Named))
                 }
                 Op::Assume(sentence) => self.assumes.push(sentence),
+                Op::Load { to, object, field } if field != Field::Deep && !is_used[to.0 as usize] => {
+                    self.graph.connect(object, Edge::Read { field, line })
+                }
                 Op::Param { to, .. }
                 | Op::Rest { to, .. }
                 | Op::Const { to, .. }
@@ -49,7 +59,7 @@ impl Solver<'_> {
             }
         }
         self.pass_jump_arguments();
-        if self.job.aspect == Aspect::Actions {
+        if self.job.aspect != Aspect::Result {
             self.note_contract_breakers();
         }
     }
@@ -105,7 +115,12 @@ impl Solver<'_> {
             Op::Global { to, name } => self.give(to, Node::Shared { owner: name, object: Object::global(name) }),
             Op::Cast { to, from, ty } => self.graph.connect(from, Edge::Cast(to, ty)),
             Op::New { to, ref object } => self.new_object(to, object, index),
-            Op::Load { to, object, field } => self.load(object, field, to, line),
+            Op::Load { to, object, field } => {
+                self.load(object, field, to, line);
+                if field == Field::Deep && self.job.aspect == Aspect::Whole {
+                    self.read(to, field, Some(to), line);
+                }
+            }
             Op::Catch { to } => {
                 // Following every throw would need the result of every callee.
                 if self.world.queries.is_immutable {
@@ -145,7 +160,13 @@ impl Solver<'_> {
         };
         let object = self.allocate(
             0,
-            Object { key: digest((owner, index)), ty: allocation.ty, frozen: allocation.frozen, own_fields },
+            Object {
+                key: digest((owner, index)),
+                ty: allocation.ty,
+                is_exact: true,
+                frozen: allocation.frozen,
+                own_fields,
+            },
         );
         self.graph.add(to, object);
         for &(field, value) in &allocation.fields {
@@ -165,7 +186,7 @@ impl Solver<'_> {
 
     pub(super) fn cast(&mut self, value: NodeId, ty: purity_ir::Name, to: Var) {
         let node = self.nodes[value].node;
-        let Some(narrowed) = self.world.queries.narrow(receiver(node), ty) else { return };
+        let Some(narrowed) = self.world.queries.narrow(node.receiver(), ty) else { return };
         match node {
             Node::Const(_) | Node::Fresh { .. } | Node::Shared { .. } => self.graph.add(to, value),
             Node::Opaque(_) => self.give(to, Node::Opaque(Some(narrowed))),
@@ -179,8 +200,4 @@ impl Solver<'_> {
             _ => value,
         }
     }
-}
-
-pub(super) fn receiver(node: Node) -> Receiver {
-    node.exact_type().map_or(Receiver::Declared(node.declared_type()), Receiver::Exact)
 }

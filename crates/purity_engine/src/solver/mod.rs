@@ -8,12 +8,15 @@ mod export;
 mod graph;
 mod heap;
 mod instructions;
+mod sends;
+mod sketch;
 
 use purity_ir::{Body, BodyKind, Certainty, Class, Mode, Name, Role, Var};
 
 use self::calls::Calls;
 use self::graph::{Edge, Graph, Step, Thunk};
 use self::heap::Heap;
+use self::sends::Sends;
 use crate::budget::{Level, Limits, Precision};
 use crate::effects::Effects;
 use crate::fixpoint::Jobs;
@@ -31,21 +34,27 @@ pub struct World<'a> {
 }
 
 pub fn solve(world: World<'_>, job: Job, mut precision: Precision) -> (Solution, Needs) {
+    if let Task::Sketch(route) = job.task {
+        return sketch::of_targets(world, route);
+    }
     let body = world.queries.body(job.task);
     loop {
+        if let (Task::Join(join), Level::Abandoned, true) = (job.task, precision.level, job.can_be_sketched()) {
+            return sketch::in_place_of_join(world, join.route, precision);
+        }
         let mut solver = Solver::new(world, job, &body, precision);
-        let limits = Limits::new(job.aspect, precision.level, body.instructions.len());
-        let summary = match solver.run(limits.steps) {
+        let summary = match solver.run() {
             Err(Overrun::Paths { slot }) => {
                 precision.shorten(slot);
                 continue;
             }
             Err(Overrun::Steps) => None,
-            Ok(()) => Some(solver.summarise(limits.fresh_objects)).filter(|summary| summary.size() <= limits.facts),
+            Ok(()) => solver.summarise(),
         };
+        let coarser = precision.coarser(job);
         match summary {
             Some(summary) if precision.level < Level::Abandoned => return solver.finish(summary),
-            _ if precision.coarser(job.aspect).level < Level::Abandoned => precision = precision.coarser(job.aspect),
+            _ if coarser.level < Level::Abandoned || job.can_be_sketched() => precision = coarser,
             _ => return solver.abandon(),
         }
     }
@@ -72,11 +81,12 @@ struct Solver<'a> {
     body: &'a Body,
     precision: Precision,
     closing: Closing,
-    long_paths_allowed: u16,
+    limits: Limits,
     nodes: Nodes,
     graph: Graph,
     heap: Heap,
     calls: Calls<'a>,
+    sends: Sends,
     returned: Var,
     thrown: Var,
     caught: Var,
@@ -91,9 +101,9 @@ struct Solver<'a> {
 impl<'a> Solver<'a> {
     fn new(world: World<'a>, job: Job, body: &'a Body, precision: Precision) -> Self {
         let closing = match job.task {
-            Task::Summarise(_) => Closing::Nothing,
+            Task::Summarise(_) | Task::Sketch(_) => Closing::Nothing,
             Task::Close(_) | Task::Initialise(_) => Closing::Everything,
-            Task::Join(join) => match world.queries.dispatch(join.receiver, join.selector).certainty {
+            Task::Join(join) => match join.route.certainty {
                 Certainty::Settled => Closing::Nothing,
                 Certainty::Open | Certainty::Callback => Closing::Receiver,
             },
@@ -105,7 +115,7 @@ impl<'a> Solver<'a> {
             body,
             precision,
             closing,
-            long_paths_allowed: Limits::new(job.aspect, precision.level, 0).long_paths,
+            limits: Limits::new(job, precision.level, body.instructions.len()),
             nodes: Nodes::default(),
             returned: graph.variable(),
             thrown: graph.variable(),
@@ -114,6 +124,7 @@ impl<'a> Solver<'a> {
             graph,
             heap: Heap::default(),
             calls: Calls::default(),
+            sends: Sends::default(),
             leaves: Vec::new(),
             assumes: Vec::new(),
             needs: Needs::default(),
@@ -121,29 +132,33 @@ impl<'a> Solver<'a> {
         }
     }
 
-    fn run(&mut self, limit: usize) -> Result<(), Overrun> {
+    fn run(&mut self) -> Result<(), Overrun> {
         self.enter_body();
-
-        while let Some(step) = self.graph.next_step() {
-            match step {
-                Step::Flow(edge, value) => self.flow(edge, value),
-                Step::Evaluate(var, thunk) => self.evaluate(var, thunk),
+        loop {
+            match self.graph.next_step() {
+                Some(Step::Flow(edge, value)) => self.flow(edge, value),
+                Some(Step::Evaluate(var, thunk)) => self.evaluate(var, thunk),
+                // Some choices are best made with as much known as possible.
+                None if self.choose_wide_sends() || self.show_escapes() => {}
+                None => return self.overrun.map_or(Ok(()), Err),
             }
             if let Some(overrun) = self.overrun {
                 return Err(overrun);
             }
-            if self.graph.steps() > limit {
+            if self.graph.steps() > self.limits.steps {
                 return Err(Overrun::Steps);
             }
         }
-        Ok(())
     }
 
     fn flow(&mut self, edge: Edge, value: NodeId) {
         match edge {
             Edge::Copy(to) => self.graph.add(to, value),
             Edge::Cast(to, ty) => self.cast(value, ty, to),
-            Edge::Load { to, field, line } => self.load_from(value, field, to, line),
+            Edge::Load { to, field, line } => self.load_from(value, field, Some(to), line),
+            Edge::Read { field, line } => self.load_from(value, field, None, line),
+            Edge::Look { seen, field, line } => self.look(value, field, seen, line),
+            Edge::Argument(send) => self.note_argument(value, send),
             Edge::Reach { seen, to, line } => self.reach(value, seen, to, line),
             Edge::Store(store) => self.store_to(value, store),
             Edge::Send(send) => self.send_to(value, send),
@@ -179,7 +194,9 @@ impl<'a> Solver<'a> {
         match self.job.task {
             Task::Initialise(_) => false,
             Task::Close(_) => self.body.role == Role::Helper,
-            Task::Summarise(_) | Task::Join(_) => self.body.role == Role::Helper || self.body.kind != BodyKind::Source,
+            Task::Summarise(_) | Task::Join(_) | Task::Sketch(_) => {
+                self.body.role == Role::Helper || self.body.kind != BodyKind::Source
+            }
         }
     }
 }
