@@ -1,5 +1,6 @@
 //! What names and types mean across files.
 
+mod caches;
 mod exports;
 mod index;
 mod lineage;
@@ -35,6 +36,7 @@ pub(crate) struct Linker {
     pub symbols: Symbols,
     pub index: index::Index,
     exports: Memo<(Module, Name), Option<Export>>,
+    caches: Memo<(In<ShapeId>, Name), bool>,
     lineages: Memo<In<ShapeId>, Arc<Lineage>>,
 }
 
@@ -46,8 +48,8 @@ impl Linker {
             || Builtins::new(known),
         );
         let index = index::Index::of_names(&project);
-        let (symbols, exports, lineages) = Default::default();
-        let mut linker = Self { host, modules, project, builtins, symbols, index, exports, lineages };
+        let (symbols, exports, caches, lineages) = Default::default();
+        let mut linker = Self { host, modules, project, builtins, symbols, index, exports, caches, lineages };
         linker.complete_index();
         linker
     }

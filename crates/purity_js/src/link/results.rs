@@ -111,7 +111,7 @@ impl Typer<'_> {
 
     fn expected_callback(self, callee: NodeId, position: usize) -> Type {
         let taking = |parameters: [Type; 2]| Type::Function([Type::Unknown].into_iter().chain(parameters).collect());
-        let callee = match self.module.tree().named_member(callee).map(|(object, name)| (self.of(object), name)) {
+        let callee = match self.module.tree().named_member(callee).map(|(object, name)| (collection(self.of(object)), name)) {
             Some((Type::Text, _)) => return taking([Type::Text, Type::Text]),
             Some((receiver @ Type::Builtin(..), name)) if position == 0 => {
                 return taking(match &*name {
@@ -128,5 +128,13 @@ impl Typer<'_> {
         let declared = callee.get().parameters.get(position).copied().flatten();
         let declared = declared.and_then(|parameter| callee.module.tree()[parameter].declared.as_ref());
         declared.map_or(Type::Unknown, |declared| self.within(callee.module).annotation(declared))
+    }
+}
+
+/// Of `string | string[]`, only the array takes callbacks.
+fn collection(ty: Type) -> Type {
+    match ty.options() {
+        [Type::Text, array] | [array, Type::Text] => array.clone(),
+        _ => ty,
     }
 }

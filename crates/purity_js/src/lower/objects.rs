@@ -46,7 +46,7 @@ impl Lowerer<'_> {
         let has_hidden_calls = self.tree[shape].sorted_members().iter().any(|(name, member)| {
             member.getter.or(member.setter).is_some()
                 || name.starts_with("@@")
-                || matches!(&**name, "toString" | "valueOf" | "toJSON")
+                || matches!(&**name, "toString" | "valueOf" | "toJSON" | "then")
         });
         let ty =
             if has_hidden_calls { self.linker.name(Symbol::Shape(self.module.at(shape))) } else { Name::new("Object") };
@@ -151,8 +151,9 @@ impl Lowerer<'_> {
             _ => {
                 let values = self.for_access(values, &ty, field);
                 let loaded = self.at(node).load(values, field);
-                let method = self.method_value(&ty, key);
-                self.join(Some(loaded), method)
+                let method = self.method_value(values, &ty, key);
+                let cached = self.linker.is_cache(self.module.at(node)).then_some(self.text);
+                self.join(Some(loaded), method.or(cached))
             }
         }
     }
@@ -168,28 +169,31 @@ impl Lowerer<'_> {
         self.type_of(map).is("Map")
     }
 
-    /// The methods that a load may give, and that the object does not hold itself.
-    fn method_value(&mut self, ty: &Type, key: Key) -> Values {
-        let Type::Shape(shape) = *ty else { return None };
-        let symbol = match key {
-            Key::Named(name) => {
-                let lineage = self.linker.lineage(shape);
-                let (owner, member) = lineage.members(name).find(|(_, member)| !member.values.is_empty())?;
-                let is_replaced = member.only_value().is_none() || self.linker.index.assigned.contains(&name);
-                match self.linker.value(owner.module, member.values[0]) {
-                    Value::Function(method) if is_replaced && method.is_top_level() => Symbol::Function(method),
-                    _ => return None,
-                }
-            }
-            Key::Computed(key) if self.value(key) != Value::Number && !self.is_own_key(key) => Symbol::AnyMethod(shape),
-            _ => return None,
+    /// The methods that a load may give, where the engine could not tell from the object.
+    fn method_value(&mut self, object: Var, ty: &Type, key: Key) -> Values {
+        let (Type::Shape(shape), Key::Named(name)) = (ty, key) else { return None };
+        let (linker, lineage) = (self.linker, self.linker.lineage(*shape));
+        let (owner, member) = lineage.members(name).next()?;
+        let function = |&value: &NodeId| match linker.value(owner.module, value) {
+            Value::Function(function) => Some(function),
+            _ => None,
         };
-        Some(self.builder.constant(self.linker.name(symbol)))
+        if let Some(arrow) = member.own_values.iter().find_map(function) {
+            return emit::bound_arrow(linker, &mut self.builder, arrow, object);
+        }
+        let is_replaced = member.only_value().is_none() || linker.index.assigned.contains(&name);
+        let method = member.values.iter().find_map(function).filter(|method| is_replaced && method.is_top_level())?;
+        // A constructor that assigns a method has most likely bound it.
+        let method = self.builder.constant(linker.name(Symbol::Method(method)));
+        let bound = self.builder.new_frozen(Name::new("Bound"), vec![(Field::Capture(0), method), (Field::Capture(1), object)]);
+        Some(if member.own_values.is_empty() { method } else { bound })
     }
 
-    /// `for (key in object)` never gives the name of a class's method.
-    fn is_own_key(&self, key: NodeId) -> bool {
-        matches!(self.tree[self.tree.origin(key)], Node::Text(None) | Node::Elements(_))
+    /// `const handler = this[name]`, where `handler` is then called, may be any method.
+    pub(super) fn any_method(&mut self, value: NodeId) -> Values {
+        let Node::Member(object, Key::Computed(key)) = self.tree[value] else { return None };
+        let Type::Shape(shape) = self.type_of(object) else { return None };
+        (self.value(key) != Value::Number).then(|| self.builder.constant(self.linker.name(Symbol::AnyMethod(shape))))
     }
 
     /// `arguments[1]` is just a parameter.
@@ -254,6 +258,9 @@ impl Lowerer<'_> {
         let values = self.for_access(values, &ty, field);
         let old = (!matches!(how, Assignment::Plain | Assignment::Delete)).then(|| self.at(node).load(values, field));
         let new = self.assigned(old, value, how);
+        if matches!(self.tree[node], Node::Assign { target, .. } if self.linker.is_cache(self.module.at(target))) {
+            return new;
+        }
         let (stored, nothing) = (new.unwrap_or(self.nothing), self.nothing);
         self.at(node).store(values, field, stored);
         if field == Field::named("length") {

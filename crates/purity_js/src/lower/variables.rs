@@ -157,6 +157,8 @@ impl Lowerer<'_> {
         };
         let old = if how == Assignment::Plain { None } else { self.read(target, binding) };
         let new = self.assigned(old, value, how);
+        let method = if self.tree[binding].is_called { self.any_method(value) } else { None };
+        let new = self.join(new, method);
         self.write(node, binding, new);
         new
     }

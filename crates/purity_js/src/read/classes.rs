@@ -118,6 +118,8 @@ impl<'a> Reader<'a> {
             for parameter in method.value.params.items.iter().filter(|parameter| parameter.has_modifier()) {
                 let Some(identifier) = parameter.pattern.get_binding_identifier() else { continue };
                 let binding = reader.declare(identifier);
+                let member = reader.tree[instance].members.entry(Name::new(&identifier.name)).or_default();
+                member.is_private = parameter.accessibility == Some(TSAccessibility::Private);
                 let (this, value) = (reader.this(), reader.var(binding));
                 parts.push(reader.assign_member(this, named(&identifier.name), value));
             }
@@ -140,7 +142,9 @@ impl<'a> Reader<'a> {
         };
         let key = self.property_key(field.key);
         if let (Key::Named(name), Some(instance)) = (key, instance) {
-            self.tree[instance].members.entry(name).or_default().declared = declared;
+            let member = self.tree[instance].members.entry(name).or_default();
+            member.declared = declared;
+            member.is_private = field.is_private || name.starts_with('#');
         }
         let initial = field.value?;
         Some(self.nested(field.span.start, |reader| {

@@ -4,7 +4,7 @@ use purity_ir::{Access, Field, Name, Receiver};
 
 use super::methods::class_of;
 use super::{Arity, Glue, NOT_AN_OBJECT, Symbol};
-use crate::link::{In, Linker, Root, Value};
+use crate::link::{In, Lineage, Linker, Root, Value};
 use crate::tree::{FunctionId, ShapeId, ShapeKind};
 
 pub(crate) fn accessor(linker: &Linker, receiver: Receiver, field: Field, access: Access) -> Option<Name> {
@@ -25,6 +25,7 @@ pub(crate) fn accessor(linker: &Linker, receiver: Receiver, field: Field, access
         },
         (Some(Symbol::Namespace(module)), Access::Set) => Glue::Patch(module.name),
         (Some(Symbol::Missing(origin)), _) => Glue::Lost(origin),
+        (Some(Symbol::Method(_) | Symbol::AnyMethod(_)), _) => Glue::Nothing,
         (Some(_), _) => return None,
         (None, _) if &*ty == NOT_AN_OBJECT => Glue::Nothing,
         (None, _) => {
@@ -100,15 +101,7 @@ fn of_shape(linker: &Linker, shape: In<ShapeId>, is_exact: bool, field: Field, a
         (Field::Named(name), Access::Get) if is_fixed_method(linker, shape, name) => {
             Glue::Methods { shape, is_exact, name }
         }
-        (Field::Element, Access::Get) if lineage.defines("@@iterator") || lineage.defines("@@asyncIterator") => {
-            Glue::Iterate
-        }
-        (Field::Hidden(name), Access::Get)
-            if &*name == "text" && CONVERSIONS.iter().any(|name| lineage.defines(name)) =>
-        {
-            Glue::Convert
-        }
-        (Field::Hidden(name), Access::Get) if &*name == "json" && lineage.defines("toJSON") => Glue::Serialise,
+        (_, Access::Get) if let Some(protocol) = protocol(&lineage, field) => return Some(Name::new(protocol)),
         _ => match lineage.root {
             Root::Builtin(class)
                 if &*class != "Object"
@@ -122,7 +115,17 @@ fn of_shape(linker: &Linker, shape: In<ShapeId>, is_exact: bool, field: Field, a
     Some(linker.name(Symbol::Glue(glue)))
 }
 
-pub(super) const CONVERSIONS: [&str; 3] = ["toString", "valueOf", "@@toPrimitive"];
+/// The model for a load that stands for a hidden call, if the object has the methods for it.
+fn protocol(lineage: &Lineage, field: Field) -> Option<&'static str> {
+    let (model, methods): (_, &[_]) = match field {
+        Field::Element => ("protocol:iterate", &["@@iterator", "@@asyncIterator"]),
+        Field::Hidden(name) if &*name == "text" => ("protocol:convert", &["toString", "valueOf", "@@toPrimitive"]),
+        Field::Hidden(name) if &*name == "json" => ("protocol:serialise", &["toJSON"]),
+        Field::Hidden(name) if &*name == "resolved" => ("protocol:await", &["then"]),
+        _ => return None,
+    };
+    methods.iter().any(|name| lineage.defines(name)).then_some(model)
+}
 
 /// The nearest getter or setter of a property, or with no name, all of them.
 pub(super) fn accessors(

@@ -44,7 +44,7 @@ impl Dispatcher<'_> {
 
     fn exact(&self, ty: Name) -> Dispatch {
         Dispatch::settled(match (self.linker.symbols.find(ty), self.selector) {
-            (Some(Symbol::Function(function)), _) => self.function(function),
+            (Some(Symbol::Function(function) | Symbol::Method(function)), _) => self.function(function),
             (Some(Symbol::Shape(shape)), Selector::Method(name, arity)) if &*name == "*" => {
                 let mut targets = Lookup::new(self.linker, name, arity).all(self.linker.lineage(shape).shapes.clone());
                 targets.push(self.property(name, arity));

@@ -28,6 +28,8 @@ pub(crate) enum Symbol {
     Shape(In<ShapeId>),
     /// The type of a module's namespace object.
     Namespace(Module),
+    /// The type of a method that is read from an object, and has no properties worth following.
+    Method(In<FunctionId>),
     /// The type of a value that is some method or other of a class.
     AnyMethod(In<ShapeId>),
     /// The type of whatever comes from code that cannot be read.

@@ -92,6 +92,7 @@ pub(crate) struct Tree {
 
 #[derive(Default)]
 pub(crate) struct Binding {
+    pub is_called: bool,
     pub owner: Option<FunctionId>,
     /// Each [`Node::Assign`] to it.
     pub writes: SmallVec<[NodeId; 2]>,

@@ -53,8 +53,9 @@ impl Tree {
         let mut captured: Vec<Vec<BindingId>> = vec![Vec::new(); self.functions.len()];
         for (node, binding) in self.variable_uses() {
             let owner = self[binding].owner.unwrap_or(FunctionId::TOP);
-            self[binding].escapes |= matches!(uses[node.index()], Use::Value | Use::Accessed);
-            if matches!(uses[node.index()], Use::Value | Use::Callback) {
+            self[binding].escapes |= matches!(uses[node.index()], Use::Value | Use::Accessed | Use::Applied);
+            self[binding].is_called |= matches!(uses[node.index()], Use::Callee | Use::Applied);
+            if matches!(uses[node.index()], Use::Value | Use::Callback | Use::Applied) {
                 self[binding].first_release.get_or_insert(node);
             }
             if owner != self.owner(node) {
@@ -121,8 +122,9 @@ impl Tree {
                 }
                 Node::Call { callee, arguments, .. } => {
                     uses[callee.index()] = Use::Callee;
-                    if let Node::Member(receiver, _) = self[*callee] {
-                        uses[receiver.index()] = Use::Value;
+                    if let Node::Member(receiver, key) = self[*callee] {
+                        let is_applied = matches!(key, Key::Named(name) if matches!(&*name, "call" | "apply" | "bind"));
+                        uses[receiver.index()] = if is_applied { Use::Applied } else { Use::Value };
                     }
                     match (self.named_member(*callee).map(|(_, name)| name.as_str()), &arguments[..]) {
                         (Some("apply"), [_, list]) => uses[list.index()] = Use::Inspected,
@@ -200,6 +202,8 @@ enum Use {
     Value,
     /// A property of it is read or written.
     Accessed,
+    /// It is called through `call`, `apply` or `bind`.
+    Applied,
     Discarded,
     Target,
     Callee,

@@ -39,6 +39,7 @@ pub(crate) struct Member {
     pub own_values: SmallVec<[NodeId; 1]>,
     /// Some other function assigns it.
     pub is_patched: bool,
+    pub is_private: bool,
     pub getter: Option<FunctionId>,
     pub setter: Option<FunctionId>,
     pub declared: Option<Annotation>,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use purity_ir::{Access, Body, Known, Models, Name};
+use purity_ir::{Access, Body, BodyKind, Known, Models, Name};
 use rustc_hash::FxHashSet;
 
 use super::{Arity, Selector};
@@ -39,7 +39,7 @@ impl Builtins {
         let mut namespaces = FxHashSet::default();
         for name in models
             .names()
-            .filter(|name| !name.starts_with("alias:") && !name.starts_with("type:") && !name.starts_with("package:"))
+            .filter(|name| is_path(name))
         {
             let mut path = plain(name);
             while let Some((parent, _)) = path.rsplit_once('.').filter(|(parent, _)| !namespaces.contains(*parent)) {
@@ -212,6 +212,9 @@ impl Builtins {
             .or_else(model)
             .unwrap_or_else(|| Body::unreadable(label));
         body.receivers = &["this"];
+        if name.starts_with("protocol:") {
+            body.kind = BodyKind::Glue;
+        }
         body
     }
 }
@@ -223,6 +226,11 @@ pub(super) fn described(known: &Known, label: Name, receivers: u16) -> Body {
         let arguments = purity_ir::Arguments { fixed: [nothing].into_iter().collect(), spread: Some(given) };
         builder.send(Selector::Call.name(), function, arguments)
     })
+}
+
+/// Whether a model's name is that of something that code can mention.
+fn is_path(name: &str) -> bool {
+    !["alias:", "type:", "package:", "protocol:"].iter().any(|kind| name.starts_with(kind))
 }
 
 /// The path in a model's name.

@@ -4,7 +4,7 @@ use purity_ir::{Arguments, Builder, Class, Field, Mode, Name, Var};
 
 use crate::link::{Export, In, Linker, Module, Value};
 use crate::runtime::{Symbol, class_field};
-use crate::tree::{BindingId, FunctionId};
+use crate::tree::{BindingId, FunctionId, Storage};
 
 /// Calls a known function.
 pub(crate) fn call(
@@ -20,6 +20,16 @@ pub(crate) fn call(
         arguments.fixed.insert(0, closure);
     }
     builder.call(linker.name(Symbol::Function(function)), arguments)
+}
+
+/// The closure of an arrow function that an object keeps, if it captures nothing but that object.
+pub(crate) fn bound_arrow(linker: &Linker, builder: &mut Builder, arrow: In<FunctionId>, this: Var) -> Option<Var> {
+    let tree = arrow.module.tree();
+    let maker = &tree[arrow.get().parent?];
+    let [captured] = arrow.get().captures[..] else { return None };
+    let Storage::Captured(slot) = tree[captured].storage else { return None };
+    (maker.this == Some(captured) && maker.home.is_some())
+        .then(|| builder.new_object(linker.name(Symbol::Function(arrow)), vec![(Field::Capture(slot), this)]))
 }
 
 /// Whether `new` needs the function as a value, and not only its code.

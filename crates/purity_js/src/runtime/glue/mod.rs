@@ -2,7 +2,7 @@
 
 use purity_ir::{Access, Arguments, Body, BodyKind, Builder, Class, Field, Mode, Name, Var};
 
-use super::accessors::{CONVERSIONS, accessors, method};
+use super::accessors::{accessors, method};
 use super::methods::class_of;
 use super::{Arity, Selector, Symbol, accessor_field};
 use crate::link::{In, Linker, Module};
@@ -47,10 +47,6 @@ pub(crate) enum Glue {
     /// Uses something that was assigned in that way.
     Patched(Name),
     Lost(Name),
-    Iterate,
-    /// Turns the object into a primitive.
-    Convert,
-    Serialise,
     Nothing,
 }
 
@@ -78,7 +74,8 @@ impl Writer<'_> {
         match glue {
             Glue::Property(field, arity) => vec![self.call_field(this, field, this, arity)],
             Glue::Closure(function, field, arity) => {
-                let (closure, arguments) = (builder.load(this, field), forwarded(builder, arity));
+                let closure = emit::bound_arrow(linker, builder, function, this).unwrap_or_else(|| builder.load(this, field));
+                let arguments = forwarded(builder, arity);
                 vec![emit::call(linker, builder, function, closure, this, arguments)]
             }
             Glue::Inherited(shape, field, arity) => {
@@ -107,7 +104,7 @@ impl Writer<'_> {
             Glue::Methods { shape, is_exact, name } => {
                 let methods =
                     self.possible(shape, is_exact).into_iter().filter_map(|shape| method(linker, shape, name));
-                methods.map(|method| self.builder.constant(linker.name(Symbol::Function(method)))).collect()
+                methods.map(|method| self.builder.constant(linker.name(Symbol::Method(method)))).collect()
             }
             Glue::Class(class) => vec![emit::class(linker, builder, class)],
             Glue::Export(module, name) => {
@@ -125,12 +122,6 @@ impl Writer<'_> {
                 vec![builder.opaque(None)]
             }
             Glue::Lost(origin) => vec![emit::missing(linker, builder, origin)],
-            Glue::Iterate => self.iterate(this),
-            Glue::Convert => {
-                _ = CONVERSIONS.map(|name| self.send(this, name));
-                Vec::new()
-            }
-            Glue::Serialise => vec![self.send(this, "toJSON")],
             Glue::Nothing => Vec::new(),
         }
     }
@@ -138,10 +129,6 @@ impl Writer<'_> {
     fn possible(&self, shape: In<ShapeId>, is_exact: bool) -> Vec<In<ShapeId>> {
         let descendants = if is_exact { Vec::new() } else { self.linker.index.descendants(shape) };
         [vec![shape], descendants].concat()
-    }
-
-    fn send(&mut self, receiver: Var, method: &str) -> Var {
-        self.builder.send(Selector::Method(Name::new(method), Arity::NONE).name(), receiver, [])
     }
 
     fn call_field(&mut self, holder: Var, field: Field, this: Var, arity: Arity) -> Var {
@@ -165,14 +152,6 @@ impl Writer<'_> {
             emit::call(self.linker, &mut self.builder, function, closure, this, [value].into())
         };
         functions.into_iter().map(run).collect()
-    }
-
-    fn iterate(&mut self, this: Var) -> Vec<Var> {
-        let iterators = ["@@iterator", "@@asyncIterator"].map(|name| self.send(this, name));
-        let iterator = self.builder.join(iterators);
-        let step = self.send(iterator, "next");
-        let step = emit::awaited(&mut self.builder, step);
-        vec![self.builder.load(step, Field::named("value"))]
     }
 }
 
