@@ -23,6 +23,8 @@ pub(crate) struct Index {
     pub patched: FxHashSet<Name>,
     /// Methods that another file than their class's assigns.
     pub patched_methods: FxHashSet<(In<ShapeId>, Name)>,
+    /// Classes whose prototypes some code goes through, as mixins do.
+    pub exposed: FxHashSet<In<ShapeId>>,
     /// Properties that are given a function on some object or other.
     pub assigned: FxHashSet<Name>,
 }
@@ -32,6 +34,7 @@ enum Fact {
     Extended(Root),
     Patched(Name),
     PatchedMethod(In<ShapeId>, Name),
+    Exposed(In<ShapeId>),
     Assigned(Name),
 }
 
@@ -87,6 +90,7 @@ impl Linker {
                 Fact::Extended(root) => _ = self.index.extended.insert(root),
                 Fact::Patched(path) => _ = self.index.patched.insert(path),
                 Fact::PatchedMethod(shape, name) => _ = self.index.patched_methods.insert((shape, name)),
+                Fact::Exposed(shape) => _ = self.index.exposed.insert(shape),
                 Fact::Assigned(name) => _ = self.index.assigned.insert(name),
             }
         }
@@ -106,6 +110,8 @@ impl Linker {
         }
         let dead = self.dead_code(module);
         for node in tree.node_ids() {
+            facts.extend(self.exposed(module, node).into_iter().map(Fact::Exposed));
+            facts.extend(copied_names(module, node).map(Fact::Assigned));
             let (value, declared) = match &tree[node] {
                 Node::Typed(value, declared) => (*value, Some(&**declared)),
                 Node::Return(value) => (*value, tree[tree.owner(node)].result.as_ref()),
@@ -128,6 +134,31 @@ impl Linker {
             self.implementation(module.at(declared), shape, &mut facts);
         }
         facts
+    }
+
+    fn exposed(&self, module: Module, node: NodeId) -> Vec<In<ShapeId>> {
+        let tree = module.tree();
+        let prototype = |&node: &NodeId| {
+            let is_spelt_out = tree.named_member(node).is_some_and(|(_, name)| &*name == "prototype");
+            if is_spelt_out && let Value::Prototype(shape) = self.value(module, node) { Some(shape) } else { None }
+        };
+        let class = |&node: &NodeId| match self.value(module, node) {
+            Value::Function(class) => Some(class.module.at(class.get().instance?)),
+            _ => None,
+        };
+        match &tree[node] {
+            Node::Member(object, Key::Computed(_)) => prototype(object).into_iter().collect(),
+            Node::Call { callee, arguments, .. } => {
+                let mut found: Vec<_> = arguments.iter().filter_map(prototype).collect();
+                let is_mixer = |callee| matches!(self.value(module, callee), Value::Function(it) if it.get().uses_prototypes);
+                if tree.owner(node) == FunctionId::TOP && is_mixer(*callee) {
+                    let listed = |argument: &'static NodeId| if let Node::Array(classes) = &tree[*argument] { &classes[..] } else { std::slice::from_ref(argument) };
+                    found.extend(arguments.iter().flat_map(listed).filter_map(class));
+                }
+                found
+            }
+            _ => Vec::new(),
+        }
     }
 
     fn implementation(&self, interface: In<&Annotation>, child: In<ShapeId>, facts: &mut Vec<Fact>) {
@@ -174,4 +205,15 @@ impl Linker {
             _ => may_be_function.then_some(Fact::Assigned(name)),
         }
     }
+}
+
+/// The keys of the literals in `Object.assign(target, { ... })`.
+fn copied_names(module: Module, node: NodeId) -> impl Iterator<Item = Name> {
+    let tree = module.tree();
+    let sources = match &tree[node] {
+        Node::Call { callee, arguments, .. } if tree.is_builtin(*callee, "Object", "assign") => arguments.get(1..).unwrap_or_default(),
+        _ => &[],
+    };
+    let literals = sources.iter().filter_map(|&source| if let Node::Object(shape, _) = tree[source] { Some(shape) } else { None });
+    literals.flat_map(|shape| tree[shape].sorted_members()).map(|(name, _)| name)
 }

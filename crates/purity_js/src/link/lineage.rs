@@ -5,7 +5,7 @@ use std::sync::Arc;
 use purity_ir::Name;
 
 use super::{In, Linker, Value};
-use crate::tree::{FunctionId, Member, Node, ShapeId, ShapeKind};
+use crate::tree::{FunctionId, Key, Member, Node, ShapeId, ShapeKind};
 
 const MAX_ANCESTORS: usize = 64;
 
@@ -51,6 +51,26 @@ impl Linker {
             let is_open = root == Root::Dynamic || shapes.iter().any(|&shape| self.holds_more_than_methods(shape));
             Arc::new(Lineage { shapes, root, is_open })
         })
+    }
+
+    /// Whether nothing looks through a class's prototype, so that its methods need not be put there.
+    pub fn is_sealed(&self, shape: In<ShapeId>) -> bool {
+        let is_class = matches!(shape.get().kind, ShapeKind::Instance(class) if shape.module.tree()[class].is_class);
+        is_class && shape.module.is_project && shape.get().owner == FunctionId::TOP && !shape.get().is_open && !self.index.exposed.contains(&shape)
+    }
+
+    /// The function that a sealed class defines for a key, and that nothing replaces.
+    pub fn sealed_method(&self, shape: In<ShapeId>, key: Key) -> Option<In<FunctionId>> {
+        let (Key::Named(name) | Key::Getter(name) | Key::Setter(name)) = key else { return None };
+        let member = shape.get().members.get(&name).filter(|_| self.is_sealed(shape))?;
+        let function = match (key, &member.values[..]) {
+            (Key::Getter(_), _) => member.getter?,
+            (Key::Setter(_), _) => member.setter?,
+            (_, &[value]) if let Node::Function(function) = shape.module.tree()[value] => function,
+            _ => return None,
+        };
+        let is_patched = member.is_patched || self.index.patched_methods.contains(&(shape, name));
+        (!is_patched).then_some(shape.module.at(function))
     }
 
     fn parent(&self, shape: In<ShapeId>) -> Result<In<ShapeId>, Root> {

@@ -251,7 +251,7 @@ impl Lowerer<'_> {
         let (linker, given) = (self.linker, Given::Listed(arguments));
         match (self.value(callee), self.tree.named_member(callee)) {
             (Value::Function(class), _) => {
-                let is_needed = emit::needs_closure(linker, class) || !self.is_constant_name(callee);
+                let is_needed = emit::needs_closure(class) || !self.is_constant_name(callee);
                 let closure = if is_needed { self.var(callee) } else { self.nothing };
                 let arguments = self.arguments(given);
                 emit::construct(linker, self.at(node), class, closure, arguments)

@@ -151,6 +151,9 @@ impl Lowerer<'_> {
             _ => {
                 let values = self.for_access(values, &ty, field);
                 let loaded = self.at(node).load(values, field);
+                if self.type_of(node) == Type::Number {
+                    return None;
+                }
                 let method = self.method_value(values, &ty, key);
                 let cached = self.linker.is_cache(self.module.at(node)).then_some(self.text);
                 self.join(Some(loaded), method.or(cached))
@@ -253,6 +256,12 @@ impl Lowerer<'_> {
         value: NodeId,
         how: Assignment,
     ) -> Values {
+        if let Node::Function(function) = self.tree[value]
+            && let Some(home) = self.tree[function].home
+            && self.linker.sealed_method(self.module.at(home), key) == Some(self.module.at(function))
+        {
+            return None;
+        }
         let values = self.lower(object).unwrap_or(self.nothing);
         let (ty, field) = (self.type_of(object), self.field(key));
         let values = self.for_access(values, &ty, field);

@@ -76,12 +76,18 @@ impl Lowerer<'_> {
 
     pub(super) fn read(&mut self, node: NodeId, binding: BindingId) -> Values {
         let values = self.stored(node, binding)?;
-        // TypeScript's word is taken for a primitive, which saves following it.
+        // An annotation's word is taken for a primitive, which saves following it.
         match self.tree[binding].declared {
-            Some(Annotation::Number) if self.module.is_typescript => None,
+            Some(Annotation::Number) if self.module.is_typescript || self.is_plain_number(binding) => None,
             Some(Annotation::Text) if self.module.is_typescript => Some(self.text),
             _ => Some(self.narrowed(binding, values)),
         }
+    }
+
+    /// Nothing checks a comment, so the code must not treat the variable as anything else.
+    fn is_plain_number(&self, binding: BindingId) -> bool {
+        let binding = &self.tree[binding];
+        binding.writes.len() == 1 && !binding.is_called && !binding.is_examined
     }
 
     fn stored(&mut self, node: NodeId, binding: BindingId) -> Values {
@@ -191,7 +197,9 @@ impl Lowerer<'_> {
         let is_top_level = self.function == FunctionId::TOP;
         if code.instance.is_some() || code.is_plain && code.this.is_some() && code.home.is_none() {
             let constructor = (!is_top_level).then(|| (Field::named("constructor"), to));
-            let prototype = self.builder.new_object(Name::new("Object"), constructor.into_iter().collect());
+            let sealed = code.instance.map(|shape| self.module.at(shape)).filter(|&shape| self.linker.is_sealed(shape));
+            let ty = sealed.map_or(Name::new("Object"), |shape| self.linker.name(Symbol::Prototype(shape)));
+            let prototype = self.builder.new_object(ty, constructor.into_iter().collect());
             fields.push((Field::named("prototype"), prototype));
         }
         if is_top_level && (code.instance.is_some() || code.statics.is_some()) {

@@ -2,10 +2,10 @@
 
 use purity_ir::{Access, Field, Name, Receiver};
 
-use super::methods::class_of;
+use super::methods::{class_of, prototype_field};
 use super::{Arity, Glue, NOT_AN_OBJECT, Symbol};
 use crate::link::{In, Lineage, Linker, Root, Value};
-use crate::tree::{FunctionId, ShapeId, ShapeKind};
+use crate::tree::{FunctionId, Key, ShapeId, ShapeKind};
 
 pub(crate) fn accessor(linker: &Linker, receiver: Receiver, field: Field, access: Access) -> Option<Name> {
     let (Receiver::Exact(ty) | Receiver::Declared(Some(ty))) = receiver else { return None };
@@ -18,6 +18,12 @@ pub(crate) fn accessor(linker: &Linker, receiver: Receiver, field: Field, access
         (Some(Symbol::Function(function)), _) => {
             return of_shape(linker, function.module.at(function.get().statics?), true, field, access);
         }
+        (Some(Symbol::Prototype(shape)), Access::Get) => Glue::Method(linker.sealed_method(shape, key(field)?)?),
+        (Some(Symbol::Link(class)), Access::Get) if let Field::Named(name) = field => {
+            let shape = class.module.at(class.get().instance?);
+            Glue::FromPrototype(class, prototype_field(linker, shape, name))
+        }
+        (Some(Symbol::Link(_)), _) => Glue::Nothing,
         (Some(Symbol::Namespace(module)), Access::Get) => match field {
             Field::Named(name) => Glue::Export(module, Some(name)),
             Field::Any | Field::Deep => Glue::Export(module, None),
@@ -36,6 +42,14 @@ pub(crate) fn accessor(linker: &Linker, receiver: Receiver, field: Field, access
         }
     };
     Some(linker.name(Symbol::Glue(glue)))
+}
+
+fn key(field: Field) -> Option<Key> {
+    match field {
+        Field::Named(name) => Some(Key::Named(name)),
+        Field::Hidden(name) => name.strip_prefix("get ").map(|name| Key::Getter(Name::new(name))),
+        _ => None,
+    }
 }
 
 fn of_namespace(linker: &Linker, path: Name, field: Field, access: Access) -> Option<Name> {

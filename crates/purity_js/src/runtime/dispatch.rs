@@ -56,6 +56,7 @@ impl Dispatcher<'_> {
             (Some(Symbol::Shape(shape)), Selector::Renew(arity)) => self.renew([shape], arity),
             (Some(Symbol::AnyMethod(shape)), _) => self.any_method(shape),
             (Some(Symbol::Namespace(_)), Selector::Method(name, arity)) => vec![self.property(name, arity)],
+            (Some(Symbol::Prototype(_)), _) => self.builtin_object(Name::new("Object")),
             (Some(Symbol::Missing(origin)), _) => vec![self.glue(Glue::Lost(origin))],
             (Some(_), _) => Vec::new(),
             (None, _) => match ty.strip_prefix('&') {

@@ -6,6 +6,9 @@ use super::{Arity, Glue, Symbol};
 use crate::link::{In, Linker, Root, Type, Value};
 use crate::tree::{FunctionId, Member, Node, NodeId, ShapeId, ShapeKind};
 
+/// A property that nothing defines by name. Reading it gives what was stored under computed names.
+const UNNAMED: &str = "?";
+
 /// The functions that one name may stand for.
 pub(super) struct Lookup<'a> {
     linker: &'a Linker,
@@ -28,7 +31,8 @@ impl<'a> Lookup<'a> {
         let is_found = shape.get().kind != ShapeKind::Literal && self.add_class(shape);
         let has_own = lineage.members(self.name).any(|(_, member)| !member.own_values.is_empty());
         if !is_found {
-            self.add_inherited(shape);
+            self.add_unlisted(shape);
+            self.add_builtin(shape);
         }
         if !is_found || has_own || self.is_held || lineage.is_open || self.linker.index.assigned.contains(&self.name) {
             self.add_glue(Glue::Property(self.field(), self.arity));
@@ -52,7 +56,7 @@ impl<'a> Lookup<'a> {
         let is_property = lineage.members(self.name).next().is_some();
         let is_inherited = !is_found && !is_property && self.add_builtin(shape);
         if !is_found && !is_inherited && !is_property && lineage.is_open {
-            self.add_prototype(shape);
+            self.add_unlisted(shape);
             self.is_held = true;
         }
         let is_final =
@@ -103,16 +107,15 @@ impl<'a> Lookup<'a> {
     fn add_class(&mut self, shape: In<ShapeId>) -> bool {
         for &ancestor in &self.linker.lineage(shape).shapes {
             let member = ancestor.get().members.get(&self.name);
-            if member.is_some_and(|member| member.is_patched)
-                || self.linker.index.patched_methods.contains(&(ancestor, self.name))
-            {
-                self.add_prototype(ancestor);
+            if member.is_some_and(|member| member.is_patched) || self.linker.index.patched_methods.contains(&(ancestor, self.name)) {
+                self.add_prototype(ancestor, self.field());
             }
             self.is_held |= member.is_some_and(|member| member.getter.is_some());
             if let Some(Member { values, .. }) = member.filter(|member| !member.values.is_empty()) {
                 values.iter().for_each(|&value| self.add_value(ancestor, value));
-                if ancestor.get().is_open {
-                    self.add_prototype(ancestor);
+                if ancestor.get().is_open || self.linker.index.exposed.contains(&ancestor) {
+                    let is_assigned = self.linker.index.assigned.contains(&self.name);
+                    self.add_prototype(ancestor, if is_assigned { self.field() } else { Field::named(UNNAMED) });
                 }
                 return true;
             }
@@ -124,7 +127,7 @@ impl<'a> Lookup<'a> {
         match self.linker.value(shape.module, value) {
             Value::Function(function) => self.add_function(function),
             Value::Nullish | Value::Number | Value::Text(_) => {}
-            _ if class_of(shape).is_some() => self.add_prototype(shape),
+            _ if class_of(shape).is_some() => self.add_prototype(shape, self.field()),
             _ => self.is_held = true,
         }
     }
@@ -162,16 +165,26 @@ impl<'a> Lookup<'a> {
     }
 
     /// Adds whatever the class's prototype holds when the program runs.
-    fn add_prototype(&mut self, shape: In<ShapeId>) {
+    fn add_prototype(&mut self, shape: In<ShapeId>, field: Field) {
         match class_of(shape) {
-            Some(_) => self.add_glue(Glue::Inherited(shape, self.field(), self.arity)),
+            Some(_) => self.add_glue(Glue::Inherited(shape, field, self.arity)),
             None => self.is_held = true,
         }
     }
 
-    fn add_inherited(&mut self, shape: In<ShapeId>) {
-        self.add_prototype(shape);
-        self.add_builtin(shape);
+    /// Adds what a class may have been given, beyond the methods that are written in it.
+    fn add_unlisted(&mut self, shape: In<ShapeId>) {
+        let (lineage, field) = (self.linker.lineage(shape), prototype_field(self.linker, shape, self.name));
+        if field != Field::named(UNNAMED) {
+            return self.add_prototype(shape, field);
+        }
+        let is_extensible = |ancestor: &&In<ShapeId>| match ancestor.get().kind {
+            ShapeKind::Statics(_) => ancestor.get().is_open || !ancestor.module.is_project,
+            _ => !self.linker.is_sealed(**ancestor),
+        };
+        if let Some(&ancestor) = lineage.shapes.iter().find(is_extensible) {
+            self.add_prototype(ancestor, field);
+        }
     }
 
     /// Adds what comes from a parent whose code is not read, and says whether anything does.
@@ -197,4 +210,16 @@ pub(super) fn class_of(shape: In<ShapeId>) -> Option<In<FunctionId>> {
         }
         ShapeKind::Literal | ShapeKind::Interface => None,
     }
+}
+
+/// The field to look for on a prototype. All the names that nothing defines there share one answer.
+pub(super) fn prototype_field(linker: &Linker, shape: In<ShapeId>, name: Name) -> Field {
+    let lineage = linker.lineage(shape);
+    let is_named = |&ancestor: &In<ShapeId>| {
+        ancestor.get().members.get(&name).is_some_and(|member| !member.values.is_empty())
+            || linker.index.patched_methods.contains(&(ancestor, name))
+            || !ancestor.module.is_project
+    };
+    let is_listed = lineage.root == Root::Dynamic || lineage.shapes.iter().any(is_named) || linker.index.assigned.contains(&name);
+    if is_listed { Field::Named(name) } else { Field::named(UNNAMED) }
 }

@@ -26,6 +26,11 @@ pub(crate) enum Symbol {
     Global(Module),
     /// The type of a class's instances, an object literal or an interface.
     Shape(In<ShapeId>),
+    /// The type of the prototype of a sealed class.
+    Prototype(In<ShapeId>),
+    /// The type of a constant that links an object to a top-level prototype. It lets named properties
+    /// through, and keeps the prototype from counting as part of the object.
+    Link(In<FunctionId>),
     /// The type of a module's namespace object.
     Namespace(Module),
     /// The type of a method that is read from an object, and has no properties worth following.

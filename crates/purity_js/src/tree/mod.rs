@@ -91,8 +91,11 @@ pub(crate) struct Tree {
 }
 
 #[derive(Default)]
+#[expect(clippy::struct_excessive_bools, reason = "independent facts")]
 pub(crate) struct Binding {
     pub is_called: bool,
+    /// Something asks what it is, or uses a property of it.
+    pub is_examined: bool,
     pub owner: Option<FunctionId>,
     /// Each [`Node::Assign`] to it.
     pub writes: SmallVec<[NodeId; 2]>,
@@ -139,6 +142,8 @@ pub(crate) struct Function {
     /// It runs only where the analysis can see it being called.
     pub is_helper: bool,
     pub is_public: bool,
+    /// It, or a function in it, mentions a `prototype`.
+    pub uses_prototypes: bool,
     /// The variables of enclosing functions that it needs, sorted.
     pub captures: Vec<BindingId>,
     /// Its variables that are assigned more than once.

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{BindingId, FunctionId, Key, Node, NodeId, Storage, Tree};
+use super::{BindingId, FunctionId, Key, Node, NodeId, Operator, Storage, Tree};
 
 /// A function that shares more variables than this with its closures is a module in all but name.
 /// Treating it as one keeps the closures small.
@@ -54,6 +54,7 @@ impl Tree {
         for (node, binding) in self.variable_uses() {
             let owner = self[binding].owner.unwrap_or(FunctionId::TOP);
             self[binding].escapes |= matches!(uses[node.index()], Use::Value | Use::Accessed | Use::Applied);
+            self[binding].is_examined |= matches!(uses[node.index()], Use::Accessed | Use::Inspected);
             self[binding].is_called |= matches!(uses[node.index()], Use::Callee | Use::Applied);
             if matches!(uses[node.index()], Use::Value | Use::Callback | Use::Applied) {
                 self[binding].first_release.get_or_insert(node);
@@ -113,6 +114,7 @@ impl Tree {
                     uses[array.index()] = Use::Inspected;
                 }
                 Node::Member(array, Key::Named(name)) if &**name == "length" => uses[array.index()] = Use::Inspected,
+                Node::Operation(Operator::TypeOf | Operator::InstanceOf, operands) => uses[operands[0].index()] = Use::Accessed,
                 Node::Member(object, _) => uses[object.index()] = Use::Accessed,
                 Node::Assign { target, .. } => {
                     uses[target.index()] = Use::Target;

@@ -118,6 +118,13 @@ impl Tree {
                     self.define(shape, key, if how == Assignment::Plain { value } else { node }, node);
                 }
                 Node::Call { callee, arguments, .. } => self.collect_from_call(*callee, &arguments.clone(), node),
+                Node::Member(_, Key::Named(name)) if &**name == "prototype" => {
+                    let mut user = Some(self.owner(node));
+                    while let Some(function) = user {
+                        self[function].uses_prototypes = true;
+                        user = self[function].parent;
+                    }
+                }
                 Node::New { callee, .. } => {
                     if let Some(function) = self.function_at(*callee) {
                         self.instance_of(function);

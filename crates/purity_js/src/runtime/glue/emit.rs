@@ -33,8 +33,8 @@ pub(crate) fn bound_arrow(linker: &Linker, builder: &mut Builder, arrow: In<Func
 }
 
 /// Whether `new` needs the function as a value, and not only its code.
-pub(crate) fn needs_closure(linker: &Linker, class: In<FunctionId>) -> bool {
-    class.get().instance.is_none_or(|shape| linker.lineage(class.module.at(shape)).is_open)
+pub(crate) fn needs_closure(class: In<FunctionId>) -> bool {
+    class.get().instance.is_none() || !class.is_top_level()
 }
 
 pub(crate) fn construct(
@@ -45,8 +45,11 @@ pub(crate) fn construct(
     arguments: Arguments,
 ) -> Var {
     let shape = class.get().instance.map(|shape| Symbol::Shape(class.module.at(shape)));
-    let prototype =
-        needs_closure(linker, class).then(|| (Field::Base, builder.load(closure, Field::named("prototype"))));
+    let prototype = match class.get().instance.filter(|_| !needs_closure(class)) {
+        Some(shape) => linker.lineage(class.module.at(shape)).is_open.then(|| builder.constant(linker.name(Symbol::Link(class)))),
+        None => Some(builder.load(closure, Field::named("prototype"))),
+    };
+    let prototype = prototype.map(|prototype| (Field::Base, prototype));
     let object =
         builder.new_object(shape.map_or(Name::new("Object"), |it| linker.name(it)), prototype.into_iter().collect());
     let replacement = call(linker, builder, class, closure, object, arguments);

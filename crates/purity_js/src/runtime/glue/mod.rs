@@ -36,7 +36,10 @@ pub(crate) enum Glue {
         is_exact: bool,
         name: Name,
     },
+    Method(In<FunctionId>),
     Class(In<FunctionId>),
+    /// Gives a property of a top-level prototype.
+    FromPrototype(In<FunctionId>, Field),
     /// Gives one export of a module, or all.
     Export(Module, Option<Name>),
     Builtin(Name),
@@ -105,6 +108,12 @@ impl Writer<'_> {
                 let methods =
                     self.possible(shape, is_exact).into_iter().filter_map(|shape| method(linker, shape, name));
                 methods.map(|method| self.builder.constant(linker.name(Symbol::Method(method)))).collect()
+            }
+            Glue::Method(method) => vec![builder.constant(linker.name(Symbol::Method(method)))],
+            Glue::FromPrototype(class, field) => {
+                let class = emit::class(linker, builder, class);
+                let prototype = builder.load(class, Field::named("prototype"));
+                vec![builder.load(prototype, field)]
             }
             Glue::Class(class) => vec![emit::class(linker, builder, class)],
             Glue::Export(module, name) => {
