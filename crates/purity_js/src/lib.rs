@@ -64,6 +64,10 @@ impl Program for JavaScript {
         runtime::narrow(&self.linker, value, to)
     }
 
+    fn supertype(&self, exact: Name) -> Option<Name> {
+        runtime::supertype(&self.linker, exact)
+    }
+
     fn accessor(&self, receiver: Receiver, field: Field, access: Access) -> Option<Name> {
         runtime::accessor(&self.linker, receiver, field, access)
     }

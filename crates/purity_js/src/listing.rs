@@ -72,7 +72,7 @@ fn list_module(linker: &Linker, module: Module) -> Vec<Listed> {
     let mut all = Vec::new();
     if runs_code_on_loading(module) {
         let name = Name::new("<module>");
-        let label = Label { name, qualified: name, kind: ListedKind::Module, anchor: 0, is_private: true };
+        let label = Label { name, qualified: name, kind: ListedKind::Module, anchor: 0, is_private: true, is_borrowed: false };
         all.push(listed(
             Symbol::Function(module.at(FunctionId::TOP)),
             &label,
@@ -103,7 +103,7 @@ fn list_module(linker: &Linker, module: Module) -> Vec<Listed> {
 }
 
 fn is_listed(function: In<FunctionId>) -> bool {
-    function.get().label.as_ref().is_some_and(|label| label.kind != ListedKind::Module)
+    function.get().label.as_ref().is_some_and(|label| !label.is_borrowed)
 }
 
 /// A file that only declares things has nothing to report.

@@ -25,6 +25,8 @@ pub(crate) struct Index {
     pub patched_methods: FxHashSet<(In<ShapeId>, Name)>,
     /// Classes whose prototypes some code goes through, as mixins do.
     pub exposed: FxHashSet<In<ShapeId>>,
+    /// Those of them that another file goes through.
+    pub exposed_elsewhere: FxHashSet<In<ShapeId>>,
     /// Properties that are given a function on some object or other.
     pub assigned: FxHashSet<Name>,
 }
@@ -34,7 +36,7 @@ enum Fact {
     Extended(Root),
     Patched(Name),
     PatchedMethod(In<ShapeId>, Name),
-    Exposed(In<ShapeId>),
+    Exposed { shape: In<ShapeId>, is_at_home: bool },
     Assigned(Name),
 }
 
@@ -90,7 +92,10 @@ impl Linker {
                 Fact::Extended(root) => _ = self.index.extended.insert(root),
                 Fact::Patched(path) => _ = self.index.patched.insert(path),
                 Fact::PatchedMethod(shape, name) => _ = self.index.patched_methods.insert((shape, name)),
-                Fact::Exposed(shape) => _ = self.index.exposed.insert(shape),
+                Fact::Exposed { shape, is_at_home } => {
+                    self.index.exposed.insert(shape);
+                    self.index.exposed_elsewhere.extend((!is_at_home).then_some(shape));
+                }
                 Fact::Assigned(name) => _ = self.index.assigned.insert(name),
             }
         }
@@ -110,7 +115,8 @@ impl Linker {
         }
         let dead = self.dead_code(module);
         for node in tree.node_ids() {
-            facts.extend(self.exposed(module, node).into_iter().map(Fact::Exposed));
+            let exposure = |shape: In<ShapeId>| Fact::Exposed { shape, is_at_home: shape.module == module };
+            facts.extend(self.exposed(module, node).into_iter().map(exposure));
             facts.extend(copied_names(module, node).map(Fact::Assigned));
             let (value, declared) = match &tree[node] {
                 Node::Typed(value, declared) => (*value, Some(&**declared)),

@@ -59,6 +59,11 @@ impl Linker {
         is_class && shape.module.is_project && shape.get().owner == FunctionId::TOP && !shape.get().is_open && !self.index.exposed.contains(&shape)
     }
 
+    /// The nearest class, from this one up, whose prototype another file has had its hands on.
+    pub fn extended_elsewhere(&self, shape: In<ShapeId>) -> Option<In<ShapeId>> {
+        self.lineage(shape).shapes.iter().copied().find(|ancestor| self.index.exposed_elsewhere.contains(ancestor))
+    }
+
     /// The function that a sealed class defines for a key, and that nothing replaces.
     pub fn sealed_method(&self, shape: In<ShapeId>, key: Key) -> Option<In<FunctionId>> {
         let (Key::Named(name) | Key::Getter(name) | Key::Setter(name)) = key else { return None };

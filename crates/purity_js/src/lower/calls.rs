@@ -160,7 +160,13 @@ impl Lowerer<'_> {
                 let this = this.map_or(self.nothing, |this| self.var(this));
                 let mut arguments = self.arguments(given);
                 arguments.fixed.insert(0, this);
-                Some(self.at(node).send(Selector::Call.name(), function, arguments))
+                let selector = match self.tree[callee] {
+                    Node::Var(binding) if let Storage::Captured(slot) = self.tree[binding].storage && !self.is_own(binding) => {
+                        Selector::call_of_capture(slot)
+                    }
+                    _ => Selector::Call.name(),
+                };
+                Some(self.at(node).send(selector, function, arguments))
             }
         }
     }
@@ -172,7 +178,7 @@ impl Lowerer<'_> {
             // A closure holds all that its siblings need.
             Node::Var(binding)
                 if has_captures
-                    && self.tree[binding].owner != Some(self.function)
+                    && !self.is_own(binding)
                     && matches!(self.tree[binding].storage, Storage::Captured(_))
                     && !self.tree[self.function].captures.contains(&binding) =>
             {

@@ -72,7 +72,7 @@ impl Lowerer<'_> {
 
     pub(super) fn block(&mut self, parts: &[NodeId]) -> Values {
         let facts = self.flow.facts.len();
-        let last = parts.iter().fold(None, |_, &part| self.lower(part));
+        let last = parts.iter().fold(None, |_, &part| self.flow.state.is_reachable.then(|| self.lower(part)).flatten());
         self.flow.facts.truncate(facts);
         last
     }

@@ -236,7 +236,7 @@ impl<'a> Lowerer<'a> {
         let value = self.var(value);
         self.builder.copy(self.outcome?, value);
         // Compilers turn `await` into `yield`, in a generator that has no name.
-        if self.tree[self.function].label.is_none() {
+        if self.tree[self.function].label.as_ref().is_none_or(|label| label.is_borrowed) {
             return Some(emit::awaited(&mut self.builder, value));
         }
         Some(self.builder.opaque(None))

@@ -26,6 +26,7 @@ impl Lowerer<'_> {
         let mut fields: Vec<(Field, Var)> = Vec::new();
         for property in properties {
             match property {
+                Property::Keyed(Key::Base, value) => fields.push((Field::Base, self.var(value))),
                 Property::Keyed(key, value) => fields.push((self.field(key), self.var(value))),
                 Property::Spread(source) => {
                     let Some(source) = self.lower(source) else { continue };
@@ -59,7 +60,7 @@ impl Lowerer<'_> {
             Key::Index(_) => Field::Element,
             Key::Getter(name) => accessor_field("get", name),
             Key::Setter(name) => accessor_field("set", name),
-            Key::Base => Field::Base,
+            Key::Base => Field::Prototype,
             Key::Computed(key) => {
                 self.lower(key);
                 match self.value(key) {

@@ -19,7 +19,7 @@ pub(super) struct Variables {
 }
 
 impl Lowerer<'_> {
-    fn is_own(&self, binding: BindingId) -> bool {
+    pub(super) fn is_own(&self, binding: BindingId) -> bool {
         self.tree[binding].owner.unwrap_or(FunctionId::TOP) == self.function
     }
 

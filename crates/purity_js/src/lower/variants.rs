@@ -13,6 +13,7 @@ impl Lowerer<'_> {
         let variant = match &*path {
             "RegExp" if self.is_stateless(arguments) => "plain",
             "TypedArray" | "Buffer.from" if self.is_buffer(arguments) => "view",
+            "Object.create" if self.is_bare_prototype(arguments) => "prototype",
             "process.binding" if arguments.iter().all(|&it| self.value(it) == Value::Text(Some("util".into()))) => {
                 "util"
             }
@@ -40,6 +41,11 @@ impl Lowerer<'_> {
         spelling.ends_with("name")
             || spelling.ends_with("method")
             || matches!(self.tree[key], Node::Operation(Operator::Template, _))
+    }
+
+    /// `Object.create(Parent.prototype)`.
+    fn is_bare_prototype(&self, arguments: &[NodeId]) -> bool {
+        matches!(*arguments, [only] if self.tree.named_member(only).is_some_and(|(_, name)| &*name == "prototype"))
     }
 
     fn is_literal(&self, argument: Option<&NodeId>) -> bool {

@@ -68,7 +68,7 @@ impl<'a> Reader<'a> {
 
     pub(super) fn label(&self, name: &str, anchor: u32) -> Label {
         let is_private = name.starts_with('#');
-        Label { name: Name::new(name), qualified: self.qualify(name), kind: ListedKind::Function, anchor, is_private }
+        Label { name: Name::new(name), qualified: self.qualify(name), kind: ListedKind::Function, anchor, is_private, is_borrowed: false }
     }
 
     /// The name that an assignment gives its value.
@@ -162,9 +162,13 @@ impl<'a> Reader<'a> {
             return value;
         }
         if let Node::Call { .. } = self.tree[value] {
-            // In `add = curry(function add() {})` the name stands for the result.
-            for function in &mut self.tree.functions[first_function..] {
-                function.label.take_if(|inner| inner.qualified == label.qualified && !function.is_class);
+            // In `add = curry(function add() {})` the name stands for the result, and the function only borrows it.
+            let is_borrower = |function: &&mut Function| {
+                let is_namesake = function.label.as_ref().is_none_or(|inner| inner.qualified == label.qualified);
+                is_namesake && function.parent == Some(FunctionId::TOP) && !function.is_class
+            };
+            for function in self.tree.functions[first_function..].iter_mut().filter(is_borrower) {
+                function.label = Some(Label { is_borrowed: true, ..label.clone() });
             }
         }
         let span = expression.span().start..expression.span().end;

@@ -21,7 +21,10 @@ pub(crate) fn accessor(linker: &Linker, receiver: Receiver, field: Field, access
         (Some(Symbol::Prototype(shape)), Access::Get) => Glue::Method(linker.sealed_method(shape, key(field)?)?),
         (Some(Symbol::Link(class)), Access::Get) if let Field::Named(name) = field => {
             let shape = class.module.at(class.get().instance?);
-            Glue::FromPrototype(class, prototype_field(linker, shape, name))
+            match prototype_field(linker, shape, name) {
+                field if field != Field::Named(name) && linker.extended_elsewhere(shape).is_some() => Glue::Nothing,
+                field => Glue::FromPrototype(class, field),
+            }
         }
         (Some(Symbol::Link(_)), _) => Glue::Nothing,
         (Some(Symbol::Namespace(module)), Access::Get) => match field {
@@ -45,11 +48,8 @@ pub(crate) fn accessor(linker: &Linker, receiver: Receiver, field: Field, access
 }
 
 fn key(field: Field) -> Option<Key> {
-    match field {
-        Field::Named(name) => Some(Key::Named(name)),
-        Field::Hidden(name) => name.strip_prefix("get ").map(|name| Key::Getter(Name::new(name))),
-        _ => None,
-    }
+    let Field::Named(name) = field else { return None };
+    Some(name.strip_prefix("get ").map_or(Key::Named(name), |name| Key::Getter(Name::new(name))))
 }
 
 fn of_namespace(linker: &Linker, path: Name, field: Field, access: Access) -> Option<Name> {

@@ -214,9 +214,12 @@ impl Dispatcher<'_> {
     fn declared_builtin(&self, ty: Name) -> Dispatch {
         let targets = match self.selector {
             Selector::Method(name, arity) if &*ty == NOT_AN_OBJECT => self.builtin_methods("String", name, arity),
+            Selector::Method(name, arity) if &*ty == "RegExp" => self.builtin_methods("Data", name, arity),
             Selector::Method(name, arity) => self.builtin_methods(&ty, name, arity),
             Selector::Renew(_) => self.builtin_object(ty),
-            Selector::Call | Selector::New(_) => Vec::new(),
+            // To `typeof`, a function is no object.
+            Selector::Call | Selector::New(_) if &*ty == NOT_AN_OBJECT => Vec::new(),
+            Selector::Call | Selector::New(_) => return Dispatch::open([]),
         };
         if targets.is_empty() {
             return self.untyped();

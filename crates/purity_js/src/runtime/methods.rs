@@ -113,7 +113,8 @@ impl<'a> Lookup<'a> {
             self.is_held |= member.is_some_and(|member| member.getter.is_some());
             if let Some(Member { values, .. }) = member.filter(|member| !member.values.is_empty()) {
                 values.iter().for_each(|&value| self.add_value(ancestor, value));
-                if ancestor.get().is_open || self.linker.index.exposed.contains(&ancestor) {
+                let is_exposed = ancestor.get().is_open || self.linker.index.exposed.contains(&ancestor);
+                if is_exposed && self.linker.extended_elsewhere(ancestor).is_none() {
                     let is_assigned = self.linker.index.assigned.contains(&self.name);
                     self.add_prototype(ancestor, if is_assigned { self.field() } else { Field::named(UNNAMED) });
                 }
@@ -175,6 +176,11 @@ impl<'a> Lookup<'a> {
     /// Adds what a class may have been given, beyond the methods that are written in it.
     fn add_unlisted(&mut self, shape: In<ShapeId>) {
         let (lineage, field) = (self.linker.lineage(shape), prototype_field(self.linker, shape, self.name));
+        if let Some(class) = self.linker.extended_elsewhere(shape).and_then(class_of) {
+            let is_own = lineage.members(self.name).next().is_some() || self.linker.builtins.method("Object", self.name, self.arity).is_some();
+            let path = format!("{}.prototype", class.label().trim_end_matches(".constructor"));
+            return if is_own { self.is_held = true } else { self.add_glue(Glue::Patched(path.into())) };
+        }
         if field != Field::named(UNNAMED) {
             return self.add_prototype(shape, field);
         }

@@ -68,7 +68,7 @@ pub(crate) fn class_field(class: FunctionId) -> Field {
 }
 
 pub(crate) fn accessor_field(kind: &str, name: Name) -> Field {
-    Field::hidden(&format!("{kind} {name}"))
+    Field::named(&format!("{kind} {name}"))
 }
 
 /// Annotations can be wrong, so they never rule an object out.
@@ -92,6 +92,14 @@ pub(crate) fn narrow(linker: &Linker, value: Receiver, to: Name) -> Option<Name>
         },
         _ => Some(to),
     }
+}
+
+/// The root of the hierarchy that a class of the project is in.
+pub(crate) fn supertype(linker: &Linker, exact: Name) -> Option<Name> {
+    let Symbol::Shape(shape) = linker.symbols.find(exact)? else { return None };
+    let root = *linker.lineage(shape).shapes.last()?;
+    let is_class = matches!(shape.get().kind, ShapeKind::Instance(_));
+    (is_class && shape.module.is_project).then(|| linker.name(Symbol::Shape(root)))
 }
 
 pub(crate) fn display(linker: &Linker, name: Name) -> String {

@@ -28,8 +28,7 @@ pub(crate) enum Symbol {
     Shape(In<ShapeId>),
     /// The type of the prototype of a sealed class.
     Prototype(In<ShapeId>),
-    /// The type of a constant that links an object to a top-level prototype. It lets named properties
-    /// through, and keeps the prototype from counting as part of the object.
+    /// The type of a constant that links an object to a top-level prototype. Making the object then reads no module.
     Link(In<FunctionId>),
     /// The type of a module's namespace object.
     Namespace(Module),
@@ -108,8 +107,14 @@ impl Selector {
         }
     }
 
+    /// A `call` of a captured variable. The engine mixes the results of sends that have one selector
+    /// and start from one parameter, which for a closure would be all the functions that it captures.
+    pub fn call_of_capture(slot: u16) -> Name {
+        format!("call@{slot}").into()
+    }
+
     pub fn parse(text: &str) -> Option<Self> {
-        let Some((head, arity)) = text.rsplit_once('/') else { return (text == "call").then_some(Self::Call) };
+        let Some((head, arity)) = text.rsplit_once('/') else { return text.starts_with("call").then_some(Self::Call) };
         let arity = Arity { fixed: arity.trim_end_matches('+').parse().ok()?, spread: arity.ends_with('+') };
         match head {
             "new" => Some(Self::New(arity)),

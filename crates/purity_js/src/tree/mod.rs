@@ -166,6 +166,8 @@ pub(crate) struct Label {
     /// Where its declaration starts. Comments about it come just before.
     pub anchor: u32,
     pub is_private: bool,
+    /// The name is only for chains of calls to show, and the function has no entry.
+    pub is_borrowed: bool,
 }
 
 /// A top-level value that is computed, and may turn out to be a function: `curry(add)`.

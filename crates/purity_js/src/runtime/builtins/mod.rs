@@ -200,7 +200,7 @@ impl Builtins {
     /// The model of a function in a well-known package: `package:lodash.getRawTag`.
     pub fn package_function(&self, file: &Path, name: Name, label: Name) -> Option<Body> {
         let folder = file.parent()?.file_name()?.to_str()?;
-        self.models.body(&format!("package:{}.{name}", folder.split(['-', '.', '@']).next()?), label)
+        self.models.body(&format!("package:{}.{name}", folder.split('@').next()?), label)
     }
 
     pub fn body(&self, name: Name) -> Body {
@@ -243,7 +243,7 @@ fn plain(name: &str) -> &str {
 pub(super) fn label(name: &str) -> String {
     let path = plain(name).trim_start_matches("node:").trim_start_matches("npm:").replace("StatefulRegExp", "RegExp");
     let path =
-        ["@locale", "@view", "@plain", "@util"].iter().fold(&*path, |path, variant| path.trim_end_matches(variant));
+        ["@locale", "@view", "@plain", "@util", "@prototype"].iter().fold(&*path, |path, variant| path.trim_end_matches(variant));
     let path = path.strip_prefix("any.prototype").unwrap_or(path);
     if name.starts_with("new:") { format!("new {path}") } else { path.to_owned() }
 }

@@ -49,7 +49,7 @@ pub(crate) fn construct(
         Some(shape) => linker.lineage(class.module.at(shape)).is_open.then(|| builder.constant(linker.name(Symbol::Link(class)))),
         None => Some(builder.load(closure, Field::named("prototype"))),
     };
-    let prototype = prototype.map(|prototype| (Field::Base, prototype));
+    let prototype = prototype.map(|prototype| (Field::Prototype, prototype));
     let object =
         builder.new_object(shape.map_or(Name::new("Object"), |it| linker.name(it)), prototype.into_iter().collect());
     let replacement = call(linker, builder, class, closure, object, arguments);
