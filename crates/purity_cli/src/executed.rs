@@ -61,10 +61,19 @@ impl Candidates {
         Ok(Self { program, runnable, chosen, functions, claims, are_named: !only.is_empty() })
     }
 
+    /// The chosen functions in which the analysis found no change to anything.
+    pub fn side_effect_free(&self) -> impl Iterator<Item = usize> {
+        self.chosen.iter().copied().filter(|&id| self.function(id).facts.side_effect_free != Some(false))
+    }
+
+    fn function(&self, id: usize) -> &'static Function {
+        self.functions[self.program.functions()[id].entry.id.as_str()]
+    }
+
     /// Sets the evidence on each chosen function beside its verdict and its claim.
     pub fn judge(&self, evidence: Vec<Evidence>) -> Vec<Executed> {
         let judge = |(&id, evidence): (&usize, Evidence)| {
-            let function = self.functions[self.program.functions()[id].entry.id.as_str()];
+            let function = self.function(id);
             let claim = self.claims.get(&function.entry.function);
             let is_forbidden = |effect: &&Effect| claim.map_or(self.are_named, |claim| !claim.waives(effect.class));
             Executed { function, failure: effects_of(&evidence).iter().find(is_forbidden).cloned(), evidence }

@@ -9,8 +9,8 @@ macro_rules! files {
 /// Pairs of a path below `runtime/` and its text.
 pub const FILES: &[(&str, &str)] = files! {
     "isolate/boot" "isolate/builtins" "isolate/clock" "isolate/ghosts" "isolate/guess" "isolate/inputs"
-    "isolate/loader" "isolate/main" "isolate/random" "isolate/recipe" "isolate/registry" "isolate/subject"
-    "isolate/trial" "isolate/world"
+    "isolate/loader" "isolate/main" "isolate/random" "isolate/recipe" "isolate/registry" "isolate/samples"
+    "isolate/subject" "isolate/trial" "isolate/world"
     "isolate/stand-ins/assert" "isolate/stand-ins/bytes" "isolate/stand-ins/clone" "isolate/stand-ins/events"
     "isolate/stand-ins/hash" "isolate/stand-ins/intl" "isolate/stand-ins/path" "isolate/stand-ins/url"
     "isolate/stand-ins/util"

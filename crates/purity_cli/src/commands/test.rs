@@ -36,7 +36,7 @@ pub struct Args {
 
 pub fn run(Args { input, only, strict, allow, seed, runs, format }: Args) -> Result<ExitCode> {
     let candidates = Candidates::new(&input, &only)?;
-    let settings = Settings { seed, runs, strict, allow };
+    let settings = Settings { seed, runs, strict, allow, readers: candidates.side_effect_free().collect() };
     let evidence = purity_sandbox::test(candidates.program, &candidates.chosen, &settings);
     outcomes::report(&candidates.judge(evidence), Run { seed: Some(seed), strict }, format)
 }

@@ -16,6 +16,16 @@ function travel() {
   if (timers.size > 0) timers.clear();
 }
 
+/** Takes the waiting timers away, and gives a function that fires them. */
+function postponeTimers() {
+  const waiting = [...timers];
+  timers.clear();
+  return (/** @type {() => void} */ afterEach) => {
+    for (const [id, fire] of waiting) timers.set(id, fire);
+    fireTimers(afterEach);
+  };
+}
+
 /**
  * Fires each waiting timer once.
  * @param {() => void} afterEach
@@ -68,4 +78,4 @@ function installClock(realm) {
   });
 }
 
-module.exports = { fireTimers, installClock, travel };
+module.exports = { fireTimers, installClock, postponeTimers, travel };

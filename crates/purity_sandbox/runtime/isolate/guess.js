@@ -15,6 +15,14 @@ const PROTOTYPES = {
   Function: Function.prototype,
 };
 
+/** @type {[RegExp, string][]} Methods that only one built-in type has. */
+const SPECIAL_METHODS = [
+  [/^subarray$/, 'Uint8Array'],
+  [/^[gs]et(Uint|Int|Float)\d+$/, 'DataView'],
+  [/^next$/, 'Iterator'],
+  [/^((add|remove)EventListener|(append|remove)Child|(set|remove)Attribute|querySelector(All)?)$/, 'HTMLElement'],
+];
+
 /** @type {[RegExp, string][]} The first that matches the last word of a name wins. */
 const NAMES = [
   [
@@ -23,6 +31,8 @@ const NAMES = [
   ],
   [/^(dates)$/, 'dates'],
   [/^(date|deadline)$/, 'Date'],
+  [/^(bytes|buf)$/, 'Uint8Array'],
+  [/^(buffer)$/, 'ArrayBuffer'],
   [/^(regex|regexp|re)$/, 'RegExp'],
   [
     /^(n|i|j|k|x|y|z|t|idx|index|count|size|length|len|num|number|amount|total|start|end|min|max|step|depth|ms|width|height|price|rate|offset|limit|year|month|day|hours|minutes|seconds)$/,
@@ -67,6 +77,8 @@ function typeByName(name) {
 function typesByMembers({ fields = {} }) {
   const members = Object.keys(fields).filter((key) => !(key in Object.prototype));
   if (members.length === 0) return [];
+  const special = SPECIAL_METHODS.find(([pattern]) => members.some((key) => fields[key].result && pattern.test(key)));
+  if (special) return [special[1]];
   const fitting = Object.entries(PROTOTYPES).filter(([, prototype]) => members.every((key) => key in prototype));
   const callsOne = members.some((key) => fields[key].result) || members.includes('length') || members.includes('size');
   if (fitting.length > 0 && callsOne)
@@ -91,10 +103,10 @@ function likelyTypes(usage, name) {
   let types = byName.get(name);
   if (!types) {
     types = usage.result ? ['Function'] : typesByMembers(usage);
-    if (usage.element) types.push(...(types.includes('object') ? ['object'] : ['Array', 'Array']));
+    if (usage.element) types.push(...(types.includes('object') ? ['object'] : ['Array', 'Array', 'Array', 'object']));
     types.push(...(usage.hints ?? []));
     const named = typeByName(name);
-    if (named && (types.length === 0 || types.includes(named))) types.push(named);
+    if (named && (types.length === 0 || types.includes(named) || types.includes('PropertyKey'))) types.push(named);
     guesses.set(usage, byName.set(name, types));
   }
   return /** @type {string[]} */ (types);

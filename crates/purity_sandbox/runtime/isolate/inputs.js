@@ -2,8 +2,9 @@
 
 const { ANYTHING, likelyTypes } = require('./guess');
 const { below, chance, pick } = require('./random');
-const { Recipe, callback, instance, list, make, promise, record, source } = require('./recipe');
-const { classes, constructorOf, types } = require('./registry');
+const { Recipe, callback, instance, list, make, record, source } = require('./recipe');
+const { classes, constructorOf, familyOf, types } = require('./registry');
+const { KEYS, NUMBERS, makerOf, stringsFor } = require('./samples');
 
 /**
  * @typedef {import('./recipe').Input} Input
@@ -21,47 +22,10 @@ const UNUSED = {};
 /** @type {Parameter} */
 const UNKNOWN_PARAMETER = { name: '', shape: ANY, usage: UNUSED, examples: [], optional: false, rest: false };
 
-const NUMBERS = [0, 1, 1, 2, 2, 3, 3, 4, 5, 7, 10, 12, 42, 100, 255, 1000, -1, -3, 0.5, 2.75];
-const STRINGS = [
-  'a',
-  'b',
-  'id',
-  'name',
-  '',
-  'abc',
-  'Hello world',
-  ' two  Words ',
-  'a.b',
-  'foo-bar_baz',
-  '12',
-  'a,b,c',
-  'Éa😀',
-];
-const DATES = ['2024-02-29T12:30:00Z', '1999-12-31T23:59:59Z', '2031-07-04T00:00:00Z', '2024-03-10T08:15:00Z'];
-/** @type {[RegExp, string[]][]} Strings in a form that a parameter's name asks for. */
-const FORMATS = [
-  [/url|href|link|base/i, ['https://example.com/a/b?q=1#top']],
-  [/json|text|raw/i, ['{"a":1,"b":[2]}']],
-  [/date|iso|time/i, DATES],
-  [/path/i, ['a.b', 'a[0].b', 'docs/a.txt']],
-  [/mail/i, ['a@example.com']],
-  [/locale|lang/i, ['en-GB']],
-];
-const KEYS = ['a', 'b', 'id', 'name'];
 /** Deeper than this, lists are empty, and soon after objects too. */
 const DEEPEST = 4;
 /** Utility types that inputs can treat as their first argument. */
-const TRANSPARENT = new Set([
-  'Partial',
-  'Required',
-  'Readonly',
-  'NonNullable',
-  'Pick',
-  'Omit',
-  'Awaited',
-  'Exclude',
-  'Extract',
-]);
+const TRANSPARENT = /^(Partial|Required|Readonly|NonNullable|Pick|Omit|Awaited|Exclude|Extract)$/;
 
 /** @type {WeakMap<Function, Step[]>} Method calls that have been seen to change an instance of each class. */
 const steps = new WeakMap();
@@ -81,6 +45,7 @@ class InputMaker {
    */
   constructor(site, size) {
     this.literals = site.literals;
+    this.locals = site.locals;
     this.size = size;
   }
 
@@ -129,6 +94,7 @@ class InputMaker {
     const known = steps.get(type);
     if (!known || this.#depth > 1 || chance(0.4)) return fresh;
     const chosen = Array.from({ length: 1 + below(this.size) }, () => pick(known));
+    this.#primitives.push(...chosen.flatMap(({ args }) => args).filter((arg) => !(arg instanceof Recipe)));
     const build = () => {
       const object = make(fresh);
       for (const { invoke, args } of chosen) invoke(object, args.map(make));
@@ -211,11 +177,9 @@ class InputMaker {
         return this.#primitive('number', NUMBERS, usage);
       case 'string':
       case 'String':
-        return this.#primitive(
-          'string',
-          (chance(0.6) && FORMATS.find(([pattern]) => pattern.test(name))?.[1]) || STRINGS,
-          usage,
-        );
+        return this.#primitive('string', stringsFor(name), usage);
+      case 'PropertyKey':
+        return chance(0.3) ? below(3) : this.#primitive('string', KEYS, usage);
       case 'boolean':
       case 'Boolean':
         return chance(0.5);
@@ -238,7 +202,7 @@ class InputMaker {
       case 'function':
         return callback(this.#inner(ANY, usage.result, ''));
       default:
-        return TRANSPARENT.has(type)
+        return TRANSPARENT.test(type)
           ? this.value(parameters[0] ?? ANY, usage, name)
           : this.#ofClass(type, parameters, usage, name);
     }
@@ -253,34 +217,14 @@ class InputMaker {
    */
   #ofClass(type, [first, second], usage, name) {
     const own = classes.get(type);
-    if (own) return this.instanceOf(own);
-    switch (type) {
-      case 'Date':
-        return instance(Date, [pick(DATES)]);
-      case 'RegExp':
-        return instance(RegExp, [pick(['a', '\\s+', '[a-z]'])]);
-      case 'Error':
-        return instance(Error, ['failed']);
-      case 'URL':
-        return instance(URL, FORMATS[0][1]);
-      case 'Promise':
-      case 'PromiseLike':
-        return promise(this.#inner(first, usage, name));
-      case 'Set':
-      case 'ReadonlySet':
-        return instance(Set, [list(this.#items(first, usage))]);
-      case 'Map':
-      case 'ReadonlyMap': {
-        const value = () => this.#inner(second, usage.fields?.get?.result, '');
-        return instance(Map, [list(this.#items(first, UNUSED).map((key) => list([key, value()])))]);
-      }
-      default: {
-        const bytes = /^(Buffer|(Uint|Int|Float)\d+Array)$/.test(type) && Reflect.get(globalThis, type);
-        return bytes
-          ? instance(bytes, [list([3, 1, 2, 9].slice(below(3)))])
-          : this.#guess({ ...usage, hints: [] }, name === type ? '' : name);
-      }
-    }
+    if (own) return this.instanceOf(pick(familyOf(own)));
+    const contents = {
+      items: () => this.#items(first, usage),
+      item: () => this.#inner(first, usage, name),
+      mapValue: () => this.#inner(second, usage.fields?.get?.result ?? usage.element, ''),
+    };
+    const maker = makerOf(type);
+    return maker ? maker(contents, type) : this.#guess({ ...usage, hints: [] }, '');
   }
 
   /**
@@ -334,6 +278,8 @@ class InputMaker {
    */
   #dictionary([keyShape, valueShape], usage) {
     if (usage.fields && !valueShape) return this.#object({}, usage);
+    // The body may get at this object's parts by a way that was not followed, such as a copy that a helper makes.
+    if (this.locals.fields && !valueShape && this.#depth < 2 && chance(0.4)) return this.#object({}, this.locals);
     const key = () => String(keyShape ? this.#inner(keyShape, UNUSED, '') : this.#primitive('string', KEYS, UNUSED));
     const fields = this.#items(valueShape, usage).map((value) => /** @type {const} */ ([key(), value]));
     return record([...new Map(fields)]);
@@ -348,6 +294,7 @@ class InputMaker {
 function fieldsOf(shape, depth) {
   if (shape?.type === 'object') return shape.fields;
   if (depth > DEEPEST) return {};
+  if (shape?.type === 'union') return fieldsOf(shape.of[0], depth + 1);
   if (shape?.type === 'named') return fieldsOf(types.get(shape.name), depth + 1);
   return shape?.type === 'intersection' ? Object.assign({}, ...shape.of.map((part) => fieldsOf(part, depth + 1))) : {};
 }

@@ -1,10 +1,12 @@
 // Tests the functions of one module, in a realm of its own.
 
-const { hooks } = require('../watch/monitor');
+const { Frame } = require('../watch/frame');
+const { hooks, switchTo } = require('../watch/monitor');
+const { postponeTimers } = require('./clock');
 const { Loader } = require('./loader');
 const { chance, pick, reseed, shuffled } = require('./random');
 const { learn, registryHooks, sites } = require('./registry');
-const { Subject, describeError } = require('./subject');
+const { FUEL_PER_CALL, Subject, describeError } = require('./subject');
 const { barrenScope, installWorld } = require('./world');
 
 /** In thousands of loop turns and calls. */
@@ -12,6 +14,7 @@ const FUEL_TO_LOAD = 200_000;
 /** How many functions of imported modules get a chance to change what this one reads, and how often. */
 const MOST_NEIGHBOURS = 40;
 const NEIGHBOUR_ROUNDS = 3;
+const FIRST_ROUNDS = 4;
 /** A function that has only thrown gets this many times its share of inputs. */
 const PATIENCE = 3;
 const LONGEST_LIST = 5;
@@ -21,6 +24,8 @@ class Session {
   subjects = [];
   /** @type {Subject | undefined} The one that is running, and to blame if the run breaks off. */
   current;
+  /** @type {ReturnType<typeof postponeTimers> | undefined} */
+  fireLoadTimers;
 
   /**
    * @param {import('./types').Host} host
@@ -38,6 +43,7 @@ class Session {
     const failure = this.#load();
     if (failure) return failure;
 
+    this.fireLoadTimers = postponeTimers();
     const own = new Set(this.host.manifest(file).sites.map(({ id }) => id));
     const runnable = [...sites.values()].filter(({ id }) => !excluded.includes(id));
     const subject = (/** @type {import('./types').Site} */ site) => new Subject(site, this.host, this.plan.allow);
@@ -83,8 +89,11 @@ class Session {
    * @param {Subject[]} neighbours
    */
   #exercise(subjects, neighbours) {
-    const { runs } = this.plan;
+    const { runs, readers } = this.plan;
     if (subjects.length === 0) return;
+    // A change shows only against a call that was made before it.
+    const first = subjects.filter(({ site }) => readers.includes(site.id));
+    for (let round = 0; round < FIRST_ROUNDS && first.length < subjects.length; round++) this.#round(first, 2);
     for (let round = 0; round < runs * PATIENCE; round++) {
       const due =
         round < runs ? subjects : subjects.filter(({ returns, findings }) => returns === 0 && findings.size === 0);
@@ -93,10 +102,21 @@ class Session {
       this.#round(due, Math.min(1 + (round >> 1), LONGEST_LIST));
     }
     for (let round = 0; round < NEIGHBOUR_ROUNDS; round++) this.#round(neighbours, 2);
+    this.#passTime();
     for (const subject of shuffled(subjects)) {
       this.current = subject;
       for (const call of subject.quiet) subject.replay(call);
     }
+  }
+
+  /** Fires the timers that were set while modules loaded. What they change is state. */
+  #passTime() {
+    const frame = Object.assign(new Frame(), { describe: () => '/* timers fire */' });
+    switchTo(frame);
+    this.host.guard(() => this.fireLoadTimers?.(this.host.drain), FUEL_PER_CALL);
+    switchTo(undefined);
+    frame.settle();
+    this.fireLoadTimers = undefined;
   }
 
   /**

@@ -104,4 +104,17 @@ function constructorOf(type) {
   return site;
 }
 
-module.exports = { classOf, classes, constructorOf, learn, registryHooks, sites, targets, types };
+/**
+ * A class and those that extend it, except any that overrides `member` on the way.
+ * @param {Function} type
+ * @param {string} [member]
+ */
+function familyOf(type, member) {
+  /** @type {(prototype: any) => boolean} */
+  const inherits = (prototype) =>
+    prototype === type.prototype ||
+    (Boolean(prototype) && !(member && Object.hasOwn(prototype, member)) && inherits(Object.getPrototypeOf(prototype)));
+  return [type, ...[...classes.values()].filter((heir) => heir !== type && inherits(heir.prototype))];
+}
+
+module.exports = { classOf, classes, constructorOf, familyOf, learn, registryHooks, sites, targets, types };

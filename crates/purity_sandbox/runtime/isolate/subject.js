@@ -176,4 +176,4 @@ class Subject {
  */
 const isQuiet = ({ ending, effects }) => effects.length === 0 && (ending === 'returned' || ending === 'threw');
 
-module.exports = { Subject, describeError };
+module.exports = { FUEL_PER_CALL, Subject, describeError };

@@ -8,8 +8,9 @@ const { adopt, owners } = require('../watch/state');
 const { fireTimers, travel } = require('./clock');
 const { lacking } = require('./ghosts');
 const { ANY, InputMaker } = require('./inputs');
+const { pick } = require('./random');
 const { existing, make, source, sources } = require('./recipe');
-const { classOf } = require('./registry');
+const { classOf, familyOf } = require('./registry');
 
 /**
  * @typedef {import('./types').Host} Host
@@ -100,7 +101,8 @@ class Trial {
   #chooseReceiver(inputs) {
     const { holder, invoke, born } = this.target;
     if (this.constructs) return undefined;
-    if (this.type) return inputs.instanceOf(this.type);
+    if (this.type)
+      return inputs.instanceOf(this.site.name.startsWith('[') ? this.type : pick(familyOf(this.type, this.site.name)));
     if (!invoke)
       return this.site.receiver ? inputs.value(ANY, { ...this.site.receiver, hints: ['object'] }, '') : undefined;
     const name = owners.get(holder)?.name ?? (typeof holder === 'function' ? holder.name : this.site.holder);

@@ -43,6 +43,8 @@ export interface Site {
   parameters: Parameter[] | null;
   /** Present when the body uses `this`. */
   receiver: Usage | null;
+  /** What the body does with its own variables, all taken as one. */
+  locals: Usage;
   literals: Literal[];
   /** Nothing outside could call it once its module has loaded. */
   internal: boolean;
@@ -74,6 +76,8 @@ export interface Plan {
   runs: number;
   strict: boolean;
   allow: string[];
+  /** Functions that are expected to change nothing. */
+  readers: number[];
   /** Functions that wrecked an earlier attempt. */
   excluded: number[];
 }

@@ -30,6 +30,6 @@ const MODULES = classes({
 const RANDOM_IN_CRYPTO = `randomUUID randomBytes randomInt randomFill randomFillSync getRandomValues generateKey
   generateKeySync generateKeyPair generateKeyPairSync`.split(/\s+/);
 
-const TIMERS = ['setTimeout', 'setInterval', 'setImmediate'];
+const TIMERS = ['setTimeout', 'setInterval', 'setImmediate', 'clearTimeout', 'clearInterval', 'clearImmediate'];
 
 module.exports = { GLOBALS, MODULES, RANDOM_IN_CRYPTO, TIMERS };

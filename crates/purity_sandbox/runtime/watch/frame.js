@@ -22,11 +22,30 @@ const { noteChange, owners } = require('./state');
  */
 
 const MOST_OBJECTS_PER_ARGUMENT = 500;
+const MOST_OBJECTS_PER_GLANCE = 4;
+const MOST_ENTRIES_PER_GLANCE = 32;
 /** Later writes to an object are still seen when the call ends, but not placed. */
 const MOST_WRITES_TRACED = 8;
 
 /** @param {import('./state').Owner} owner */
 const classOfChange = (owner) => (owner.born === 0 ? 'mutable_state' : 'mutation');
+
+/** @type {WeakSet<object>} The objects that are too large for a glance. */
+const bulky = new WeakSet();
+
+/**
+ * Whether a write counts without a snapshot to show it. Outer state may hold the same value from an earlier call, and
+ * a weak collection cannot be looked into.
+ * @param {object} object
+ * @param {Access} access
+ * @param {boolean} isInput
+ */
+function isCertain(object, access, isInput) {
+  const kind = kindOf(object);
+  if (access === 'mutate')
+    return kind.startsWith('Weak') || (!isInput && /^(Array|Map|Set)$/.test(kind) && !Object.isFrozen(object));
+  return access === 'assign' && !isInput && kind !== 'Proxy' && !Object.isFrozen(object);
+}
 
 class Frame {
   /** Scopes entered at or after this time belong to the call. */
@@ -117,12 +136,26 @@ class Frame {
     if (watched.writes > 1) this.#compare(object, watched, Symbol.toStringTag);
     watched.trace = trace();
 
-    // Outer state may hold the same value from an earlier call, and a weak collection has no snapshot.
-    const certain =
-      access === 'assign'
-        ? !isInput && kindOf(object) !== 'Proxy' && !Object.isFrozen(object)
-        : access === 'mutate' && kindOf(object).startsWith('Weak');
-    if (certain) this.#recordChange(watched);
+    if (isCertain(object, access, isInput)) this.#recordChange(watched);
+  }
+
+  /**
+   * Takes snapshots of the top of an outer object that is being read, in case a built-in changes it unannounced.
+   * @param {object} root
+   */
+  glance(root) {
+    if (!this.thorough || typeof root === 'function' || bulky.has(root) || this.touched?.has(root)) return;
+    reach(root, MOST_OBJECTS_PER_GLANCE, (object) => {
+      const owner = owners.get(object);
+      // `replace` resets a regular expression's `lastIndex`, but does not depend on it.
+      if (!owner || owner.born >= this.start || typeof object === 'function' || kindOf(object) === 'RegExp')
+        return undefined;
+      if (bulky.has(object) || this.inputs?.has(object) || this.touched?.has(object)) return undefined;
+      const before = snapshot(object);
+      if (before.keys.length + before.elements.length > MOST_ENTRIES_PER_GLANCE) bulky.add(object);
+      (this.touched ??= new Map()).set(object, { before, class: classOfChange(owner), name: owner.name });
+      return before;
+    });
   }
 
   /** Compares the watched objects with their snapshots. */

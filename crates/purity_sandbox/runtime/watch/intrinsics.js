@@ -1,7 +1,7 @@
 // Watches the parts of the language itself that see the clock, chance, the time zone or the locale.
 
 const { TIMERS } = require('./catalogue');
-const { effect, switchTo } = require('./monitor');
+const { currentFrame, effect, switchTo } = require('./monitor');
 
 const DATE_PARTS = ['FullYear', 'Month', 'Date', 'Hours', 'Minutes', 'Seconds'];
 const LOCAL_TIME_METHODS = [
@@ -26,7 +26,7 @@ const watchers = new WeakSet();
  * Has `notice` called before each call of `holder[key]`, which otherwise looks and behaves as it did.
  * @param {any} holder
  * @param {string} key
- * @param {(args: any[], constructing: boolean) => void} notice
+ * @param {(args: any[], constructing: boolean, receiver?: any) => void} notice
  */
 function intercept(holder, key, notice) {
   const original = holder?.[key];
@@ -34,7 +34,7 @@ function intercept(holder, key, notice) {
   /** @type {Function} */
   const watcher = new Proxy(original, {
     apply(target, receiver, args) {
-      notice(args, false);
+      notice(args, false, receiver);
       // How the platform goes about it is not the caller's doing: `console.log`, for one, reads the environment.
       const caller = switchTo(undefined);
       try {
@@ -80,6 +80,10 @@ function watchDates(realm) {
   for (const method of LOCAL_TIME_METHODS) watch(prototype, `Date.prototype.${method}`, 'system');
   for (const part of ['', 'Date', 'Time'])
     watch(prototype, `Date.prototype.toLocale${part}String`, 'system', lacksLocaleOrZone);
+  // An argument is taken to be ordinary data, which may be turned into text.
+  intercept(prototype, 'toString', (_args, _constructing, date) => {
+    if (!currentFrame()?.inputs?.has(date)) effect('system', 'Date.prototype.toString');
+  });
   intercept(realm, 'Date', (args, constructing) => {
     if (args.length === 0 || !constructing) effect('time', 'Date');
     else if (namesLocalTime(args)) effect('system', 'Date');

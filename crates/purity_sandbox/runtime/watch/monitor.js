@@ -107,6 +107,7 @@ const hooks = {
     let changer = assignments.get(variable);
     if (isObject(value)) {
       if ((owners.get(value)?.born ?? Infinity) > born) adopt(value, { name: nameOf(variable), born });
+      current.glance(value);
       if (key !== undefined) changer ??= changerOf(value, key);
     }
     if (current.suspicious) changer ??= suspects.get(nameOf(variable));

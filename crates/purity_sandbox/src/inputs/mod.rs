@@ -39,6 +39,7 @@ struct Site {
     holder: String,
     parameters: Option<Vec<Parameter>>,
     receiver: Option<Usage>,
+    locals: Usage,
     literals: Vec<Value>,
     internal: bool,
 }
@@ -81,6 +82,7 @@ fn site(syntax: &Syntax<'_>, docs: &Docs<'_>, node: NodeId, Subject { id, listed
         holder: listed.qualified.rsplit('.').nth(1).unwrap_or("object").to_owned(),
         parameters,
         receiver: Tracer::new(syntax).usage_of_this(node),
+        locals: Tracer::new(syntax).usage_of_locals(syntax.within(node).take(MOST_NODES_SEARCHED)),
         literals: literals(syntax, node),
         internal: is_internal(syntax, node, listed),
     }

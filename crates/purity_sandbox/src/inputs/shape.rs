@@ -7,6 +7,7 @@ use oxc::ast::ast::{
     TSEnumDeclaration, TSInterfaceDeclaration, TSLiteral, TSSignature, TSTupleElement, TSType, TSTypeAnnotation,
     TSTypeName, TSTypeOperatorOperator, TSTypeParameterInstantiation,
 };
+use oxc::span::GetSpan;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -81,7 +82,16 @@ pub fn declared_types(syntax: &Syntax<'_>) -> BTreeMap<String, Shape> {
         AstKind::TSEnumDeclaration(enumeration) => Some((enumeration.id.name, members_of(enumeration))),
         _ => None,
     });
-    declared.map(|(name, shape)| (name.to_string(), shape)).collect()
+    let mut types: BTreeMap<_, _> = declared.map(|(name, shape)| (name.to_string(), shape)).collect();
+    // A value of an interface may well be an instance of a class that implements it.
+    for class in syntax.nodes().filter_map(|node| node.kind().as_class()) {
+        for interface in &class.implements {
+            if let (Some(shape), Some(name)) = (types.get_mut(syntax.text(interface.expression.span())), class.name()) {
+                *shape = Shape::Union { of: vec![std::mem::take(shape), Shape::named(&name, Vec::new())] };
+            }
+        }
+    }
+    types
 }
 
 fn members_of(enumeration: &TSEnumDeclaration<'_>) -> Shape {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use oxc::ast::AstKind;
 use oxc::ast::ast::{BinaryExpression, BinaryOperator, BindingPattern, CallExpression, Expression, ForStatementLeft};
 use oxc::ast::ast::{FormalParameters, StaticMemberExpression};
-use oxc::semantic::{NodeId, SymbolId};
+use oxc::semantic::{AstNode, NodeId, SymbolId};
 use oxc::span::{GetSpan, Span};
 use serde::Serialize;
 use serde_json::Value;
@@ -94,22 +94,40 @@ impl<'t, 'a> Tracer<'t, 'a> {
         usage
     }
 
+    /// What is done with the variables and callbacks' parameters among `nodes`, all taken as one.
+    pub fn usage_of_locals<'n>(mut self, nodes: impl Iterator<Item = &'n AstNode<'a>>) -> Usage
+    where
+        'a: 'n,
+    {
+        let mut usage = Usage::default();
+        for name in nodes.filter_map(|node| node.kind().as_binding_identifier()) {
+            self.follow_variable(name.symbol_id(), &mut usage);
+        }
+        // Methods belong to some built-in type, and an object that is made up to fit should hold data.
+        usage.fields.retain(|name, field| field.result.is_none() && name != "length");
+        Usage { fields: usage.fields, ..Usage::default() }
+    }
+
+    fn follow_variable(&mut self, variable: SymbolId, usage: &mut Usage) {
+        if !self.open.contains(&variable) {
+            self.open.push(variable);
+            for reference in self.syntax.semantic.symbol_references(variable) {
+                self.follow(reference.node_id(), usage);
+            }
+            self.open.pop();
+        }
+    }
+
     fn bind(&mut self, pattern: &BindingPattern<'a>, usage: &mut Usage) {
         match pattern {
-            BindingPattern::BindingIdentifier(name) if !self.open.contains(&name.symbol_id()) => {
-                self.open.push(name.symbol_id());
-                for reference in self.syntax.semantic.symbol_references(name.symbol_id()) {
-                    self.follow(reference.node_id(), usage);
-                }
-                self.open.pop();
-            }
-            BindingPattern::BindingIdentifier(_) => {}
+            BindingPattern::BindingIdentifier(name) => self.follow_variable(name.symbol_id(), usage),
             BindingPattern::ObjectPattern(object) => {
                 for property in &object.properties {
                     if let Some(name) = property.key.static_name() {
                         self.bind(&property.value, usage.field(&name));
                     }
                 }
+                object.rest.iter().for_each(|rest| self.bind(&rest.argument, usage));
             }
             BindingPattern::ArrayPattern(array) => {
                 array.elements.iter().flatten().for_each(|element| self.bind(element, usage.element()));
@@ -134,7 +152,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
                     None => self.follow(user.id(), usage.element()),
                 }
             }
-            AstKind::ComputedMemberExpression(_) => usage.hint("string"),
+            AstKind::ComputedMemberExpression(_) => usage.hint("PropertyKey"),
             AstKind::CallExpression(call) if call.callee.span() == span => {
                 self.follow(user.id(), usage.result.get_or_insert_default());
             }
@@ -142,6 +160,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
             AstKind::NewExpression(new) => match self.syntax.text(new.callee.span()) {
                 _ if new.callee.span() == span => usage.hint("Function"),
                 "Date" if new.arguments.len() == 1 => usage.hint("Date"),
+                "URL" => usage.literals.push("https://example.com/a?b=1".into()),
                 "Set" => self.follow_elements_of(user.id(), usage),
                 _ => {}
             },
@@ -215,7 +234,21 @@ impl<'t, 'a> Tracer<'t, 'a> {
         let method = callee.rsplit('.').next().unwrap_or(callee);
         match callee {
             "Array.from" if position == 0 => self.follow_elements_of(node, usage),
-            "structuredClone" | "Object.assign" | "Object.freeze" => {
+            "Object.values" => {
+                usage.hint("object");
+                self.follow_elements_of(node, usage);
+            }
+            "JSON.stringify" => {
+                let (parsed, _) = self.syntax.user(node);
+                if parsed
+                    .kind()
+                    .as_call_expression()
+                    .is_some_and(|call| self.syntax.text(call.callee.span()) == "JSON.parse")
+                {
+                    self.follow(parsed.id(), usage);
+                }
+            }
+            "structuredClone" | "Object.create" | "Object.assign" | "Object.freeze" => {
                 usage.hint("object");
                 self.follow(node, usage);
             }
@@ -256,10 +289,19 @@ impl<'t, 'a> Tracer<'t, 'a> {
         match binary.operator {
             BinaryOperator::Instanceof if is_left => usage.hint(self.syntax.text(other.span())),
             BinaryOperator::Instanceof => usage.hint("Function"),
-            BinaryOperator::In => usage.hint(if is_left { "string" } else { "object" }),
+            BinaryOperator::In => usage.hint(if is_left { "PropertyKey" } else { "object" }),
             BinaryOperator::Addition => usage.note_example(Some(other)),
             operator if operator.is_equality() => usage.literals.extend(literal::of(other)),
-            _ => usage.hint("number"),
+            operator => {
+                usage.hint("number");
+                if let Expression::NumericLiteral(bound) = other
+                    && operator.is_compare()
+                {
+                    usage
+                        .literals
+                        .extend([bound.value - 1.0, bound.value + 1.0].into_iter().filter_map(literal::number));
+                }
+            }
         }
     }
 

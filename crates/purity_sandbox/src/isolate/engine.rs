@@ -28,6 +28,7 @@ pub struct Plan<'p> {
     pub runs: u32,
     pub strict: bool,
     pub allow: &'p [String],
+    pub readers: &'p [usize],
     pub excluded: &'p [usize],
 }
 

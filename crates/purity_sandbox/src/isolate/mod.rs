@@ -28,6 +28,8 @@ pub struct Settings {
     pub strict: bool,
     /// Globals that code may use freely.
     pub allow: Vec<String>,
+    /// Functions that are expected to change nothing. They go first, to see the state before others change it.
+    pub readers: BTreeSet<usize>,
 }
 
 /// Gives the evidence on each of `chosen`, which are indexes into [`JavaScript::functions`].
@@ -52,11 +54,15 @@ pub fn test(program: &'static JavaScript, chosen: &[usize], settings: &Settings)
 
 fn test_module(modules: &Arc<Modules>, name: &str, settings: &Settings) -> Result<BTreeMap<usize, Evidence>, String> {
     let judge = |report: Report| (report.id, report.into_evidence(|position| modules.locate(position)));
+    let readers: Vec<_> = modules.subjects_of(name).filter(|id| settings.readers.contains(id)).collect();
     let mut wreckers = BTreeMap::new();
     let mut excluded = Vec::new();
     for _ in 0..=MOST_RESTARTS {
-        let Settings { seed, runs, strict, ref allow } = *settings;
-        match engine::run(modules, &Plan { file: name, seed, runs, strict, allow, excluded: &excluded }) {
+        let Settings { seed, runs, strict, ref allow, .. } = *settings;
+        match engine::run(
+            modules,
+            &Plan { file: name, seed, runs, strict, allow, readers: &readers, excluded: &excluded },
+        ) {
             Ok(reports) => return Ok(reports.into_iter().map(judge).chain(wreckers).collect()),
             Err(Failure::Wrecked { by, error, report }) => {
                 excluded.push(by);

@@ -79,6 +79,10 @@ impl Modules {
         self.slots.get(name).map(|slot| Arc::clone(&slot))
     }
 
+    pub fn subjects_of(&self, name: &str) -> impl Iterator<Item = usize> {
+        self.by_file.get(Path::new(name)).into_iter().flatten().map(|subject| subject.id)
+    }
+
     pub fn get(&self, name: &str) -> Result<Arc<Module>, String> {
         let slot = self.slot(name).ok_or_else(|| format!("no module is named {name}"))?;
         let file = slot.path.file_name().unwrap_or_default().display();
