@@ -3,7 +3,7 @@
 use anyhow::{Result, bail, ensure};
 use purity_check::Pattern;
 use purity_engine::{Analysis, Facts, Verdict, Witness};
-use purity_ir::{Class, Entry, Frontend, Name, Program, Skipped};
+use purity_ir::{Class, Entry, Frontend, Mode, Name, Program, Skipped};
 use purity_project::{Config, Options, Project};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -47,8 +47,12 @@ pub fn load(input: &Input) -> Result<(&'static Project, Config)> {
     Ok((Box::leak(Box::new(purity_project::load(&options)?)), config))
 }
 
-pub fn analyse(program: &'static dyn Program, functions: &[Name]) -> &'static Analysis<'static> {
-    let analysis = progress::with_bar(|progress| purity_engine::analyse(program, functions, progress));
+pub fn analyse(
+    program: &'static dyn Program,
+    functions: &[Name],
+    tolerated: &[(Class, Mode)],
+) -> &'static Analysis<'static> {
+    let analysis = progress::with_bar(|progress| purity_engine::analyse(program, functions, tolerated, progress));
     if cfg!(debug_assertions)
         && let Ok(text) = std::env::var("PURITY_DUMP")
     {
@@ -77,7 +81,7 @@ impl Analysed {
         for frontend in &project.frontends {
             let (frontend, mut entries) = (&**frontend, frontend.entries());
             entries.sort_by_key(|entry| entry.module);
-            let analysis = analyse(frontend, &entries.iter().map(|entry| entry.function).collect::<Vec<_>>());
+            let analysis = analyse(frontend, &entries.iter().map(|entry| entry.function).collect::<Vec<_>>(), &[]);
             functions.par_extend(entries.into_par_iter().map(|entry| Function {
                 facts: analysis.facts(entry.function),
                 entry,

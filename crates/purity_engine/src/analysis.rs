@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use purity_ir::{Name, Program};
+use purity_ir::{Class, Mode, Name, Program};
 
 use crate::fixpoint::{Fixpoint, Jobs};
 use crate::job::{JobId, Task};
@@ -21,10 +21,18 @@ pub struct Analysis<'p> {
 
 /// Only what `functions` reach is loaded. A global counts as a constant unless they, or the
 /// program's writers for it, write to it: so give all of a project's functions.
-pub fn analyse<'p>(program: &'p dyn Program, functions: &[Name], progress: &Progress) -> Analysis<'p> {
+///
+/// Code that is both complex and plainly impure is not followed to the end: it loses the trail, and
+/// may lack some of its effects. Effects that are `tolerated`, as by a waiver, never cause that.
+pub fn analyse<'p>(
+    program: &'p dyn Program,
+    functions: &[Name],
+    tolerated: &[(Class, Mode)],
+    progress: &Progress,
+) -> Analysis<'p> {
     // On a worker, a small round runs where it is, without waking another thread and waiting.
     let Fixpoint { queries, jobs, shared, .. } =
-        rayon::scope(|_| Fixpoint::reach(Queries::new(program), functions, progress));
+        rayon::scope(|_| Fixpoint::reach(Queries::new(program, tolerated), functions, progress));
     let trails = Trails::new(&jobs);
     Analysis { queries, jobs, shared, trails }
 }

@@ -27,7 +27,13 @@ pub fn reads_per_object(reads: usize) -> usize {
 }
 
 /// Facts in a flat summary, before the job is abandoned.
-pub const MOST_FACTS: usize = 400;
+pub const MOST_FACTS: usize = 200;
+
+/// Likewise in a sketch of targets that are known to be impure.
+pub const CONDEMNED_SKETCH_FACTS: usize = 24;
+
+/// Changes to the summary of a job that is known to be impure, before it is abandoned.
+pub const CONDEMNED_CHANGES: u16 = 4;
 
 pub struct Limits {
     /// Paths of two or more fields from one parameter, before that parameter's paths get shorter.
@@ -65,6 +71,8 @@ pub struct Precision {
     depths: [u8; 8],
     pub widening: Widening,
     pub level: Level,
+    /// For a sketch: it says only what is written, and loses the trail.
+    pub is_outline: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -111,7 +119,8 @@ impl Widening {
 }
 
 impl Precision {
-    pub const FINE: Self = Self { depths: [PATH_DEPTH; 8], widening: Widening::None, level: Level::Fine };
+    pub const FINE: Self =
+        Self { depths: [PATH_DEPTH; 8], widening: Widening::None, level: Level::Fine, is_outline: false };
 
     pub fn slot(parameter: Option<u16>) -> usize {
         parameter.map_or(7, |index| usize::from(index).min(7))
@@ -133,6 +142,6 @@ impl Precision {
             Level::Flat | Level::Abandoned => (Level::Abandoned, 0),
         };
         let widening = if depth == 0 { Widening::Flat } else { self.widening.max(Widening::Shallow) };
-        Self { depths: [depth; 8], widening, level }
+        Self { depths: [depth; 8], widening, level, ..self }
     }
 }

@@ -30,6 +30,15 @@ impl Effects {
         Self(bits << (2 * class as u32))
     }
 
+    /// Every effect except these. Lost trails are not effects.
+    pub fn all_but(excepted: &[(Class, Mode)]) -> Self {
+        let all = Class::ALL
+            .iter()
+            .filter(|class| !class.is_lost_trail())
+            .fold(0, |all, &class| all | Self::of(class, Mode::Both).0);
+        Self(excepted.iter().fold(all, |rest, &(class, mode)| rest & !Self::of(class, mode).0))
+    }
+
     pub fn meets(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }

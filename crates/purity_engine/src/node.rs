@@ -12,6 +12,8 @@ pub type NodeId = u32;
 pub enum Node {
     Const(Name),
     Opaque(Option<Name>),
+    /// What an abandoned job gives. Its callers have lost the trail already, so using it does nothing.
+    Untracked,
     /// Made during the call. `context` tells apart the calls that made it, and is 0 in summaries.
     Fresh {
         context: u64,

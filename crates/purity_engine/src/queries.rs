@@ -4,8 +4,11 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use purity_ir::{Body, BodyKind, Builder, Certainty, Dispatch, Field, Memo, Name, Program, Receiver, Target};
+use purity_ir::{
+    Body, BodyKind, Builder, Certainty, Class, Dispatch, Field, Memo, Mode, Name, Program, Receiver, Target,
+};
 
+use crate::effects::Effects;
 use crate::job::{Aspect, Job, Join, Task};
 use crate::node::digest;
 
@@ -39,6 +42,8 @@ impl fmt::Debug for Route {
 pub struct Queries<'p> {
     pub program: &'p dyn Program,
     pub is_immutable: bool,
+    /// The effects after which nothing else about a function matters much.
+    pub condemning: Effects,
     bodies: Memo<Name, Arc<Body>>,
     routes: Memo<(Receiver, Name), &'static Route>,
     supertypes: Memo<Name, Option<Name>>,
@@ -48,9 +53,10 @@ pub struct Queries<'p> {
 }
 
 impl<'p> Queries<'p> {
-    pub fn new(program: &'p dyn Program) -> Self {
+    pub fn new(program: &'p dyn Program, tolerated: &[(Class, Mode)]) -> Self {
         Self {
             program,
+            condemning: Effects::all_but(tolerated),
             is_immutable: program.is_immutable(),
             bodies: Memo::default(),
             routes: Memo::default(),

@@ -54,6 +54,11 @@ pub struct Write {
 }
 
 impl Write {
+    /// As a job that takes this write over from `callee` sees it.
+    pub fn provenance_via(&self, callee: Option<JobId>) -> Provenance {
+        callee.map_or(self.provenance, |job| Provenance { line: 0, via: Some((job, self.id)), ..self.provenance })
+    }
+
     pub fn absorb(&mut self, values: impl Iterator<Item = NodeId>, provenance: Provenance) {
         self.values.extend(values);
         self.provenance = self.provenance.or_nearer(provenance);
@@ -177,6 +182,7 @@ impl Summary {
         match self.node(id) {
             Node::Const(ty) => format!("const {ty}"),
             Node::Opaque(ty) => format!("opaque {}", ty.map_or("", Name::as_str)),
+            Node::Untracked => "untracked".to_owned(),
             Node::Fresh { object, .. } => format!("fresh{id}<{}>", object.ty),
             Node::Shared { object, .. } => format!("shared{id}<{}>", object.ty),
             Node::Param(index) => format!("${index}"),

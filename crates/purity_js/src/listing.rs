@@ -72,7 +72,8 @@ fn list_module(linker: &Linker, module: Module) -> Vec<Listed> {
     let mut all = Vec::new();
     if runs_code_on_loading(module) {
         let name = Name::new("<module>");
-        let label = Label { name, qualified: name, kind: ListedKind::Module, anchor: 0, is_private: true, is_borrowed: false };
+        let label =
+            Label { name, qualified: name, kind: ListedKind::Module, anchor: 0, is_private: true, is_borrowed: false };
         all.push(listed(
             Symbol::Function(module.at(FunctionId::TOP)),
             &label,

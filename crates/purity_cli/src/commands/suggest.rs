@@ -73,8 +73,8 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 
 fn suggest(Part { frontend, entries, obligations }: &Part, only: &[Pattern]) -> Vec<Suggestion> {
     let functions: Vec<_> = entries.iter().map(|entry| entry.function).collect();
-    let analysis = analyse(*frontend, &functions);
-    let trusting = frontend.trusting(Trust::default()).map(|program| analyse(&*Box::leak(program), &functions));
+    let analysis = analyse(*frontend, &functions, &[]);
+    let trusting = frontend.trusting(Trust::default()).map(|program| analyse(&*Box::leak(program), &functions, &[]));
     let holds: Vec<_> =
         functions.par_iter().map(|&function| purity_check::holds(function, analysis, trusting)).collect();
 

@@ -4,8 +4,8 @@ use std::ops::{Index, IndexMut};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::budget::{Level, Limits, Precision};
-use crate::job::{Job, JobId, Solution};
+use crate::budget::{self, Level, Limits, Precision};
+use crate::job::{Aspect, Job, JobId, Solution, Task};
 use crate::node::next_id;
 
 pub struct State {
@@ -17,24 +17,27 @@ pub struct State {
     pub dependencies: Vec<JobId>,
     pub dependents: Vec<JobId>,
     pub is_stale: bool,
+    /// It has, or calls something that has, an effect that settles its callers' verdicts.
+    pub is_condemned: bool,
     /// Of its summary, at the present coarseness.
     pub changes: u16,
 }
 
 impl State {
-    /// An abandoned join is not: it goes on as a sketch.
+    /// Joins and sketches never are: they go on in outline.
     pub fn is_abandoned(&self) -> bool {
-        !self.job.can_be_sketched()
+        !matches!((self.job.task, self.job.aspect), (Task::Join(_) | Task::Sketch(_), Aspect::Whole))
             && self.solution.as_ref().is_some_and(|solution| solution.precision.level == Level::Abandoned)
     }
 
     pub fn next_precision(&self) -> Precision {
-        match &self.solution {
-            None => Precision::FINE,
-            Some(solution) if self.changes > Limits::new(self.job, solution.precision.level, 0).changes => {
-                solution.precision.coarser(self.job)
-            }
-            Some(solution) => solution.precision,
+        let Some(Solution { precision, .. }) = self.solution.as_deref() else { return Precision::FINE };
+        if self.is_condemned && self.changes > budget::CONDEMNED_CHANGES {
+            Precision { level: Level::Abandoned, ..*precision }
+        } else if self.changes > Limits::new(self.job, precision.level, 0).changes {
+            precision.coarser(self.job)
+        } else {
+            *precision
         }
     }
 
@@ -77,6 +80,7 @@ impl Jobs {
                 dependencies,
                 dependents,
                 is_stale: true,
+                is_condemned: false,
                 changes: 0,
             });
             next_id(&self.states) - 1
@@ -87,12 +91,30 @@ impl Jobs {
         if self.edges.insert((dependent, dependency)) {
             self[dependent].dependencies.push(dependency);
             self[dependency].dependents.push(dependent);
+            if self[dependency].is_condemned {
+                self.condemn(dependent);
+            }
         }
     }
 
     pub fn latest(&self, job: Job) -> Option<(JobId, &Solution)> {
         let id = self.find(job)?;
         Some((id, self[id].solution.as_ref()?))
+    }
+
+    pub fn is_condemned(&self, job: Job) -> bool {
+        self.find(job).is_some_and(|id| self[id].is_condemned)
+    }
+
+    /// Condemns a job and all that depend on it. An initialiser is charged to nobody.
+    pub fn condemn(&mut self, id: JobId) {
+        let mut unvisited = vec![id];
+        while let Some(id) = unvisited.pop() {
+            let state = &mut self[id];
+            if !matches!(state.job.task, Task::Initialise(_)) && !std::mem::replace(&mut state.is_condemned, true) {
+                unvisited.extend(&state.dependents);
+            }
+        }
     }
 
     pub fn is_abandoned(&self, job: Job) -> bool {

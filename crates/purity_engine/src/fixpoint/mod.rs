@@ -87,6 +87,12 @@ impl<'p> Fixpoint<'p> {
         if job.aspect == Aspect::Result {
             return (Vec::new(), Vec::new());
         }
+        if let Task::Sketch(route) = job.task {
+            return (
+                route.targets.iter().map(|target| self.queries.job(Task::Summarise(target.function))).collect(),
+                Vec::new(),
+            );
+        }
         let body = self.queries.body(job.task);
         let tasks = body.instructions.iter().filter_map(|instruction| match instruction.op {
             Op::Call { function, .. } => Some(Task::Summarise(function)),
@@ -120,6 +126,11 @@ impl<'p> Fixpoint<'p> {
             }
             let mut stale = Vec::new();
             for (&id, (solution, needs)) in round.iter().zip(solved) {
+                if !self.queries.is_immutable
+                    && solution.leaves.iter().any(|leaf| leaf.effects.meets(self.queries.condemning))
+                {
+                    self.jobs.condemn(id);
+                }
                 let state = &mut self.jobs[id];
                 if state.update(solution) {
                     stale.extend(&state.dependents);

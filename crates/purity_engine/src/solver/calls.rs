@@ -87,6 +87,7 @@ impl<'a> Solver<'a> {
         let job = Job { task: call.task, aspect };
         self.needs.calls.push((job, call.site.line));
         let Some((id, Solution { summary, .. })) = self.world.jobs.latest(job) else { return };
+        self.is_condemned |= self.world.jobs[id].is_condemned;
         if summary.is_lost {
             self.lose_track_of(&call.arguments);
         }

@@ -10,7 +10,7 @@ use crate::job::{Aspect, Needs, Origin, Solution};
 use crate::node::{Node, NodeId, Nodes};
 use crate::shared::{Cell, Stored};
 use crate::summary::{Content, Deferred, Read, Summary, Values, Write};
-use crate::widen::{Part, widen};
+use crate::widen::{Part, outline, widen};
 
 impl Solver<'_> {
     /// None when no widening brings it within the budget.
@@ -19,11 +19,11 @@ impl Solver<'_> {
             return Some(Summary::default());
         }
         let (exact, fresh_objects) = Exporter::new(self).export();
-        // A widened summary of immutable code would cost its callers more than forgetting does.
-        let widest = if self.job.aspect == Aspect::Whole {
-            Widening::Flat
-        } else {
-            self.precision.widening.max(Widening::Merged)
+        // A flat summary costs callers much, which is not worth it for impure or immutable code.
+        let widest = match self.job.aspect {
+            Aspect::Whole if self.is_condemned => Widening::Shallow,
+            Aspect::Whole => Widening::Flat,
+            Aspect::Actions | Aspect::Result => Widening::Merged,
         };
         let widening = &mut self.precision.widening;
         if *widening == Widening::None {
@@ -33,8 +33,7 @@ impl Solver<'_> {
             *widening = Widening::Merged;
         }
         loop {
-            let summary =
-                widen([Part { summary: &exact, first_parameter: 0, job: None }], *widening, self.world.queries);
+            let summary = widen([Part::of(&exact)], *widening, self.world.queries);
             if summary.size() <= if *widening == Widening::Flat { budget::MOST_FACTS } else { self.limits.facts } {
                 return Some(summary);
             }
@@ -48,38 +47,15 @@ impl Solver<'_> {
     /// Keeps the effects and writes found so far. The lost trail stands for the rest.
     pub(super) fn abandon(mut self) -> (Solution, Needs) {
         self.precision.level = Level::Abandoned;
+        if self.job.aspect == Aspect::Result {
+            let mut nodes = Nodes::default();
+            let returns = Values::from_slice(&[nodes.intern(Node::Opaque(None))]);
+            return self.finish(Summary { returns, ..Summary::default() }.seal(nodes));
+        }
         let line =
             self.body.instructions.iter().map(|instruction| instruction.line).find(|&line| line > 0).unwrap_or(0);
-        if self.job.aspect != Aspect::Result {
-            self.leaf(Class::Unknown, Mode::Both, line, Origin::OverBudget);
-        }
-
-        let mut nodes = Nodes::default();
-        let opaque = Values::from_slice(&[nodes.intern(Node::Opaque(None))]);
-        let mut summary = Summary { throws: opaque.clone(), is_lost: true, ..Summary::default() };
-        if self.job.aspect != Aspect::Actions {
-            summary.returns.clone_from(&opaque);
-        }
-        for write in &self.heap.writes {
-            let root = self.nodes.root(write.object);
-            let object = match root {
-                Node::Param(_) | Node::Rest(_) if self.nodes[write.object].depth > 0 => {
-                    Node::Load(nodes.intern(root), Field::Deep)
-                }
-                Node::Param(_) | Node::Rest(_) => root,
-                Node::Shared { .. } if self.passes_on_writes() => root,
-                _ => continue,
-            };
-            summary.writes.push(Write {
-                object: nodes.intern(object),
-                field: write.field,
-                values: opaque.clone(),
-                id: 0,
-                provenance: write.provenance,
-            });
-        }
-        let part = Part { summary: &summary.seal(nodes), first_parameter: 0, job: None };
-        let summary = widen([part], Widening::Flat, self.world.queries);
+        self.leaf(Class::Unknown, Mode::Both, line, Origin::OverBudget);
+        let summary = outline([Part::of(&Exporter::new(&self).export_outline())], self.world.queries);
         self.finish(summary)
     }
 
@@ -155,7 +131,12 @@ impl Solver<'_> {
     /// The values that mean the same in every body.
     fn lasting(&self, var: Var) -> Vec<Node> {
         let nodes = self.graph.values(var).iter().map(|&value| self.nodes[value].node);
-        nodes.filter(|node| matches!(node, Node::Const(_) | Node::Opaque(_) | Node::Shared { .. })).collect()
+        let lasting = |node| match node {
+            Node::Const(_) | Node::Opaque(_) | Node::Shared { .. } => Some(node),
+            Node::Untracked => Some(Node::Opaque(None)),
+            _ => None,
+        };
+        nodes.filter_map(lasting).collect()
     }
 }
 
@@ -209,6 +190,13 @@ impl<'s, 'a> Exporter<'s, 'a> {
         summary.contents =
             self.contents.into_iter().map(|((object, field), values)| Content { object, field, values }).collect();
         (summary.seal(self.nodes), fresh_objects)
+    }
+
+    /// Just what [`outline`] looks at.
+    fn export_outline(mut self) -> Summary {
+        let summary =
+            Summary { writes: self.writes(), returns: self.values(self.solver.returned), ..Summary::default() };
+        summary.seal(self.nodes)
     }
 
     fn writes(&mut self) -> Vec<Write> {

@@ -136,7 +136,7 @@ impl Solver<'_> {
         }
         let object = self.without_cast(value);
         match self.nodes[value].node {
-            Node::Const(_) | Node::Opaque(_) => {}
+            Node::Const(_) | Node::Opaque(_) | Node::Untracked => {}
             Node::Fresh { .. } if to.is_none() => drop(self.view(object, field, line)),
             Node::Fresh { .. } => {}
             Node::Shared { owner, object: made } => {
@@ -172,6 +172,7 @@ impl Solver<'_> {
         match self.nodes[value].node {
             Node::Const(ty) if !self.world.queries.program.has_parts(ty) => {}
             Node::Const(_) => self.graph.add(to, value),
+            Node::Untracked => self.graph.add(to, value),
             Node::Opaque(_) => self.give(to, Node::Opaque(None)),
             node if node.is_symbolic() && self.world.queries.is_immutable => {
                 let path = self.path(object, field);
@@ -370,7 +371,7 @@ impl Solver<'_> {
         }
         let object = self.without_cast(target);
         let escape = match self.nodes[object].node {
-            Node::Const(_) => return,
+            Node::Const(_) | Node::Untracked => return,
             Node::Fresh { object, .. } | Node::Shared { object, .. } if object.frozen => return,
             Node::Opaque(_) => {
                 self.leaf(Class::MutableState, Mode::Changes, provenance.line, Origin::WritesOpaque(field, provenance));

@@ -188,7 +188,7 @@ impl Solver<'_> {
         let node = self.nodes[value].node;
         let Some(narrowed) = self.world.queries.narrow(node.receiver(), ty) else { return };
         match node {
-            Node::Const(_) | Node::Fresh { .. } | Node::Shared { .. } => self.graph.add(to, value),
+            Node::Const(_) | Node::Untracked | Node::Fresh { .. } | Node::Shared { .. } => self.graph.add(to, value),
             Node::Opaque(_) => self.give(to, Node::Opaque(Some(narrowed))),
             _ => self.give(to, Node::Cast(self.without_cast(value), narrowed)),
         }

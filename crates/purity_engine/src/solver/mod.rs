@@ -35,12 +35,12 @@ pub struct World<'a> {
 
 pub fn solve(world: World<'_>, job: Job, mut precision: Precision) -> (Solution, Needs) {
     if let Task::Sketch(route) = job.task {
-        return sketch::of_targets(world, route);
+        return sketch::of_targets(world, job, route, precision);
     }
     let body = world.queries.body(job.task);
     loop {
         if let (Task::Join(join), Level::Abandoned, true) = (job.task, precision.level, job.can_be_sketched()) {
-            return sketch::in_place_of_join(world, join.route, precision);
+            return sketch::in_place_of_join(world, job, join.route, precision);
         }
         let mut solver = Solver::new(world, job, &body, precision);
         let summary = match solver.run() {
@@ -54,7 +54,9 @@ pub fn solve(world: World<'_>, job: Job, mut precision: Precision) -> (Solution,
         let coarser = precision.coarser(job);
         match summary {
             Some(summary) if precision.level < Level::Abandoned => return solver.finish(summary),
-            _ if coarser.level < Level::Abandoned || job.can_be_sketched() => precision = coarser,
+            _ if job.can_be_sketched() || coarser.level < Level::Abandoned && !solver.is_condemned => {
+                precision = coarser
+            }
             _ => return solver.abandon(),
         }
     }
@@ -96,6 +98,8 @@ struct Solver<'a> {
     assumes: Vec<Name>,
     needs: Needs,
     overrun: Option<Overrun>,
+    /// It is known to be impure, and so are all its callers, whatever its summary says.
+    is_condemned: bool,
 }
 
 impl<'a> Solver<'a> {
@@ -129,6 +133,7 @@ impl<'a> Solver<'a> {
             assumes: Vec::new(),
             needs: Needs::default(),
             overrun: None,
+            is_condemned: world.jobs.is_condemned(job),
         }
     }
 
@@ -178,7 +183,9 @@ impl<'a> Solver<'a> {
     }
 
     fn leaf(&mut self, class: Class, mode: Mode, line: u32, origin: Origin) {
-        self.leaves.push(Leaf { effects: Effects::of(class, mode), line, origin });
+        let effects = Effects::of(class, mode);
+        self.is_condemned |= self.job.aspect == Aspect::Whole && effects.meets(self.world.queries.condemning);
+        self.leaves.push(Leaf { effects, line, origin });
     }
 
     /// The global whose heap this job builds.

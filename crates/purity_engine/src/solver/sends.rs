@@ -67,6 +67,10 @@ impl Solver<'_> {
     pub(super) fn send_to(&mut self, value: NodeId, index: u32) {
         let Send { selector, to, site, .. } = self.sends.all[index as usize];
         let node = self.nodes[value].node;
+        if node == Node::Untracked {
+            self.graph.add(to, value);
+            return self.lose_track_of(&self.sends.all[index as usize].arguments.clone());
+        }
         let route = self.world.queries.route(node.receiver(), selector);
         let is_forgotten = route.certainty == Certainty::Open && self.forgets(value);
         if node.is_symbolic() && route.certainty != Certainty::Settled && !self.closes(value) && !is_forgotten {

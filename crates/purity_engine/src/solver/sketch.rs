@@ -4,16 +4,16 @@
 //! than the rest of the analysis. A sketch takes each target as closed, and keeps only which
 //! parameters it writes, links, returns and calls back.
 
-use purity_ir::BodyKind;
+use purity_ir::{BodyKind, Class, Mode};
 
 use super::World;
-use crate::budget::{Precision, Widening};
+use crate::budget::{self, Level, Precision, Widening};
 use crate::effects::Effects;
-use crate::job::{Leaf, Needs, Origin, Solution, Task};
+use crate::job::{Job, Leaf, Needs, Origin, Solution, Task};
 use crate::queries::Route;
-use crate::widen::{Part, widen};
+use crate::widen::{Part, outline, widen};
 
-pub fn of_targets(world: World<'_>, route: &'static Route) -> (Solution, Needs) {
+pub fn of_targets(world: World<'_>, job: Job, route: &'static Route, mut precision: Precision) -> (Solution, Needs) {
     let mut needs = Needs::default();
     let mut latest = |task| {
         needs.calls.push((world.queries.job(task), 0));
@@ -25,15 +25,32 @@ pub fn of_targets(world: World<'_>, route: &'static Route) -> (Solution, Needs) 
             if open.1.summary.deferred.is_empty() { open } else { latest(Task::Close(target.function))? };
         Some(Part { summary: &closed.summary, first_parameter: u16::from(!target.takes_receiver), job: Some(job) })
     });
-    let summary = widen(parts, Widening::Flat, world.queries);
+    let parts: Vec<_> = parts.collect();
+    let is_condemned = world.jobs.is_condemned(job)
+        || parts.iter().filter_map(|part| part.job).any(|job| world.jobs[job].is_condemned);
+    let allowed = if is_condemned { budget::CONDEMNED_SKETCH_FACTS } else { budget::MOST_FACTS };
+    precision.is_outline |= is_condemned && precision.level > Level::Fine;
+    let flat = (!precision.is_outline).then(|| widen(parts.iter().copied(), Widening::Flat, world.queries));
+    let summary = flat.filter(|summary| summary.size() <= allowed).unwrap_or_else(|| {
+        // Taking in the last outline means that it only grows, and so soon settles.
+        let last =
+            world.jobs.latest(job).filter(|_| precision.is_outline).map(|(_, solution)| Part::of(&solution.summary));
+        precision.is_outline = true;
+        outline(parts.into_iter().chain(last), world.queries)
+    });
+    let leaves = precision.is_outline.then_some(Leaf {
+        effects: Effects::of(Class::Unknown, Mode::Both),
+        line: 0,
+        origin: Origin::OverBudget,
+    });
     let solution = Solution {
-        label: route.selector,
+        label: world.queries.program.display(route.selector).into(),
         file: None,
         kind: BodyKind::Glue,
         receivers: &[],
-        precision: Precision::FINE,
+        precision,
         summary,
-        leaves: Vec::new(),
+        leaves: leaves.into_iter().collect(),
         assumes: Vec::new(),
         fresh_result: None,
         is_open: false,
@@ -42,8 +59,8 @@ pub fn of_targets(world: World<'_>, route: &'static Route) -> (Solution, Needs) 
 }
 
 /// For a join that is over budget. Its callers may know more of their arguments than it can use.
-pub fn in_place_of_join(world: World<'_>, route: &'static Route, precision: Precision) -> (Solution, Needs) {
-    let (sketch, needs) = of_targets(world, route);
-    let leaves = vec![Leaf { effects: Effects::FORGETS, line: 0, origin: Origin::Forgotten(route.selector) }];
-    (Solution { precision, leaves, ..sketch }, needs)
+pub fn in_place_of_join(world: World<'_>, job: Job, route: &'static Route, precision: Precision) -> (Solution, Needs) {
+    let (mut sketch, needs) = of_targets(world, job, route, precision);
+    sketch.leaves.push(Leaf { effects: Effects::FORGETS, line: 0, origin: Origin::Forgotten(route.selector) });
+    (sketch, needs)
 }

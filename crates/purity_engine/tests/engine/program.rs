@@ -27,7 +27,7 @@ impl<'a> TextProgram<'a> {
     }
 
     pub fn analyse(&self) -> Analysis<'_> {
-        analyse(self, &self.functions, &Progress::default())
+        analyse(self, &self.functions, &[], &Progress::default())
     }
 
     pub fn member(&self, owner: Name, member: &str) -> Option<Name> {

@@ -9,10 +9,15 @@ impl Linker {
     /// Whether `this.name`, at this node, is such a field.
     pub fn is_cache(&self, In { module, id: access }: In<NodeId>) -> bool {
         let tree = module.tree();
-        let (Some(shape), Some(name)) = (tree[tree.owner(access)].home, own_property(tree, access)) else { return false };
-        let is_private = tree[shape].members.get(&name).is_some_and(|member| member.is_private && !member.own_values.is_empty());
+        let (Some(shape), Some(name)) = (tree[tree.owner(access)].home, own_property(tree, access)) else {
+            return false;
+        };
+        let is_private =
+            tree[shape].members.get(&name).is_some_and(|member| member.is_private && !member.own_values.is_empty());
         let is_in_method = !tree[tree.owner(access)].is_class;
-        is_private && is_in_method && self.caches.get((module.at(shape), name), || self.check(module.at(shape), name).is_some())
+        is_private
+            && is_in_method
+            && self.caches.get((module.at(shape), name), || self.check(module.at(shape), name).is_some())
     }
 
     fn check(&self, shape: In<ShapeId>, name: Name) -> Option<()> {
@@ -31,7 +36,9 @@ impl Linker {
         }
 
         let is_unchanging = |access: NodeId| {
-            let Some((name, member)) = own_property(tree, access).and_then(|name| Some((name, shape.get().members.get(&name)?))) else {
+            let Some((name, member)) =
+                own_property(tree, access).and_then(|name| Some((name, shape.get().members.get(&name)?)))
+            else {
                 return false;
             };
             let is_set_once = member.own_values.iter().all(|&value| tree.owner(value) == constructor);

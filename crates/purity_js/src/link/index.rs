@@ -156,9 +156,16 @@ impl Linker {
             Node::Member(object, Key::Computed(_)) => prototype(object).into_iter().collect(),
             Node::Call { callee, arguments, .. } => {
                 let mut found: Vec<_> = arguments.iter().filter_map(prototype).collect();
-                let is_mixer = |callee| matches!(self.value(module, callee), Value::Function(it) if it.get().uses_prototypes);
+                let is_mixer =
+                    |callee| matches!(self.value(module, callee), Value::Function(it) if it.get().uses_prototypes);
                 if tree.owner(node) == FunctionId::TOP && is_mixer(*callee) {
-                    let listed = |argument: &'static NodeId| if let Node::Array(classes) = &tree[*argument] { &classes[..] } else { std::slice::from_ref(argument) };
+                    let listed = |argument: &'static NodeId| {
+                        if let Node::Array(classes) = &tree[*argument] {
+                            &classes[..]
+                        } else {
+                            std::slice::from_ref(argument)
+                        }
+                    };
                     found.extend(arguments.iter().flat_map(listed).filter_map(class));
                 }
                 found
@@ -217,9 +224,12 @@ impl Linker {
 fn copied_names(module: Module, node: NodeId) -> impl Iterator<Item = Name> {
     let tree = module.tree();
     let sources = match &tree[node] {
-        Node::Call { callee, arguments, .. } if tree.is_builtin(*callee, "Object", "assign") => arguments.get(1..).unwrap_or_default(),
+        Node::Call { callee, arguments, .. } if tree.is_builtin(*callee, "Object", "assign") => {
+            arguments.get(1..).unwrap_or_default()
+        }
         _ => &[],
     };
-    let literals = sources.iter().filter_map(|&source| if let Node::Object(shape, _) = tree[source] { Some(shape) } else { None });
+    let literals =
+        sources.iter().filter_map(|&source| if let Node::Object(shape, _) = tree[source] { Some(shape) } else { None });
     literals.flat_map(|shape| tree[shape].sorted_members()).map(|(name, _)| name)
 }

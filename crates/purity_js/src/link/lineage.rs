@@ -56,7 +56,11 @@ impl Linker {
     /// Whether nothing looks through a class's prototype, so that its methods need not be put there.
     pub fn is_sealed(&self, shape: In<ShapeId>) -> bool {
         let is_class = matches!(shape.get().kind, ShapeKind::Instance(class) if shape.module.tree()[class].is_class);
-        is_class && shape.module.is_project && shape.get().owner == FunctionId::TOP && !shape.get().is_open && !self.index.exposed.contains(&shape)
+        is_class
+            && shape.module.is_project
+            && shape.get().owner == FunctionId::TOP
+            && !shape.get().is_open
+            && !self.index.exposed.contains(&shape)
     }
 
     /// The nearest class, from this one up, whose prototype another file has had its hands on.

@@ -111,19 +111,20 @@ impl Typer<'_> {
 
     fn expected_callback(self, callee: NodeId, position: usize) -> Type {
         let taking = |parameters: [Type; 2]| Type::Function([Type::Unknown].into_iter().chain(parameters).collect());
-        let callee = match self.module.tree().named_member(callee).map(|(object, name)| (collection(self.of(object)), name)) {
-            Some((Type::Text, _)) => return taking([Type::Text, Type::Text]),
-            Some((receiver @ Type::Builtin(..), name)) if position == 0 => {
-                return taking(match &*name {
-                    "sort" | "toSorted" => [receiver.element(), receiver.element()],
-                    "reduce" | "reduceRight" => [Type::Unknown, receiver.element()],
-                    "forEach" if receiver.is("Map") => [receiver.argument(1), receiver.argument(0)],
-                    "catch" => [Type::Unknown, Type::Unknown],
-                    _ => [receiver.element(), Type::Unknown],
-                });
-            }
-            _ => self.of(callee),
-        };
+        let callee =
+            match self.module.tree().named_member(callee).map(|(object, name)| (collection(self.of(object)), name)) {
+                Some((Type::Text, _)) => return taking([Type::Text, Type::Text]),
+                Some((receiver @ Type::Builtin(..), name)) if position == 0 => {
+                    return taking(match &*name {
+                        "sort" | "toSorted" => [receiver.element(), receiver.element()],
+                        "reduce" | "reduceRight" => [Type::Unknown, receiver.element()],
+                        "forEach" if receiver.is("Map") => [receiver.argument(1), receiver.argument(0)],
+                        "catch" => [Type::Unknown, Type::Unknown],
+                        _ => [receiver.element(), Type::Unknown],
+                    });
+                }
+                _ => self.of(callee),
+            };
         let Type::Code(callee) = callee else { return callee.argument(position + 1) };
         let declared = callee.get().parameters.get(position).copied().flatten();
         let declared = declared.and_then(|parameter| callee.module.tree()[parameter].declared.as_ref());

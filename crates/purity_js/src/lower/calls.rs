@@ -161,7 +161,10 @@ impl Lowerer<'_> {
                 let mut arguments = self.arguments(given);
                 arguments.fixed.insert(0, this);
                 let selector = match self.tree[callee] {
-                    Node::Var(binding) if let Storage::Captured(slot) = self.tree[binding].storage && !self.is_own(binding) => {
+                    Node::Var(binding)
+                        if let Storage::Captured(slot) = self.tree[binding].storage
+                            && !self.is_own(binding) =>
+                    {
                         Selector::call_of_capture(slot)
                     }
                     _ => Selector::Call.name(),

@@ -189,7 +189,8 @@ impl Lowerer<'_> {
         let method = member.values.iter().find_map(function).filter(|method| is_replaced && method.is_top_level())?;
         // A constructor that assigns a method has most likely bound it.
         let method = self.builder.constant(linker.name(Symbol::Method(method)));
-        let bound = self.builder.new_frozen(Name::new("Bound"), vec![(Field::Capture(0), method), (Field::Capture(1), object)]);
+        let bound =
+            self.builder.new_frozen(Name::new("Bound"), vec![(Field::Capture(0), method), (Field::Capture(1), object)]);
         Some(if member.own_values.is_empty() { method } else { bound })
     }
 

@@ -101,7 +101,12 @@ impl<'a> Reader<'a> {
         });
         // A constructor that is not written has no entry, but a chain of calls may pass through it.
         let is_private = written.is_some_and(|method| method.accessibility == Some(TSAccessibility::Private));
-        let label = Label { kind: ListedKind::Constructor, is_private, is_borrowed: written.is_none(), ..self.label("constructor", written.map_or(anchor, |it| it.span.start)) };
+        let label = Label {
+            kind: ListedKind::Constructor,
+            is_private,
+            is_borrowed: written.is_none(),
+            ..self.label("constructor", written.map_or(anchor, |it| it.span.start))
+        };
         let id = self.add_function(written.map_or(class.span, |method| method.span), Some(label));
         self.tree[id].is_class = true;
         let instance = self.tree.instance_of(id);

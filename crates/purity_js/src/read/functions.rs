@@ -68,7 +68,14 @@ impl<'a> Reader<'a> {
 
     pub(super) fn label(&self, name: &str, anchor: u32) -> Label {
         let is_private = name.starts_with('#');
-        Label { name: Name::new(name), qualified: self.qualify(name), kind: ListedKind::Function, anchor, is_private, is_borrowed: false }
+        Label {
+            name: Name::new(name),
+            qualified: self.qualify(name),
+            kind: ListedKind::Function,
+            anchor,
+            is_private,
+            is_borrowed: false,
+        }
     }
 
     /// The name that an assignment gives its value.

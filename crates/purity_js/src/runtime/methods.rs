@@ -107,7 +107,9 @@ impl<'a> Lookup<'a> {
     fn add_class(&mut self, shape: In<ShapeId>) -> bool {
         for &ancestor in &self.linker.lineage(shape).shapes {
             let member = ancestor.get().members.get(&self.name);
-            if member.is_some_and(|member| member.is_patched) || self.linker.index.patched_methods.contains(&(ancestor, self.name)) {
+            if member.is_some_and(|member| member.is_patched)
+                || self.linker.index.patched_methods.contains(&(ancestor, self.name))
+            {
                 self.add_prototype(ancestor, self.field());
             }
             self.is_held |= member.is_some_and(|member| member.getter.is_some());
@@ -177,7 +179,8 @@ impl<'a> Lookup<'a> {
     fn add_unlisted(&mut self, shape: In<ShapeId>) {
         let (lineage, field) = (self.linker.lineage(shape), prototype_field(self.linker, shape, self.name));
         if let Some(class) = self.linker.extended_elsewhere(shape).and_then(class_of) {
-            let is_own = lineage.members(self.name).next().is_some() || self.linker.builtins.method("Object", self.name, self.arity).is_some();
+            let is_own = lineage.members(self.name).next().is_some()
+                || self.linker.builtins.method("Object", self.name, self.arity).is_some();
             let path = format!("{}.prototype", class.label().trim_end_matches(".constructor"));
             return if is_own { self.is_held = true } else { self.add_glue(Glue::Patched(path.into())) };
         }
@@ -226,6 +229,7 @@ pub(super) fn prototype_field(linker: &Linker, shape: In<ShapeId>, name: Name) -
             || linker.index.patched_methods.contains(&(ancestor, name))
             || !ancestor.module.is_project
     };
-    let is_listed = lineage.root == Root::Dynamic || lineage.shapes.iter().any(is_named) || linker.index.assigned.contains(&name);
+    let is_listed =
+        lineage.root == Root::Dynamic || lineage.shapes.iter().any(is_named) || linker.index.assigned.contains(&name);
     if is_listed { Field::Named(name) } else { Field::named(UNNAMED) }
 }

@@ -104,7 +104,9 @@ pub(crate) fn supertype(linker: &Linker, exact: Name) -> Option<Name> {
 
 pub(crate) fn display(linker: &Linker, name: Name) -> String {
     match (linker.symbols.find(name), Selector::parse(&name)) {
-        (Some(Symbol::Function(function) | Symbol::Detached(function) | Symbol::Method(function)), _) => function.label().to_string(),
+        (Some(Symbol::Function(function) | Symbol::Detached(function) | Symbol::Method(function)), _) => {
+            function.label().to_string()
+        }
         (Some(Symbol::Global(module) | Symbol::Namespace(module)), _) => module.name.to_string(),
         (Some(Symbol::Shape(shape) | Symbol::AnyMethod(shape)), _) => match shape.get().kind {
             ShapeKind::Instance(class) | ShapeKind::Statics(class) => {

@@ -114,7 +114,9 @@ impl Tree {
                     uses[array.index()] = Use::Inspected;
                 }
                 Node::Member(array, Key::Named(name)) if &**name == "length" => uses[array.index()] = Use::Inspected,
-                Node::Operation(Operator::TypeOf | Operator::InstanceOf, operands) => uses[operands[0].index()] = Use::Accessed,
+                Node::Operation(Operator::TypeOf | Operator::InstanceOf, operands) => {
+                    uses[operands[0].index()] = Use::Accessed
+                }
                 Node::Member(object, _) => uses[object.index()] = Use::Accessed,
                 Node::Assign { target, .. } => {
                     uses[target.index()] = Use::Target;

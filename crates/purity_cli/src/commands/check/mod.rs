@@ -119,7 +119,7 @@ fn check_part(Part { frontend, entries, obligations }: &Part, trust: Trust, repo
         let writers = entries.iter().filter(|_| !frontend.is_immutable()).map(|entry| entry.function);
         let functions: Vec<_> =
             obligations.iter().map(|obligation| obligation.function).chain(more).chain(writers).collect();
-        let analysis = analyse(program, &functions);
+        let analysis = analyse(program, &functions, &Obligations::tolerated(obligations));
         report.findings.extend(purity_check::judge(obligations, analysis, *frontend));
         report.assumes.extend(obligations.iter().flat_map(|obligation| analysis.facts(obligation.function).assumes));
         analysis

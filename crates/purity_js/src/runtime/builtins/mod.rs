@@ -37,10 +37,7 @@ impl Builtins {
     pub fn new(known: BTreeMap<String, Known>) -> Self {
         let models = Models::new(STANDARD.into_iter().chain(HOSTED));
         let mut namespaces = FxHashSet::default();
-        for name in models
-            .names()
-            .filter(|name| is_path(name))
-        {
+        for name in models.names().filter(|name| is_path(name)) {
             let mut path = plain(name);
             while let Some((parent, _)) = path.rsplit_once('.').filter(|(parent, _)| !namespaces.contains(*parent)) {
                 namespaces.insert(parent.to_owned());
@@ -242,8 +239,9 @@ fn plain(name: &str) -> &str {
 /// How users spell a model's name.
 pub(super) fn label(name: &str) -> String {
     let path = plain(name).trim_start_matches("node:").trim_start_matches("npm:").replace("StatefulRegExp", "RegExp");
-    let path =
-        ["@locale", "@view", "@plain", "@util", "@prototype"].iter().fold(&*path, |path, variant| path.trim_end_matches(variant));
+    let path = ["@locale", "@view", "@plain", "@util", "@prototype"]
+        .iter()
+        .fold(&*path, |path, variant| path.trim_end_matches(variant));
     let path = path.strip_prefix("any.prototype").unwrap_or(path);
     if name.starts_with("new:") { format!("new {path}") } else { path.to_owned() }
 }

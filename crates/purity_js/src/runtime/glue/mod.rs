@@ -77,7 +77,8 @@ impl Writer<'_> {
         match glue {
             Glue::Property(field, arity) => vec![self.call_field(this, field, this, arity)],
             Glue::Closure(function, field, arity) => {
-                let closure = emit::bound_arrow(linker, builder, function, this).unwrap_or_else(|| builder.load(this, field));
+                let closure =
+                    emit::bound_arrow(linker, builder, function, this).unwrap_or_else(|| builder.load(this, field));
                 let arguments = forwarded(builder, arity);
                 vec![emit::call(linker, builder, function, closure, this, arguments)]
             }
