@@ -134,6 +134,10 @@ impl Precision {
         self.depths[slot] -= 1;
     }
 
+    pub fn abandoned(self) -> Self {
+        Self { level: Level::Abandoned, ..self }
+    }
+
     pub fn coarser(self, job: Job) -> Self {
         let (level, depth) = match self.level {
             _ if job.aspect == Aspect::Result || job.can_be_sketched() => (Level::Abandoned, 0),

@@ -33,7 +33,7 @@ impl State {
     pub fn next_precision(&self) -> Precision {
         let Some(Solution { precision, .. }) = self.solution.as_deref() else { return Precision::FINE };
         if self.is_condemned && self.changes > budget::CONDEMNED_CHANGES {
-            Precision { level: Level::Abandoned, ..*precision }
+            precision.abandoned()
         } else if self.changes > Limits::new(self.job, precision.level, 0).changes {
             precision.coarser(self.job)
         } else {
