@@ -117,7 +117,9 @@ fn spelling(callee: Mfa, caller: &Unit) -> String {
 /// False for a function that may be called only to see whether it throws, or that always gives the same atom.
 fn gives_a_value(beam: &Beam, callee: Mfa) -> bool {
     let converts = callee.module == "erlang" && callee.name.contains("_to_") || callee.name.starts_with("to_");
-    if converts || VALIDATORS.iter().any(|word| callee.name.contains(word)) {
+    // `Map.fetch!/2` is `:maps.get/2` by now.
+    let fetches = (callee.module, callee.name, callee.arity) == ("maps", "get", 2);
+    if converts || fetches || VALIDATORS.iter().any(|word| callee.name.contains(word)) {
         return false;
     }
     let Some(unit) = beam.library.unit(callee.module) else { return false };

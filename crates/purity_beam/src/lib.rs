@@ -9,6 +9,7 @@ mod knowledge;
 mod library;
 mod lower;
 mod names;
+mod source;
 mod suggest;
 mod types;
 mod unit;

@@ -9,6 +9,7 @@ use crate::format::{Function, Module, Operand};
 use crate::library::{Library, Tier};
 use crate::lower::{Callee, Literal};
 use crate::names::{Mfa, is_generated};
+use crate::source::Source;
 
 pub(crate) struct Unit {
     pub module: Module,
@@ -27,6 +28,7 @@ pub(crate) struct Unit {
     fields: Lazy<Name>,
     sources: Lazy<Name>,
     callbacks: OnceLock<Vec<Callback>>,
+    text: OnceLock<Option<(Name, Source)>>,
 }
 
 /// One answer for each row of a table.
@@ -70,6 +72,7 @@ impl Unit {
             fields: Lazy::new(module.interface.atom_count()),
             sources: Lazy::new(module.lines.files.len() + 1),
             callbacks: OnceLock::new(),
+            text: OnceLock::new(),
             module,
         }
     }
@@ -117,6 +120,18 @@ impl Unit {
             .or_else(|| files.iter().position(|file| base(file) == compiled))
             .or_else(|| files.iter().position(|file| self.is_elixir || has_extension(file, "erl")));
         self.file(index.and_then(|index| u32::try_from(index + 1).ok()).unwrap_or(0), library)
+    }
+
+    /// The text that a function of the project was written in. Other code is not worth the reading.
+    pub fn text_of(&self, function: &Function, library: &Library) -> Option<&Source> {
+        let read = || {
+            let file = (self.tier == Tier::Project).then(|| self.source(library))?;
+            let own = self.written().map(|(_, head)| head).filter(|head| self.source_of(head, library) == file);
+            let heads = own.filter_map(|head| Some(head.location?.line)).collect();
+            Some((file, Source::new(library.files.read_source(&file)?.1, heads)))
+        };
+        let (file, text) = self.text.get_or_init(read).as_ref()?;
+        (*file == self.source_of(function, library)).then_some(text)
     }
 
     fn file(&self, index: u32, library: &Library) -> Name {

@@ -66,6 +66,16 @@ defmodule TaskTest do
     assert report =~ ~r"greeting/0 +impure: uses the process dictionary"
   end
 
+  test "what `purity suggest` writes compiles and passes" do
+    source = "defmodule Fees do\n  def fee(amount, rate \\\\ 2), do: amount * rate\nend\n"
+    root = Host.create(%{"mix.exs" => Host.mix_exs(:fees), "lib/fees.ex" => source})
+    assert {_, 0} = Host.mix(root, ["compile"])
+    assert {_, 0} = System.cmd(System.fetch_env!("PURITY_BIN"), ~w(suggest --write), cd: root)
+    assert File.read!(Path.join(root, "lib/fees.ex")) =~ "  use Purity\n\n  @pure_fun true\n  def fee("
+    assert {checked, 0} = Host.mix(root, ~w(purity --check))
+    assert checked =~ "2 claims"
+  end
+
   test "a setting that it cannot read is named" do
     settings = %{known: %{{Lib, :get, 1} => {:impure, :etz}}, presets: []}
     assert_raise Mix.Error, ~r/:etz.* under :known/, fn -> Purity.Settings.to_toml(settings) end

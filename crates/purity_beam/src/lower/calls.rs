@@ -90,7 +90,14 @@ impl Lowering<'_> {
         let &[Unsigned(arity), target, ..] = operands else { return None };
         let arguments = self.first_registers(arity as usize)?;
         let result = match target {
-            Label(entry) => self.call(self.unit.function_names[self.unit.module.function_at(entry)?], &arguments),
+            Label(entry) => {
+                let callee = self.unit.module.function_at(entry)?;
+                let name = self.unit.module.functions[callee].name;
+                if opcode != Op::Call && name != self.function.name {
+                    self.seek_line(self.unit.module.atom(name), &['(']);
+                }
+                self.call(self.unit.function_names[callee], &arguments)
+            }
             Unsigned(import) => self.call_import(import, &arguments)?,
             _ => return None,
         };
@@ -123,8 +130,12 @@ impl Lowering<'_> {
     pub(super) fn bif(&mut self, fail: Operand, operands: &[Operand]) -> Option<()> {
         let &[Unsigned(import), ref arguments @ .., to] = operands else { return None };
         self.branch(fail);
+        if let name @ ("self" | "node" | "get") = self.unit.import(import)?.name {
+            self.seek_line(name, &['(']);
+        }
         let arguments = self.get_all(arguments);
         let result = self.call_import(import, &arguments)?;
+        self.found_line = None;
         self.set(to, result);
         Some(())
     }

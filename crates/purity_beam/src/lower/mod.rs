@@ -35,6 +35,8 @@ struct Lowering<'a> {
     /// One value for each atom and literal.
     constants: FxHashMap<(bool, u32), Value>,
     line: u32,
+    /// Overrides `line` for the next action.
+    found_line: Option<u32>,
 }
 
 /// The body of a function. With `captures`, it takes a closure first, and the last arguments come from that.
@@ -74,6 +76,7 @@ impl<'a> Lowering<'a> {
             graph: Graph { nodes, parts: Vec::new(), actions: Vec::new(), lookups: FxHashSet::default() },
             registers: Registers::new(x_count, y_count),
             constants: FxHashMap::default(),
+            found_line: None,
             line: function.location.map_or(0, |location| location.line),
         };
         lowering.receive_arguments(u16::try_from(captures).ok()?)?;
@@ -142,8 +145,14 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    /// The line table skips what cannot fail: local tail calls, `receive`, and built-ins such as `self()`.
+    fn seek_line(&mut self, word: &str, followers: &[char]) {
+        let text = self.unit.text_of(self.function, &self.beam.library);
+        self.found_line = text.and_then(|text| text.seek(self.line, word, followers));
+    }
+
     fn act(&mut self, action: Action) {
-        self.graph.actions.push((self.line, action));
+        self.graph.actions.push((self.found_line.take().unwrap_or(self.line), action));
     }
 
     fn atom(&self, value: Value) -> Option<&'a str> {

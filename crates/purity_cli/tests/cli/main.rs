@@ -1,5 +1,6 @@
 //! End-to-end tests. They share one binary, because each costs a link.
 
+mod beam;
 mod check;
 mod report;
 mod sandbox;

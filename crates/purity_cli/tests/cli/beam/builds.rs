@@ -1,0 +1,111 @@
+//! Finding the builds of Mix, rebar3 and Gleam, and noticing when they are out of date.
+
+use std::fs::File;
+use std::time::{Duration, SystemTime};
+
+use purity_test::Workspace;
+
+use super::{report, tool, verdicts};
+use crate::workspace;
+
+pub(super) fn mix_exs(name: &str, settings: &str) -> String {
+    format!(
+        "defmodule {name}.MixProject do\n  use Mix.Project\n  def project, do: [version: \"1.0.0\", {settings}]\nend\n"
+    )
+}
+
+/// Sets a file's time by whole seconds, which are all that build tools see.
+fn date(project: &Workspace, name: &str, time: SystemTime) {
+    File::options().write(true).open(project.path().join(name)).unwrap().set_modified(time).unwrap();
+}
+
+fn later() -> SystemTime {
+    SystemTime::now() + Duration::from_secs(5)
+}
+
+#[test]
+fn a_mix_project_from_unbuilt_to_stale_to_released() {
+    let project = workspace()
+        .file("mix.exs", mix_exs("Shop", r#"app: :shop, deps: [{:clock, path: "deps/clock"}]"#))
+        .file("deps/clock/mix.exs", mix_exs("Clock", "app: :clock"))
+        .file("deps/clock/lib/clock.ex", "defmodule Clock do\n  def now, do: System.os_time()\nend\n")
+        .file("lib/shop.ex", "defmodule Shop do\n  def stamp(x), do: {\"#{x}\", Clock.now()}\nend\n");
+    let unbuilt = project.run(&[]);
+    assert_eq!(unbuilt.status, 2);
+    assert!(unbuilt.stderr.contains("run `mix compile`"), "{}", unbuilt.stderr);
+
+    tool(&project, "mix release");
+    let built = report(&project, &[]);
+    assert_eq!((verdicts(&built), &*built.stderr), (vec!["Shop.stamp/1 impure".to_owned()], ""));
+    let function = &built.json()["functions"][0];
+    assert_eq!((&function["file"], &function["line"]), (&"lib/shop.ex".into(), &2.into()));
+    assert_eq!(function["effects"][0]["chain"][1]["file"], "deps/clock/lib/clock.ex");
+    assert_eq!(verdicts(&report(&project, &["--no-deps"])), ["Shop.stamp/1 unknown"]);
+    assert_eq!(verdicts(&report(&project, &["_build/dev/rel/shop"])), ["Clock.now/0 impure", "Shop.stamp/1 impure"]);
+
+    date(&project, "lib/shop.ex", later());
+    assert_eq!(project.run(&["check"]).status, 0, "a file that was only touched is up to date");
+
+    project.write("lib/shop.ex", "defmodule Shop do\n  def stamp(x), do: x\nend\n");
+    project.write("lib/new.ex", "defmodule New do\nend\n");
+    let warnings = report(&project, &[]).stderr;
+    assert!(warnings.contains("lib/shop.ex has changed since the last build; run `mix compile`"), "{warnings}");
+    assert!(warnings.contains("lib/new.ex is missing from the last build"), "{warnings}");
+    assert_eq!(project.run(&["check"]).status, 1);
+    tool(&project, "mix compile");
+    assert_eq!(project.run(&["check"]).status, 0);
+}
+
+#[test]
+fn an_umbrella_lists_every_application_and_a_member_only_itself() {
+    let member = |name: &str| mix_exs(name, &format!(r#"app: :{}, build_path: "../../_build""#, name.to_lowercase()));
+    let project = workspace()
+        .file("mix.exs", mix_exs("All", r#"apps_path: "apps""#))
+        .file("apps/one/mix.exs", member("One"))
+        .file("apps/one/lib/one.ex", "defmodule One do\n  def f, do: self()\nend\n")
+        .file("apps/two/mix.exs", member("Two"))
+        .file("apps/two/lib/two.ex", "defmodule Two do\n  def f, do: One.f()\nend\n");
+    tool(&project, "mix compile");
+    let all = report(&project, &[]);
+    assert_eq!(verdicts(&all), ["One.f/0 impure", "Two.f/0 impure"]);
+    assert_eq!(all.json()["functions"][1]["file"], "apps/two/lib/two.ex");
+    assert_eq!(verdicts(&report(&project, &["apps/two"])), ["Two.f/0 impure"]);
+}
+
+#[test]
+fn the_rebar3_recipe_fails_and_then_passes() {
+    let source =
+        |body| format!("-module(shop).\n-export([fee/1]).\n-pure_fun_annotated([{{fee, 1}}]).\nfee(X) -> {body}.\n");
+    let project = workspace()
+        .file("rebar.config", r#"{post_hooks, [{compile, "\"$PURITY_BIN\" check"}]}."#)
+        .file("src/shop.app.src", r#"{application, shop, [{vsn, "1"}]}."#)
+        .file("src/shop.erl", source("put(last, X)"));
+    assert!(project.run(&[]).stderr.contains("run `rebar3 compile`"));
+    let failed = purity_test::Output::of(project.command("rebar3").arg("compile"));
+    assert!(failed.status != 0 && failed.stdout.contains("src/shop.erl:4"), "{failed:?}");
+
+    project.write("src/shop.erl", source("X * 2"));
+    date(&project, "_build/default/lib/shop/ebin/shop.beam", SystemTime::now() - Duration::from_secs(60));
+    assert!(report(&project, &[]).stderr.contains("src/shop.erl has changed since the last build"));
+    tool(&project, "rebar3 compile");
+    assert_eq!(verdicts(&report(&project, &[])), ["shop:fee/1 pure"]);
+}
+
+/// Debian has no Gleam, so this lays out by hand what `gleam build` leaves.
+#[test]
+fn a_gleam_build_is_found() {
+    let generated = "build/dev/erlang/shop/_gleam_artefacts/shop@cart.erl";
+    let project = workspace()
+        .file("gleam.toml", "name = \"shop\"\n")
+        .file("src/shop/cart.gleam", "pub fn double(x) {\n  x * 2\n}\n");
+    assert!(project.run(&[]).stderr.contains("run `gleam build`"));
+    project.write(
+        generated,
+        "-module(shop@cart).\n-export([double/1]).\n-file(\"src/shop/cart.gleam\", 0).\ndouble(X) -> X * 2.\n",
+    );
+    project.write("build/dev/erlang/shop/ebin/shop.app", "");
+    tool(&project, &format!("erlc -o build/dev/erlang/shop/ebin {generated}"));
+    let function = &report(&project, &[]).json()["functions"][0];
+    assert_eq!(function["id"], "shop@cart:double/1");
+    assert_eq!((&function["language"], &function["file"]), (&"gleam".into(), &"src/shop/cart.gleam".into()));
+}

@@ -1,0 +1,85 @@
+//! Elixir, Erlang and Gleam.
+
+mod builds;
+mod claims;
+mod formats;
+
+use std::path::{Path, PathBuf};
+
+use purity_test::{Output, Workspace};
+use serde_json::Value;
+
+use crate::workspace;
+
+fn cases(name: &str) -> Workspace {
+    workspace().folder(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases").join(name)).compiled()
+}
+
+fn tool(project: &Workspace, command: &str) -> Output {
+    let words: Vec<_> = command.split(' ').collect();
+    Output::of(project.command(words[0]).args(&words[1..]).env_remove("MIX_ENV")).success()
+}
+
+fn erlang(project: &Workspace, expression: &str) -> String {
+    Output::of(project.command("erl").args(["-noshell", "-eval", &format!("{expression}, halt().")])).success().stdout
+}
+
+/// Each function's id and verdict, as in `shop:total/1 pure`.
+fn verdicts(output: &Output) -> Vec<String> {
+    let report = output.json();
+    let line =
+        |function: &Value| format!("{} {}", function["id"].as_str().unwrap(), function["verdict"].as_str().unwrap());
+    report["functions"].as_array().unwrap().iter().map(line).collect()
+}
+
+fn report(project: &Workspace, arguments: &[&str]) -> Output {
+    project.run(&[&["report", "--format", "json"], arguments].concat()).success()
+}
+
+#[test]
+fn a_shop() {
+    cases("beam").assert_verdicts();
+}
+
+#[test]
+fn protocols_with_effects() {
+    cases("beam-dispatch").assert_verdicts();
+}
+
+#[test]
+fn values() {
+    workspace().markdown(include_str!("../../suites/beam/values.md")).compiled().assert_verdicts();
+}
+
+#[test]
+fn dispatch() {
+    workspace().markdown(include_str!("../../suites/beam/dispatch.md")).compiled().assert_verdicts();
+}
+
+#[test]
+fn library() {
+    workspace().markdown(include_str!("../../suites/beam/library.md")).compiled().assert_verdicts();
+}
+
+#[test]
+fn every_native_function_of_the_core_has_a_model() {
+    let project = workspace();
+    let folders = erlang(&project, r#"[io:format("~s~n", [code:lib_dir(A)]) || A <- [erts, stdlib, kernel, crypto]]"#);
+    let folders: Vec<_> = folders.lines().map(|folder| PathBuf::from(folder).join("ebin")).collect();
+    let report = report(&project, &folders.iter().map(|folder| folder.to_str().unwrap()).collect::<Vec<_>>()).json();
+    let functions = report["functions"].as_array().unwrap();
+    let is_native = |function: &&Value| {
+        function["lost"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|lost| lost["origin"] == function["id"] && lost["class"] == "unknown")
+    };
+    assert_eq!(
+        functions.iter().filter(is_native).map(|function| function["id"].to_string()).collect::<Vec<_>>(),
+        ["\"erlang:nif_error/1\"", "\"erlang:nif_error/2\""],
+        "only the stubs' own marker should be unknown"
+    );
+    assert!(functions.iter().any(|function| function["id"] == "erlang:now/0"));
+    assert_eq!(report["skipped"], serde_json::json!([]));
+}
