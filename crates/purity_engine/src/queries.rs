@@ -21,6 +21,12 @@ pub struct Route {
     digest: u64,
 }
 
+impl Route {
+    pub fn is_wide(&self) -> bool {
+        self.targets.len() > crate::budget::NARROW_TARGETS
+    }
+}
+
 impl PartialEq for Route {
     fn eq(&self, other: &Self) -> bool {
         self.digest == other.digest

@@ -19,6 +19,9 @@ struct Component {
     cursor: u32,
     /// Edges to components that this pass has not yet left.
     waits_for: u32,
+    /// It rests on a component that is put off, so only first solves are made.
+    is_blocked: bool,
+    /// It will be in the next pass, so this one gives it a single sweep.
     is_put_off: bool,
     is_left: bool,
 }
@@ -61,7 +64,15 @@ impl Plan {
             }
             let stale =
                 (0..).zip(&members).filter(|&(_, &id)| jobs[id].is_stale).map(|(position, _)| position).collect();
-            plan.components.push(Component { members, stale, cursor: 0, waits_for, is_put_off: false, is_left: false });
+            plan.components.push(Component {
+                members,
+                stale,
+                cursor: 0,
+                waits_for,
+                is_blocked: false,
+                is_put_off: false,
+                is_left: false,
+            });
         }
         plan
     }
@@ -95,6 +106,7 @@ impl Plan {
                 let waiting = &mut self.components[other as usize];
                 // Only a component that has started can have gained an edge since the plan was made.
                 if waiting.waits_for > 0 {
+                    waiting.is_blocked |= is_put_off;
                     waiting.is_put_off |= is_put_off;
                     waiting.waits_for -= 1;
                     if waiting.waits_for == 0 {
@@ -143,7 +155,7 @@ impl Component {
             self.cursor = position + 1;
             // A first solve is never put off: it finds the dependencies that the next pass needs.
             let id = self.members[position as usize];
-            if !self.is_put_off || jobs[id].solution.is_none() {
+            if !self.is_blocked || jobs[id].solution.is_none() {
                 round.push(id);
             }
         }

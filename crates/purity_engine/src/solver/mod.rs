@@ -37,11 +37,15 @@ pub fn solve(world: World<'_>, job: Job, mut precision: Precision) -> (Solution,
     if let Task::Sketch(route) = job.task {
         return sketch::of_targets(world, job, route, precision);
     }
+    let sketchable =
+        if let (Task::Join(join), Aspect::Whole) = (job.task, job.aspect) { Some(join.route) } else { None };
+    if let Some(route) = sketchable
+        && (precision.level == Level::Abandoned || route.is_wide() && world.jobs.is_condemned(job))
+    {
+        return sketch::in_place_of_join(world, route, precision);
+    }
     let body = world.queries.body(job.task);
     loop {
-        if let (Task::Join(join), Level::Abandoned, true) = (job.task, precision.level, job.can_be_sketched()) {
-            return sketch::in_place_of_join(world, job, join.route, precision);
-        }
         let mut solver = Solver::new(world, job, &body, precision);
         let summary = match solver.run() {
             Err(Overrun::Paths { slot }) => {
@@ -52,11 +56,10 @@ pub fn solve(world: World<'_>, job: Job, mut precision: Precision) -> (Solution,
             Ok(()) => solver.summarise(),
         };
         let coarser = precision.coarser(job);
-        match summary {
-            Some(summary) if precision.level < Level::Abandoned => return solver.finish(summary),
-            _ if job.can_be_sketched() || coarser.level < Level::Abandoned && !solver.is_condemned => {
-                precision = coarser
-            }
+        match (summary, sketchable) {
+            (Some(summary), _) if precision.level < Level::Abandoned => return solver.finish(summary),
+            (_, Some(route)) => return sketch::in_place_of_join(world, route, precision),
+            _ if coarser.level < Level::Abandoned && !solver.is_condemned => precision = coarser,
             _ => return solver.abandon(),
         }
     }

@@ -122,7 +122,7 @@ impl Solver<'_> {
             Receiver::Declared(bound) if route.targets.len() > budget::DIRECT_TARGETS => {
                 let arguments = &self.sends.all[index as usize].arguments;
                 let arity = u16::try_from(arguments.fixed.len()).unwrap_or(u16::MAX - 1);
-                let bound = bound.filter(|_| route.targets.len() <= budget::NARROW_TARGETS);
+                let bound = bound.filter(|_| !route.is_wide());
                 self.deliver(
                     value,
                     index,
@@ -145,7 +145,7 @@ impl Solver<'_> {
         self.sends.receivers.insert((send, task, takes_receiver), receivers);
         self.graph.add(receivers, value);
         match task {
-            Task::Join(join) if join.route.targets.len() > budget::NARROW_TARGETS && self.can_sketch() => {
+            Task::Join(join) if join.route.is_wide() && self.can_sketch() => {
                 let edge = Edge::Argument(next_id(&self.sends.wide));
                 self.sends.wide.push(Wide { send, join, receivers, is_joined: false });
                 self.sends.all[send as usize].arguments.all().for_each(|argument| self.graph.connect(argument, edge));

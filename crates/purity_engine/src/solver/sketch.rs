@@ -4,13 +4,14 @@
 //! than the rest of the analysis. A sketch takes each target as closed, and keeps only which
 //! parameters it writes, links, returns and calls back.
 
-use purity_ir::{BodyKind, Class, Mode};
+use purity_ir::{BodyKind, Class, Mode, Name};
 
 use super::World;
 use crate::budget::{self, Level, Precision, Widening};
 use crate::effects::Effects;
 use crate::job::{Job, Leaf, Needs, Origin, Solution, Task};
 use crate::queries::Route;
+use crate::summary::Summary;
 use crate::widen::{Part, outline, widen};
 
 pub fn of_targets(world: World<'_>, job: Job, route: &'static Route, mut precision: Precision) -> (Solution, Needs) {
@@ -38,29 +39,38 @@ pub fn of_targets(world: World<'_>, job: Job, route: &'static Route, mut precisi
         precision.is_outline = true;
         outline(parts.into_iter().chain(last), world.queries)
     });
-    let leaves = precision.is_outline.then_some(Leaf {
+    let leaf = precision.is_outline.then_some(Leaf {
         effects: Effects::of(Class::Unknown, Mode::Both),
         line: 0,
         origin: Origin::OverBudget,
     });
-    let solution = Solution {
-        label: world.queries.program.display(route.selector).into(),
-        file: None,
-        kind: BodyKind::Glue,
-        receivers: &[],
-        precision,
-        summary,
-        leaves: leaves.into_iter().collect(),
-        assumes: Vec::new(),
-        fresh_result: None,
-        is_open: false,
-    };
-    (solution, needs)
+    (glue(world.queries.program.display(route.selector).into(), precision, summary, leaf), needs)
 }
 
 /// For a join that is over budget. Its callers may know more of their arguments than it can use.
-pub fn in_place_of_join(world: World<'_>, job: Job, route: &'static Route, precision: Precision) -> (Solution, Needs) {
-    let (mut sketch, needs) = of_targets(world, job, route, precision);
-    sketch.leaves.push(Leaf { effects: Effects::FORGETS, line: 0, origin: Origin::Forgotten(route.selector) });
-    (sketch, needs)
+pub fn in_place_of_join(world: World<'_>, route: &'static Route, precision: Precision) -> (Solution, Needs) {
+    let sketch = world.queries.job(Task::Sketch(route));
+    let part = world.jobs.latest(sketch).map(|(job, solution)| Part { job: Some(job), ..Part::of(&solution.summary) });
+    let leaf = Leaf { effects: Effects::FORGETS, line: 0, origin: Origin::Forgotten(route.selector) };
+    let summary = widen(part, Widening::Flat, world.queries);
+    (
+        glue(route.selector, precision.abandoned(), summary, Some(leaf)),
+        Needs { calls: vec![(sketch, 0)], ..Needs::default() },
+    )
+}
+
+fn glue(label: Name, precision: Precision, summary: Summary, leaf: Option<Leaf>) -> Solution {
+    let (kind, leaves) = (BodyKind::Glue, leaf.into_iter().collect());
+    Solution {
+        label,
+        file: None,
+        kind,
+        receivers: &[],
+        precision,
+        summary,
+        leaves,
+        assumes: Vec::new(),
+        fresh_result: None,
+        is_open: false,
+    }
 }
