@@ -30,8 +30,19 @@ const MOST_WRITES_TRACED = 8;
 /** @param {import('./state').Owner} owner */
 const classOfChange = (owner) => (owner.born === 0 ? 'mutable_state' : 'mutation');
 
+const COLLECTION = /^(Array|Map|Set)$/;
+
 /** @type {WeakSet<object>} The objects that are too large for a glance. */
 const bulky = new WeakSet();
+
+/**
+ * Other objects may change inside to no effect: `console` keeps a buffer, and `replace` resets a `lastIndex`.
+ * @param {object} object
+ */
+function isPlainData(object) {
+  const kind = kindOf(object);
+  return kind === 'Object' ? !Object.getPrototypeOf(Object.getPrototypeOf(object) ?? object) : COLLECTION.test(kind);
+}
 
 /**
  * Whether a write counts without a snapshot to show it. Outer state may hold the same value from an earlier call, and
@@ -43,7 +54,7 @@ const bulky = new WeakSet();
 function isCertain(object, access, isInput) {
   const kind = kindOf(object);
   if (access === 'mutate')
-    return kind.startsWith('Weak') || (!isInput && /^(Array|Map|Set)$/.test(kind) && !Object.isFrozen(object));
+    return kind.startsWith('Weak') || (!isInput && COLLECTION.test(kind) && !Object.isFrozen(object));
   return access === 'assign' && !isInput && kind !== 'Proxy' && !Object.isFrozen(object);
 }
 
@@ -147,9 +158,7 @@ class Frame {
     if (!this.thorough || typeof root === 'function' || bulky.has(root) || this.touched?.has(root)) return;
     reach(root, MOST_OBJECTS_PER_GLANCE, (object) => {
       const owner = owners.get(object);
-      // `replace` resets a regular expression's `lastIndex`, but does not depend on it.
-      if (!owner || owner.born >= this.start || typeof object === 'function' || kindOf(object) === 'RegExp')
-        return undefined;
+      if (!owner || owner.born >= this.start || !isPlainData(object)) return undefined;
       if (bulky.has(object) || this.inputs?.has(object) || this.touched?.has(object)) return undefined;
       const before = snapshot(object);
       if (before.keys.length + before.elements.length > MOST_ENTRIES_PER_GLANCE) bulky.add(object);

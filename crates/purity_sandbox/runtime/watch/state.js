@@ -59,7 +59,8 @@ function noteChange(object, keys, by) {
   const owner = owners.get(object);
   if (!owner) return;
   const changed = changes.get(object) ?? new Map();
-  for (const key of keys) changed.set(key, by);
+  // The callers of the call that made a change find it too, as they end.
+  for (const key of keys) if (by.start >= (changed.get(key)?.start ?? 0)) changed.set(key, by);
   changes.set(object, changed);
   suspects.set(owner.name, by);
   // It may hold new objects now.
