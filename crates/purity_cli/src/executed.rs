@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use purity_check::{Obligation, Pattern};
-use purity_ir::{Name, Trust};
+use purity_ir::{Class, Name, Trust};
 use purity_js::{JavaScript, Listed, ListedKind};
 use purity_project::{Options, Project};
-use purity_sandbox::{Effect, Evidence, Outcome};
+use purity_sandbox::{Chosen, Effect, Evidence, Outcome};
 use rustc_hash::FxHashMap;
 
 use crate::analysed::{self, Analysed, Function};
@@ -61,9 +61,18 @@ impl Candidates {
         Ok(Self { program, runnable, chosen, functions, claims, are_named: !only.is_empty() })
     }
 
-    /// The chosen functions in which the analysis found no change to anything.
-    pub fn side_effect_free(&self) -> impl Iterator<Item = usize> {
-        self.chosen.iter().copied().filter(|&id| self.function(id).facts.side_effect_free != Some(false))
+    /// The chosen functions, with what the analysis expects of each.
+    pub fn with_expectations(&self) -> Vec<Chosen<'static>> {
+        let listed = self.program.functions();
+        let paths: FxHashMap<_, _> = listed.iter().map(|it| (it.entry.module, it.path.as_path())).collect();
+        let expect = |&id: &usize| {
+            let Function { entry, facts, analysis, .. } = self.function(id);
+            let reads_state = facts.classes.contains(&Class::MutableState);
+            let witness = reads_state.then(|| analysis.witness(entry.function, Class::MutableState)).flatten();
+            let writer = witness.and_then(|witness| paths.get(&witness.writer?.file?).copied());
+            Chosen { id, changes_nothing: facts.side_effect_free != Some(false), writer }
+        };
+        self.chosen.iter().map(expect).collect()
     }
 
     fn function(&self, id: usize) -> &'static Function {

@@ -12,24 +12,35 @@ const REDRAW_AFTER: Duration = Duration::from_millis(100);
 
 pub fn with_bar<T>(work: impl FnOnce(&Progress) -> T) -> T {
     let progress = &Progress::default();
+    let read = || {
+        let (done, total) = progress.read();
+        (done.into(), total.into())
+    };
+    show("Analysing", read, || work(progress))
+}
+
+/// `read` gives how many functions are done, and how many there are.
+pub fn show<T>(activity: &str, read: impl Fn() -> (u64, u64) + Send, work: impl FnOnce() -> T) -> T {
     if !stderr().is_terminal() {
-        return work(progress);
+        return work();
     }
     std::thread::scope(|scope| {
         // Dropping the sender ends the bar.
         let (_working, finished) = channel::<()>();
         scope.spawn(move || {
-            let style = ProgressStyle::with_template("Analysing {bar:40} {human_pos}/{human_len} functions");
-            let bar = ProgressBar::no_length().with_style(style.expect("the template is valid"));
+            let style = ProgressStyle::with_template("{msg} {bar:40} {human_pos}/{human_len} functions");
+            let bar = ProgressBar::no_length()
+                .with_style(style.expect("the template is valid"))
+                .with_message(activity.to_owned());
             let mut wait = QUIET_FOR;
             while finished.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
-                let (done, total) = progress.read();
-                bar.set_length(total.max(done).into());
-                bar.set_position(done.into());
+                let (done, total) = read();
+                bar.set_length(total.max(done));
+                bar.set_position(done);
                 wait = REDRAW_AFTER;
             }
             bar.finish_and_clear();
         });
-        work(progress)
+        work()
     })
 }

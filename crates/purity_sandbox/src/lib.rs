@@ -12,6 +12,6 @@ mod outcome;
 mod runtime;
 mod syntax;
 
-pub use isolate::{Settings, test};
+pub use isolate::{Chosen, Settings, test};
 pub use observe::{Observation, observe, observed_source};
 pub use outcome::{Effect, Evidence, Location, Outcome};

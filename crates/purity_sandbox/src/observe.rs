@@ -51,7 +51,7 @@ fn read(program: &JavaScript, path: &Path) -> Result<String> {
 
 fn rewrite(source: &str, path: &Path, subjects: &[Subject<'_>], number: usize) -> Result<String> {
     with_syntax(source, source_type(path), |syntax| {
-        instrument::for_node(syntax, &instrument::locate(syntax, subjects), number)
+        instrument::for_node(syntax, &instrument::locate(syntax, subjects), number as u64)
     })
     .map_err(|reason| anyhow!("{}: {reason}", path.display()))
 }

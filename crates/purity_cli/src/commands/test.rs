@@ -1,6 +1,7 @@
 //! `purity test`: runs JavaScript functions in isolation, and tries to catch them out.
 
 use std::process::ExitCode;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
 use purity_check::Pattern;
@@ -10,6 +11,7 @@ use crate::args::Input;
 use crate::executed::Candidates;
 use crate::output::Format;
 use crate::output::outcomes::{self, Run};
+use crate::progress;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,7 +38,12 @@ pub struct Args {
 
 pub fn run(Args { input, only, strict, allow, seed, runs, format }: Args) -> Result<ExitCode> {
     let candidates = Candidates::new(&input, &only)?;
-    let settings = Settings { seed, runs, strict, allow, readers: candidates.side_effect_free().collect() };
-    let evidence = purity_sandbox::test(candidates.program, &candidates.chosen, &settings);
+    let (chosen, tested) = (candidates.with_expectations(), AtomicUsize::new(0));
+    let settings = Settings { seed, runs, strict, allow };
+    let evidence = progress::show(
+        "Testing",
+        || (tested.load(Ordering::Relaxed) as u64, chosen.len() as u64),
+        || purity_sandbox::test(candidates.program, &chosen, &settings, &tested),
+    );
     outcomes::report(&candidates.judge(evidence), Run { seed: Some(seed), strict }, format)
 }

@@ -64,6 +64,18 @@ class Loader {
   }
 
   /**
+   * For a module that the code under test can do without.
+   * @param {string} file
+   */
+  tryToLoad(file) {
+    try {
+      this.load(file);
+    } catch {
+      // Its own functions are reported as untested, with the reason.
+    }
+  }
+
+  /**
    * Reads the modules that `file` imports only for their types. One that declares a class has to run.
    * @param {string} file
    */

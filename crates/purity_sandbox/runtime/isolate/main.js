@@ -5,7 +5,7 @@ const { hooks, switchTo } = require('../watch/monitor');
 const { postponeTimers } = require('./clock');
 const { Loader } = require('./loader');
 const { chance, pick, reseed, shuffled } = require('./random');
-const { learn, registryHooks, sites } = require('./registry');
+const { learn, registryHooks } = require('./registry');
 const { FUEL_PER_CALL, Subject, describeError } = require('./subject');
 const { barrenScope, installWorld } = require('./world');
 
@@ -14,6 +14,8 @@ const FUEL_TO_LOAD = 200_000;
 /** How many functions of imported modules get a chance to change what this one reads, and how often. */
 const MOST_NEIGHBOURS = 40;
 const NEIGHBOUR_ROUNDS = 3;
+/** How often a function of this module runs when it was not asked about. */
+const SIBLING_ROUNDS = 8;
 const FIRST_ROUNDS = 4;
 /** A function that has only thrown gets this many times its share of inputs. */
 const PATIENCE = 3;
@@ -34,49 +36,47 @@ class Session {
   constructor(host, plan) {
     this.host = host;
     this.plan = plan;
+    this.chosen = new Set(plan.chosen);
+    reseed(plan.seed);
+    installWorld(globalThis);
+    const outerScope = plan.strict ? barrenScope(plan.allow) : undefined;
+    this.loader = new Loader(host, { ...hooks, ...registryHooks }, learn, outerScope);
   }
 
   /** Gives the reason if the module does not load. */
   run() {
-    const { file, seed, excluded } = this.plan;
-    reseed(seed);
+    const { file, writers } = this.plan;
     const failure = this.#load();
     if (failure) return failure;
 
     this.fireLoadTimers = postponeTimers();
-    const own = new Set(this.host.manifest(file).sites.map(({ id }) => id));
-    const runnable = [...sites.values()].filter(({ id }) => !excluded.includes(id));
-    const subject = (/** @type {import('./types').Site} */ site) => new Subject(site, this.host, this.plan.allow);
-    this.subjects = runnable.filter(({ id }) => own.has(id)).map(subject);
-    const neighbours = runnable.filter(({ id, internal }) => !own.has(id) && !internal).slice(0, MOST_NEIGHBOURS);
+    const neighbours = this.#subjectsOf([...writers, ...this.loader.modules.keys()].filter((other) => other !== file));
+    this.subjects = this.#subjectsOf([file]);
 
     // Calling an internal function out of turn can change what is in truth a constant, so the others are judged first.
-    this.#exercise(
-      this.subjects.filter(({ site }) => !site.internal),
-      neighbours.map(subject),
-    );
-    this.#exercise(
-      this.subjects.filter(({ site }) => site.internal),
-      [],
-    );
+    const isInternal = (/** @type {Subject} */ { site }) => site.internal;
+    const isOpen = (/** @type {Subject} */ { site }) => !site.internal;
+    this.#exercise(this.subjects.filter(isOpen), neighbours.filter(isOpen).slice(0, MOST_NEIGHBOURS));
+    this.#exercise(this.subjects.filter(isInternal), []);
     return undefined;
   }
 
+  /** @param {string[]} files */
+  #subjectsOf(files) {
+    const { allow, excluded } = this.plan;
+    const sites = [...new Set(files)].flatMap((file) => this.loader.modules.get(file)?.manifest.sites ?? []);
+    return sites.filter(({ id }) => !excluded.includes(id)).map((site) => new Subject(site, this.host, allow));
+  }
+
   #load() {
-    const { file, strict, allow } = this.plan;
-    installWorld(globalThis);
-    const loader = new Loader(
-      this.host,
-      { ...hooks, ...registryHooks },
-      learn,
-      strict ? barrenScope(allow) : undefined,
-    );
+    const { file, writers } = this.plan;
     /** @type {string | undefined} */
     let failure;
     const stopped = this.host.guard(() => {
       try {
-        loader.load(file);
-        loader.learnTypes(file);
+        this.loader.load(file);
+        this.loader.learnTypes(file);
+        for (const writer of writers) this.loader.tryToLoad(writer);
       } catch (error) {
         failure = describeError(error);
       }
@@ -89,14 +89,13 @@ class Session {
    * @param {Subject[]} neighbours
    */
   #exercise(subjects, neighbours) {
-    const { runs, readers } = this.plan;
+    const readers = new Set(this.plan.readers);
     if (subjects.length === 0) return;
     // A change shows only against a call that was made before it.
-    const first = subjects.filter(({ site }) => readers.includes(site.id));
+    const first = subjects.filter(({ site }) => readers.has(site.id));
     for (let round = 0; round < FIRST_ROUNDS && first.length < subjects.length; round++) this.#round(first, 2);
-    for (let round = 0; round < runs * PATIENCE; round++) {
-      const due =
-        round < runs ? subjects : subjects.filter(({ returns, findings }) => returns === 0 && findings.size === 0);
+    for (let round = 0; ; round++) {
+      const due = subjects.filter((subject) => round < this.#roundsFor(subject));
       if (due.length === 0) break;
       // Small inputs come first, and make the best counterexamples.
       this.#round(due, Math.min(1 + (round >> 1), LONGEST_LIST));
@@ -107,6 +106,12 @@ class Session {
       this.current = subject;
       for (const call of subject.quiet) subject.replay(call);
     }
+  }
+
+  /** @param {Subject} subject */
+  #roundsFor({ site, returns, findings }) {
+    if (!this.chosen.has(site.id)) return SIBLING_ROUNDS;
+    return this.plan.runs * (returns === 0 && findings.size === 0 ? PATIENCE : 1);
   }
 
   /** Fires the timers that were set while modules loaded. What they change is state. */
@@ -138,7 +143,6 @@ class Session {
  */
 module.exports = function start(host, plan) {
   const { parse, stringify } = JSON;
-  Error.stackTraceLimit = 30;
   const session = new Session({ ...host, manifest: (file) => parse(host.manifest(file)) }, parse(plan));
   return {
     run: () => session.run(),

@@ -117,4 +117,4 @@ function familyOf(type, member) {
   return [type, ...[...classes.values()].filter((heir) => heir !== type && inherits(heir.prototype))];
 }
 
-module.exports = { classOf, classes, constructorOf, familyOf, learn, registryHooks, sites, targets, types };
+module.exports = { classOf, classes, constructorOf, familyOf, learn, registryHooks, targets, types };

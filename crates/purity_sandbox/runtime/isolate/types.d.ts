@@ -76,8 +76,11 @@ export interface Plan {
   runs: number;
   strict: boolean;
   allow: string[];
-  /** Functions that are expected to change nothing. */
+  chosen: number[];
+  /** Those that are expected to change nothing. */
   readers: number[];
+  /** Other modules that may change what they read. */
+  writers: string[];
   /** Functions that wrecked an earlier attempt. */
   excluded: number[];
 }

@@ -38,6 +38,15 @@ function unwatched(action) {
   }
 }
 
+/** The usual limit would be used up by the hooks and a library's own calls. */
+function deepTrace() {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 30;
+  const trace = new Error();
+  Error.stackTraceLimit = stackTraceLimit;
+  return trace;
+}
+
 /**
  * Visits the calls in progress that began after `born`, innermost first.
  * @param {number} born
@@ -47,7 +56,7 @@ function charge(born, visit) {
   const innermost = current;
   /** @type {Error | undefined} */
   let error;
-  const trace = () => (error ??= new Error());
+  const trace = () => (error ??= deepTrace());
   current = undefined;
   try {
     let frame = innermost;

@@ -60,13 +60,13 @@ pub fn locate<'l>(syntax: &Syntax<'_>, subjects: &[Subject<'l>]) -> Subjects<'l>
 }
 
 /// `file` is a number that no other file of the run has.
-pub fn for_sandbox(syntax: &Syntax<'_>, subjects: &Subjects<'_>, file: usize) -> String {
+pub fn for_sandbox(syntax: &Syntax<'_>, subjects: &Subjects<'_>, file: u64) -> String {
     let mut rewriter = Rewriter::new(syntax, subjects, file);
     rewriter.register_subjects();
     rewriter.finish()
 }
 
-pub fn for_node(syntax: &Syntax<'_>, subjects: &Subjects<'_>, file: usize) -> String {
+pub fn for_node(syntax: &Syntax<'_>, subjects: &Subjects<'_>, file: u64) -> String {
     let mut rewriter = Rewriter::new(syntax, subjects, file);
     rewriter.report_calls();
     rewriter.finish()
@@ -75,7 +75,7 @@ pub fn for_node(syntax: &Syntax<'_>, subjects: &Subjects<'_>, file: usize) -> St
 struct Rewriter<'r, 'a> {
     syntax: &'r Syntax<'a>,
     subjects: &'r Subjects<'r>,
-    file: usize,
+    file: u64,
     edits: Edits,
     /// The code to put before and after the statements of each function.
     brackets: BTreeMap<NodeId, (String, String)>,
@@ -84,7 +84,7 @@ struct Rewriter<'r, 'a> {
 }
 
 impl<'r, 'a> Rewriter<'r, 'a> {
-    fn new(syntax: &'r Syntax<'a>, subjects: &'r Subjects<'r>, file: usize) -> Self {
+    fn new(syntax: &'r Syntax<'a>, subjects: &'r Subjects<'r>, file: u64) -> Self {
         Self { syntax, subjects, file, edits: Edits::default(), brackets: BTreeMap::new(), captured: BTreeSet::new() }
     }
 

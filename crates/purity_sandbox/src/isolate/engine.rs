@@ -10,6 +10,7 @@ use rquickjs::context::EvalOptions;
 use rquickjs::{CatchResultExt, CaughtError, Context, Ctx, Exception, Function, Object, Persistent, Runtime};
 use serde::{Deserialize, Serialize};
 
+use super::Settings;
 use super::modules::Modules;
 use crate::outcome::Report;
 use crate::runtime;
@@ -21,15 +22,16 @@ const FUEL_PER_POLL: u32 = 10;
 /// Fuel is the limit that a seed replays. This one is for steps that each take long, such as sorting a huge array.
 const TIME_PER_FUEL: Duration = Duration::from_millis(5);
 
+/// The `Plan` of `runtime/isolate/types.d.ts`.
 #[derive(Serialize)]
 pub struct Plan<'p> {
     pub file: &'p str,
-    pub seed: u32,
-    pub runs: u32,
-    pub strict: bool,
-    pub allow: &'p [String],
-    pub readers: &'p [usize],
-    pub excluded: &'p [usize],
+    #[serde(flatten)]
+    pub settings: &'p Settings,
+    pub chosen: Vec<usize>,
+    pub readers: Vec<usize>,
+    pub writers: Vec<String>,
+    pub excluded: Vec<usize>,
 }
 
 pub enum Failure {

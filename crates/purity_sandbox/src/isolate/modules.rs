@@ -1,14 +1,15 @@
 //! Files made ready for the sandbox, once for all realms.
 
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use dashmap::DashMap;
 use oxc::ast::AstKind;
 use oxc::span::SourceType;
 use purity_js::{JavaScript, Resolution, Style, source_type};
+use rustc_hash::FxBuildHasher;
 use serde::Serialize;
 
 use super::alone::cut_out;
@@ -42,7 +43,6 @@ struct Slot {
     path: PathBuf,
     /// The one function that the module is cut down to.
     alone: Option<usize>,
-    number: usize,
     module: OnceLock<Result<Arc<Module>, String>>,
 }
 
@@ -50,12 +50,11 @@ pub struct Modules {
     program: &'static JavaScript,
     by_file: BTreeMap<&'static Path, Vec<Subject<'static>>>,
     slots: DashMap<String, Arc<Slot>>,
-    count: AtomicUsize,
 }
 
 impl Modules {
     pub fn new(program: &'static JavaScript) -> Self {
-        Self { program, by_file: instrument::by_file(program), slots: DashMap::new(), count: AtomicUsize::new(0) }
+        Self { program, by_file: instrument::by_file(program), slots: DashMap::new() }
     }
 
     pub fn name(&self, path: &Path) -> String {
@@ -68,19 +67,19 @@ impl Modules {
     }
 
     fn reserve(&self, name: String, path: &Path, alone: Option<usize>) -> String {
-        self.slots.entry(name.clone()).or_insert_with(|| {
-            let number = self.count.fetch_add(1, Ordering::Relaxed);
-            Arc::new(Slot { path: path.to_owned(), alone, number, module: OnceLock::new() })
-        });
+        self.slots
+            .entry(name.clone())
+            .or_insert_with(|| Arc::new(Slot { path: path.to_owned(), alone, module: OnceLock::new() }));
         name
+    }
+
+    /// The same on every run, since it shows in the text of a function.
+    fn number_of(&self, path: &Path) -> u64 {
+        FxBuildHasher.hash_one(self.program.host().display(path))
     }
 
     fn slot(&self, name: &str) -> Option<Arc<Slot>> {
         self.slots.get(name).map(|slot| Arc::clone(&slot))
-    }
-
-    pub fn subjects_of(&self, name: &str) -> impl Iterator<Item = usize> {
-        self.by_file.get(Path::new(name)).into_iter().flatten().map(|subject| subject.id)
     }
 
     pub fn get(&self, name: &str) -> Result<Arc<Module>, String> {
@@ -127,7 +126,7 @@ impl Modules {
             let is_plain = source_type.is_javascript()
                 && !syntax.nodes().any(|node| matches!(node.kind(), AstKind::JSXElement(_) | AstKind::JSXFragment(_)));
             (
-                instrument::for_sandbox(syntax, &subjects, slot.number),
+                instrument::for_sandbox(syntax, &subjects, self.number_of(&slot.path)),
                 describe(syntax, &subjects),
                 static_imports(syntax),
                 is_plain,
