@@ -65,7 +65,9 @@ class Session {
   #subjectsOf(files) {
     const { allow, excluded } = this.plan;
     const sites = [...new Set(files)].flatMap((file) => this.loader.modules.get(file)?.manifest.sites ?? []);
-    return sites.filter(({ id }) => !excluded.includes(id)).map((site) => new Subject(site, this.host, allow));
+    return sites
+      .filter(({ id }) => !excluded.includes(id))
+      .map((site) => new Subject(site, this.host, allow, sites.length));
   }
 
   #load() {

@@ -17,21 +17,13 @@ const { Trial } = require('./trial');
 /** In thousands of loop turns and calls. */
 const FUEL_PER_CALL = 1000;
 const MOST_EXHAUSTED_CALLS = 5;
+/** Calls are kept to be made again, or to learn inputs from: so many for each function, and for a whole module. */
 const MOST_KEPT = 32;
+const MOST_KEPT_IN_ALL = 5000;
 /** How many calls with an effect compete to be its shortest counterexample. */
 const MOST_RIVALS = 12;
 /** With less memory free than this, other functions would fail through no fault of theirs. */
 const HEADROOM_BYTES = 64 << 20;
-
-/**
- * @template T
- * @param {T[]} kept
- * @param {T} item
- */
-function keep(kept, item) {
-  kept[kept.length < MOST_KEPT ? kept.length : below(MOST_KEPT)] = item;
-  return kept;
-}
 
 /** @param {unknown} error */
 const describeError = (error) =>
@@ -54,11 +46,25 @@ class Subject {
    * @param {import('./types').Site} site
    * @param {import('./types').Host} host
    * @param {string[]} allowed Globals whose effects do not count.
+   * @param {number} siblings How many functions share the memory.
    */
-  constructor(site, host, allowed) {
+  constructor(site, host, allowed, siblings) {
     this.site = site;
     this.host = host;
     this.allowed = allowed;
+    this.room = Math.min(Math.ceil(MOST_KEPT_IN_ALL / siblings), MOST_KEPT);
+  }
+
+  /**
+   * The first always stays, as it saw the state before any change.
+   * @template T
+   * @param {T[]} kept
+   * @param {T} item
+   */
+  #keep(kept, item) {
+    const at = kept.length < this.room ? kept.length : below(this.room);
+    if (at > 0 || kept.length === 0) kept[at] = item;
+    return kept;
   }
 
   /**
@@ -72,7 +78,7 @@ class Subject {
     const call = this.#run(trial);
     if (call.ending === 'returned') this.#learnFrom(call);
     if (!isQuiet(call)) return;
-    keep(this.quiet, call);
+    this.#keep(this.quiet, call);
     for (let repeats = 1 + below(3); repeats > 0; repeats--) if (!this.#repeat(call)) return;
   }
 
@@ -142,11 +148,11 @@ class Subject {
 
   /** @param {Call} call */
   #learnFrom({ trial, effects }) {
-    accepted.set(this.site.id, keep(accepted.get(this.site.id) ?? [], trial.args));
+    accepted.set(this.site.id, this.#keep(accepted.get(this.site.id) ?? [], trial.args));
     const { type, args, target } = trial;
     if (!type || !effects.some(({ origin }) => origin === 'changes this')) return;
     const invoke = target.invoke ?? ((receiver, values) => Reflect.apply(target.holder, receiver, values));
-    steps.set(type, keep(steps.get(type) ?? [], { invoke, args, spell: (receiver) => trial.spell(receiver) }));
+    steps.set(type, this.#keep(steps.get(type) ?? [], { invoke, args, spell: (receiver) => trial.spell(receiver) }));
   }
 
   /** Why the calls so far show nothing, if they do not. */

@@ -15,7 +15,7 @@ use super::modules::Modules;
 use crate::outcome::Report;
 use crate::runtime;
 
-const MEMORY_LIMIT: usize = 256 << 20;
+const MEMORY_LIMIT: usize = 512 << 20;
 const STACK_LIMIT: usize = 4 << 20;
 /// `QuickJS` asks whether to go on after this many thousand loop turns and calls.
 const FUEL_PER_POLL: u32 = 10;
