@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::link::{In, Linker, Module, Value};
 use crate::runtime::Symbol;
-use crate::tree::{FunctionId, Label, Node, NodeId, Storage, Wrapped};
+use crate::tree::{BindingId, FunctionId, Label, Node, NodeId, Storage, Wrapped};
 
 /// A function that gets a verdict, and where it is.
 #[derive(Clone, Debug)]
@@ -181,9 +181,15 @@ pub(crate) fn unlisted(linker: &Linker) -> Vec<Name> {
                 && !function.get().is_helper
                 && !function.get().is_class
         };
-        module.tree().function_ids().map(move |id| module.at(id)).filter(is_unseen)
+        let tree = module.tree();
+        let functions = tree.function_ids().map(move |id| module.at(id)).filter(is_unseen).map(Symbol::Function);
+        let is_singleton = |&binding: &BindingId| {
+            tree[binding].storage == Storage::Shared && !tree.methods_of_literal(binding).is_empty()
+        };
+        let singletons = (0..tree.bindings.len()).map(BindingId::new).filter(is_singleton);
+        functions.chain(singletons.map(move |binding| Symbol::Singleton(module.at(binding))))
     };
-    linker.project.iter().copied().flat_map(of_module).map(|function| linker.name(Symbol::Function(function))).collect()
+    linker.project.iter().copied().flat_map(of_module).map(|symbol| linker.name(symbol)).collect()
 }
 
 /// The functions of a dependency's module that might change what it made.

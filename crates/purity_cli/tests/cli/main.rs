@@ -2,6 +2,7 @@
 
 mod beam;
 mod check;
+mod js;
 mod report;
 mod sandbox;
 mod usage;

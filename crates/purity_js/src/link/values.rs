@@ -252,7 +252,7 @@ impl Evaluator<'_> {
     fn call(&self, node: NodeId, callee: NodeId, arguments: &[NodeId]) -> Value {
         let tree = self.module.tree();
         if tree.owner(node) != FunctionId::TOP && self.call.is_none() {
-            return Value::Unknown;
+            return self.made_closure(callee);
         }
         if let Node::Call { callee: maker, arguments, .. } | Node::New { callee: maker, arguments } = &tree[callee] {
             let is_global = matches!(arguments[..], [code] if self.value(code) == Value::Text(Some(Name::new("return this"))))
@@ -273,6 +273,24 @@ impl Evaluator<'_> {
                 match function.get().returns.iter().fold(Value::Nullish, |all, &result| all.join(inside.value(result)))
                 {
                     found @ Value::Builtin(_) => found,
+                    _ => Value::Unknown,
+                }
+            }
+            _ => Value::Unknown,
+        }
+    }
+
+    /// The function that a factory returns, if it is always the same one.
+    fn made_closure(&self, callee: NodeId) -> Value {
+        let is_variable = match self.module.tree()[callee] {
+            Node::Member(object, _) => matches!(self.module.tree()[object], Node::Import(_)),
+            ref other => matches!(other, Node::Var(_)),
+        };
+        let Some(Value::Function(factory)) = is_variable.then(|| self.value(callee)) else { return Value::Unknown };
+        match (factory.get(), &factory.get().returns[..]) {
+            (code, &[result]) if !code.is_async && !code.is_generator => {
+                match self.elsewhere(factory.module).value(result) {
+                    closure @ Value::Function(_) => closure,
                     _ => Value::Unknown,
                 }
             }

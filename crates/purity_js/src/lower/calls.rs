@@ -83,6 +83,12 @@ impl Lowerer<'_> {
             ("call", [this, rest @ ..]) if is_plain && is_function(self) => {
                 self.call_function(node, object, Some(*this), Given::Listed(rest))
             }
+            ("call", [this, rest @ ..]) if let Some((this, key)) = self.own_method(object, *this) => {
+                Some(self.call_method(node, this, key, Given::Listed(rest)))
+            }
+            ("apply", &[this, list]) if let Some((this, key)) = self.own_method(object, this) => {
+                Some(self.call_method(node, this, key, Given::Array(list)))
+            }
             ("apply", &[this, list]) if is_plain && (is_function(self) || self.untouched_arguments(list).is_some()) => {
                 self.call_function(node, object, Some(this), Given::Array(list))
             }
@@ -99,20 +105,30 @@ impl Lowerer<'_> {
                     let arguments = self.arguments(Given::Listed(arguments));
                     Some(emit::call(self.linker, self.at(node), function, closure, this, arguments))
                 }
-                _ => Some(self.call_method(node, object, key, arguments)),
+                _ => Some(self.call_method(node, object, key, Given::Listed(arguments))),
             },
         }
     }
 
-    fn call_method(&mut self, node: NodeId, object: NodeId, key: Key, arguments: &[NodeId]) -> Var {
+    /// The object and key in `list.push.apply(list, ...)`, which is a plain method call.
+    fn own_method(&self, method: NodeId, this: NodeId) -> Option<(NodeId, Key)> {
+        let Node::Member(object, key) = self.tree[method] else { return None };
+        // Compilers write `(_a = this.list).push.apply(_a, ...)`.
+        let name = if let Node::Assign { target, .. } = self.tree[object] { target } else { object };
+        let is_same = self.is_name(name)
+            && self.is_name(this)
+            && self.tree.spelling(name).is_some_and(|it| Some(it) == self.tree.spelling(this));
+        (is_same && self.value(method) == Value::Unknown).then_some((object, key))
+    }
+
+    fn call_method(&mut self, node: NodeId, object: NodeId, key: Key, given: Given<'_>) -> Var {
         let receiver = self.var(object);
         let (ty, field) = (self.type_of(object), self.field(key));
-        let field = if let Field::Named(name) = field {
-            Field::Named(self.method_variant(&ty, name, arguments))
-        } else {
-            field
+        let field = match (field, given) {
+            (Field::Named(name), Given::Listed(listed)) => Field::Named(self.method_variant(&ty, name, listed)),
+            _ => field,
         };
-        let arguments = self.arguments(Given::Listed(arguments));
+        let arguments = self.arguments(given);
         self.at(node);
         let is_by_name = matches!((key, field), (Key::Computed(key), Field::Any) if self.is_method_name(key));
         let field = if is_by_name { Field::named(COMPUTED_NAME) } else { field };

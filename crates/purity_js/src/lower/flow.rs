@@ -237,9 +237,23 @@ impl Lowerer<'_> {
         }
     }
 
+    /// Lowers the object of an access. What `typeof` does not call an object may be a function, with properties.
+    pub(super) fn accessed(&mut self, object: NodeId) -> Values {
+        match self.tree[object] {
+            Node::Var(binding) if self.fact(binding).is_some_and(|ty| ty.is(NOT_AN_OBJECT)) => {
+                self.stored(object, binding)
+            }
+            _ => self.lower(object),
+        }
+    }
+
     pub(super) fn type_of(&self, node: NodeId) -> Type {
         match self.tree[node] {
-            Node::Var(binding) if let Some(ty) = self.fact(binding).filter(|ty| !ty.is(NOT_AN_ARRAY)) => ty.clone(),
+            Node::Var(binding)
+                if let Some(ty) = self.fact(binding).filter(|ty| !ty.is(NOT_AN_ARRAY) && !ty.is(NOT_AN_OBJECT)) =>
+            {
+                ty.clone()
+            }
             _ => self.linker.type_of(self.module, node),
         }
     }

@@ -46,6 +46,20 @@ pub(crate) fn wrapped(linker: &Linker, holder: In<BindingId>) -> Body {
     builder.finish()
 }
 
+/// What the methods of an exported object literal write through `this` is state, even if only users call them.
+pub(crate) fn singleton(linker: &Linker, holder: In<BindingId>) -> Body {
+    let tree = holder.module.tree();
+    let name = tree[holder.id].name.map_or("default", Name::as_str);
+    let mut builder = Builder::new(format!("{}#{name}", holder.module.name).into(), BodyKind::Source);
+    builder.body.file = Some(holder.module.name);
+    let this = emit::shared(linker, &mut builder, holder);
+    for method in tree.methods_of_literal(holder.id) {
+        builder.line = tree.line_at(tree[method].span.start);
+        emit::call(linker, &mut builder, holder.module.at(method), this, this, Arguments::default());
+    }
+    builder.finish()
+}
+
 /// Makes one call, with parameters in place of its receiver and arguments.
 pub(crate) fn bare_call(linker: &Linker, call: In<NodeId>) -> Body {
     let mut lowerer = Lowerer::new(linker, call.module.at(call.module.tree().owner(call.id)));
@@ -259,6 +273,8 @@ impl<'a> Lowerer<'a> {
             {
                 let value = self.with_type(value, operand);
                 self.at(node).load(value, Field::hidden("text"));
+            } else if operator == Operator::Arithmetic && self.is_name(operand) && self.type_of(operand).is("Date") {
+                self.at(node).load(value, Field::hidden("time"));
             }
         }
         let is_string =

@@ -130,7 +130,7 @@ impl Lowerer<'_> {
         if let Some(argument) = self.argument_at(object, key) {
             return Some(argument);
         }
-        let values = self.lower(object);
+        let values = self.accessed(object);
         let (ty, field) = (self.type_of(object), self.field(key));
         let values = values?;
         if let Some(stored) = self.recent(object, key, field) {
@@ -264,7 +264,7 @@ impl Lowerer<'_> {
         {
             return None;
         }
-        let values = self.lower(object).unwrap_or(self.nothing);
+        let values = self.accessed(object).unwrap_or(self.nothing);
         let (ty, field) = (self.type_of(object), self.field(key));
         let values = self.for_access(values, &ty, field);
         let old = (!matches!(how, Assignment::Plain | Assignment::Delete)).then(|| self.at(node).load(values, field));

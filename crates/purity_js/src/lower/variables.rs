@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::{Lowerer, Values};
 use crate::link::Value;
 use crate::runtime::{Symbol, class_field, emit};
-use crate::tree::{Annotation, Assignment, BindingId, FunctionId, Node, NodeId, Storage};
+use crate::tree::{Annotation, Assignment, BindingId, FunctionId, Key, Node, NodeId, Storage};
 
 #[derive(Default)]
 pub(super) struct Variables {
@@ -90,7 +90,7 @@ impl Lowerer<'_> {
         binding.writes.len() == 1 && !binding.is_called && !binding.is_examined
     }
 
-    fn stored(&mut self, node: NodeId, binding: BindingId) -> Values {
+    pub(super) fn stored(&mut self, node: NodeId, binding: BindingId) -> Values {
         let (linker, info) = (self.linker, &self.tree[binding]);
         match self.linker.binding_value(self.module.at(binding)) {
             Value::Nullish | Value::Number => return None,
@@ -112,7 +112,20 @@ impl Lowerer<'_> {
                 let (cell, field) = (self.holder(binding, slot), self.cell_field(binding));
                 Some(self.at(node).load(cell, field))
             }
-            Storage::Captured(slot) => Some(self.holder(binding, slot)),
+            Storage::Captured(slot) => {
+                // A closure that nobody is seen to call may still write to a module's object through an alias.
+                let alias = self.tree.only_value(binding).filter(|&value| self.is_shared_name(value));
+                let (held, aliased) = (self.holder(binding, slot), alias.and_then(|alias| self.lower(alias)));
+                self.join(Some(held), aliased)
+            }
+        }
+    }
+
+    fn is_shared_name(&self, node: NodeId) -> bool {
+        match self.tree[node] {
+            Node::Member(object, Key::Named(_)) => self.is_shared_name(object),
+            Node::Var(binding) => self.tree[binding].storage == Storage::Shared && !self.is_own(binding),
+            _ => matches!(self.tree[node], Node::Import(_)),
         }
     }
 

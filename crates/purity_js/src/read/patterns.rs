@@ -39,10 +39,10 @@ impl<'a> Reader<'a> {
                 }
             }
             BindingPattern::ArrayPattern(pattern) => {
-                let whole = self.keep(value, &mut parts);
+                let (whole, apart) = self.keep_apart(value, &mut parts);
                 for (index, element) in (0..=u16::MAX).zip(&pattern.elements) {
                     let Some(element) = element else { continue };
-                    let part = self.part_of(whole, Key::Index(index));
+                    let part = self.element_of(whole, &apart, index);
                     parts.push(self.bind(element, part));
                 }
                 if let Some(rest) = &pattern.rest {
@@ -64,12 +64,12 @@ impl<'a> Reader<'a> {
             return self.assign(target, value);
         }
         let mut parts = Vec::new();
-        let whole = self.keep(value, &mut parts);
+        let (whole, apart) = self.keep_apart(value, &mut parts);
         match target {
             AssignmentTarget::ArrayAssignmentTarget(pattern) => {
                 for (index, element) in (0..=u16::MAX).zip(&pattern.elements) {
                     let Some(element) = element else { continue };
-                    let part = self.part_of(whole, Key::Index(index));
+                    let part = self.element_of(whole, &apart, index);
                     parts.push(self.assign_or_default(element, part));
                 }
                 if let Some(rest) = &pattern.rest {
@@ -132,6 +132,27 @@ impl<'a> Reader<'a> {
         let Some(default) = default else { return value };
         let default = self.expression(default);
         self.add(Node::Or(value, default))
+    }
+
+    /// Keeps a value and, if it is written as a list, each of its elements, which an array would mix.
+    fn keep_apart(&mut self, value: NodeId, parts: &mut Vec<NodeId>) -> (BindingId, Vec<BindingId>) {
+        let elements = match &self.tree[value] {
+            Node::Array(elements) if elements.iter().all(|&it| !matches!(self.tree[it], Node::Spread(_))) => {
+                elements.clone()
+            }
+            _ => return (self.keep(value, parts), Vec::new()),
+        };
+        let apart: Vec<_> = elements.iter().map(|&element| self.keep(element, parts)).collect();
+        let again = apart.iter().map(|&element| self.var(element)).collect();
+        let whole = self.add(Node::Array(again));
+        (self.keep(whole, parts), apart)
+    }
+
+    fn element_of(&mut self, whole: BindingId, apart: &[BindingId], index: u16) -> NodeId {
+        match apart.get(usize::from(index)) {
+            Some(&element) => self.var(element),
+            None => self.part_of(whole, Key::Index(index)),
+        }
     }
 
     fn part_of(&mut self, whole: BindingId, key: Key) -> NodeId {

@@ -15,6 +15,9 @@ pub(crate) fn accessor(linker: &Linker, receiver: Receiver, field: Field, access
     let is_exact = matches!(receiver, Receiver::Exact(_));
     let glue = match (linker.symbols.find(ty), access) {
         (Some(Symbol::Shape(shape)), _) => return of_shape(linker, shape, is_exact, field, access),
+        (Some(Symbol::Function(_)), Access::Get) if field == Field::named("constructor") => {
+            Glue::Builtin(Name::new("Function"))
+        }
         (Some(Symbol::Function(function)), _) => {
             return of_shape(linker, function.module.at(function.get().statics?), true, field, access);
         }

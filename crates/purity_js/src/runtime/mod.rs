@@ -39,6 +39,7 @@ pub(crate) fn body(linker: &Linker, name: Name) -> Body {
         Symbol::Function(function) => lower::function(linker, function),
         Symbol::Detached(function) => lower::detached(linker, function),
         Symbol::Wrapped(holder) => lower::wrapped(linker, holder),
+        Symbol::Singleton(holder) => lower::singleton(linker, holder),
         Symbol::BareCall(call) => lower::bare_call(linker, call),
         Symbol::Glue(glue) => glue.body(linker, name),
         _ => Body::unreadable(name),

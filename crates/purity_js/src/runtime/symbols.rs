@@ -19,6 +19,8 @@ pub(crate) enum Symbol {
     Detached(In<FunctionId>),
     /// Calls the function that a binding holds.
     Wrapped(In<BindingId>),
+    /// Calls the public methods of the object that a binding holds, on that object.
+    Singleton(In<BindingId>),
     /// Makes one call of the source, on parameters.
     BareCall(In<NodeId>),
     Glue(Glue),

@@ -108,7 +108,7 @@ impl Builtins {
 
     /// Whether it is called in order to throw, at least sometimes.
     pub fn is_validator(&self, path: Name) -> bool {
-        self.has("validator", &path) || path.starts_with("node:assert")
+        self.has("validator", plain(&path)) || path.starts_with("node:assert")
     }
 
     /// Whether a call is pointless without its result, unless it has an effect.
