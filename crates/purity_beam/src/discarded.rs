@@ -105,10 +105,10 @@ fn erlang_call<'a>(statement: &'a Term<'a>, own: &'a str) -> Option<(Mfa<'a>, u3
 }
 
 /// Elixir turns some calls into Erlang's before it writes debug info.
-fn spelling(callee: Mfa, caller: &Unit) -> String {
+fn spelling(callee: Mfa, unit: &Unit) -> String {
     match (callee.module, callee.name) {
-        ("maps", "put" | "merge" | "keys" | "values") if caller.is_elixir => Mfa { module: "Elixir.Map", ..callee },
-        ("maps", "remove") if caller.is_elixir => Mfa { module: "Elixir.Map", name: "delete", ..callee },
+        ("maps", "put" | "merge" | "keys" | "values") if unit.is_elixir => Mfa { module: "Elixir.Map", ..callee },
+        ("maps", "remove") if unit.is_elixir => Mfa { module: "Elixir.Map", name: "delete", ..callee },
         _ => callee,
     }
     .label()
@@ -119,7 +119,12 @@ fn gives_a_value(beam: &Beam, callee: Mfa) -> bool {
     let converts = callee.module == "erlang" && callee.name.contains("_to_") || callee.name.starts_with("to_");
     // `Map.fetch!/2` is `:maps.get/2` by now.
     let fetches = (callee.module, callee.name, callee.arity) == ("maps", "get", 2);
-    if converts || fetches || VALIDATORS.iter().any(|word| callee.name.contains(word)) {
+    // These are called to run a stream, whose effects are not their own.
+    let drains = matches!(
+        (callee.module, callee.name),
+        ("Elixir.Stream", "run") | ("Elixir.Enum", "at" | "count" | "into" | "take")
+    );
+    if converts || fetches || drains || VALIDATORS.iter().any(|word| callee.name.contains(word)) {
         return false;
     }
     let Some(unit) = beam.library.unit(callee.module) else { return false };
@@ -141,8 +146,15 @@ fn gives_a_value(beam: &Beam, callee: Mfa) -> bool {
                 computes = true;
             }
             (Opcode::Badmatch, _) => raises = true,
-            (Opcode::PutTuple2 | Opcode::PutList | Opcode::PutMapAssoc | Opcode::PutMapExact, _)
-            | (Opcode::UpdateRecord | Opcode::BsCreateBin, _)
+            (
+                Opcode::PutTuple2
+                | Opcode::PutList
+                | Opcode::PutMapAssoc
+                | Opcode::PutMapExact
+                | Opcode::UpdateRecord
+                | Opcode::BsCreateBin,
+                _,
+            )
             | (Opcode::GcBif2, [Operand::Label(0), ..]) => computes = true,
             _ => {}
         });

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use purity_ir::{
-    Body, BodyKind, Builder, Claims, Class, Discarded, Dispatch, Entry, Frontend, Holds, Known, Language, Memo, Name,
-    Op, Program, Receiver, Skipped, Suggestion, Trust,
+    Body, BodyKind, Builder, Claims, Class, Discarded, Dispatch, Entry, Frontend, Holds, Known, Memo, Name, Op,
+    Program, Receiver, Skipped, Suggestion, Trust,
 };
 use rayon::prelude::*;
 
@@ -61,7 +61,7 @@ impl Beam {
             if let Some((unit, head)) = found {
                 builder.body.kind = BodyKind::Source;
                 builder.body.file = Some(unit.source_of(head, &self.library));
-                builder.line = head.location.map_or(0, |location| location.line);
+                builder.line = unit.line_of(head, &self.library);
             }
             let arguments: Vec<_> =
                 (1..u16::try_from(function.arity).ok()?).map(|index| builder.param(index)).collect();
@@ -86,19 +86,8 @@ impl Beam {
         model
     }
 
-    pub(crate) fn language(&self, unit: &Unit) -> Language {
-        let is_gleam = || unit.module.compiled_from.as_deref().is_some_and(|path| path.contains("_gleam_artefacts"));
-        match unit.source(&self.library).rsplit('.').next() {
-            _ if unit.is_elixir => Language::Elixir,
-            Some("gleam") => Language::Gleam,
-            _ if is_gleam() => Language::Gleam,
-            _ => Language::Erlang,
-        }
-    }
-
     pub(crate) fn entries_of(&self, unit: &Unit) -> Vec<Entry> {
-        let (module, language, source) =
-            (module_label(&unit.name).into(), self.language(unit), unit.source(&self.library));
+        let (module, language, source) = (module_label(&unit.name).into(), unit.language(), unit.source(&self.library));
         let entries = unit.written().map(|(function, head)| Entry {
             function,
             id: unit.mfa(head).label(),
@@ -107,7 +96,7 @@ impl Beam {
             language,
             public: head.exported,
             file: Some(unit.source_of(head, &self.library)),
-            line: head.location.map_or(0, |location| location.line),
+            line: unit.line_of(head, &self.library),
         });
         let mut entries: Vec<_> = entries.collect();
         entries.sort_by_key(|entry| (entry.file != Some(source), entry.file, entry.line));
@@ -168,7 +157,7 @@ impl Frontend for Beam {
             claims::out_of_date(self).into_iter().map(|it| format!("{} {}", it.id, it.reason)).collect();
         let missing = self.missing.lock().expect("no holder panics");
         if !missing.is_empty() {
-            let mut names = Vec::from_iter(missing.iter().take(NAMED_IN_WARNING).cloned());
+            let mut names: Vec<_> = missing.iter().take(NAMED_IN_WARNING).cloned().collect();
             names.extend((missing.len() > names.len()).then(|| format!("and {} more", missing.len() - names.len())));
             let needs_elixir = self.library.project().iter().any(|unit| unit.is_elixir);
             let cure = if !self.library.contains("lists") {

@@ -79,8 +79,8 @@ impl Knowledge {
     }
 
     /// The model that replaces a callee in one module only.
-    pub fn at_call_site(&self, caller: &str, callee: Mfa) -> Option<Name> {
-        self.owners.contains(caller).then(|| self.helper(caller, &format!("{}:{}", callee.module, callee.name)))?
+    pub fn at_call_site(&self, site: &str, callee: Mfa) -> Option<Name> {
+        self.owners.contains(site).then(|| self.helper(site, &format!("{}:{}", callee.module, callee.name)))?
     }
 
     /// The name of the model `OWNER~SUBJECT`, if there is one. These are glue: no program can name them.

@@ -22,10 +22,15 @@ impl<'a> Mfa<'a> {
         Name::from(self.to_string())
     }
 
-    /// As its language spells it. A function that the compiler split off goes by its owner's name.
-    pub fn label(self) -> String {
+    /// The function that this is part of, if a compiler split it off.
+    pub fn owner(self) -> Self {
         let (name, arity) = owner(self.name).unwrap_or((self.name, self.arity));
-        let name = name.split_once(" (overridable ").map_or(name, |(name, _)| name);
+        Self { name: name.split_once(" (overridable ").map_or(name, |(name, _)| name), arity, ..self }
+    }
+
+    /// Its owner, as the language spells it.
+    pub fn label(self) -> String {
+        let Self { name, arity, .. } = self.owner();
         match self.module.strip_prefix("Elixir.") {
             Some(module) => format!("{module}.{name}/{arity}"),
             None => format!("{}:{name}/{arity}", self.module),

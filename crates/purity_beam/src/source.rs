@@ -19,6 +19,13 @@ impl Source {
         Self { text, starts, heads }
     }
 
+    /// The line of Gleam's `fn name(`.
+    pub fn gleam_head(&self, name: &str) -> Option<u32> {
+        let head = format!("fn {name}(");
+        let mut lines = (1..).zip(self.text.lines());
+        lines.find(|(_, line)| line.trim_start_matches("pub ").starts_with(&head)).map(|(number, _)| number)
+    }
+
     /// The first line from `from` on, within the same function, whose code has `word` and then one of `followers`.
     pub fn seek(&self, from: u32, word: &str, followers: &[char]) -> Option<u32> {
         let end = self.heads.get(self.heads.partition_point(|&head| head <= from)).copied().unwrap_or(u32::MAX);

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use purity_ir::{Field, Name};
+use purity_ir::{Field, Language, Name};
 use rustc_hash::FxHashMap;
 
 use crate::format::{Function, Module, Operand};
@@ -17,6 +17,8 @@ pub(crate) struct Unit {
     pub beam: usize,
     pub tier: Tier,
     pub is_elixir: bool,
+    /// Its line table counts the lines of the Erlang that Gleam wrote, from a point in the Gleam source.
+    pub is_from_gleam: bool,
     /// It loads native code and does not say for which functions, so any of them may be replaced.
     pub has_undeclared_nifs: bool,
     /// The IR's name for each function.
@@ -63,6 +65,7 @@ impl Unit {
             beam,
             tier,
             is_elixir: module.interface.has_export("__info__", 1),
+            is_from_gleam: module.lines.files.iter().any(|file| has_extension(file, "gleam")),
             has_undeclared_nifs: loads_nifs && !module.functions.iter().any(|function| function.native),
             by_name: function_names.iter().copied().zip(0..).collect(),
             function_names,
@@ -74,6 +77,17 @@ impl Unit {
             callbacks: OnceLock::new(),
             text: OnceLock::new(),
             module,
+        }
+    }
+
+    pub fn language(&self) -> Language {
+        let is_gleams = self.module.compiled_from.as_deref().is_some_and(|path| path.contains("_gleam_artefacts"));
+        if self.is_elixir {
+            Language::Elixir
+        } else if self.is_from_gleam || is_gleams {
+            Language::Gleam
+        } else {
+            Language::Erlang
         }
     }
 
@@ -115,11 +129,16 @@ impl Unit {
         let files = &self.module.lines.files;
         let base = |path: &'_ str| path.rsplit(['/', '\\']).next().map(str::to_owned);
         let compiled = self.module.compiled_from.as_deref().and_then(base);
-        let has_extension = |path: &str, wanted| path.rsplit('.').next() == Some(wanted);
         let index = (files.iter().position(|file| has_extension(file, "gleam")))
             .or_else(|| files.iter().position(|file| base(file) == compiled))
             .or_else(|| files.iter().position(|file| self.is_elixir || has_extension(file, "erl")));
         self.file(index.and_then(|index| u32::try_from(index + 1).ok()).unwrap_or(0), library)
+    }
+
+    /// The line that a function starts on, or 0.
+    pub fn line_of(&self, function: &Function, library: &Library) -> u32 {
+        let in_source = || self.text_of(function, library)?.gleam_head(self.mfa(function).owner().name);
+        (self.is_from_gleam.then(in_source).flatten()).or(function.location.map(|location| location.line)).unwrap_or(0)
     }
 
     /// The text that a function of the project was written in. Other code is not worth the reading.
@@ -171,4 +190,8 @@ impl Unit {
             callbacks
         })
     }
+}
+
+fn has_extension(path: &str, extension: &str) -> bool {
+    path.rsplit('.').next() == Some(extension)
 }

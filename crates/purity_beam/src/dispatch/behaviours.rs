@@ -48,8 +48,8 @@ impl Index {
             }
         }
         let attributes = interface.attributes();
-        let declared = attributes.iter().flat_map(|it| it.values("behaviour").chain(it.values("behavior")));
-        let declares = declared.flat_map(Term::list).filter_map(Term::atom).map(Name::new).collect();
+        let lists = attributes.iter().flat_map(|it| it.values("behaviour").chain(it.values("behavior")));
+        let declares = lists.flat_map(Term::list).filter_map(Term::atom).map(Name::new).collect();
         let is_struct = interface.has_export("__struct__", 0);
         self.modules.push(Exporter { name: interface.name().into(), tier, is_struct, declares });
     }

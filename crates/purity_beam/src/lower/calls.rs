@@ -49,12 +49,12 @@ pub(crate) enum Special {
 }
 
 impl Callee {
-    fn resolve(beam: &Beam, caller: &Unit, callee: Mfa) -> Self {
+    fn resolve(beam: &Beam, unit: &Unit, callee: Mfa) -> Self {
         let function = callee.intern();
         if beam.knowledge.is_configured(callee) {
             return Self::Function(function);
         }
-        if let Some(model) = beam.knowledge.at_call_site(&caller.name, callee) {
+        if let Some(model) = beam.knowledge.at_call_site(&unit.name, callee) {
             return Self::Function(model);
         }
         let special = match (callee.module, callee.name, callee.arity) {
@@ -75,7 +75,7 @@ impl Callee {
             ("elixir_erl_pass", "no_parens_remote", 2) => Special::Dot,
             ("Elixir.IO", "warn", 1) => Special::Warn,
             // A derived `Inspect` asks its struct for the fields.
-            (_, "__info__", 1) if caller.name.starts_with("Elixir.Inspect.") => return Self::Constant(COMMON.names),
+            (_, "__info__", 1) if unit.name.starts_with("Elixir.Inspect.") => return Self::Constant(COMMON.names),
             _ if beam.is_protocol_function(callee) => return Self::Protocol(function),
             _ => return beam.knowledge.constant_result(callee).map_or(Self::Function(function), Self::Constant),
         };
@@ -242,7 +242,7 @@ impl Lowering<'_> {
     /// The `exception/1` that `defexception` writes, which warns about fields that the exception lacks.
     fn is_stock_exception(&self) -> bool {
         const WARNING: &[u8] = b"the following fields are unknown when raising";
-        self.unit.mfa(self.function).label().ends_with(".exception/1")
+        self.unit.mfa(self.function).owner().name == "exception"
             && self.unit.module.strings.windows(WARNING.len()).any(|text| text == WARNING)
     }
 

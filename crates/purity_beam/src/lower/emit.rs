@@ -117,16 +117,14 @@ impl<'a> Emitter<'a> {
     fn sequence(&mut self, parts: Parts) -> SmallVec<[Var; 8]> {
         let lowering = self.lowering;
         let mut follows_module = false;
-        let variable = |&value: &Value| match *lowering.graph.node(value) {
-            Node::Atom(index) => {
-                let ty = lowering.type_of_atom(index);
-                let is_name = std::mem::replace(&mut follows_module, ty.starts_with(':')) && ty == COMMON.name;
-                self.constant(if is_name { function_name_type(lowering.unit.module.atom(index)) } else { ty })
-            }
-            _ => {
+        let variable = |&value: &Value| {
+            let Node::Atom(index) = *lowering.graph.node(value) else {
                 follows_module = false;
-                self.variable(value)
-            }
+                return self.variable(value);
+            };
+            let ty = lowering.type_of_atom(index);
+            let is_name = std::mem::replace(&mut follows_module, ty.starts_with(':')) && ty == COMMON.name;
+            self.constant(if is_name { function_name_type(lowering.unit.module.atom(index)) } else { ty })
         };
         lowering.graph.parts[parts].iter().map(variable).collect()
     }

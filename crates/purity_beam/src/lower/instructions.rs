@@ -43,15 +43,27 @@ impl Lowering<'_> {
             Op::MakeFun2 | Op::MakeFun3 => self.make_fun(operands)?,
             Op::Return => self.leave(),
 
-            Op::GetList | Op::GetHd | Op::GetTl | Op::GetTupleElement | Op::GetMapElements => {
+            Op::GetList
+            | Op::GetHd
+            | Op::GetTl
+            | Op::GetTupleElement
+            | Op::GetMapElements
+            | Op::GetRecordElements
+            | Op::GetRecordField => {
                 self.take_apart(opcode, operands)?;
             }
-            Op::GetRecordElements | Op::GetRecordField => self.take_apart(opcode, operands)?,
-            Op::PutList | Op::PutTuple2 | Op::SetTupleElement | Op::UpdateRecord => self.build(opcode, operands)?,
-            Op::PutMapAssoc | Op::PutMapExact | Op::PutRecord => self.build(opcode, operands)?,
+            Op::PutList
+            | Op::PutTuple2
+            | Op::SetTupleElement
+            | Op::UpdateRecord
+            | Op::PutMapAssoc
+            | Op::PutMapExact
+            | Op::PutRecord => self.build(opcode, operands)?,
 
             Op::Jump | Op::LoopRecEnd | Op::SelectTupleArity => {
-                operands.iter().for_each(|&target| self.branch(target));
+                for &target in operands {
+                    self.branch(target);
+                }
                 self.registers.reachable = false;
             }
             Op::SelectVal => self.select(operands)?,
@@ -229,7 +241,7 @@ impl Lowering<'_> {
             }
             (Op::GetRecordField, &[fail, record, _, name, to]) => self.get_fields(fail, record, &[name, to]),
             (Op::GetMapElements | Op::GetRecordElements, &[fail, map, ref pairs @ ..]) => {
-                self.get_fields(fail, map, pairs)
+                self.get_fields(fail, map, pairs);
             }
             _ => return None,
         }

@@ -48,7 +48,7 @@ pub(crate) fn lower(beam: &Beam, unit: &Unit, function: &Function, captures: u32
     };
     let mut builder = Builder::new(label, BodyKind::Source);
     builder.body.file = Some(unit.source_of(function, &beam.library));
-    builder.line = function.location.map_or(0, |location| location.line);
+    builder.line = unit.line_of(function, &beam.library);
     // Native code may take the place of the body, or fail to load and leave it to run.
     if function.native || unit.has_undeclared_nifs {
         let result = builder.lose(Class::Unknown, Some(label));
@@ -77,7 +77,7 @@ impl<'a> Lowering<'a> {
             registers: Registers::new(x_count, y_count),
             constants: FxHashMap::default(),
             found_line: None,
-            line: function.location.map_or(0, |location| location.line),
+            line: unit.line_of(function, &beam.library),
         };
         lowering.receive_arguments(u16::try_from(captures).ok()?)?;
         let mut instructions = unit.module.instructions(function);
@@ -116,6 +116,7 @@ impl<'a> Lowering<'a> {
     fn move_to_line(&mut self, index: u32) {
         if let (Some(here), Some(head)) = (self.unit.module.lines.get(index), self.function.location)
             && here.file == head.file
+            && !self.unit.is_from_gleam
         {
             self.line = here.line;
         }

@@ -121,7 +121,9 @@ impl Store {
                 names.sort();
                 let archive = archive.map(Mutex::new).map_err(|error| error.to_string());
                 self.folders.push(Folder { path: path.to_owned(), app: None, archive: Some(archive) });
-                names.into_iter().for_each(|name| self.list(folder, name, tier));
+                for name in names {
+                    self.list(folder, name, tier);
+                }
             }
             _ => {}
         }

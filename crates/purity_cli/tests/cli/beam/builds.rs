@@ -8,7 +8,7 @@ use purity_test::Workspace;
 use super::{report, tool, verdicts};
 use crate::workspace;
 
-pub(super) fn mix_exs(name: &str, settings: &str) -> String {
+fn mix_exs(name: &str, settings: &str) -> String {
     format!(
         "defmodule {name}.MixProject do\n  use Mix.Project\n  def project, do: [version: \"1.0.0\", {settings}]\nend\n"
     )
@@ -101,11 +101,11 @@ fn a_gleam_build_is_found() {
     assert!(project.run(&[]).stderr.contains("run `gleam build`"));
     project.write(
         generated,
-        "-module(shop@cart).\n-export([double/1]).\n-file(\"src/shop/cart.gleam\", 0).\ndouble(X) -> X * 2.\n",
+        "-module(shop@cart).\n-export([double/1]).\n-file(\"src/shop/cart.gleam\", 2).\ndouble(X) -> X * 2.\n",
     );
     project.write("build/dev/erlang/shop/ebin/shop.app", "");
     tool(&project, &format!("erlc -o build/dev/erlang/shop/ebin {generated}"));
     let function = &report(&project, &[]).json()["functions"][0];
-    assert_eq!(function["id"], "shop@cart:double/1");
+    assert_eq!((&function["id"], &function["line"]), (&"shop@cart:double/1".into(), &1.into()));
     assert_eq!((&function["language"], &function["file"]), (&"gleam".into(), &"src/shop/cart.gleam".into()));
 }

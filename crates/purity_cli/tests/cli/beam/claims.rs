@@ -94,6 +94,7 @@ fn a_discarded_result_is_a_warning_unless_the_call_is_there_to_throw() {
           def on_purpose(text), do: (_ = String.trim(text); text)
           def validated(map), do: (Map.fetch!(map, :a); positive(map.a); map)
           def tried(text), do: (try do: (String.trim(text); :ok), rescue: (_ -> :error))
+          def drained(stream), do: (Stream.run(stream); :ok)
           def printed(text), do: (IO.puts(text); text)
           defp pair(n), do: {n, n}
           defp positive(n), do: if(n > 0, do: {:ok, n}, else: throw(:negative))
