@@ -35,6 +35,9 @@ pub const CONDEMNED_SKETCH_FACTS: usize = 24;
 /// Changes to the summary of a job that is known to be impure, before it is abandoned.
 pub const CONDEMNED_CHANGES: u16 = 4;
 
+/// Sends that the outline of abandoned code keeps.
+pub const OUTLINE_SENDS: usize = 24;
+
 pub struct Limits {
     /// Paths of two or more fields from one parameter, before that parameter's paths get shorter.
     pub long_paths: u16,
@@ -57,7 +60,7 @@ impl Limits {
             (Aspect::Actions, Level::Fine) => (12, 12, 48, 1500, 12, 5),
             (Aspect::Actions, Level::Shallow) => (0, 0, 48, 2000, 20, 5),
             (Aspect::Whole, Level::Fine) => (32, 20, 96, 4000, 40, 10),
-            (Aspect::Whole, Level::Shallow) => (0, 0, 64, 4000, 40, 6),
+            (Aspect::Whole, Level::Shallow | Level::Abandoned) => (0, 0, 64, 4000, 40, 6),
             (_, Level::Flat | Level::Abandoned) => (0, 0, 64, 20_000, 100, 100),
         };
         Self { long_paths, fresh_objects, facts, steps: steps + steps_each * instructions, changes }

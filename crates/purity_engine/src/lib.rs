@@ -12,6 +12,7 @@ mod fixpoint;
 mod job;
 mod node;
 mod order;
+mod outline;
 mod queries;
 mod shared;
 mod solver;

@@ -38,39 +38,6 @@ pub fn widen<'a>(parts: impl IntoIterator<Item = Part<'a>>, widening: Widening, 
     whole.seal(nodes)
 }
 
-/// All that is kept of abandoned code: which parameters and globals it writes, and which globals it returns.
-pub fn outline<'a>(parts: impl IntoIterator<Item = Part<'a>>, queries: &Queries<'_>) -> Summary {
-    let mut nodes = Nodes::default();
-    let untracked = Values::from_slice(&[nodes.intern(Node::Untracked)]);
-    let mut whole =
-        Summary { returns: untracked.clone(), throws: untracked.clone(), is_lost: true, ..Summary::default() };
-    for Part { summary, first_parameter, job } in parts {
-        let shared =
-            summary.returns.iter().map(|&value| summary.node(value)).filter(|node| matches!(node, Node::Shared { .. }));
-        whole.returns.extend(shared.take(budget::FLAT_FIELDS).map(|node| nodes.intern(node)));
-        for write in &summary.writes {
-            let mut object = nodes.intern(match summary.root(write.object) {
-                Node::Param(index) => Node::Param(index + first_parameter),
-                Node::Rest(index) => Node::Rest(index + first_parameter),
-                shared @ Node::Shared { .. } => shared,
-                _ => continue,
-            });
-            if matches!(summary.node(write.object), Node::Load(..)) {
-                object = nodes.intern(Node::Load(object, Field::Deep));
-            }
-            let values = if write.values.is_empty() { Values::new() } else { untracked.clone() };
-            whole.writes.push(Write {
-                object,
-                field: write.field,
-                values,
-                id: 0,
-                provenance: write.provenance_via(job),
-            });
-        }
-    }
-    widen([Part::of(&whole.seal(nodes))], Widening::Flat, queries)
-}
-
 impl<'a> Part<'a> {
     pub fn of(summary: &'a Summary) -> Self {
         Self { summary, first_parameter: 0, job: None }

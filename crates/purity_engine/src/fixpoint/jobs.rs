@@ -17,6 +17,8 @@ pub struct State {
     pub dependencies: Vec<JobId>,
     pub dependents: Vec<JobId>,
     pub is_stale: bool,
+    /// Stale but abandoned. It is solved again only when all else has settled, to find its last writes.
+    pub is_behind: bool,
     /// It has, or calls something that has, an effect that settles its callers' verdicts.
     pub is_condemned: bool,
     /// Of its summary, at the present coarseness.
@@ -80,6 +82,7 @@ impl Jobs {
                 dependencies,
                 dependents,
                 is_stale: true,
+                is_behind: false,
                 is_condemned: false,
                 changes: 0,
             });

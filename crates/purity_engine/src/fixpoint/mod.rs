@@ -39,7 +39,7 @@ impl<'p> Fixpoint<'p> {
             let stale: Vec<_> = (0..fixpoint.jobs.len()).filter(|&id| fixpoint.jobs[id].is_stale).collect();
             if !stale.is_empty() {
                 fixpoint.pass(&stale, progress);
-            } else if !fixpoint.close_roots() {
+            } else if !fixpoint.close_roots() && !fixpoint.catch_up() {
                 return fixpoint;
             }
         }
@@ -64,6 +64,17 @@ impl<'p> Fixpoint<'p> {
             !is_open
         });
         self.jobs.len() > before
+    }
+
+    /// Makes stale the jobs that are behind, and says whether any were.
+    fn catch_up(&mut self) -> bool {
+        let mut any = false;
+        for id in 0..self.jobs.len() {
+            let state = &mut self.jobs[id];
+            state.is_stale = std::mem::take(&mut state.is_behind);
+            any |= state.is_stale;
+        }
+        any
     }
 
     /// Loads all that new jobs call directly, so that most dependencies are known before solving.
@@ -140,8 +151,10 @@ impl<'p> Fixpoint<'p> {
                 }
             }
             for id in stale {
-                if !self.jobs[id].is_stale && !self.jobs[id].is_abandoned() {
-                    self.jobs[id].is_stale = true;
+                let state = &mut self.jobs[id];
+                if state.is_abandoned() {
+                    state.is_behind |= state.job.aspect == Aspect::Whole;
+                } else if !std::mem::replace(&mut state.is_stale, true) {
                     plan.note_stale(id);
                 }
             }

@@ -8,9 +8,10 @@ use super::heap::OldWrite;
 use crate::budget::{self, Level, Widening};
 use crate::job::{Aspect, Needs, Origin, Solution};
 use crate::node::{Node, NodeId, Nodes};
+use crate::outline::outline;
 use crate::shared::{Cell, Stored};
 use crate::summary::{Content, Deferred, Read, Summary, Values, Write};
-use crate::widen::{Part, outline, widen};
+use crate::widen::{Part, widen};
 
 impl Solver<'_> {
     /// None when no widening brings it within the budget.
@@ -55,7 +56,11 @@ impl Solver<'_> {
         let line =
             self.body.instructions.iter().map(|instruction| instruction.line).find(|&line| line > 0).unwrap_or(0);
         self.leaf(Class::Unknown, Mode::Both, line, Origin::OverBudget);
-        let summary = outline([Part::of(&Exporter::new(&self).export_outline())], self.world.queries);
+        // Taking in the last outline means that it only grows, and so soon settles.
+        let last = self.world.jobs.latest(self.job).filter(|(_, last)| last.precision.level == Level::Abandoned);
+        let found = Exporter::new(&self).export_outline();
+        let summary =
+            outline(last.map(|(_, last)| &last.summary).into_iter().chain([&found]).map(Part::of), self.world.queries);
         self.finish(summary)
     }
 
@@ -67,7 +72,9 @@ impl Solver<'_> {
         self.publish_late_writes();
         self.needs.globals.sort_unstable();
         self.needs.globals.dedup();
-        let is_open = !summary.deferred.is_empty()
+        // A summary may be too large for callers although the body itself can be judged.
+        let is_open = self.precision.level == Level::Abandoned && !self.is_condemned
+            || !summary.deferred.is_empty()
             || summary.writes.iter().any(|write| !matches!(summary.root(write.object), Node::Param(_) | Node::Rest(_)))
             || matches!(self.body.role, Role::Constructor { .. });
         let solution = Solution {
@@ -194,8 +201,8 @@ impl<'s, 'a> Exporter<'s, 'a> {
 
     /// Just what [`outline`] looks at.
     fn export_outline(mut self) -> Summary {
-        let summary =
-            Summary { writes: self.writes(), returns: self.values(self.solver.returned), ..Summary::default() };
+        let (writes, deferred, returns) = (self.writes(), self.deferred(), self.values(self.solver.returned));
+        let summary = Summary { writes, deferred, returns, ..Summary::default() };
         summary.seal(self.nodes)
     }
 

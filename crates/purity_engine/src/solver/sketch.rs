@@ -10,9 +10,10 @@ use super::World;
 use crate::budget::{self, Level, Precision, Widening};
 use crate::effects::Effects;
 use crate::job::{Job, Leaf, Needs, Origin, Solution, Task};
+use crate::outline::outline;
 use crate::queries::Route;
 use crate::summary::Summary;
-use crate::widen::{Part, outline, widen};
+use crate::widen::{Part, widen};
 
 pub fn of_targets(world: World<'_>, job: Job, route: &'static Route, mut precision: Precision) -> (Solution, Needs) {
     let mut needs = Needs::default();

@@ -214,3 +214,17 @@ fn witnesses_are_shortest_and_name_what_is_written() {
     assert_eq!(witness(Class::Io), (vec!["top", "near"], "puts".to_owned()));
     assert_eq!(witness(Class::Mutation), (vec!["top", "relay", "push"], "writes argument 2.lines[]".to_owned()));
 }
+
+#[test]
+fn a_send_with_many_targets_still_writes_and_calls_back() {
+    let quiet: Vec<_> = (0..12).map(|n| format!("T{n}.visit T{n}.size = return $0.left")).collect();
+    check(&format!(
+        "{}
+Counter.visit = store $0.left.count; send call($1)
+Printer.call = changes io
+size = send size($0)                        # want pure
+visit = send visit($0, $1)                  # want impure mutation
+print = send visit($0, new Printer)         # want impure io mutation",
+        quiet.join("\n")
+    ));
+}

@@ -159,24 +159,32 @@ impl<'a> Machine<'a> {
         }
     }
 
+    fn parts(&self, object: usize) -> Vec<Value> {
+        self.heap[object]
+            .fields
+            .iter()
+            .filter(|(field, _)| field.overlaps(Field::Deep))
+            .map(|(_, value)| *value)
+            .collect()
+    }
+
     fn load(&mut self, mut object: usize, field: Field) -> Value {
         if field == Field::Deep {
-            while let Some(Some(inner)) =
-                self.rng.choice(self.heap[object].fields.values().copied()).filter(|_| self.rng.bool())
-            {
+            while let Some(Some(inner)) = self.rng.choice(self.parts(object)).filter(|_| self.rng.bool()) {
                 object = inner;
             }
             return Some(object);
         }
-        let field = self.concrete(field);
+        let (asked, field) = (field, self.concrete(field));
         if self.state.contains(&(object, field)) {
             self.observed.classes.insert(Class::MutableState);
         }
         let fields = &self.heap[object].fields;
+        let inherited = fields.iter().find(|(link, _)| link.passes_on(asked)).and_then(|(_, base)| *base);
         fields
             .get(&field)
             .copied()
-            .unwrap_or_else(|| self.load(self.heap[object].fields.get(&Field::Base).copied()??, field))
+            .unwrap_or_else(|| self.load(inherited?, if asked == Field::Any { asked } else { field }))
     }
 
     fn store(&mut self, object: usize, field: Field, value: Value) {

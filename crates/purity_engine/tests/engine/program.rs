@@ -7,6 +7,9 @@
 use purity_engine::{Analysis, Progress, analyse};
 use purity_ir::{Body, BodyKind, Dispatch, Models, Name, Program, Receiver, Role, Target};
 
+/// The supertype of all but closures.
+const ANY: &str = "Any";
+
 pub struct TextProgram<'a> {
     models: Models<'a>,
     pub functions: Vec<Name>,
@@ -47,6 +50,7 @@ impl Program for TextProgram<'_> {
 
     fn dispatch(&self, receiver: Receiver, selector: Name) -> Dispatch {
         match receiver {
+            Receiver::Declared(Some(ty)) if &*ty == ANY => self.dispatch(Receiver::Declared(None), selector),
             Receiver::Exact(ty) | Receiver::Declared(Some(ty)) => {
                 Dispatch::settled(self.member(ty, &selector).map(Target::method))
             }
@@ -61,9 +65,13 @@ impl Program for TextProgram<'_> {
 
     fn narrow(&self, value: Receiver, to: Name) -> Option<Name> {
         match value {
-            Receiver::Exact(ty) | Receiver::Declared(Some(ty)) if ty != to => None,
+            Receiver::Exact(ty) | Receiver::Declared(Some(ty)) if ty != to && &*ty != ANY => None,
             _ => Some(to),
         }
+    }
+
+    fn supertype(&self, exact: Name) -> Option<Name> {
+        self.member(exact, "call").is_none().then(|| ANY.into())
     }
 
     fn initialiser(&self, global: Name) -> Option<Name> {

@@ -12,18 +12,29 @@ const FUNCTIONS: [&str; 8] = ["f", "g", "h", "k", "A.m", "B.m", "C.call", "D.cal
 /// Closures with an effect each, which shows exactly where they were called.
 const PROBES: [(&str, &str); 4] = [("P", "network"), ("Q", "random"), ("R", "port"), ("S", "message")];
 
+const WIDE: [&str; 10] = ["A", "B", "E", "F", "H", "I", "J", "K", "L", "M"];
+
 struct Generator {
     rng: Rng,
     is_immutable: bool,
+    /// Has sends with many targets, and bodies that are likely to go over budget.
+    is_heavy: bool,
 }
 
 impl Generator {
+    fn new(seed: u64, is_immutable: bool) -> Self {
+        Self { rng: Rng::with_seed(seed), is_immutable, is_heavy: seed % 2 == 1 }
+    }
+
     fn pick(&mut self, options: &[&'static str]) -> &'static str {
         options[self.rng.usize(..options.len())]
     }
 
     fn program(&mut self) -> String {
         let mut lines: Vec<_> = FUNCTIONS.iter().map(|name| format!("{name} = {}", self.body())).collect();
+        if self.is_heavy {
+            lines.extend(WIDE.map(|ty| format!("{ty}.w = x = nothing; y = nothing; {}", self.statement())));
+        }
         lines.extend(PROBES.map(|(ty, class)| format!("{ty}.call = changes {class}")));
         if !self.is_immutable {
             lines.push(format!(
@@ -36,7 +47,8 @@ impl Generator {
     }
 
     fn body(&mut self) -> String {
-        let statements: Vec<_> = (0..self.rng.u8(2..6)).map(|_| self.statement()).collect();
+        let statements: Vec<_> =
+            (0..self.rng.u8(2..if self.is_heavy { 9 } else { 6 })).map(|_| self.statement()).collect();
         format!("x = nothing; y = nothing; {}", statements.join("; "))
     }
 
@@ -65,7 +77,9 @@ impl Generator {
             }
             5..=10 => self.object(below),
             11..=14 => format!("call {}({})", self.pick(&FUNCTIONS[..4]), self.arguments(below)),
-            15..=18 => format!("send {}({}, {})", self.pick(&["m", "call"]), self.value(below), self.arguments(below)),
+            15..=18 => {
+                format!("send {}({}, {})", self.pick(&["m", "call", "w"]), self.value(below), self.arguments(below))
+            }
             19 => format!("cast {}({})", self.pick(&["A", "B"]), self.value(below)),
             22..=29 => self.probe(),
             20 => "catch".to_owned(),
@@ -81,7 +95,7 @@ impl Generator {
     fn object(&mut self, depth: u8) -> String {
         let keyword = if self.is_immutable { "frozen" } else { "new" };
         let (ty, first, second) =
-            (self.pick(&["A", "B", "C", "D"]), self.pick(&["a", "@0"]), self.pick(&["b", "[]", "^"]));
+            (self.pick(&["A", "B", "C", "D"]), self.pick(&["a", "@0"]), self.pick(&["b", "[]", "^", "^^"]));
         let held = if self.rng.bool() { self.probe() } else { self.value(depth) };
         format!("{keyword} {ty} {{{first}: {held}, {second}: {}}}", self.value(0))
     }
@@ -93,7 +107,7 @@ impl Generator {
 
 /// Gives how many functions were seen to have an effect, and how many were judged harmless.
 fn cross_examine(seed: u64, is_immutable: bool) -> (usize, usize) {
-    let text = Generator { rng: Rng::with_seed(seed), is_immutable }.program();
+    let text = Generator::new(seed, is_immutable).program();
     let program = if is_immutable { TextProgram::immutable(&text) } else { TextProgram::new(&text) };
     let analysis = program.analyse();
     let mut machine = Machine::start(&program, seed);
@@ -124,7 +138,7 @@ fn cross_examine(seed: u64, is_immutable: bool) -> (usize, usize) {
 }
 
 fn cross_examine_many(is_immutable: bool) {
-    let programs = std::env::var("PURITY_PROGRAMS").map_or(400, |count| count.parse().unwrap());
+    let programs = std::env::var("PURITY_PROGRAMS").map_or(300, |count| count.parse().unwrap());
     let counts = (0..programs).map(|seed| cross_examine(seed, is_immutable));
     let (effectful, harmless) = counts.fold((0, 0), |sum, count| (sum.0 + count.0, sum.1 + count.1));
     assert!(
@@ -146,7 +160,7 @@ fn no_effect_is_missed_with_immutable_data() {
 #[test]
 fn threads_do_not_change_the_result() {
     for seed in 0..30 {
-        let text = Generator { rng: Rng::with_seed(seed), is_immutable: false }.program();
+        let text = Generator::new(seed, false).program();
         let program = TextProgram::new(&text);
         let dump = |threads| {
             rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| program.analyse().dump(""))
@@ -158,7 +172,7 @@ fn threads_do_not_change_the_result() {
 #[test]
 fn a_printed_body_reads_back_with_the_same_verdict() {
     for seed in 0..50 {
-        let text = Generator { rng: Rng::with_seed(seed), is_immutable: true }.program();
+        let text = Generator::new(seed, true).program();
         let program = TextProgram::immutable(&text);
         let printed = program
             .functions
@@ -179,7 +193,7 @@ fn a_printed_body_reads_back_with_the_same_verdict() {
 fn damaged_text_is_an_error_or_a_body_and_never_a_panic() {
     let mut refused = 0;
     for seed in 0..500 {
-        let mut generator = Generator { rng: Rng::with_seed(seed), is_immutable: false };
+        let mut generator = Generator::new(seed, false);
         let mut text = generator.program();
         let at = generator.rng.usize(..text.len());
         text.replace_range(at..=at, generator.pick(&["", "(", "`", "é", "\n", "\"", "$", " = "]));

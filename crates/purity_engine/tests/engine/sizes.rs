@@ -40,3 +40,21 @@ fn a_body_past_every_budget_is_unknown_and_says_so() {
         "huge, which is too complex to follow"
     );
 }
+
+#[test]
+fn a_global_that_abandoned_code_writes_is_still_state() {
+    let sends: Vec<_> = (0..2000).map(|n| format!("send m{n}($0.part)")).collect();
+    let text = format!(
+        "G.init = store (global G).seen, new List; store (global G).kept, new List
+List.push = store $0.[]
+huge = changes io; send push($1); {}
+caller = call huge($0, (global G).seen)
+seen = (global G).seen.[]
+kept = (global G).kept.[]",
+        sends.join("; ")
+    );
+    let program = TextProgram::new(&text);
+    let analysis = program.analyse();
+    assert!(analysis.facts("caller".into()).classes.contains(&Class::Unknown));
+    assert_eq!(["seen", "kept"].map(|name| analysis.facts(name.into()).verdict), [Verdict::Impure, Verdict::Pure]);
+}
