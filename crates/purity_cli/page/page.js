@@ -1,4 +1,5 @@
 // The map of a project. Names reach the page only as text nodes and attribute values, never as markup.
+/* global document, Option, ResizeObserver */
 
 /**
  * Numbers other than lines and counts are indexes into `strings`, or for chains into `links`.
@@ -21,7 +22,18 @@ const [strings, links, rows, chokepoints] = JSON.parse(byId('data').textContent)
 
 const functions = rows.map(([module, member, verdict, isPublic, file, line, conditions, assumes, effects]) => {
   const name = `${strings[module]} ${member}`;
-  return { module: strings[module], name, key: searchKey(name), verdict, isPublic, file, line, conditions, assumes, effects };
+  return {
+    module: strings[module],
+    name,
+    key: searchKey(name),
+    verdict,
+    isPublic,
+    file,
+    line,
+    conditions,
+    assumes,
+    effects,
+  };
 });
 /** @typedef {typeof functions[number]} Listed */
 
@@ -33,7 +45,10 @@ let matches = [];
 
 /** Lets `Cart.total`, `cart:total` and `cart total` all find the same function. @param {string} text */
 function searchKey(text) {
-  return text.toLowerCase().replace(/[\s.:#]+/g, ' ').trim();
+  return text
+    .toLowerCase()
+    .replace(/[\s.:#]+/g, ' ')
+    .trim();
 }
 
 /**
@@ -61,7 +76,12 @@ function groupModules() {
   /** @type {Map<string, Module>} */
   const byName = new Map();
   for (const { module: name, verdict } of functions) {
-    const module = byName.get(name) ?? { name, size: 0, counts: VERDICTS.map(() => 0), tile: element('button', 'tile') };
+    const module = byName.get(name) ?? {
+      name,
+      size: 0,
+      counts: VERDICTS.map(() => 0),
+      tile: element('button', 'tile'),
+    };
     module.size += 1;
     module.counts[VERDICTS.indexOf(verdict)] += 1;
     byName.set(name, module);
@@ -106,7 +126,14 @@ function layOut(group, left, top, width, height) {
 /** The map is one stop for Tab, and arrow keys move within it. @param {KeyboardEvent} event */
 function moveInMap(event) {
   const at = modules.findIndex(({ tile }) => tile === event.target);
-  const steps = { ArrowLeft: at - 1, ArrowUp: at - 1, ArrowRight: at + 1, ArrowDown: at + 1, Home: 0, End: modules.length - 1 };
+  const steps = {
+    ArrowLeft: at - 1,
+    ArrowUp: at - 1,
+    ArrowRight: at + 1,
+    ArrowDown: at + 1,
+    Home: 0,
+    End: modules.length - 1,
+  };
   const next = modules[steps[/** @type {keyof steps} */ (event.key)]];
   if (!next) return;
   event.preventDefault();
@@ -154,7 +181,11 @@ function showMore() {
 function row(listed) {
   const { verdict, name, effects } = listed;
   const kinds = element('small', '', effects.map(([kind]) => strings[kind]).join(', '));
-  const details = element('details', '', element('summary', '', element('span', `badge ${verdict}`, verdict), ` ${name} `, kinds));
+  const details = element(
+    'details',
+    '',
+    element('summary', '', element('span', `badge ${verdict}`, verdict), ` ${name} `, kinds),
+  );
   details.addEventListener('toggle', () => details.append(explanation(listed)), { once: true });
   return details;
 }
@@ -164,11 +195,25 @@ function explanation({ file, line, conditions, assumes, effects }) {
   const parts = [place(file, line)];
   if (conditions) parts.push(element('p', '', conditions));
   for (const [kind, phrase, origin, chain, advice] of effects) {
-    parts.push(element('p', '', element('b', '', strings[kind]), `: ${strings[phrase]} (`, element('code', '', strings[origin]), ')'));
+    parts.push(
+      element(
+        'p',
+        '',
+        element('b', '', strings[kind]),
+        `: ${strings[phrase]} (`,
+        element('code', '', strings[origin]),
+        ')',
+      ),
+    );
     parts.push(element('ol', '', ...chain.map((link) => element('li', '', ...describeLink(link)))));
     if (strings[advice]) parts.push(element('p', '', `To settle it: ${strings[advice]}`));
   }
-  return element('div', '', ...parts, ...assumes.map((sentence) => element('p', '', element('small', '', `Assumes: ${strings[sentence]}`))));
+  return element(
+    'div',
+    '',
+    ...parts,
+    ...assumes.map((sentence) => element('p', '', element('small', '', `Assumes: ${strings[sentence]}`))),
+  );
 }
 
 /** @param {number} link */
