@@ -122,7 +122,11 @@ impl Lowerer<'_> {
     }
 
     fn call_method(&mut self, node: NodeId, object: NodeId, key: Key, given: Given<'_>) -> Var {
-        let receiver = self.var(object);
+        let mut receiver = self.var(object);
+        if let Some(likely) = self.default_class(object) {
+            let typed = self.cast(receiver, &likely);
+            receiver = self.builder.join([receiver, typed]);
+        }
         let (ty, field) = (self.type_of(object), self.field(key));
         let field = match (field, given) {
             (Field::Named(name), Given::Listed(listed)) => Field::Named(self.method_variant(&ty, name, listed)),
@@ -133,6 +137,13 @@ impl Lowerer<'_> {
         let is_by_name = matches!((key, field), (Key::Computed(key), Field::Any) if self.is_method_name(key));
         let field = if is_by_name { Field::named(COMPUTED_NAME) } else { field };
         self.send_method(receiver, &ty, field, arguments)
+    }
+
+    /// With `target = new Vector()`, what callers pass is likely a `Vector` too, but may be anything.
+    fn default_class(&self, node: NodeId) -> Option<Type> {
+        let Node::Or(given, default) = self.tree[self.tree.origin(node)] else { return None };
+        let is_default = matches!((&self.tree[given], &self.tree[default]), (Node::Param(_), Node::New { .. }));
+        (is_default && self.type_of(node) == Type::Unknown).then(|| self.type_of(default))
     }
 
     fn send_method(&mut self, receiver: Var, ty: &Type, field: Field, mut arguments: Arguments) -> Var {

@@ -6,7 +6,7 @@ use purity_ir::{Field, Name, Var};
 
 use super::{Lowerer, Values};
 use crate::link::Type;
-use crate::runtime::{NOT_AN_ARRAY, NOT_AN_OBJECT, emit};
+use crate::runtime::{NOT_A_FUNCTION, NOT_AN_ARRAY, NOT_AN_OBJECT, emit, is_filter};
 use crate::tree::{BindingId, FunctionId, Node, NodeId, Operator};
 
 pub(super) struct Flow {
@@ -192,6 +192,7 @@ impl Lowerer<'_> {
                             ("string", true) => about(subject[0], Type::Text),
                             ("number" | "boolean" | "bigint", true) => about(subject[0], Type::Number),
                             ("object", false) => about(subject[0], primitive()),
+                        ("object", true) => about(subject[0], Type::builtin(NOT_A_FUNCTION, [])),
                             _ => Vec::new(),
                         }
                     }
@@ -230,7 +231,7 @@ impl Lowerer<'_> {
         match self.fact(binding) {
             Some(Type::Text) => self.text,
             Some(Type::Number) => self.nothing,
-            Some(&Type::Builtin(name, _)) if matches!(&*name, NOT_AN_OBJECT | NOT_AN_ARRAY) => {
+            Some(&Type::Builtin(name, _)) if &*name == NOT_AN_OBJECT || is_filter(&name) => {
                 self.builder.cast(values, name)
             }
             _ => values,
@@ -250,7 +251,7 @@ impl Lowerer<'_> {
     pub(super) fn type_of(&self, node: NodeId) -> Type {
         match self.tree[node] {
             Node::Var(binding)
-                if let Some(ty) = self.fact(binding).filter(|ty| !ty.is(NOT_AN_ARRAY) && !ty.is(NOT_AN_OBJECT)) =>
+                if let Some(ty) = self.fact(binding).filter(|ty| ![NOT_AN_ARRAY, NOT_A_FUNCTION, NOT_AN_OBJECT].iter().any(|it| ty.is(it))) =>
             {
                 ty.clone()
             }

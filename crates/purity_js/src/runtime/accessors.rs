@@ -18,6 +18,9 @@ pub(crate) fn accessor(linker: &Linker, receiver: Receiver, field: Field, access
         (Some(Symbol::Function(_)), Access::Get) if field == Field::named("constructor") => {
             Glue::Builtin(Name::new("Function"))
         }
+        // Asking for a function's `length` also asks for its elements.
+        (Some(Symbol::Function(function)), Access::Get)
+            if function.get().statics.is_none() && (field == Field::Element || field == Field::named("length")) => Glue::Nothing,
         (Some(Symbol::Function(function)), _) => {
             return of_shape(linker, function.module.at(function.get().statics?), true, field, access);
         }

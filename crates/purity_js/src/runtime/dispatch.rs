@@ -3,7 +3,7 @@
 use purity_ir::{Certainty, Dispatch, Field, Name, Receiver, Target};
 
 use super::methods::Lookup;
-use super::{Arity, COMPUTED_NAME, Glue, NOT_AN_ARRAY, NOT_AN_OBJECT, Selector, Symbol};
+use super::{Arity, COMPUTED_NAME, Glue, NOT_AN_OBJECT, Selector, Symbol, is_filter};
 use crate::link::{In, Linker, Root};
 use crate::tree::{FunctionId, ShapeId, ShapeKind};
 
@@ -20,7 +20,7 @@ pub(crate) fn dispatch(linker: &Linker, receiver: Receiver, selector: Name) -> D
     match receiver {
         Receiver::Exact(ty) => dispatcher.exact(ty),
         Receiver::Declared(None) => dispatcher.untyped(),
-        Receiver::Declared(Some(ty)) if &*ty == NOT_AN_ARRAY => dispatcher.untyped(),
+        Receiver::Declared(Some(ty)) if is_filter(&ty) => dispatcher.untyped(),
         Receiver::Declared(Some(ty)) => match linker.symbols.find(ty) {
             Some(Symbol::Shape(shape)) => dispatcher.declared_shape(shape),
             _ => dispatcher.declared_builtin(ty),
@@ -75,6 +75,9 @@ impl Dispatcher<'_> {
             Selector::Call => vec![direct],
             Selector::New(arity) => vec![self.glue(Glue::Construct(function, arity))],
             Selector::Method(name, _) if &*name == "call" && !has_own(name) => vec![direct],
+            Selector::Method(name, arity) if matches!(&*name, "apply" | "bind") && !has_own(name) => {
+                self.function_method(name, arity).into_iter().collect()
+            }
             Selector::Method(name, arity) => {
                 self.function_method(name, arity).into_iter().chain([self.property(name, arity)]).collect()
             }
@@ -122,9 +125,12 @@ impl Dispatcher<'_> {
     fn builtin_function(&self, path: Name) -> Vec<Target> {
         let builtins = &self.linker.builtins;
         let or_lost = |model: Option<Name>, path: Name| model.unwrap_or_else(|| self.glue(Glue::Lost(path)).function);
-        let own = || Target::function(or_lost(builtins.function(&path, None), path));
+        // A load by a computed name gives the namespace itself.
+        let computed = || builtins.function(&format!("computed:{path}"), None);
+        let own = || Target::function(or_lost(builtins.function(&path, None).or_else(computed), path));
         match self.selector {
             Selector::Call => vec![own()],
+            Selector::Method(name, arity) if &*name == "*" && arity.fixed > 0 && let Some(model) = computed() => vec![Target::method(model)],
             Selector::New(arity) => vec![Target::method(or_lost(builtins.constructor(&path, arity), path))],
             Selector::Method(name, arity) => {
                 let full = builtins.member(path, name).unwrap_or_else(|| format!("{path}.{name}").into());

@@ -29,6 +29,14 @@ pub(crate) const NOT_AN_OBJECT: &str = "primitive";
 /// The declared type of a value that `Array.isArray` has turned down.
 pub(crate) const NOT_AN_ARRAY: &str = "non-array";
 
+/// The declared type of a value that `typeof` has shown to be an object.
+pub(crate) const NOT_A_FUNCTION: &str = "non-function";
+
+/// Whether a type only rules some objects out, and says nothing about the rest.
+pub(crate) fn is_filter(ty: &str) -> bool {
+    matches!(ty, NOT_AN_ARRAY | NOT_A_FUNCTION)
+}
+
 /// The name of a method that is picked by a computed name. One that may be picked by an index is `*`.
 pub(crate) const COMPUTED_NAME: &str = "[name]";
 
@@ -81,7 +89,11 @@ pub(crate) fn narrow(linker: &Linker, value: Receiver, to: Name) -> Option<Name>
             (!is_object).then_some(to)
         }
         Receiver::Exact(ty) if &*to == NOT_AN_ARRAY => (&*ty != "Array").then_some(to),
-        Receiver::Declared(Some(known)) if &*to == NOT_AN_ARRAY => Some(known),
+        Receiver::Exact(ty) if &*to == NOT_A_FUNCTION => {
+            let is_function = matches!(linker.symbols.find(ty), Some(Symbol::Function(_) | Symbol::Method(_)));
+            (!is_function && &*ty != "String").then_some(to)
+        }
+        Receiver::Declared(Some(known)) if is_filter(&to) => Some(known),
         Receiver::Declared(Some(known)) if &*known == NOT_AN_OBJECT => Some(known),
         Receiver::Declared(Some(known)) => match shape(known).zip(shape(to)) {
             Some((inner, outer))

@@ -227,7 +227,7 @@ pub(super) fn described(known: &Known, label: Name, receivers: u16) -> Body {
 
 /// Whether a model's name is that of something that code can mention.
 fn is_path(name: &str) -> bool {
-    !["alias:", "type:", "package:", "protocol:"].iter().any(|kind| name.starts_with(kind))
+    !["alias:", "type:", "package:", "protocol:", "computed:"].iter().any(|kind| name.starts_with(kind))
 }
 
 /// The path in a model's name.
