@@ -199,8 +199,6 @@ fn insertion(source: &str, anchor: usize) -> Option<(usize, String)> {
         ));
     };
     let indent = line_of(comment.len());
-    Some(match indent.trim().is_empty() {
-        true => (comment.len(), format!("* @pure\n{indent}")),
-        false => (comment.len(), if comment.ends_with(' ') { "@pure " } else { " @pure " }.to_owned()),
-    })
+    let inline = if comment.ends_with(' ') { "@pure " } else { " @pure " };
+    Some((comment.len(), if indent.trim().is_empty() { format!("* @pure\n{indent}") } else { inline.to_owned() }))
 }

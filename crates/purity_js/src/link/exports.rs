@@ -92,8 +92,8 @@ impl Linker {
                     Some(found) => return Some(found),
                     None if module.tree().was_es_module => {}
                     None => {
-                        fallback =
-                            fallback.or(module.tree().common_exports.map(|it| Export::Property(module.at(it), name)))
+                        let whole = module.tree().common_exports.map(|whole| module.at(whole));
+                        fallback = fallback.or(whole.map(|whole| Export::Property(whole, name)));
                     }
                 },
                 other => fallback = fallback.or(Some(Export::Value(self.member_of_foreign(other, name)))),

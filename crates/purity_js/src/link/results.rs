@@ -4,14 +4,16 @@ use purity_ir::Name;
 
 use super::types::Typer;
 use super::{In, Type, Value};
-use crate::tree::{FunctionId, Node, NodeId};
+use crate::tree::{Annotation, BindingId, FunctionId, Node, NodeId, Tree};
 
 impl Typer<'_> {
     pub fn call(self, callee: NodeId, arguments: &[NodeId]) -> Type {
         let argument = |index: usize| arguments.get(index).map_or(Type::Unknown, |&argument| self.of(argument));
         let function = match (self.linker.value(self.module, callee), self.module.tree().named_member(callee)) {
             (Value::Builtin(path), _) => return self.builtin_result(&path, argument),
-            (Value::Function(function), _) => Type::Code(function),
+            (Value::Function(function), _) => {
+                return Self::generic_result(function, argument).unwrap_or_else(|| self.result(function));
+            }
             (_, Some((object, name))) => {
                 let receiver = self.of(object);
                 let result = |receiver: &Type| match receiver {
@@ -25,6 +27,35 @@ impl Typer<'_> {
             _ => self.of(callee),
         };
         self.returned(&function)
+    }
+
+    /// `new`, which fills a collection from its argument.
+    pub fn made(self, class: NodeId, arguments: &[NodeId]) -> Type {
+        let made = self.linker.instance_type(self.linker.value(self.module, class));
+        let Some(element) =
+            arguments.first().filter(|_| made.is("Set") || made.is("Map")).map(|&it| self.of(it).element())
+        else {
+            return made;
+        };
+        match () {
+            () if made.is("Set") => Type::builtin("Set", [element]),
+            () if element.is("Entry") => Type::builtin("Map", [element.argument(0), element.argument(1)]),
+            () => Type::builtin("Map", [element.element(), element.element()]),
+        }
+    }
+
+    /// The result of `<T>(items: T[]) => T`, and of the same with the brackets anywhere else.
+    fn generic_result(function: In<FunctionId>, argument: impl Fn(usize) -> Type) -> Option<Type> {
+        let tree = function.module.tree();
+        let (wanted, gives_array) = type_variable(tree, function.get().result.as_ref()?)?;
+        let declared =
+            function.get().parameters.iter().map(|&parameter| type_variable(tree, tree[parameter?].declared.as_ref()?));
+        let given = declared.enumerate().filter_map(|(index, found)| {
+            let (_, takes_array) = found.filter(|(variable, _)| *variable == wanted)?;
+            Some(if takes_array { argument(index).element() } else { argument(index) })
+        });
+        let found = Some(Type::any_of(given)).filter(|found| !matches!(found, Type::Unknown | Type::Nullish))?;
+        Some(if gives_array { Type::builtin("Array", [found]) } else { found })
     }
 
     fn returned(self, function: &Type) -> Type {
@@ -74,6 +105,7 @@ impl Typer<'_> {
             "split" | "match" if *receiver == Type::Text => Type::builtin("Array", [Type::Text]),
             "matchAll" => Type::Unknown,
             _ if *receiver == Type::Text => Type::Text,
+            "get" if receiver.is("URLSearchParams") || receiver.is("Headers") => Type::Text,
             "get" if receiver.is("Map") => receiver.argument(1),
             "keys" if receiver.is("Map") => iterator(receiver.argument(0)),
             "values" if receiver.is("Map") => iterator(receiver.argument(1)),
@@ -102,21 +134,25 @@ impl Typer<'_> {
             Some(Node::Call { callee, arguments, .. }) => {
                 let position =
                     arguments.iter().position(|&it| matches!(tree[it], Node::Function(found) if found == function));
-                position.map(|position| self.expected_callback(*callee, position))
+                position.map(|position| self.expected_callback(*callee, arguments, position))
             }
             _ => None,
         };
         expected.filter(|ty| matches!(ty, Type::Function(_))).map_or(Type::Unknown, |ty| ty.argument(index + 1))
     }
 
-    fn expected_callback(self, callee: NodeId, position: usize) -> Type {
+    fn expected_callback(self, callee: NodeId, arguments: &[NodeId], position: usize) -> Type {
         let taking = |parameters: [Type; 2]| Type::Function([Type::Unknown].into_iter().chain(parameters).collect());
+        if self.module.tree().is_builtin(callee, "Array", "from") && position == 1 {
+            return taking([self.of(arguments[0]).element(), Type::Number]);
+        }
         let callee =
             match self.module.tree().named_member(callee).map(|(object, name)| (collection(self.of(object)), name)) {
                 Some((Type::Text, _)) => return taking([Type::Text, Type::Text]),
                 Some((receiver @ Type::Builtin(..), name)) if position == 0 => {
                     return taking(match &*name {
                         "sort" | "toSorted" => [receiver.element(), receiver.element()],
+                        "reduce" | "reduceRight" if arguments.len() == 1 => [receiver.element(), receiver.element()],
                         "reduce" | "reduceRight" => [Type::Unknown, receiver.element()],
                         "forEach" if receiver.is("Map") => [receiver.argument(1), receiver.argument(0)],
                         "catch" => [Type::Unknown, Type::Unknown],
@@ -137,5 +173,21 @@ fn collection(ty: Type) -> Type {
     match ty.options() {
         [Type::Text, array] | [array, Type::Text] => array.clone(),
         _ => ty,
+    }
+}
+
+/// The type parameter in `T`, `T[]` or `T | undefined`, and whether it is in an array.
+fn type_variable(tree: &Tree, annotation: &Annotation) -> Option<(BindingId, bool)> {
+    match annotation {
+        Annotation::Named(name, _) => match tree[*name] {
+            // Aliases, interfaces and classes have names on record.
+            Node::TypeName(binding) if tree[binding].name.is_none() => Some((binding, false)),
+            _ => None,
+        },
+        Annotation::Array(element) => {
+            type_variable(tree, element).filter(|found| !found.1).map(|found| (found.0, true))
+        }
+        Annotation::Union(options) if let [only, Annotation::Nullish] = &options[..] => type_variable(tree, only),
+        _ => None,
     }
 }

@@ -56,7 +56,6 @@ impl Type {
             for option in ty.options() {
                 match option {
                     Self::Unknown => return Self::Unknown,
-                    // An empty array says nothing about its elements.
                     _ if *option == Self::Nullish || options.contains(option) => {}
                     _ => options.push(option.clone()),
                 }
@@ -101,6 +100,10 @@ impl Linker {
         Typer { linker: self, module, fuel: &Cell::new(FUEL) }.annotation(annotation)
     }
 
+    pub fn member_type(&self, module: Module, object: &Type, name: Name) -> Type {
+        Typer { linker: self, module, fuel: &Cell::new(FUEL) }.member(object, name)
+    }
+
     /// The type of a class's objects.
     pub fn instance_type(&self, class: Value) -> Type {
         match class {
@@ -127,8 +130,9 @@ impl Typer<'_> {
         match &tree[node] {
             _ if !self.burn() => Type::Unknown,
             Node::Nullish => Type::Nullish,
-            Node::Text(_) | Node::Operation(Operator::Add | Operator::Template | Operator::TypeOf, _) => Type::Text,
-            Node::Assign { how: Assignment::Add, .. } => Type::Text,
+            Node::Text(_)
+            | Node::Operation(Operator::Add | Operator::Template | Operator::TypeOf, _)
+            | Node::Assign { how: Assignment::Add, .. } => Type::Text,
             Node::Number | Node::Operation(..) | Node::Assign { how: Assignment::Arithmetic, .. } => Type::Number,
             Node::RegExp { stateful } => Type::builtin(if *stateful { "StatefulRegExp" } else { "RegExp" }, []),
             Node::Array(elements) if elements.is_empty() => Type::builtin("Array", []),
@@ -137,12 +141,12 @@ impl Typer<'_> {
             Node::Spread(iterable) | Node::Elements(iterable) => self.of(*iterable).element(),
             Node::Object(shape, _) => Type::Shape(self.module.at(*shape)),
             Node::Function(function) => Type::Code(self.module.at(*function)),
-            Node::Var(binding) => self.binding(*binding),
+            Node::Var(binding) | Node::TypeName(binding) => self.binding(*binding),
             Node::This => tree[tree.owner(node)].home.map_or(Type::Unknown, |shape| Type::Shape(self.module.at(shape))),
             Node::Param(index) => self.contextual_parameter(tree.owner(node), usize::from(*index)),
             Node::Member(object, key) => self.member_at(*object, *key),
             Node::Call { callee, arguments, .. } => self.call(*callee, arguments),
-            Node::New { callee, .. } => self.linker.instance_type(self.linker.value(self.module, *callee)),
+            Node::New { callee, arguments } => self.made(*callee, arguments),
             Node::Typed(_, annotation) => self.annotation(annotation),
             Node::Await(value) => self.of(*value).awaited(),
             Node::Assign { value, .. } | Node::And(_, value) => self.of(*value),
@@ -209,6 +213,8 @@ impl Typer<'_> {
             Type::Text | Type::Builtin(..) if matches!(&*name, "length" | "size") => Type::Number,
             Type::Builtin(..) if object.is("Record") => object.argument(0),
             Type::Builtin(..) if object.is("Error") && matches!(&*name, "message" | "name" | "stack") => Type::Text,
+            Type::Builtin(..) if object.is("URL") && &*name == "searchParams" => Type::builtin("URLSearchParams", []),
+            Type::Builtin(..) if object.is("URL") => Type::Text,
             Type::Code(function) => match function.get().statics {
                 Some(shape) => self.member(&Type::Shape(function.module.at(shape)), name),
                 None => Type::Unknown,
@@ -231,7 +237,9 @@ impl Typer<'_> {
             Root::Builtin(class) => Some(self.member(&Type::Builtin(class, [].into()), name)),
             _ => None,
         };
-        let mut found = defined.chain(inherited).chain(indexed).chain(built_in);
+        let copied = shape.get().spreads.iter().map(|&source| self.member(&self.within(shape.module).of(source), name));
+        let is_own = shape.get().members.contains_key(&name);
+        let mut found = defined.chain(copied.filter(|_| !is_own)).chain(inherited).chain(indexed).chain(built_in);
         found.find(|ty| !matches!(ty, Type::Unknown | Type::Nullish)).unwrap_or(Type::Unknown)
     }
 
@@ -265,6 +273,11 @@ impl Typer<'_> {
             Annotation::Text => Type::Text,
             Annotation::Array(element) => Type::builtin("Array", [self.annotation(element)]),
             Annotation::Union(options) => Type::any_of(options.iter().map(|option| self.annotation(option))),
+            Annotation::Of(value) => self.of(*value),
+            Annotation::Part(whole, None) => self.annotation(whole).element(),
+            Annotation::Part(whole, Some(name)) => {
+                Type::any_of(self.annotation(whole).options().iter().map(|it| self.member(it, *name)))
+            }
             Annotation::Shape(shape) => Type::Shape(self.module.at(*shape)),
             Annotation::Function(parts) => Type::Function(all(parts)),
             Annotation::Named(name, arguments) => self.named(*name, all(arguments)),

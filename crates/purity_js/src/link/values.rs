@@ -344,20 +344,19 @@ impl Evaluator<'_> {
     }
 
     /// Whether `typeof x` is this text.
-    fn is_type(&self, test: NodeId, text: NodeId) -> Option<bool> {
+    fn is_type(&self, test: NodeId, name: NodeId) -> Option<bool> {
         let tree = self.module.tree();
-        let (Node::Operation(Operator::TypeOf, operands), Node::Text(Some(text))) = (&tree[test], &tree[text]) else {
+        let (Node::Operation(Operator::TypeOf, operands), Node::Text(Some(wanted))) = (&tree[test], &tree[name]) else {
             return None;
         };
         let is_top_level = tree.owner(test) == FunctionId::TOP;
         let actual = match (&tree[operands[0]], tree.spelling(operands[0]).as_deref()) {
-            (Node::Global(_), Some("define")) if is_top_level => "undefined",
-            (Node::Global(_), Some("exports")) if is_top_level => "undefined",
+            (Node::Global(_), Some("define" | "exports")) if is_top_level => "undefined",
             (_, Some("module" | "exports" | "module.exports")) if is_top_level && !tree.is_es_module => "object",
             _ if self.linker.builtins.is_callable(&self.standard(operands[0])?) => "function",
             _ => "object",
         };
-        Some(&**text == actual)
+        Some(&**wanted == actual)
     }
 }
 

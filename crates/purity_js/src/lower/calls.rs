@@ -157,7 +157,7 @@ impl Lowerer<'_> {
             }
         };
         let arity = Arity::of(&arguments);
-        let mut receiver = self.cast(receiver, ty);
+        let mut receiver = self.cast(receiver, &self.having(ty, name, arity));
         // A number is no value, and yet it has methods.
         let may_be_number = ty.options().iter().any(|ty| matches!(ty, Type::Number | Type::Unknown | Type::Text));
         if may_be_number && name.starts_with("to") && self.linker.builtins.method("Number", name, arity).is_some() {
@@ -174,7 +174,7 @@ impl Lowerer<'_> {
                 if !self.is_name(callee) {
                     self.lower(callee);
                 }
-                self.call_builtin(node, path, this, given)
+                Some(self.call_builtin(node, path, this, given))
             }
             Value::Function(function) => {
                 let closure = self.closure_of(callee, function);
@@ -231,13 +231,13 @@ impl Lowerer<'_> {
         }
     }
 
-    fn call_builtin(&mut self, node: NodeId, path: Name, this: Option<NodeId>, given: Given<'_>) -> Values {
+    fn call_builtin(&mut self, node: NodeId, path: Name, this: Option<NodeId>, given: Given<'_>) -> Var {
         let (linker, builtins) = (self.linker, &self.linker.builtins);
         emit::mention(linker, self.at(node), path);
         if let ("Object.assign", Given::Listed([target, sources @ ..])) = (&*path, given)
             && std::iter::once(target).chain(sources).all(|&it| !matches!(self.tree[it], Node::Spread(_)))
         {
-            return Some(self.object_assign(node, *target, sources));
+            return self.object_assign(node, *target, sources);
         }
         let receiver = this.map_or(self.nothing, |this| self.var(this));
         let path = if let Given::Listed(listed) = given { self.variant(path, listed) } else { path };
@@ -246,7 +246,7 @@ impl Lowerer<'_> {
         arguments.fixed.insert(0, receiver);
         let parent = this.and_then(|_| builtins.constructor(&path, arity)).filter(|model| model.starts_with("new:"));
         let Some(model) = parent.or_else(|| builtins.function(&path, Some(arity))) else {
-            return Some(emit::missing(linker, self.at(node), path));
+            return emit::missing(linker, self.at(node), path);
         };
         let result = self.at(node).call(model, arguments);
         // `super(...)` fills the object in the way that the built-in parent would fill its own.
@@ -256,7 +256,7 @@ impl Lowerer<'_> {
                 self.builder.store(receiver, field, contents);
             }
         }
-        Some(result)
+        result
     }
 
     /// Keeps the properties apart, where a model could only mix them.
@@ -326,7 +326,7 @@ impl Lowerer<'_> {
         let mut given: Arguments = (1..=count).map(|index| self.builder.param(self.this_index + index)).into();
         match (self.value(callee), self.tree.named_member(callee)) {
             (Value::Function(function), _) => {
-                _ = emit::call(self.linker, &mut self.builder, function, this, this, given)
+                _ = emit::call(self.linker, &mut self.builder, function, this, this, given);
             }
             (Value::Builtin(path), _)
                 if let Some(model) = self.linker.builtins.function(&path, Some(Arity::of(&given))) =>

@@ -80,12 +80,12 @@ impl Lowerer<'_> {
     pub(super) fn region(&mut self, nodes: RangeInclusive<NodeId>, parts: &[NodeId]) -> Values {
         let mut joined = self.flow.state.clone();
         joined.stored.clear();
-        let mut watched = Vec::new();
+        let mut opened = Vec::new();
         for (slot, &binding) in self.tree[self.function].reassigned.iter().enumerate() {
             if self.tree[binding].writes.iter().any(|write| nodes.contains(write)) {
                 let watcher = self.watch(slot);
                 joined.values[slot] = Some(watcher);
-                watched.push((slot, watcher));
+                opened.push((slot, watcher));
             }
         }
         for &part in parts {
@@ -93,7 +93,7 @@ impl Lowerer<'_> {
             self.block(&[part]);
         }
         self.flow.state = joined;
-        for (slot, watcher) in watched {
+        for (slot, watcher) in opened {
             self.flow.watchers[slot].retain(|&other| other != watcher);
         }
         None
@@ -192,7 +192,7 @@ impl Lowerer<'_> {
                             ("string", true) => about(subject[0], Type::Text),
                             ("number" | "boolean" | "bigint", true) => about(subject[0], Type::Number),
                             ("object", false) => about(subject[0], primitive()),
-                        ("object", true) => about(subject[0], Type::builtin(NOT_A_FUNCTION, [])),
+                            ("object", true) => about(subject[0], Type::builtin(NOT_A_FUNCTION, [])),
                             _ => Vec::new(),
                         }
                     }
@@ -251,7 +251,9 @@ impl Lowerer<'_> {
     pub(super) fn type_of(&self, node: NodeId) -> Type {
         match self.tree[node] {
             Node::Var(binding)
-                if let Some(ty) = self.fact(binding).filter(|ty| ![NOT_AN_ARRAY, NOT_A_FUNCTION, NOT_AN_OBJECT].iter().any(|it| ty.is(it))) =>
+                if let Some(ty) = self
+                    .fact(binding)
+                    .filter(|ty| ![NOT_AN_ARRAY, NOT_A_FUNCTION, NOT_AN_OBJECT].iter().any(|it| ty.is(it))) =>
             {
                 ty.clone()
             }

@@ -166,7 +166,10 @@ impl<'a> Lowerer<'a> {
             Node::Function(function) => Some(self.closure(function)),
             Node::Var(binding) => self.read(node, binding),
             Node::Global(name) => Some(self.global(node, name)),
-            Node::Import(import) => self.import(node, self.linker.import(self.module, import)),
+            Node::Import(import) => {
+                let value = self.linker.import(self.module, import);
+                Some(emit::constant(self.linker, self.at(node), value))
+            }
             Node::This => Some(self.this()),
             Node::Param(index) => Some(self.builder.param(self.this_index + 1 + index)),
             Node::Rest(index) => {
@@ -242,10 +245,6 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn import(&mut self, node: NodeId, value: Value) -> Values {
-        Some(emit::constant(self.linker, self.at(node), value))
-    }
-
     fn yielded(&mut self, value: NodeId) -> Values {
         let value = self.var(value);
         self.builder.copy(self.outcome?, value);
@@ -262,8 +261,8 @@ impl<'a> Lowerer<'a> {
         let converts = operator == Operator::Template || operator == Operator::Add && operands.iter().any(is_text);
         let mut has_values = false;
         for &operand in operands {
-            let is_test = matches!(operator, Operator::TypeOf | Operator::InstanceOf);
-            if is_test && self.is_harmless_name(operand) {
+            let only_asks = matches!(operator, Operator::TypeOf | Operator::InstanceOf);
+            if only_asks && self.is_harmless_name(operand) {
                 continue;
             }
             let Some(value) = self.lower(operand) else { continue };

@@ -208,7 +208,8 @@ impl Lowerer<'_> {
             }
         }
         let is_top_level = self.function == FunctionId::TOP;
-        if code.instance.is_some() || code.is_plain && code.this.is_some() && code.home.is_none() {
+        let fills_this = code.this.is_some_and(|this| self.tree[this].is_examined);
+        if code.instance.is_some() || code.is_plain && fills_this && code.home.is_none() {
             let constructor = (!is_top_level).then(|| (Field::named("constructor"), to));
             let sealed = code.instance.map(|shape| self.module.at(shape)).filter(|&shape| self.linker.is_sealed(shape));
             let ty = sealed.map_or(Name::new("Object"), |shape| self.linker.name(Symbol::Prototype(shape)));

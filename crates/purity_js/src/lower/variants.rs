@@ -5,6 +5,7 @@ use purity_ir::Name;
 
 use super::Lowerer;
 use crate::link::{Type, Value};
+use crate::runtime::Arity;
 use crate::tree::{Node, NodeId, Operator};
 
 impl Lowerer<'_> {
@@ -33,6 +34,24 @@ impl Lowerer<'_> {
             _ => false,
         };
         if names_locale { format!("{name}@locale").into() } else { name }
+    }
+
+    /// The members of a union that have a method. Code that calls it has ruled the others out.
+    pub(super) fn having(&self, ty: &Type, name: Name, arity: Arity) -> Type {
+        let has = |class: &str| self.linker.builtins.method(class, name, arity).is_some();
+        let fits = |option: &&Type| match option {
+            Type::Text => has("String"),
+            Type::Number => has("Number"),
+            Type::Builtin(class, _) => has(class) || option.is("Entry") || option.is("Record"),
+            Type::Shape(_) => {
+                !has("String") && !has("Array") || self.linker.member_type(self.module, option, name) != Type::Unknown
+            }
+            _ => true,
+        };
+        match Type::any_of(ty.options().iter().filter(fits).cloned()) {
+            Type::Nullish => ty.clone(),
+            fitting => fitting,
+        }
     }
 
     /// Whether the computed key of a call is a name, and not an index.

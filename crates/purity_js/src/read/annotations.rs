@@ -73,6 +73,20 @@ impl Reader<'_> {
                 self.signatures(shape, &literal.members, depth);
                 Annotation::Shape(shape)
             }
+            TSType::TSTypeQuery(query) => query
+                .expr_name
+                .as_ts_type_name()
+                .map_or(Annotation::Unknown, |name| Annotation::Of(self.type_name(name, Node::TypeName))),
+            TSType::TSIndexedAccessType(access) => {
+                let name = match &access.index_type {
+                    TSType::TSLiteralType(literal) if let TSLiteral::StringLiteral(name) = &literal.literal => {
+                        Some(Name::new(&name.value))
+                    }
+                    TSType::TSNumberKeyword(_) => None,
+                    _ => return Annotation::Unknown,
+                };
+                Annotation::Part(Box::new(self.annotation_at(&access.object_type, depth)), name)
+            }
             TSType::TSTypeReference(reference) => {
                 self.reference_at(&reference.type_name, reference.type_arguments.as_deref(), depth)
             }

@@ -12,7 +12,7 @@ use purity_ir::{Class, Name};
 
 use super::Reader;
 use crate::ListedKind;
-use crate::tree::{Assignment, BindingId, Key, List, Node, NodeId, Operator, Property, ShapeKind};
+use crate::tree::{Annotation, Assignment, BindingId, Key, List, Node, NodeId, Operator, Property, ShapeKind};
 
 /// Longer strings are data, and not worth keeping.
 const LONGEST_KEY: usize = 48;
@@ -27,9 +27,8 @@ impl<'a> Reader<'a> {
 
     pub(super) fn expression(&mut self, expression: &'a Expression<'a>) -> NodeId {
         self.nested(expression.span().start, |reader| {
-            let node = match reader.simple_expression(expression) {
-                Some(node) => node,
-                None => return reader.compound_expression(expression),
+            let Some(node) = reader.simple_expression(expression) else {
+                return reader.compound_expression(expression);
             };
             reader.add(node)
         })
@@ -65,7 +64,15 @@ impl<'a> Reader<'a> {
                 if logical.operator == LogicalOperator::And { Node::And(left, right) } else { Node::Or(left, right) }
             }
             Expression::NewExpression(new) => {
-                Node::New { callee: self.expression(&new.callee), arguments: self.arguments(&new.arguments) }
+                let callee = self.expression(&new.callee);
+                let made = Node::New { callee, arguments: self.arguments(&new.arguments) };
+                let Some(generics) =
+                    new.type_arguments.as_ref().filter(|_| matches!(self.tree[callee], Node::Global(_)))
+                else {
+                    return Some(made);
+                };
+                let arguments = generics.params.iter().map(|argument| self.annotation(argument)).collect();
+                Node::Typed(self.add(made), Box::new(Annotation::Named(callee, arguments)))
             }
             Expression::SequenceExpression(sequence) => Node::Block(self.expressions(&sequence.expressions)),
             Expression::UpdateExpression(update) => Node::Assign {

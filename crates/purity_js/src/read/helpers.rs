@@ -1,8 +1,8 @@
 //! What Babel, `tsc`, SWC and esbuild emit, turned back into what it stands for.
 
 use oxc::ast::ast::{
-    Argument, CallExpression, Expression, LogicalExpression, LogicalOperator, ObjectExpression, ObjectProperty,
-    ObjectPropertyKind, Statement,
+    Argument, CallExpression, Expression, LogicalExpression, LogicalOperator, MemberExpression, ObjectExpression,
+    ObjectProperty, ObjectPropertyKind, Statement,
 };
 use purity_ir::Name;
 
@@ -16,7 +16,7 @@ use crate::{ListedKind, Style};
 impl<'a> Reader<'a> {
     /// `this && this.__assign`, with which `tsc` looks for a shared copy of a helper before it defines its own.
     pub(super) fn is_helper_lookup(&self, logical: &LogicalExpression<'_>) -> bool {
-        let helper = logical.right.as_member_expression().and_then(|member| member.static_property_name());
+        let helper = logical.right.as_member_expression().and_then(MemberExpression::static_property_name);
         logical.operator == LogicalOperator::And
             && self.function() == FunctionId::TOP
             && matches!(logical.left, Expression::ThisExpression(_))

@@ -18,9 +18,11 @@ pub(crate) fn accessor(linker: &Linker, receiver: Receiver, field: Field, access
         (Some(Symbol::Function(_)), Access::Get) if field == Field::named("constructor") => {
             Glue::Builtin(Name::new("Function"))
         }
-        // Asking for a function's `length` also asks for its elements.
         (Some(Symbol::Function(function)), Access::Get)
-            if function.get().statics.is_none() && (field == Field::Element || field == Field::named("length")) => Glue::Nothing,
+            if function.get().statics.is_none() && is_probe(linker, field) =>
+        {
+            Glue::Nothing
+        }
         (Some(Symbol::Function(function)), _) => {
             return of_shape(linker, function.module.at(function.get().statics?), true, field, access);
         }
@@ -32,7 +34,6 @@ pub(crate) fn accessor(linker: &Linker, receiver: Receiver, field: Field, access
                 field => Glue::FromPrototype(class, field),
             }
         }
-        (Some(Symbol::Link(_)), _) => Glue::Nothing,
         (Some(Symbol::Namespace(module)), Access::Get) => match field {
             Field::Named(name) => Glue::Export(module, Some(name)),
             Field::Any | Field::Deep => Glue::Export(module, None),
@@ -40,7 +41,7 @@ pub(crate) fn accessor(linker: &Linker, receiver: Receiver, field: Field, access
         },
         (Some(Symbol::Namespace(module)), Access::Set) => Glue::Patch(module.name),
         (Some(Symbol::Missing(origin)), _) => Glue::Lost(origin),
-        (Some(Symbol::Method(_) | Symbol::AnyMethod(_)), _) => Glue::Nothing,
+        (Some(Symbol::Link(_) | Symbol::Method(_) | Symbol::AnyMethod(_)), _) => Glue::Nothing,
         (Some(_), _) => return None,
         (None, _) if &*ty == NOT_AN_OBJECT => Glue::Nothing,
         (None, _) => {
@@ -51,6 +52,14 @@ pub(crate) fn accessor(linker: &Linker, receiver: Receiver, field: Field, access
         }
     };
     Some(linker.name(Symbol::Glue(glue)))
+}
+
+/// Whether generic code reads this of whatever it is given: a length, or the mark of a protocol that nothing assigns.
+fn is_probe(linker: &Linker, field: Field) -> bool {
+    match field {
+        Field::Named(name) => &*name == "length" || name.contains(['@', '/']) && !linker.index.assigned.contains(&name),
+        _ => field == Field::Element,
+    }
 }
 
 fn key(field: Field) -> Option<Key> {

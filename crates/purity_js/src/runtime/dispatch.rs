@@ -130,16 +130,22 @@ impl Dispatcher<'_> {
         let own = || Target::function(or_lost(builtins.function(&path, None).or_else(computed), path));
         match self.selector {
             Selector::Call => vec![own()],
-            Selector::Method(name, arity) if &*name == "*" && arity.fixed > 0 && let Some(model) = computed() => vec![Target::method(model)],
+            Selector::Method(name, arity)
+                if &*name == "*"
+                    && arity.fixed > 0
+                    && let Some(model) = computed() =>
+            {
+                vec![Target::method(model)]
+            }
             Selector::New(arity) => vec![Target::method(or_lost(builtins.constructor(&path, arity), path))],
             Selector::Method(name, arity) => {
                 let full = builtins.member(path, name).unwrap_or_else(|| format!("{path}.{name}").into());
                 let model = builtins.function(&full, Some(arity)).map(Target::method);
                 let inherited = || if &*name == "call" { Some(own()) } else { self.function_method(name, arity) };
                 let found = if builtins.is_callable(&path) { inherited().or(model) } else { model.or_else(inherited) };
-                let patch = self.patch(full.trim_start_matches("globalThis."));
-                let lost = || patch.is_none().then(|| self.glue(Glue::Lost(full)));
-                found.or_else(lost).into_iter().chain(patch).collect()
+                let effect = self.patch(full.trim_start_matches("globalThis."));
+                let lost = || effect.is_none().then(|| self.glue(Glue::Lost(full)));
+                found.or_else(lost).into_iter().chain(effect).collect()
             }
             Selector::Renew(_) => Vec::new(),
         }

@@ -197,6 +197,10 @@ pub(crate) enum Annotation {
     Text,
     Array(Box<Self>),
     Named(NodeId, Box<[Self]>),
+    /// `typeof value`.
+    Of(NodeId),
+    /// `Type['name']`, or with no name, `Type[number]`.
+    Part(Box<Self>, Option<Name>),
     Union(Box<[Self]>),
     Shape(ShapeId),
     /// Its result, and then its parameters.

@@ -115,7 +115,7 @@ impl Tree {
                 }
                 Node::Member(array, Key::Named(name)) if &**name == "length" => uses[array.index()] = Use::Inspected,
                 Node::Operation(Operator::TypeOf | Operator::InstanceOf, operands) => {
-                    uses[operands[0].index()] = Use::Accessed
+                    uses[operands[0].index()] = Use::Accessed;
                 }
                 Node::Member(object, _) => uses[object.index()] = Use::Accessed,
                 Node::Assign { target, .. } => {
@@ -163,13 +163,13 @@ impl Tree {
         let mut callers: FxHashMap<FunctionId, Vec<FunctionId>> = FxHashMap::default();
         let mut pending = Vec::new();
         for (node, binding) in self.variable_uses() {
-            let user = self.owner(node);
-            if !matches!(self[binding].storage, Storage::Captured(_)) || self[binding].owner == Some(user) {
+            let reader = self.owner(node);
+            if !matches!(self[binding].storage, Storage::Captured(_)) || self[binding].owner == Some(reader) {
                 continue;
             }
             match self.declared_function(binding).filter(|_| uses[node.index()] == Use::Callee) {
-                Some(callee) => callers.entry(callee).or_default().push(user),
-                None => pending.push((user, binding)),
+                Some(callee) => callers.entry(callee).or_default().push(reader),
+                None => pending.push((reader, binding)),
             }
         }
         while let Some((function, binding)) = pending.pop() {

@@ -15,6 +15,8 @@ pub(crate) struct Shape {
     pub parent: Option<NodeId>,
     /// The interfaces that it implements or extends.
     pub implements: Vec<Annotation>,
+    /// The objects that are spread into it.
+    pub spreads: Vec<NodeId>,
     /// The type under any key.
     pub indexed: Option<Annotation>,
     /// It may have members that are not listed here.
@@ -48,7 +50,16 @@ pub(crate) struct Member {
 impl Shape {
     pub fn new(kind: ShapeKind, owner: FunctionId) -> Self {
         let members = FxHashMap::default();
-        Self { kind, owner, members, parent: None, implements: Vec::new(), indexed: None, is_open: false }
+        Self {
+            kind,
+            owner,
+            members,
+            parent: None,
+            implements: Vec::new(),
+            spreads: Vec::new(),
+            indexed: None,
+            is_open: false,
+        }
     }
 
     pub fn sorted_members(&self) -> Vec<(Name, &Member)> {
@@ -152,7 +163,10 @@ impl Tree {
         for property in properties {
             match *property {
                 Property::Keyed(key, value) => self.define(shape, key, value, at),
-                Property::Spread(_) => self.open_up(shape),
+                Property::Spread(source) => {
+                    self[shape].spreads.push(source);
+                    self.open_up(shape);
+                }
             }
         }
     }
@@ -313,7 +327,9 @@ impl Tree {
                     }
                 }
             }
-            functions.into_iter().for_each(|function| self.publish(function));
+            for function in functions {
+                self.publish(function);
+            }
         }
     }
 

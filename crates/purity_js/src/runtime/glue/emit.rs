@@ -70,15 +70,13 @@ pub(crate) fn class(linker: &Linker, builder: &mut Builder, class: In<FunctionId
 
 /// A binding that a module's global holds.
 pub(crate) fn shared(linker: &Linker, builder: &mut Builder, binding: In<BindingId>) -> Var {
-    match linker.binding_value(binding) {
-        value @ (Value::Nullish | Value::Number | Value::Text(_) | Value::Builtin(_) | Value::Missing(_)) => {
-            constant(linker, builder, value)
-        }
-        _ => {
-            let global = global(linker, builder, binding.module);
-            builder.load(global, binding.module.field(binding.id))
-        }
+    if let value @ (Value::Nullish | Value::Number | Value::Text(_) | Value::Builtin(_) | Value::Missing(_)) =
+        linker.binding_value(binding)
+    {
+        return constant(linker, builder, value);
     }
+    let global = global(linker, builder, binding.module);
+    builder.load(global, binding.module.field(binding.id))
 }
 
 pub(crate) fn export(linker: &Linker, builder: &mut Builder, export: Export) -> Var {

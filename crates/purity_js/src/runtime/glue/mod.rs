@@ -95,9 +95,10 @@ impl Writer<'_> {
                 vec![emit::construct(linker, builder, class, this, arguments)]
             }
             Glue::Renew(class, arity) => {
-                let closure = match class.is_top_level() {
-                    true => emit::class(linker, builder, class),
-                    false => builder.load(this, Field::named("constructor")),
+                let closure = if class.is_top_level() {
+                    emit::class(linker, builder, class)
+                } else {
+                    builder.load(this, Field::named("constructor"))
                 };
                 let arguments = forwarded(builder, arity);
                 vec![emit::construct(linker, builder, class, closure, arguments)]
