@@ -83,15 +83,15 @@ impl Classes {
         for parsed in own {
             match parsed {
                 Ok((_, _, (_, _, class))) if class.flags.contains(AccessFlags::MODULE) => {}
-                Ok((library, _, (bytes, header, class))) => match seen.get(&class.name) {
-                    Some(&first) => classes.duplicates.extend((first != bytes).then_some(class.name)),
-                    None => {
-                        seen.insert(class.name, bytes);
-                        classes.loaded.get(class.name, || Some(class));
-                        classes.project.push((library, class));
-                        classes.index(&header);
-                    }
-                },
+                Ok((_, _, (bytes, _, class))) if let Some(&first) = seen.get(&class.name) => {
+                    classes.duplicates.extend((first != bytes).then_some(class.name));
+                }
+                Ok((library, _, (bytes, header, class))) => {
+                    seen.insert(class.name, bytes);
+                    classes.loaded.get(class.name, || Some(class));
+                    classes.project.push((library, class));
+                    classes.index(&header);
+                }
                 Err(skipped) => classes.unreadable.push(skipped),
             }
         }
@@ -148,12 +148,11 @@ impl Classes {
 
     pub fn get(&self, name: Name) -> Option<&'static Class> {
         self.loaded.get(name, || {
-            let (bytes, origin) = match self.platform.class(&name) {
-                Some(bytes) => (Ok(bytes), Origin::Platform),
-                None => {
-                    let &(library, index) = self.dependency_files.get(&name)?;
-                    (self.dependencies[library].read(index), Origin::Dependency)
-                }
+            let (bytes, origin) = if let Some(bytes) = self.platform.class(&name) {
+                (Ok(bytes), Origin::Platform)
+            } else {
+                let &(library, index) = self.dependency_files.get(&name)?;
+                (self.dependencies[library].read(index), Origin::Dependency)
             };
             let class = bytes.and_then(|bytes| Class::parse(bytes.leak(), origin).map_err(|error| error.to_string()));
             let class = class.map_err(|reason| self.report(Skipped { file: name.to_string(), reason })).ok()?;

@@ -58,6 +58,7 @@ pub(crate) fn is_generated(definition: Definition) -> bool {
     definition.is(AccessFlags::SYNTHETIC | AccessFlags::BRIDGE)
         || class.flags.contains(AccessFlags::SYNTHETIC)
         || definition.is_lambda()
+        || class.name.contains("$$inlined$")
         || of_enum && extends("java.lang.Enum")
         || extends("java.lang.Record") && is_record_boilerplate(definition)
         || class.is_kotlin()

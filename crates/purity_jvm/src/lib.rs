@@ -135,6 +135,14 @@ impl Program for Jvm {
         self.unlisted_methods()
     }
 
+    fn supertype(&self, exact: Name) -> Option<Name> {
+        self.is_reached_by_any_send(self.ty(exact)).then_some(*names::OBJECT)
+    }
+
+    fn breaks_contract(&self, ty: Name) -> bool {
+        self.ty(ty).tag.is_some_and(|tag| !self.library.has_trait(tag.into(), models::Trait::KeepsContract))
+    }
+
     fn display(&self, name: Name) -> String {
         self.functions.selected(name).map_or_else(|| name.trim_start_matches(['=', '~']).to_owned(), MethodRef::id)
     }

@@ -131,10 +131,13 @@ impl Jvm {
                 _ => return None,
             }
         };
-        (content != "?" && content != &**OBJECT && !is_primitive(content)).then(|| content.into())
+        (content != "?" && content != &**OBJECT).then(|| content.into())
     }
 
     pub(crate) fn narrow_type(&self, value: Receiver, to: Name) -> Option<Name> {
+        if is_primitive(&to) {
+            return None;
+        }
         let target = self.ty(to);
         let (name, exact) = match value {
             Receiver::Declared(None) => return Some(to),

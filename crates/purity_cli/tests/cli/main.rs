@@ -3,6 +3,7 @@
 mod beam;
 mod check;
 mod js;
+mod jvm;
 mod report;
 mod sandbox;
 mod usage;

@@ -96,7 +96,9 @@ impl Finder<'_> {
                 let trusted: Vec<_> = Fact::BOTH.into_iter().flat_map(trusted).collect();
                 pending.extend(made.implementation.map(|body| (body, scope.id.clone(), trusted)));
             }
-            calls.iter().for_each(|call| self.arguments(&scope, call));
+            for call in &calls {
+                self.arguments(&scope, call);
+            }
         }
     }
 

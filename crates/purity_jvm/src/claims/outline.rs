@@ -110,7 +110,7 @@ impl<'a> Scanner<'a> {
             match token.text {
                 b"(" | b"{" => open.push(at),
                 b")" | b"}" if let Some(opening) = open.pop() => {
-                    (partners[at], partners[opening]) = (Some(opening), Some(at))
+                    (partners[at], partners[opening]) = (Some(opening), Some(at));
                 }
                 _ => {}
             }

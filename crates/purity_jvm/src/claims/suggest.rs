@@ -19,7 +19,7 @@ struct Suggester<'a> {
     holds: FxHashMap<Name, &'a Holds>,
     /// For each method, those of the project that override it.
     overriders: FxHashMap<(Name, Name), Vec<Definition>>,
-    /// The project uses JetBrains' annotations and no others.
+    /// The project uses `@Contract` and none of the other annotations.
     uses_contracts: bool,
 }
 

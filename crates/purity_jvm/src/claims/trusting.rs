@@ -96,6 +96,12 @@ impl Trusting<'_> {
         Some(builder.finish())
     }
 
+    /// Then the contract stands for the project's implementations too, since each is checked against it.
+    fn is_promised_by_the_jdk(&self, method: MethodRef, fact: Fact) -> bool {
+        let named = self.jvm.classes.resolve(method.class, method.member);
+        named.is_some_and(|named| named.class.origin == Origin::Platform && self.jvm.promise(named, fact).is_some())
+    }
+
     /// A method that stands for every target of a send, since they all answer to its promise.
     fn answering_for(&self, receiver: Receiver, method: MethodRef, dispatch: &Dispatch, fact: Fact) -> Option<Name> {
         let jvm = self.jvm;
@@ -181,6 +187,13 @@ impl Program for Trusting<'_> {
         let (Some(fact), Some(method)) = (fact, self.jvm.functions.selected(selector)) else { return dispatch };
         if let Some(function) = self.answering_for(receiver, method, &dispatch, fact) {
             dispatch = Dispatch::settled([Target::method(function)]);
+        }
+        if matches!(receiver, Receiver::Declared(_)) && self.is_promised_by_the_jdk(method, fact) {
+            let is_contract =
+                |target: &Target| matches!(self.jvm.functions.get(target.function), Some(Function::Model(_)));
+            if dispatch.targets.iter().any(is_contract) {
+                dispatch.targets.retain(is_contract);
+            }
         }
         dispatch.targets.iter_mut().for_each(|target| target.function = fact.rename(target.function));
         dispatch

@@ -67,6 +67,11 @@ impl Member {
         self.name.starts_with('<') && !self.is_constructor() && !self.is_initialiser()
     }
 
+    /// `<call>`, or `<call:role>`: the engine keeps apart the results of sends with different selectors.
+    pub fn calls_a_function(&self) -> bool {
+        self.name.starts_with("<call")
+    }
+
     pub fn returns_nothing(&self) -> bool {
         &*self.result == "void"
     }

@@ -27,6 +27,8 @@ pub(crate) struct FieldRef {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Constant {
     Integer(i32),
+    /// A string that, as a format, gives the same text in every locale.
+    PlainFormat,
     /// Any other literal, by its type.
     Literal(Name),
     MethodHandle(Invoke, MethodRef),
@@ -120,6 +122,7 @@ impl<'a> Pool<'a> {
             Item::Float(_) => literal("float"),
             Item::Long(_) => literal("long"),
             Item::Double(_) => literal("double"),
+            Item::String(text) if is_plain_format(self.bytes(text.string.as_u16())?) => Constant::PlainFormat,
             Item::String(_) => literal("java.lang.String"),
             Item::Class(_) => literal("java.lang.Class"),
             Item::MethodType(ty) => Constant::MethodType(Member::new("", &self.text(ty.descriptor.as_u16())?)?),
@@ -168,4 +171,15 @@ impl<'a> Pool<'a> {
                 self.method(index).is_ok_and(|method| method.is(class, name) && method.member.key.ends_with(descriptor))
             })
     }
+}
+
+fn is_plain_format(text: &[u8]) -> bool {
+    let mut bytes = text.iter();
+    let mut conversions = std::iter::from_fn(|| {
+        bytes.find(|&&byte| byte == b'%')?;
+        Some(bytes.find(|byte| !b"0123456789$-.#".contains(byte)))
+    })
+    .peekable();
+    conversions.peek().is_some()
+        && conversions.all(|conversion| conversion.is_some_and(|letter| b"sbcxo%".contains(letter)))
 }

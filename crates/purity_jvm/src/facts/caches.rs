@@ -35,8 +35,8 @@ fn filler(field: FieldRef, nest: &[Listing]) -> Option<&Listing> {
             .iter()
             .any(|step| *step == Step::GetField(field) || *step == Step::PutField(field) && !is_constructor)
     };
-    let mut users = nest.iter().filter(uses);
-    let only = users.next().filter(|_| users.next().is_none())?;
+    let mut readers = nest.iter().filter(uses);
+    let only = readers.next().filter(|_| readers.next().is_none())?;
     let is_getter = only.definition.class.name == field.class
         && only.definition.member().params.is_empty()
         && !only.definition.is_static();
@@ -75,9 +75,10 @@ impl<'a> Shape<'a> {
             [.., Step::GetField(field)] | [.., Step::Duplicate { under: 1, .. }, Step::PutField(field)] => {
                 *field == self.field
             }
-            [.., Step::Load { .. }, Step::Monitor] => self.leaves_field(at - 2),
             [.., Step::Load { local, .. }] => self.copies.contains(local),
-            [.., Step::Duplicate { under: 0, .. }, Step::Store { .. }] => self.leaves_field(at - 2),
+            [.., Step::Load { .. }, Step::Monitor] | [.., Step::Duplicate { under: 0, .. }, Step::Store { .. }] => {
+                self.leaves_field(at - 2)
+            }
             [.., Step::GetField(field), Step::Duplicate { under: 0, .. }] => *field == self.field,
             _ => false,
         }

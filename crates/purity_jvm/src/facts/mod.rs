@@ -102,15 +102,15 @@ impl Jvm {
         for Listing { definition, code } in nest {
             let caller = (definition.class.name == class.name).then_some(definition.member().key);
             for (at, step) in code.steps.iter().enumerate() {
-                let (callee, caller) = match *step {
-                    Step::Invoke(_, callee) => (callee, caller),
+                let (target, caller) = match *step {
+                    Step::Invoke(_, target) => (target, caller),
                     Step::InvokeDynamic(site) if let Some(lambda) = self.lambda_at(definition.class.name, site) => {
                         (lambda.target, caller.filter(|_| self.runs_at_once(code.steps.get(at + 1))))
                     }
                     _ => continue,
                 };
-                if callee.class == class.name {
-                    callers.entry(callee.member.key).or_default().push(caller);
+                if target.class == class.name {
+                    callers.entry(target.member.key).or_default().push(caller);
                 }
             }
         }

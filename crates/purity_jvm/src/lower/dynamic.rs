@@ -46,11 +46,11 @@ impl Lambda {
 
     /// Calls the implementation with the captures and the parameters from `first` on.
     pub fn call(self, emitter: &mut Emitter<'_>, mut arguments: Vec<Value>, first: u16) {
-        let creates = self.target.member.is_constructor();
+        let is_new = self.target.member.is_constructor();
         for (&ty, index) in self.specific.params.iter().zip(first..) {
             arguments.push(emitter.param(index, ty));
         }
-        let receivers = usize::from(self.kind != Invoke::Static && !creates);
+        let receivers = usize::from(self.kind != Invoke::Static && !is_new);
         let given = self.site.params.iter().chain(&self.specific.params).skip(receivers);
         for ((argument, given), wanted) in
             arguments.iter_mut().skip(receivers).zip(given).zip(&self.target.member.params)
@@ -59,7 +59,7 @@ impl Lambda {
                 *argument = Some(emitter.constant(class));
             }
         }
-        let created = creates.then(|| emitter.allocate(self.target.class));
+        let created = is_new.then(|| emitter.allocate(self.target.class));
         arguments.splice(..0, created.map(Some));
         let result = emitter.invoke(self.kind, self.target, &arguments);
         let result =
@@ -82,8 +82,8 @@ pub(crate) fn lambda(jvm: &Jvm, class: Name, site: u16, detail: Detail) -> Body 
     let closure = emitter.builder.param(0);
     let mut captures = Vec::new();
     for (&ty, index) in lambda.site.params.iter().zip(0..) {
-        let captured = if emitter.follows(ty) { emitter.builder.load(closure, Field::Capture(index)) } else { closure };
-        captures.push(emitter.typed(captured, ty));
+        let held = if emitter.follows(ty) { emitter.builder.load(closure, Field::Capture(index)) } else { closure };
+        captures.push(emitter.typed(held, ty));
     }
     lambda.call(&mut emitter, captures, 1);
     emitter.finish()

@@ -1,5 +1,6 @@
 //! Bytecode to IR.
 
+mod calls;
 mod dynamic;
 mod emitter;
 mod fields;
@@ -13,10 +14,8 @@ pub(crate) use emitter::{Detail, Emitter, Value};
 use flow::{Flow, Frame};
 
 use crate::Jvm;
-use crate::classfile::{
-    Code, Constant, Damaged, Decoded, Definition, Invoke, Member, MethodRef, Step, generic_method, slots,
-};
-use crate::names::{THROWABLE, boxed};
+use crate::classfile::{Code, Constant, Damaged, Decoded, Definition, Member, MethodRef, Step, generic_method, slots};
+use crate::names::{STRING, THROWABLE};
 use crate::types::{element_of, roughly};
 
 const NO_SUCH_LOCAL: Damaged = Damaged::Content("a method uses a local variable that it does not have");
@@ -60,17 +59,12 @@ fn label(definition: Definition) -> Name {
 }
 
 /// The name of the method that a lambda is written in.
-pub(crate) fn lambda_owner(name: &str) -> &str {
+fn lambda_owner(name: &str) -> &str {
     match name.trim_start_matches("lambda$").split('$').next().unwrap_or(name) {
         "static" => "<clinit>",
         "new" | "_init_" => "<init>",
         owner => owner,
     }
-}
-
-fn is_boxing(method: MethodRef) -> bool {
-    &*method.member.name == "valueOf"
-        && matches!(method.member.params[..], [only] if boxed(&only) == Some(method.class))
 }
 
 struct Lowering<'a> {
@@ -87,6 +81,7 @@ struct Lowering<'a> {
     cached: FxHashMap<Name, Var>,
     /// Values that are this object or come straight from a field.
     held: Vec<Var>,
+    plain_formats: Vec<Var>,
     calls: Vec<Call>,
 }
 
@@ -112,6 +107,7 @@ impl<'a> Lowering<'a> {
             recent_stores: Vec::new(),
             cached: FxHashMap::default(),
             held: Vec::new(),
+            plain_formats: Vec::new(),
             calls: Vec::new(),
         };
         lowering.describe();
@@ -286,6 +282,11 @@ impl<'a> Lowering<'a> {
     fn constant(&mut self, constant: Constant) {
         let (value, size) = match constant {
             Constant::Integer(_) => (None, 1),
+            Constant::PlainFormat => {
+                let format = self.emitter.builder.constant(*STRING);
+                self.plain_formats.push(self.emitter.note(format, Receiver::Exact(*STRING)));
+                (Some(format), 1)
+            }
             Constant::Literal(ty) => (self.emitter.typed_constant(ty), slots(&ty)),
             Constant::MethodType(_) => (self.emitter.typed_constant("java.lang.invoke.MethodType".into()), 1),
             Constant::MethodHandle(..) | Constant::FieldHandle(_) => (Some(self.emitter.builder.opaque(None)), 1),
@@ -348,49 +349,5 @@ impl<'a> Lowering<'a> {
         };
         self.push_slots(array, 1u8);
         Ok(())
-    }
-
-    fn invoke(&mut self, at: usize, kind: Invoke, method: MethodRef) -> Decoded<()> {
-        let mut arguments = self.pop_arguments(method.member, kind != Invoke::Static)?;
-        self.recent_stores.clear();
-        if self.emitter.tracks_identity() {
-            self.calls.push(Call { line: self.code.lines[at], method, arguments: arguments.clone() });
-        }
-        if let Some(last @ None) = arguments.last_mut()
-            && method.member.params.last().is_some_and(|ty| &**ty == "java.util.Comparator")
-            && self.emitter.jvm.classes.is_platform(method.class)
-        {
-            *last = Some(self.emitter.constant("~java.util.Comparator:natural".into()));
-        }
-        let class = self.definition.class.name;
-        let result = if method.is("java.lang.Throwable", "addSuppressed") && self.is_caught(arguments[0]) {
-            // The bookkeeping of `try` with resources.
-            None
-        } else if self.definition.is_lambda() && is_boxing(method) {
-            // A generic interface leaves a lambda no choice but to box.
-            Some(self.emitter.constant(method.class))
-        } else if method.is("java.lang.Enum", "valueOf") && &*self.definition.member().name == "valueOf" {
-            let values = Member::new("values", &format!("()[L{};", class.replace('.', "/")))?;
-            let all = self.emitter.invoke(Invoke::Static, MethodRef { class, member: values }, &[]);
-            all.map(|all| self.emitter.builder.load(all, Field::Element))
-        } else {
-            self.note_access_order(method, &arguments);
-            self.emitter.invoke(kind, method, &arguments)
-        };
-        self.push_slots(result, slots(&method.member.result));
-        Ok(())
-    }
-
-    /// A class that makes an access-ordered map changes it by reading it, which no declared type shows.
-    fn note_access_order(&mut self, method: MethodRef, arguments: &[Value]) {
-        let jvm = self.emitter.jvm;
-        if matches!(&*method.member.name, "get" | "getOrDefault")
-            && let Some(&Some(map)) = arguments.first()
-            && self.held.contains(&map)
-            && jvm.classes.is_subtype(method.class, "java.util.Map".into())
-            && jvm.orders_by_access(self.definition.class, method.class)
-        {
-            self.store(Some(map), Field::Element, None);
-        }
     }
 }

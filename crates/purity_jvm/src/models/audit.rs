@@ -1,8 +1,8 @@
 //! Checks the bundled models against an installed JDK.
 
-use purity_ir::Name;
+use purity_ir::{Models, Name};
 
-use super::{Model, split_key};
+use super::{Model, TRAITS, split_key};
 use crate::Jvm;
 use crate::classfile::{Class, Member, simple_name};
 use crate::lower::Detail;
@@ -11,9 +11,12 @@ use crate::types::Type;
 impl Jvm {
     /// What is wrong with the model files: bad syntax, classes that they use and the JDK lacks, and
     /// modelled methods that do not exist.
-    pub fn audit_models(&self) -> Vec<String> {
+    pub fn audit_models(&self, platform_classes: &[String]) -> Vec<String> {
+        let everything: Vec<Name> = platform_classes.iter().map(|name| name.as_str().into()).collect();
         let models = &self.library.models;
         let mut faults = models.errors();
+        let is_repeated = |fault: &String| fault.ends_with("twice");
+        faults.extend(TRAITS.iter().flat_map(|&file| Models::new([file]).errors()).filter(is_repeated));
         // An item gives each of its names to each class of its section, so one match is enough.
         let mut items = std::collections::BTreeMap::new();
         for key in models.names().filter(|key| key.starts_with("java")) {
@@ -28,7 +31,7 @@ impl Jvm {
             } else if self.fit(model, class, Detail::Identity).is_none() {
                 faults.push(format!("{key}: uses a class, method or hook that does not exist"));
             } else {
-                *items.entry((text.as_ptr(), member)).or_insert(false) |= self.has_member(class, member);
+                *items.entry((text.as_ptr(), member)).or_insert(false) |= self.has_member(class, member, &everything);
             }
         }
         faults.extend(items.iter().filter(|(_, found)| !**found).map(|((_, member), _)| format!("no method {member}")));
@@ -37,12 +40,13 @@ impl Jvm {
     }
 
     /// A model is inherited, so it may be for a method that only some subtype has.
-    fn has_member(&self, class: Name, written: &str) -> bool {
+    fn has_member(&self, class: Name, written: &str, everything: &[Name]) -> bool {
         if let Some(field) = written.strip_prefix('@') {
             return self.classes.get(class).is_some_and(|class| class.field(field.into()).is_some());
         }
         let is_hook = written.starts_with('<') && !written.starts_with("<init>");
-        let mut family = self.classes.descendants(class).into_iter().flat_map(|name| self.classes.lineage(name));
+        let subtypes = everything.iter().filter(|&&name| self.classes.is_subtype(name, class));
+        let mut family = self.classes.lineage(class).chain(subtypes.filter_map(|&name| self.classes.get(name)));
         is_hook || family.any(|class| Class::definitions(class).any(|found| spells(written, found.member())))
     }
 }

@@ -1,8 +1,12 @@
 //! Fits the text of a model to the method that it stands for.
 
+use std::ops::RangeInclusive;
+
 use purity_ir::{Allocation, Body, BodyKind, Field, Name, Op, Var};
 
-use super::Model;
+use rustc_hash::FxHashMap;
+
+use super::{Model, Trait};
 use crate::Jvm;
 use crate::classfile::{Class, Invoke, Member, MethodRef, generic_method, is_primitive, simple_name};
 use crate::functions::pseudo;
@@ -32,7 +36,11 @@ impl Jvm {
         let written = self.library.models.parse(model.text, label).ok()?;
         let has_effects = written.instructions.iter().any(|instruction| matches!(instruction.op, Op::Effect { .. }));
         let kind = if model.member.is_pseudo() && !has_effects { BodyKind::Glue } else { BodyKind::Model };
-        let mut fitting = Fitting { emitter: Emitter::continuing(self, label, kind, detail, written.variables), model };
+        let mut fitting = Fitting {
+            emitter: Emitter::continuing(self, label, kind, detail, written.variables),
+            model,
+            parameters: FxHashMap::default(),
+        };
         for instruction in written.instructions {
             fitting.op(instruction.op)?;
         }
@@ -74,39 +82,47 @@ impl Jvm {
 struct Fitting<'a> {
     emitter: Emitter<'a>,
     model: Model,
+    /// The parameters that each `$0` or `$1+` stands for, with their declared types.
+    parameters: FxHashMap<Var, Vec<(Var, Name)>>,
 }
 
 impl Fitting<'_> {
-    fn op(&mut self, mut op: Op) -> Option<()> {
+    fn op(&mut self, op: Op) -> Option<()> {
         let jvm = self.emitter.jvm;
-        match &mut op {
-            Op::Param { to, index } => {
-                let value = self.param(*index);
-                self.emitter.assign(*to, value);
-                return Some(());
+        match op {
+            Op::Param { to, index } if !self.model.member.is_pseudo() => self.bind(to, index..=index),
+            Op::Rest { to, from } if !self.model.member.is_pseudo() => self.bind(to, from..=u16::MAX),
+            // One model serves several overloads, and picks a parameter by its type.
+            Op::Cast { to, from, ty } if let Some(parameters) = self.parameters.get(&from) => {
+                let wanted = jvm.imported(&ty)?;
+                let fits = |declared: Name| declared == *OBJECT || jvm.is_assignable(declared, wanted);
+                for &(parameter, _) in parameters.iter().filter(|(_, declared)| fits(*declared)) {
+                    let value = self.emitter.typed(parameter, wanted);
+                    self.emitter.assign(to, value);
+                }
             }
-            Op::Return(_) if !self.emitter.follows(self.model.member.result) => return Some(()),
-            Op::Const { ty, .. } => *ty = jvm.made_type(ty)?,
-            Op::Cast { ty, .. } => *ty = jvm.imported(ty)?,
-            Op::New { to, object } => {
+            Op::Cast { to, from, ty } => self.emitter.builder.push(Op::Cast { to, from, ty: jvm.imported(&ty)? }),
+            Op::Return(value) => self.emitter.ret(Some(value), self.model.member.result),
+            Op::Const { to, ty } => self.emitter.builder.push(Op::Const { to, ty: jvm.made_type(&ty)? }),
+            Op::New { to, mut object } => {
                 object.ty = jvm.made_type(&object.ty)?;
                 if jvm.is_value(object.ty) {
                     let value = self.emitter.new_value(object.ty);
-                    self.emitter.assign(*to, Some(value));
-                    return Some(());
+                    self.emitter.builder.copy(to, value);
+                } else {
+                    self.emitter.builder.push(Op::New { to, object });
                 }
             }
-            Op::Send { selector, arguments, .. } => {
-                *selector = jvm.functions.selector(jvm.written_method(selector, arguments.fixed.len())?);
+            Op::Send { to, selector, receiver, arguments } => {
+                let selector = jvm.functions.selector(jvm.written_method(&selector, arguments.fixed.len())?);
+                self.emitter.builder.push(Op::Send { to, selector, receiver, arguments });
             }
             Op::Call { to, function, arguments } => {
-                let value = self.call(*function, &arguments.fixed)?;
-                self.emitter.builder.copy(*to, value);
-                return Some(());
+                let value = self.call(function, &arguments.fixed)?;
+                self.emitter.builder.copy(to, value);
             }
-            _ => {}
+            _ => self.emitter.builder.push(op),
         }
-        self.emitter.builder.push(op);
         Some(())
     }
 
@@ -115,12 +131,11 @@ impl Fitting<'_> {
         let value = match &*function {
             "<result>" => self.result(arguments.first().copied()),
             "<wrapper>" => self.emitter.tracks_identity().then(|| self.result(None)).flatten(),
-            "<arguments>" => self.read_arguments(),
-            "<clone>" => Some(
-                self.emitter
-                    .builder
-                    .new_object(roughly(&self.model.owner.class), vec![(Field::Base, *arguments.first()?)]),
-            ),
+            "<arguments>" => Some(self.read_arguments()),
+            "<clone>" => {
+                let base = arguments.iter().map(|&original| (Field::Base, original)).collect();
+                Some(self.emitter.builder.new_object(roughly(&self.model.owner.class), base))
+            }
             hook if hook.starts_with('<') => {
                 let function = jvm.inherited_model(self.model.owner, pseudo(hook).member, false)?;
                 Some(self.emitter.builder.call(function, arguments.iter().copied()))
@@ -133,21 +148,31 @@ impl Fitting<'_> {
         Some(self.emitter.or_nothing(value))
     }
 
-    fn param(&mut self, index: u16) -> Option<Var> {
-        let Model { member, is_static, .. } = self.model;
-        if member.is_pseudo() || index == 0 && !is_static {
-            return Some(self.emitter.builder.param(index));
+    /// The receiver, if any, and then the parameters.
+    fn declared_types(&self) -> impl Iterator<Item = (Name, u16)> + use<> {
+        let Model { owner, member, is_static, .. } = self.model;
+        (!is_static).then_some(owner.class).into_iter().chain(member.params.iter().copied()).zip(0..)
+    }
+
+    fn bind(&mut self, to: Var, indexes: RangeInclusive<u16>) {
+        let mut bound = Vec::new();
+        for (ty, index) in self.declared_types().filter(|(_, index)| indexes.contains(index)) {
+            let is_receiver = index == 0 && !self.model.is_static;
+            let value = self.emitter.param(index, if is_receiver { *OBJECT } else { ty });
+            self.emitter.assign(to, value);
+            bound.extend(value.map(|var| (var, ty)));
         }
-        let ty = *member.params.get(usize::from(index) - usize::from(!is_static))?;
-        self.emitter.param(index, ty)
+        self.parameters.insert(to, bound);
     }
 
     /// Uses each argument as a library would that only computes with it.
-    fn read_arguments(&mut self) -> Option<Var> {
+    fn read_arguments(&mut self) -> Var {
         let jvm = self.emitter.jvm;
         let mut results = Vec::new();
-        for (&ty, index) in self.model.member.params.iter().zip(u16::from(!self.model.is_static)..) {
-            let Some(argument) = self.param(index).filter(|_| !jvm.is_value(ty) && ty != *OBJECT) else { continue };
+        for (ty, index) in self.declared_types().skip(usize::from(!self.model.is_static)) {
+            let Some(argument) = self.emitter.param(index, ty).filter(|_| !jvm.is_value(ty) && ty != *OBJECT) else {
+                continue;
+            };
             if jvm.classes.get(ty).is_some_and(|class| jvm.is_functional(class)) {
                 let (given, call) = (self.emitter.builder.opaque(None), jvm.functions.selector(pseudo("<call>")));
                 results.push(self.emitter.builder.send(call, argument, [given, given]));
@@ -155,7 +180,7 @@ impl Fitting<'_> {
                 self.emitter.builder.call(read, [argument]);
             }
         }
-        Some(self.emitter.builder.join(results))
+        self.emitter.builder.join(results)
     }
 
     /// A new object of the method's result type. It holds `contents`, or else whatever the
@@ -170,7 +195,10 @@ impl Fitting<'_> {
         }
         let fields = match contents {
             Some(contents) => vec![(Field::Element, contents)],
-            None if ty == *OBJECT => return Some(self.emitter.builder.opaque(None)),
+            None if &*self.model.member.name == "clone" => {
+                return Some(self.emitter.builder.new_object(roughly(&self.model.owner.class), Vec::new()));
+            }
+            None if ty == *OBJECT || self.generic_result() == "?" => return Some(self.emitter.builder.opaque(None)),
             None => self.declared_contents(ty),
         };
         let to = self.emitter.builder.variable();
@@ -179,11 +207,13 @@ impl Fitting<'_> {
         Some(to)
     }
 
+    fn generic_result(&self) -> String {
+        let found = self.emitter.jvm.classes.resolve(self.model.owner.class, self.model.member);
+        found.and_then(|found| generic_method(found.method.signature?)).map(|(_, result)| result).unwrap_or_default()
+    }
+
     fn declared_contents(&mut self, ty: Name) -> Vec<(Field, Var)> {
-        let jvm = self.emitter.jvm;
-        let signature =
-            jvm.classes.resolve(self.model.owner.class, self.model.member).and_then(|found| found.method.signature);
-        let generic = signature.and_then(generic_method).map(|(_, result)| result).unwrap_or_default();
+        let (jvm, generic) = (self.emitter.jvm, self.generic_result());
         let arguments = generic.split_once('<').and_then(|(_, rest)| rest.strip_suffix('>')).map(split_arguments);
         match (element_of(&ty), arguments.as_deref()) {
             (Some(element), _) => vec![(Field::Element, self.some(element))],
@@ -194,7 +224,7 @@ impl Fitting<'_> {
                 ]
             }
             (_, Some([only])) => vec![(Field::Any, self.some(Name::new(only)))],
-            _ if jvm.is_modelled(ty) && !jvm.inherits_trait(ty, super::Trait::Container) => Vec::new(),
+            _ if jvm.is_modelled(ty) && !jvm.inherits_trait(ty, Trait::Container) => Vec::new(),
             _ if self.is_abstract_data(ty) => Vec::new(),
             _ => vec![
                 (Field::Any, self.emitter.builder.opaque(None)),
@@ -207,7 +237,7 @@ impl Fitting<'_> {
     fn is_abstract_data(&self, ty: Name) -> bool {
         let jvm = self.emitter.jvm;
         jvm.classes.get(ty).is_some_and(Class::is_abstract)
-            && (!jvm.inherits_trait(ty, super::Trait::Container)
+            && (!jvm.inherits_trait(ty, Trait::Container)
                 || ["Int", "Long", "Double"].iter().any(|kind| ty.contains(kind)))
     }
 

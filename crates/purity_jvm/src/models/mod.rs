@@ -24,7 +24,7 @@ const FILES: [&str; 9] = [
     include_str!("../../models/shorthands.ir"),
 ];
 
-const TRAITS: &str = include_str!("../../models/traits.txt");
+const TRAITS: [&str; 2] = [include_str!("../../models/traits.txt"), include_str!("../../models/promises.txt")];
 
 /// Something to know about a class or a member. `models/traits.txt` explains each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -36,12 +36,13 @@ pub(crate) enum Trait {
     Cache,
     Validates,
     RunsAtOnce,
+    KeepsContract,
     Pure,
     SideEffectFree,
     ChangesReceiver,
 }
 
-const TRAIT_WORDS: [(&str, Trait); 10] = [
+const TRAIT_WORDS: [(&str, Trait); 11] = [
     ("value", Trait::Value),
     ("container", Trait::Container),
     ("skeleton", Trait::Skeleton),
@@ -49,6 +50,7 @@ const TRAIT_WORDS: [(&str, Trait); 10] = [
     ("cache", Trait::Cache),
     ("validates", Trait::Validates),
     ("runs_at_once", Trait::RunsAtOnce),
+    ("keeps_contract", Trait::KeepsContract),
     ("pure", Trait::Pure),
     ("side_effect_free", Trait::SideEffectFree),
     ("changes_receiver", Trait::ChangesReceiver),
@@ -88,8 +90,9 @@ impl Library {
                 prefixes.insert(prefixes.partition_point(|other| other.len() > prefix.len()), prefix.to_owned());
             }
         }
-        let listed = Models::new([TRAITS]);
-        let traits = listed.names().flat_map(|name| {
+        let lists = TRAITS.map(|file| Models::new([file]));
+        let names = lists.iter().flat_map(|listed| listed.names().map(move |name| (listed, name)));
+        let traits = names.flat_map(|(listed, name)| {
             let words = listed.text(name).unwrap_or_default().split_whitespace();
             let known = words.filter_map(|word| TRAIT_WORDS.iter().find(|(spelling, _)| *spelling == word));
             known.map(move |&(_, meaning)| (Name::new(name), meaning))

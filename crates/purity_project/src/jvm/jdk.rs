@@ -24,11 +24,12 @@ struct RuntimeJar {
 }
 
 pub(super) fn find() -> Result<Box<dyn Platform>> {
-    let home = match std::env::var_os("JAVA_HOME").filter(|home| !home.is_empty()) {
-        Some(home) => PathBuf::from(home),
-        None => home_of_java().with_context(|| format!("class files need a JDK to be read against: {ADVICE}"))?,
-    };
+    let home = home().with_context(|| format!("class files need a JDK to be read against: {ADVICE}"))?;
     open(&home).with_context(|| format!("cannot read the JDK in {}: {ADVICE}", home.display()))
+}
+
+fn home() -> Option<PathBuf> {
+    std::env::var_os("JAVA_HOME").filter(|home| !home.is_empty()).map(PathBuf::from).or_else(home_of_java)
 }
 
 /// macOS's `java` is a stub, whose own tool says where the real one is.
@@ -74,5 +75,39 @@ impl Platform for Image {
 impl Platform for RuntimeJar {
     fn class(&self, name: &str) -> Option<Vec<u8>> {
         self.archive.read(*self.indexes.get(&file_name(name))?).ok()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use purity_jvm::{Input, Jvm};
+
+    use super::super::{Search, SourceTree};
+    use super::*;
+
+    const NEWER_THAN_JAVA_17: &str = "availableLocales exceptionNow getChars namedGroups newSequencedSetFromMap of \
+        putFirst putLast resultNow reversed sequencedEntrySet sequencedKeySet sequencedValues state threadId close";
+
+    #[test]
+    fn every_model_fits_the_installed_jdk() {
+        let image = JImage::open(home().unwrap().join("lib/modules")).unwrap();
+        let resources = image.resource_names().unwrap();
+        let public = resources.iter().filter(|name| name.module == "java.base" && name.parent.starts_with("java/"));
+        let classes: Vec<_> = public.map(|name| format!("{}.{}", name.parent.replace('/', "."), name.base)).collect();
+        let jvm = Jvm::new(Input {
+            project: Vec::new(),
+            dependencies: Vec::new(),
+            platform: find().unwrap(),
+            sources: Box::new(SourceTree::new(Search::default(), &[], Vec::new())),
+            known: std::collections::BTreeMap::new(),
+            skipped: Vec::new(),
+            warnings: Vec::new(),
+        });
+        let is_recent = classes.iter().any(|class| class == "java.lang.ScopedValue");
+        let mut faults = jvm.audit_models(&classes);
+        let is_newer =
+            |fault: &String| NEWER_THAN_JAVA_17.split_whitespace().any(|name| *fault == format!("no method {name}"));
+        faults.retain(|fault| is_recent || !is_newer(fault));
+        assert_eq!(faults, [""; 0]);
     }
 }

@@ -124,7 +124,12 @@ fn declared_dependencies(search: &Search) -> Vec<PathBuf> {
     let mut repository = pom::Repository::local();
     let mut paths = search.bundled.clone();
     let files = |wanted: Build| {
-        search.modules.iter().filter(move |(_, build)| **build == wanted).map(|(root, _)| root.as_path())
+        search
+            .modules
+            .iter()
+            .chain(&search.enclosing)
+            .filter(move |(_, build)| **build == wanted)
+            .map(|(root, _)| root.as_path())
     };
     paths.extend(maven::class_path(&mut repository, files(Build::Maven)));
     paths.extend(gradle::class_path(&mut repository, files(Build::Gradle)));

@@ -8,6 +8,8 @@ use ignore::WalkBuilder;
 
 use crate::display_path;
 
+const OTHER_BUILDS: [&str; 4] = ["package.json", "mix.exs", "rebar.config", "gleam.toml"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Build {
     Maven,
@@ -18,6 +20,8 @@ pub(super) enum Build {
 pub(super) struct Search {
     /// The root of each module of a build.
     pub modules: BTreeMap<PathBuf, Build>,
+    /// Modules whose output was named directly.
+    pub enclosing: BTreeMap<PathBuf, Build>,
     /// Class files, by the module or named path that they were found in.
     pub classes: BTreeMap<PathBuf, Vec<PathBuf>>,
     pub archives: Vec<PathBuf>,
@@ -96,7 +100,9 @@ impl Search {
 
     pub fn project(paths: &[PathBuf]) -> Self {
         let mut search = Self::default();
-        paths.iter().for_each(|path| search.add_project(path));
+        for path in paths {
+            search.add_project(path);
+        }
         search
     }
 
@@ -136,6 +142,11 @@ impl Search {
                 _ => found.add(path, file),
             }
         }
+        // A stray jar or Java file does not make another ecosystem's project a JVM one.
+        if modules.is_empty() && found.classes.is_empty() && OTHER_BUILDS.iter().any(|file| path.join(file).exists()) {
+            return;
+        }
+        self.enclosing.extend(enclosing_module(path));
         let jars_are_the_project = found.classes.is_empty() && modules.is_empty() && found.sources.is_empty();
         if jars_are_the_project { &mut self.archives } else { &mut self.bundled }.extend(found.archives);
         self.classes.extend(found.classes);
@@ -172,4 +183,11 @@ impl Search {
 /// The folder above `src/main`.
 pub(super) fn module_of_source(file: &Path) -> Option<&Path> {
     file.ancestors().find(|folder| folder.ends_with("src/main"))?.ancestors().nth(2)
+}
+
+fn enclosing_module(path: &Path) -> Option<(PathBuf, Build)> {
+    let path = std::path::absolute(path).ok()?;
+    let module = path.ancestors().find(|folder| folder.ends_with("target") || folder.ends_with("build"))?.parent()?;
+    let build = Build::at(module).filter(|build| build.outputs(module).any(|output| path.starts_with(output)))?;
+    Some((module.to_owned(), build))
 }

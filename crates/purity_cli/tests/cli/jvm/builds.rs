@@ -1,0 +1,130 @@
+//! Maven and Gradle projects. The layouts are made by hand, since `purity` never runs a build.
+
+use purity_test::{Output, Workspace};
+use serde_json::Value;
+
+use super::{function, jar, tool};
+use crate::workspace;
+
+const APP: &str = "package app; public class App { public static long run() { return lib.Lib.now(); } }";
+
+/// `lib.jar` needs `base.jar`, which reads the clock.
+fn with_libraries(lib_folder: &str, base_folder: &str) -> Workspace {
+    let project = workspace()
+        .file(".src/Base.java", "package base; public class Base { public static long now() { return System.nanoTime(); } }")
+        .file(".src/Lib.java", "package lib; public class Lib { public static long now() { return base.Base.now(); } }")
+        .file(
+            &format!("{lib_folder}/lib-2.0.pom"),
+            "<project><groupId>org.x</groupId><artifactId>lib</artifactId><version>2.0</version><dependencies>
+               <dependency><groupId>${project.groupId}</groupId><artifactId>base</artifactId><version>1.0</version></dependency>
+             </dependencies></project>",
+        );
+    tool(&project, "javac -d .classes .src/Base.java .src/Lib.java");
+    jar(&project, &format!("{lib_folder}/lib-2.0.jar"), ".classes lib");
+    jar(&project, &format!("{base_folder}/base-1.0.jar"), ".classes base");
+    project
+}
+
+fn run_at_home(project: &Workspace, arguments: &[&str]) -> Output {
+    let mut command = project.command(env!("CARGO_BIN_EXE_purity"));
+    Output::of(command.args(arguments).env("HOME", project.path()).env_remove("GRADLE_USER_HOME"))
+}
+
+fn report_at_home(project: &Workspace, path: &str) -> Value {
+    run_at_home(project, &["report", path, "--format", "json"]).success().json()
+}
+
+fn maven_project() -> Workspace {
+    let parent = "<parent><groupId>org.me</groupId><artifactId>all</artifactId><version>1</version></parent>";
+    let module = |name: &str, group: &str, needs: &str| {
+        format!(
+            "\u{feff}<project xmlns=\"http://maven.apache.org/POM/4.0.0\">{parent}<artifactId>{name}</artifactId><dependencies>\r
+               <dependency><groupId>{group}</groupId><artifactId>{needs}</artifactId></dependency>\r
+             </dependencies></project>"
+        )
+    };
+    let project = with_libraries(".m2/repository/org/x/lib/2.0", ".m2/repository/org/x/base/1.0")
+        .file(".m2/repository/org/x/lib/3.0/lib-3.0.jar", "not the managed version")
+        .file(
+            "pom.xml",
+            "<project><groupId>org.me</groupId><artifactId>all</artifactId><version>1</version>
+               <modules><module>core</module><module>web</module></modules>
+               <properties><lib.version>2.0</lib.version></properties>
+               <dependencyManagement><dependencies>
+                 <dependency><groupId>org.x</groupId><artifactId>lib</artifactId><version>${lib.version}</version></dependency>
+               </dependencies></dependencyManagement></project>",
+        )
+        .file("core/pom.xml", module("core", "org.x", "lib"))
+        .file("web/pom.xml", module("web", "org.me", "core"))
+        .file("core/src/main/java/app/App.java", APP)
+        .file("core/src/test/java/AppTest.java", "class AppTest { void test() { } }")
+        .file("web/src/main/java/Web.java", "class Web { long serve() { return app.App.run(); } }");
+    tool(&project, "javac -cp .classes -d core/target/classes core/src/main/java/app/App.java");
+    tool(&project, "javac -d core/target/test-classes core/src/test/java/AppTest.java");
+    tool(&project, "javac -cp core/target/classes -d web/target/classes web/src/main/java/Web.java");
+    project
+}
+
+#[test]
+fn maven_modules_and_their_dependencies_are_found() {
+    let project = maven_project();
+    let found = report_at_home(&project, ".");
+    assert_eq!(function(&found, "serve")["effects"][0]["class"], "time");
+    assert_eq!(function(&found, "run")["file"], "core/src/main/java/app/App.java");
+    assert_eq!(found["functions"].as_array().unwrap().len(), 4, "tests and dependencies are not listed");
+    let alone = report_at_home(&project, "web");
+    assert_eq!(
+        (&function(&alone, "serve")["effects"][0]["class"], &alone["summary"]["impure"]),
+        (&"time".into(), &1.into())
+    );
+}
+
+#[test]
+fn a_stale_or_incomplete_build_cannot_pass() {
+    let project = maven_project();
+    run_at_home(&project, &["check"]).success();
+    project.write("core/src/main/java/app/App.java", APP);
+    project.write("core/src/main/java/app/New.java", "package app; class New { }");
+    let output = run_at_home(&project, &["check"]);
+    assert_eq!(output.status, 1);
+    assert!(
+        output.stdout.contains("newer than its classes") && output.stdout.contains("has no class files"),
+        "{output:?}"
+    );
+    tool(
+        &project,
+        "javac -cp .classes -d core/target/classes core/src/main/java/app/App.java core/src/main/java/app/New.java",
+    );
+    run_at_home(&project, &["check"]).success();
+}
+
+#[test]
+fn an_unbuilt_project_says_what_to_run() {
+    let output = workspace().file("pom.xml", "<project/>").file("src/main/java/A.java", "class A { }").run(&[]);
+    assert_eq!(
+        (output.status, output.stderr.as_str()),
+        (2, "error: src/main has not been compiled: run `mvn compile`\n")
+    );
+}
+
+#[test]
+fn gradle_dependencies_are_read_from_scripts_and_catalogs() {
+    let cache = ".gradle/caches/modules-2/files-2.1/org.x";
+    let project = with_libraries(&format!("{cache}/lib/2.0/0a"), &format!("{cache}/base/1.0/0b"))
+        .file("src/main/java/app/App.java", APP)
+        .file(
+            "gradle/libs.versions.toml",
+            "[versions]\nx = \"2.0\"\n[libraries]\nx-lib = { module = \"org.x:lib\", version.ref = \"x\" }",
+        );
+    tool(&project, "javac -cp .classes -d build/classes/java/main src/main/java/app/App.java");
+    for (line, verdict) in [
+        ("implementation 'org.x:lib:2.0'", "impure"),
+        ("api(\"org.x:lib:$version\")", "impure"),
+        ("implementation group: 'org.x', name: 'lib', version: '2.0'", "impure"),
+        ("implementation(libs.x.lib)", "impure"),
+        ("testImplementation 'org.x:lib:2.0'", "unknown"),
+    ] {
+        project.write("build.gradle", format!("dependencies {{\n  {line}\n}}\n"));
+        assert_eq!(function(&report_at_home(&project, "."), "run")["verdict"], verdict, "{line}");
+    }
+}

@@ -1,0 +1,177 @@
+//! Where sends go.
+
+mod functional;
+mod select;
+
+use noak::AccessFlags;
+use purity_ir::{Certainty, Dispatch, Name, Receiver, Target};
+
+use crate::Jvm;
+use crate::classfile::{Class, Member, MethodRef, Origin};
+use crate::functions::{Function, pseudo};
+use crate::models::Trait;
+use crate::names::OBJECT;
+use crate::types::{Precision, Type, lambda_type};
+
+const BY_CONTRACT: &str = "the JDK's classes, and the collections and `Object` methods of dependencies, keep the \
+                           contracts of the types that they are called through";
+const CLOSED_WORLD: &str = "no class outside the project and its dependencies overrides the methods that it calls";
+
+/// The tag under which a model describes an object of which only the declared type is known.
+const DECLARED: &str = "declared";
+
+impl Jvm {
+    pub(crate) fn send(&self, receiver: Receiver, method: MethodRef) -> Dispatch {
+        let (name, seen) = match receiver {
+            Receiver::Exact(name) => (name, true),
+            Receiver::Declared(bound) => (bound.unwrap_or(*OBJECT), false),
+        };
+        let ty = self.ty(name);
+        match &*method.member.name {
+            _ if method.member.calls_a_function() && ty.site.is_none() && ty.tag.is_none() => {
+                return self.call_function(receiver, ty);
+            }
+            "<hash>" => return self.hash(receiver),
+            _ if method.member.is_pseudo() && !seen && ty.site.is_none() => {
+                return Dispatch::open(self.hook(ty.tagged(DECLARED), method).map(Target::method));
+            }
+            _ => {}
+        }
+        let fits = self.is_assignable(ty.class, method.class);
+        let exact = ty.precision == Precision::Exactly || seen && ty.precision == Precision::Plain;
+        if exact || method.member.is_pseudo() {
+            let possible = fits || ty.site.is_some() || self.classes.ancestry(ty.class).missing.is_some();
+            return Dispatch::settled(possible.then(|| self.implementation(ty, method)).flatten().map(Target::method));
+        }
+        let bound = if fits { ty } else { Type::of(method.class) };
+        if seen && self.classes.is_platform(bound.class) {
+            let rough = Type { precision: Precision::Roughly, ..bound };
+            return Dispatch::settled(self.implementation(rough, method).map(Target::method));
+        }
+        self.send_to_any(bound.class, MethodRef { class: bound.class, ..method })
+    }
+
+    /// Calls the one abstract method of whichever functional interface the receiver has.
+    fn call_function(&self, receiver: Receiver, ty: Type) -> Dispatch {
+        let interfaces = self.classes.lineage(ty.class).filter(|class| self.is_functional(class));
+        let sends = interfaces.filter_map(|class| self.functional_method(class.name));
+        let dispatches: Vec<_> = sends.map(|method| self.send(receiver, method.reference())).collect();
+        let is_callback = dispatches.iter().any(|dispatch| dispatch.certainty == Certainty::Callback);
+        if is_callback || dispatches.is_empty() && matches!(receiver, Receiver::Declared(_)) {
+            return Dispatch::callback([]);
+        }
+        let open = dispatches.iter().any(|dispatch| dispatch.certainty == Certainty::Open);
+        let targets =
+            distinct(dispatches.into_iter().flat_map(|dispatch| dispatch.targets).map(|target| target.function));
+        if open { Dispatch::open(targets) } else { Dispatch::settled(targets) }
+    }
+
+    /// `hashCode` as a hash table calls it: there, an identity hash cannot be told from any other.
+    fn hash(&self, receiver: Receiver) -> Dispatch {
+        let hash_code = MethodRef { class: *OBJECT, member: Member::known("hashCode", "()I") };
+        let identity = self.implementation(Type::of(*OBJECT), hash_code);
+        let mut dispatch = self.send(receiver, hash_code);
+        dispatch.targets.retain(|target| Some(target.function) != identity);
+        dispatch
+    }
+
+    fn hook(&self, ty: Type, method: MethodRef) -> Option<Name> {
+        let method = if method.member.calls_a_function() { pseudo("<call>") } else { method };
+        self.inherited_model(ty, method.member, false)
+    }
+
+    /// A send on an object of which only an upper bound is known.
+    fn send_to_any(&self, bound: Name, method: MethodRef) -> Dispatch {
+        let ty = Type::of(bound);
+        let Some(class) = self.classes.get(bound) else {
+            return Dispatch::open(self.implementation(ty, method).map(Target::method));
+        };
+        let definition = self.classes.resolve(bound, method.member);
+        let sealed_off = class.flags.contains(AccessFlags::FINAL)
+            || self.is_value(bound)
+            || definition.is_some_and(|found| found.is(AccessFlags::FINAL) || !found.is_virtual());
+        let described = if class.origin == Origin::Platform { None } else { self.described(method, false) };
+        if sealed_off || described.is_some() {
+            return Dispatch::settled(described.or_else(|| self.implementation(ty, method)).map(Target::method));
+        }
+        if self.is_functional(class) && self.functional_method(bound).is_some_and(|found| self.answers(found, method)) {
+            return Dispatch::callback([]);
+        }
+        let by_contract = self.counts_by_contract(method);
+        let mut functions = Vec::new();
+        for name in self.classes.descendants(bound) {
+            if by_contract && name != bound && self.classes.is_dependency(name) {
+                continue;
+            }
+            functions.extend(self.own_implementations(name, method, by_contract));
+        }
+        let contracted = class.origin == Origin::Platform || class.origin == Origin::Dependency && by_contract;
+        if class.origin == Origin::Platform || functions.is_empty() || contracted && class.is_abstract() {
+            functions.extend(self.contract(class, method));
+        }
+        let mut targets = distinct(functions);
+        let settled = targets.len() == 1 && !contracted && !class.is_abstract();
+        let sentence = if contracted { BY_CONTRACT } else { CLOSED_WORLD };
+        targets.push(Target::function(self.functions.add(sentence, Function::Assume)));
+        if settled { Dispatch::settled(targets) } else { Dispatch::open(targets) }
+    }
+
+    /// What runs for the instances of one type outside the JDK, and for the lambdas of that type.
+    fn own_implementations(&self, name: Name, method: MethodRef, by_contract: bool) -> Vec<Name> {
+        let mut functions = Vec::new();
+        for &(owner, site) in self.classes.call_sites_of(name) {
+            if !(by_contract && self.classes.is_dependency(owner)) && self.lambda_at(owner, site).is_some() {
+                functions.extend(self.implementation(self.ty(lambda_type(owner, site)), method));
+            }
+        }
+        if let Some(class) = self.classes.get(name).filter(|class| class.origin != Origin::Platform) {
+            // Somebody else's subclass of an abstract class may well keep the methods that it has.
+            let has_body =
+                || self.classes.resolve(name, method.member).is_some_and(|found| !found.is(AccessFlags::ABSTRACT));
+            if !class.is_abstract()
+                || class.origin == Origin::Project && class.method(method.member).is_some() && has_body()
+            {
+                functions.extend(self.implementation(Type::of(name), method));
+            }
+        }
+        functions
+    }
+
+    /// What stands for the implementations that are not followed one by one.
+    fn contract(&self, class: &'static Class, method: MethodRef) -> Option<Name> {
+        let declared = Type { precision: Precision::Roughly, ..Type::of(class.name).tagged(DECLARED) };
+        if class.origin == Origin::Platform {
+            return self.implementation(declared, method);
+        }
+        let model = self.inherited_model(declared, method.member, false);
+        model.or_else(|| self.implementation(Type::of(class.name), method))
+    }
+
+    /// Whether a send on a declared type goes to this class's own methods.
+    pub(crate) fn is_reached_by_any_send(&self, ty: Type) -> bool {
+        let is_followed = |class: &Class| match class.origin {
+            Origin::Project => true,
+            Origin::Dependency => !self.inherits_trait(class.name, Trait::Container),
+            Origin::Platform => false,
+        };
+        ty.site.is_none()
+            && self.classes.get(ty.class).is_some_and(is_followed)
+            && !self.classes.lineage(ty.class).any(|class| self.is_functional(class))
+    }
+
+    /// Whether dependencies' implementations are left out: `Object`'s methods, and collections'.
+    fn counts_by_contract(&self, method: MethodRef) -> bool {
+        self.classes.lineage(method.class).any(|class| {
+            class.origin == Origin::Platform
+                && class.method(method.member).is_some()
+                && (class.name == *OBJECT || self.inherits_trait(class.name, Trait::Container))
+        })
+    }
+}
+
+fn distinct(functions: impl IntoIterator<Item = Name>) -> Vec<Target> {
+    let mut functions: Vec<_> = functions.into_iter().collect();
+    functions.sort();
+    functions.dedup();
+    functions.into_iter().map(Target::method).collect()
+}
