@@ -57,6 +57,11 @@ fn dispatch() {
 }
 
 #[test]
+fn idioms() {
+    workspace().markdown(include_str!("../../suites/beam/idioms.md")).compiled().assert_verdicts();
+}
+
+#[test]
 fn library() {
     workspace().markdown(include_str!("../../suites/beam/library.md")).compiled().assert_verdicts();
 }
