@@ -24,7 +24,7 @@ use purity_ir::{
 pub use host::{Host, Resolution, Style};
 use link::Linker;
 pub use listing::{Listed, ListedKind};
-pub use read::{DocTag, doc_tags, source_type, with_stack_for};
+pub use read::{DocTag, doc_tags, replaces_itself, source_type, with_stack_for};
 use runtime::Symbol;
 
 /// A project's files, and the packages that they import.

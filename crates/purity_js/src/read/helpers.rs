@@ -220,7 +220,7 @@ fn properties<'a>(object: &'a ObjectExpression<'a>) -> impl Iterator<Item = &'a 
 }
 
 /// `function f(x) { return f = supported ? native : fallback, f(x) }` does the same on every call.
-pub(super) fn replaces_itself(name: &str, body: &[Statement<'_>]) -> bool {
+pub fn replaces_itself(name: &str, body: &[Statement<'_>]) -> bool {
     if matches!(name, "_typeof" | "_extends" | "_getPrototypeOf" | "_setPrototypeOf" | "_isNativeReflectConstruct") {
         return true;
     }

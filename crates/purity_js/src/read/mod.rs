@@ -24,6 +24,7 @@ use oxc::span::SourceType;
 use purity_ir::Name;
 use rustc_hash::FxHashMap;
 
+pub use helpers::replaces_itself;
 pub use jsdoc::{Tag as DocTag, tags as doc_tags};
 pub use stack::with_stack_for;
 

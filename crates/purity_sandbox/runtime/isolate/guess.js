@@ -39,7 +39,7 @@ const NAMES = [
     'number',
   ],
   [
-    /^(s|str|string|text|name|key|prop|title|label|word|prefix|suffix|path|url|message|char|separator|token|email|format|type)$/,
+    /^(s|str|string|text|name|key|prop|title|label|word|prefix|suffix|path|url|message|char|separator|token|email|format|type|version)$/,
     'string',
   ],
   [/^(obj|object|options|opts|config|settings|props|state|source|target|record)$/, 'object'],

@@ -25,6 +25,7 @@ const FORMATS = [
   [/json|text|raw/i, ['{"a":1,"b":[2]}']],
   [/date|iso|time/i, DATES],
   [/path/i, ['a.b', 'a[0].b', 'docs/a.txt']],
+  [/version/i, ['1.2.3', '2.0.0-beta.1']],
   [/mail/i, ['a@example.com']],
   [/locale|lang/i, ['en-GB']],
 ];

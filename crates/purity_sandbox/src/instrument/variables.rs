@@ -4,6 +4,7 @@ use oxc::ast::AstKind;
 use oxc::ast::ast::{Expression, IdentifierReference};
 use oxc::semantic::{AstNode, NodeId, SymbolFlags, SymbolId};
 use oxc::span::{GetSpan, Span};
+use purity_js::replaces_itself;
 
 use super::{Rewriter, birth_of};
 use crate::edits::Layer;
@@ -35,11 +36,20 @@ impl<'a> Rewriter<'_, 'a> {
             return;
         }
         let Some(outer) = self.outer(node, name, reference.symbol_id()) else { return };
+        if self.is_compilers_helper(name) {
+            return;
+        }
         if flags.is_write() {
             self.report_assignment(node, &outer);
         } else if self.may_see_state(node, reference.symbol_id()) {
             self.report_read(node, &outer);
         }
+    }
+
+    /// Babel's `_typeof` and its like pick an implementation on their first call, which changes nothing that shows.
+    fn is_compilers_helper(&self, name: &IdentifierReference<'a>) -> bool {
+        let body = self.syntax.declaration(name).and_then(|node| node.kind().as_function()?.body.as_ref());
+        body.is_some_and(|body| replaces_itself(&name.name, &body.statements))
     }
 
     /// An arrow takes `this` from the function around it, like any variable.
