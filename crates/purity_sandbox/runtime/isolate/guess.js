@@ -47,21 +47,9 @@ const NAMES = [
 ];
 
 /** Anything, with the more useful types more often. */
-const ANYTHING = [
-  'number',
-  'number',
-  'number',
-  'string',
-  'string',
-  'string',
-  'Array',
-  'Array',
-  'Array',
-  'object',
-  'object',
-  'boolean',
-  'undefined',
-];
+const ANYTHING = 'number number number string string string Array Array Array object object boolean undefined'.split(
+  ' ',
+);
 
 /** @param {string} name */
 function typeByName(name) {

@@ -151,6 +151,8 @@ class InputMaker {
    * @returns {Input}
    */
   #guess(usage, name) {
+    // Leaving one of these out would only show that the machine has a default.
+    if (/locale|lang|zone|^tz$/i.test(name)) return this.#named('string', [], usage, name);
     if (usage.literals && chance(0.6)) return pick(usage.literals);
     const likely = likelyTypes(usage, name);
     const guessed = likely.length > 0 && chance(this.#depth === 0 ? 0.85 : 0.97);

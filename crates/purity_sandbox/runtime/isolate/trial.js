@@ -4,7 +4,7 @@ const { Frame } = require('../watch/frame');
 const { changedKeys, isObject, kindOf } = require('../watch/heap');
 const { switchTo } = require('../watch/monitor');
 const { show } = require('../watch/show');
-const { adopt, owners } = require('../watch/state');
+const { adopt, adoptionsSoFar, owners } = require('../watch/state');
 const { fireTimers, travel } = require('./clock');
 const { lacking } = require('./ghosts');
 const { ANY, InputMaker } = require('./inputs');
@@ -49,12 +49,15 @@ class Call extends Frame {
 
 /**
  * Results are compared by structure, except for what a module owns: another call may have changed that since.
- * @param {object} object
+ * @param {unknown} result
+ * @param {number} adoptions An owner that was found after these does not count, so that each call is spelt alike.
  */
-function labelShared(object) {
-  const owner = owners.get(object);
-  if (owner?.born === 0) return owner.name;
-  return typeof object === 'function' || Object.hasOwn(object, 'constructor') ? kindOf(object) : undefined;
+function fingerprintOf(result, adoptions) {
+  return show(result, MOST_VALUES_COMPARED, (object) => {
+    const owner = owners.get(object);
+    if (owner?.born === 0 && owner.since <= adoptions) return owner.name;
+    return typeof object === 'function' || Object.hasOwn(object, 'constructor') ? kindOf(object) : undefined;
+  });
 }
 
 /** @param {unknown} error */
@@ -78,6 +81,8 @@ const receiverClasses = new WeakMap();
 class Trial {
   /** @type {{ receiver: unknown, args: unknown[], inputs: Frame['inputs'] } | undefined} */
   #made;
+  /** @type {number | undefined} */
+  #adoptions;
 
   /**
    * @param {Site} site
@@ -209,7 +214,7 @@ class Trial {
     fireTimers(host.drain);
     switchTo(undefined);
     call.settle();
-    if (call.effects.length === 0) call.fingerprint = show(call.value, MOST_VALUES_COMPARED, labelShared);
+    if (call.effects.length === 0) call.fingerprint = fingerprintOf(call.value, (this.#adoptions ??= adoptionsSoFar()));
   }
 }
 

@@ -24,6 +24,8 @@ const SHORT_ARRAY = 16;
 const MOST_BUFFER_ELEMENTS = 1 << 16;
 /** The engine fills these in lazily or changes them during a call. */
 const ENGINE_KEYS = new Set(['arguments', 'caller', 'stack']);
+/** @type {unknown[]} What a cache holds before it is filled. */
+const UNFILLED = [undefined, null, false, 0, -1, NaN, ''];
 /** @type {never[]} */
 const NONE = [];
 
@@ -153,7 +155,8 @@ function sameItems(left, right) {
 }
 
 /**
- * The keys under which an object differs from its snapshot. Filling a private cache is no difference.
+ * The keys under which an object differs from its snapshot. Filling a private cache is no difference, but goes into
+ * the snapshot, so that changing it again is one.
  * @param {object} object
  * @param {Snapshot} before
  * @returns {PropertyKey[]}
@@ -166,10 +169,14 @@ function changedKeys(object, before) {
 
   const [old, now] = [before, after].map(({ keys, values }) => new Map(keys.map((key, at) => [key, values[at]])));
   const caches = privateFieldsOf(object).flatMap((fields) => fields.caches);
-  const named = [...new Set([...before.keys, ...after.keys])]
-    .filter((key) => old.has(key) !== now.has(key) || !is(old.get(key), now.get(key)))
-    .filter((key) => !(caches.includes(String(key)) && (old.get(key) ?? null) === null));
-  return [...elements, ...named];
+  const named = [...new Set([...before.keys, ...after.keys])].filter(
+    (key) => old.has(key) !== now.has(key) || !is(old.get(key), now.get(key)),
+  );
+  const fillsCache = (/** @type {PropertyKey} */ key) =>
+    caches.includes(String(key)) && UNFILLED.includes(old.get(key));
+  if (elements !== NONE || !named.every(fillsCache)) return [...elements, ...named];
+  Object.assign(before, after);
+  return NONE;
 }
 
 /**

@@ -12,7 +12,8 @@ const { ELEMENTS, reach, snapshot } = require('./heap');
 
 const MOST_OBJECTS_PER_VARIABLE = 20_000;
 
-/** @type {WeakMap<object, Owner>} */
+let adoptions = 0;
+/** @type {WeakMap<object, Owner & { since: number }>} With how many adoptions there had been by then. */
 const owners = new WeakMap();
 /** @type {Map<string, Frame>} The call that last assigned each variable. */
 const assignments = new Map();
@@ -33,10 +34,11 @@ const nameOf = (variable) => variable.split('@')[0];
  * @param {Owner} owner
  */
 function adopt(root, owner) {
+  const claim = { ...owner, since: ++adoptions };
   reach(root, MOST_OBJECTS_PER_VARIABLE, (object) => {
     const known = owners.get(object);
     if (known && known.born <= owner.born) return object === root ? snapshot(object) : undefined;
-    owners.set(object, owner);
+    owners.set(object, claim);
     return snapshot(object);
   });
 }
@@ -78,4 +80,14 @@ function changerOf(object, key) {
   return key === '' ? changed.values().next().value : (changed.get(key) ?? changed.get(ELEMENTS));
 }
 
-module.exports = { adopt, assignments, changerOf, nameOf, noteAssignment, noteChange, owners, suspects };
+module.exports = {
+  adopt,
+  adoptionsSoFar: () => adoptions,
+  assignments,
+  changerOf,
+  nameOf,
+  noteAssignment,
+  noteChange,
+  owners,
+  suspects,
+};

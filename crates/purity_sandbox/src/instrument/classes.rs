@@ -20,8 +20,10 @@ impl<'a> Rewriter<'_, 'a> {
             let hidden: Vec<_> = fields.iter().filter(|field| field.starts_with('#')).collect();
             let values: Vec<_> = hidden.iter().map(|field| format!("{}: $self.{field}", quoted(field))).collect();
             let brand = hidden.last().map_or_else(|| "false".to_owned(), |field| format!("{field} in $self"));
-            let users = self.users_of_fields(node, class);
-            let is_cache = |field: &&&str| !is_static && users.get(**field).is_some_and(|users| users.len() == 1);
+            let (users, counters) = (self.users_of_fields(node, class), self.counters(node));
+            let is_cache = |field: &&&str| {
+                !is_static && !counters.contains(*field) && users.get(**field).is_some_and(|users| users.len() == 1)
+            };
             let caches: Vec<_> = fields.iter().filter(is_cache).map(|field| quoted(field)).collect();
             let (values, caches) = (values.join(", "), caches.join(", "));
             self.run_in_class(
@@ -47,6 +49,16 @@ impl<'a> Rewriter<'_, 'a> {
             }
             _ => None,
         })
+    }
+
+    /// The properties that the class does arithmetic on in place.
+    fn counters(&self, class: NodeId) -> Vec<&'a str> {
+        let targets = self.syntax.within(class).filter_map(|node| match node.kind() {
+            AstKind::UpdateExpression(update) => Some(update.argument.span()),
+            AstKind::AssignmentExpression(it) if it.operator.is_arithmetic() => Some(it.left.span()),
+            _ => None,
+        });
+        targets.filter_map(|target| self.syntax.text(target).rsplit('.').next()).collect()
     }
 
     /// The members, other than the constructor, that mention each property.

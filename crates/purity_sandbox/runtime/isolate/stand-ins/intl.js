@@ -8,9 +8,9 @@ const { partial } = require('../ghosts');
 const METHODS = {
   Collator: { compare: (left, right) => String(left).localeCompare(String(right), 'en') },
   DateTimeFormat: {
-    format(date) {
-      if (date === undefined) effect('time', 'Intl.DateTimeFormat.prototype.format');
-      return new Date(Number(date ?? 0)).toISOString();
+    format(...dates) {
+      if (dates.length === 0) effect('time', 'Intl.DateTimeFormat.prototype.format');
+      return new Date(Number(dates[0] ?? 0)).toISOString();
     },
   },
   DisplayNames: { of: String },
