@@ -85,7 +85,7 @@ fn list_module(linker: &Linker, module: Module) -> Vec<Listed> {
     for function in tree.function_ids().map(|id| module.at(id)).filter(|&function| is_listed(function)) {
         let code = function.get();
         let Some(label) = &code.label else { continue };
-        let has_cells = code.captures.iter().any(|&binding| tree[binding].written_elsewhere);
+        let has_cells = code.captures.iter().any(|&binding| tree[binding].is_unsteady());
         let symbol = if has_cells { Symbol::Detached(function) } else { Symbol::Function(function) };
         all.push(listed(symbol, label, &code.span, code.is_public, !function.is_top_level()));
     }
@@ -183,9 +183,7 @@ pub(crate) fn unlisted(linker: &Linker) -> Vec<Name> {
         };
         let tree = module.tree();
         let functions = tree.function_ids().map(move |id| module.at(id)).filter(is_unseen).map(Symbol::Function);
-        let is_singleton = |&binding: &BindingId| {
-            tree[binding].storage == Storage::Shared && !tree.methods_of_literal(binding).is_empty()
-        };
+        let is_singleton = move |&binding: &BindingId| !linker.methods_of_literal(module.at(binding)).is_empty();
         let singletons = (0..tree.bindings.len()).map(BindingId::new).filter(is_singleton);
         functions.chain(singletons.map(move |binding| Symbol::Singleton(module.at(binding))))
     };

@@ -86,6 +86,7 @@ impl Lowerer<'_> {
             ("call", [this, rest @ ..]) if let Some((this, key)) = self.own_method(object, *this) => {
                 Some(self.call_method(node, this, key, Given::Listed(rest)))
             }
+            ("bind", &[this]) if let Some(bound) = self.bound_builtin(node, object, this) => Some(bound),
             ("apply", &[this, list]) if let Some((this, key)) = self.own_method(object, this) => {
                 Some(self.call_method(node, this, key, Given::Array(list)))
             }
@@ -119,6 +120,18 @@ impl Lowerer<'_> {
             && self.is_name(this)
             && self.tree.spelling(name).is_some_and(|it| Some(it) == self.tree.spelling(this));
         (is_same && self.value(method) == Value::Unknown).then_some((object, key))
+    }
+
+    /// `list.push.bind(list)`, where the list has no type, is what it holds or a built-in method of that name.
+    fn bound_builtin(&mut self, node: NodeId, method: NodeId, this: NodeId) -> Values {
+        let (object, Key::Named(name)) = self.own_method(method, this)? else { return None };
+        let model = *self.linker.builtins.untyped_methods(name, Arity::NONE).first()?;
+        if self.type_of(object) != Type::Unknown {
+            return None;
+        }
+        let functions = [self.var(method), self.builder.constant(format!("&{model}").into())];
+        let fields = vec![(Field::Capture(0), self.builder.join(functions)), (Field::Capture(1), self.var(this))];
+        Some(self.at(node).new_frozen(Name::new("Bound"), fields))
     }
 
     fn call_method(&mut self, node: NodeId, object: NodeId, key: Key, given: Given<'_>) -> Var {

@@ -46,16 +46,17 @@ pub(crate) fn wrapped(linker: &Linker, holder: In<BindingId>) -> Body {
     builder.finish()
 }
 
-/// What the methods of an exported object literal write through `this` is state, even if only users call them.
+/// What the methods of an exported object literal write to it is state, even if only users call them.
 pub(crate) fn singleton(linker: &Linker, holder: In<BindingId>) -> Body {
     let tree = holder.module.tree();
     let name = tree[holder.id].name.map_or("default", Name::as_str);
     let mut builder = Builder::new(format!("{}#{name}", holder.module.name).into(), BodyKind::Source);
     builder.body.file = Some(holder.module.name);
     let this = emit::shared(linker, &mut builder, holder);
-    for method in tree.methods_of_literal(holder.id) {
-        builder.line = tree.line_at(tree[method].span.start);
-        emit::call(linker, &mut builder, holder.module.at(method), this, this, Arguments::default());
+    builder.line = tree.only_value(holder.id).map_or(0, |value| tree.line(value));
+    for (name, method) in linker.methods_of_literal(holder) {
+        let closure = builder.load(this, Field::Named(name));
+        emit::call(linker, &mut builder, method, closure, this, Arguments::default());
     }
     builder.finish()
 }

@@ -113,6 +113,7 @@ impl Lowerer<'_> {
                 Some(self.at(node).load(cell, field))
             }
             Storage::Captured(slot) => {
+                self.note_shared_cell(node, binding);
                 // A closure that nobody is seen to call may still write to a module's object through an alias.
                 let alias = self.tree.only_value(binding).filter(|&value| self.is_shared_name(value));
                 let (held, aliased) = (self.holder(binding, slot), alias.and_then(|alias| self.lower(alias)));
@@ -129,9 +130,9 @@ impl Lowerer<'_> {
         }
     }
 
-    /// To a closure taken on its own, a variable that closures assign is state.
+    /// To a closure taken on its own, a variable that closures assign or change is state.
     pub(super) fn note_shared_cell(&mut self, node: NodeId, binding: BindingId) {
-        if self.is_detached && !self.is_own(binding) && self.tree[binding].written_elsewhere {
+        if self.is_detached && !self.is_own(binding) && self.tree[binding].is_unsteady() {
             let name = self.tree[binding].name;
             self.at(node).effect(Class::MutableState, Mode::Observes, name);
         }

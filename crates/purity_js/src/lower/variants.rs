@@ -13,7 +13,7 @@ impl Lowerer<'_> {
     pub(super) fn variant(&self, path: Name, arguments: &[NodeId]) -> Name {
         let variant = match &*path {
             "RegExp" if self.is_stateless(arguments) => "plain",
-            "TypedArray" | "Buffer.from" if self.is_buffer(arguments) => "view",
+            "TypedArray" | "Buffer.from" if self.may_be_buffer(arguments) => "view",
             "Object.create" if self.is_bare_prototype(arguments) => "prototype",
             "process.binding" if arguments.iter().all(|&it| self.value(it) == Value::Text(Some("util".into()))) => {
                 "util"
@@ -80,16 +80,18 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Whether a typed array is made on a buffer, and not from a length or a list.
-    fn is_buffer(&self, arguments: &[NodeId]) -> bool {
+    /// Whether a typed array may be made on a buffer, and not from a length or a list.
+    fn may_be_buffer(&self, arguments: &[NodeId]) -> bool {
         let Some(&first) = arguments.first() else { return false };
         match self.type_of(first) {
             Type::Unknown => {
                 let spelling = self.tree.spelling(first).unwrap_or_default().to_lowercase();
-                let has_offset = arguments.get(1).is_some_and(|&offset| !matches!(self.tree[offset], Node::Text(_)));
-                spelling.ends_with("buffer") || spelling.ends_with("buf") || has_offset
+                let is_length =
+                    spelling.len() == 1 || ["count", "len", "length", "size"].iter().any(|end| spelling.ends_with(end));
+                let is_text = arguments.get(1).is_some_and(|&encoding| matches!(self.tree[encoding], Node::Text(_)));
+                !is_text && (arguments.len() > 1 || !is_length)
             }
-            ty => ty.is("ArrayBuffer") || ty.is("SharedArrayBuffer"),
+            ty => ty.options().iter().any(|ty| ty.is("ArrayBuffer") || ty.is("SharedArrayBuffer")),
         }
     }
 }

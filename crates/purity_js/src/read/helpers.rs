@@ -4,6 +4,7 @@ use oxc::ast::ast::{
     Argument, CallExpression, Expression, LogicalExpression, LogicalOperator, MemberExpression, ObjectExpression,
     ObjectProperty, ObjectPropertyKind, Statement,
 };
+use oxc::span::GetSpan;
 use purity_ir::Name;
 
 use super::Reader;
@@ -156,6 +157,7 @@ impl<'a> Reader<'a> {
                     let id = self.read_function(getter, None);
                     self.add(Node::Function(id))
                 }
+                None if kind != ListedKind::Method => self.accessor_calling(&property.value, &mut parts),
                 _ => self.keyed(&property.value, key, kind, descriptor.span.start),
             };
             let object = self.var(object);
@@ -165,6 +167,19 @@ impl<'a> Reader<'a> {
         let (object, nothing) = (self.var(object), self.add(Node::Nullish));
         parts.push(self.assign_member(object, key, nothing));
         parts
+    }
+
+    /// An accessor that calls a function which is not written in place, as in `get: Date.now`.
+    fn accessor_calling(&mut self, function: &'a Expression<'a>, parts: &mut Vec<NodeId>) -> NodeId {
+        let value = self.expression(function);
+        let kept = self.keep(value, parts);
+        let id = self.add_function(function.span(), None);
+        self.inside(id, false, |reader| {
+            let (callee, this, argument) = (reader.var(kept), reader.this(), reader.add(Node::Param(0)));
+            let result = reader.add(Node::Call { callee, this: Some(this), arguments: [argument].into() });
+            vec![reader.return_value(result)]
+        });
+        self.add(Node::Function(id))
     }
 
     fn export_getters(&mut self, object: BindingId, getters: &'a ObjectExpression<'a>) -> Vec<NodeId> {

@@ -237,7 +237,7 @@ impl Dispatcher<'_> {
             return self.untyped();
         }
         // A class may extend the others, and an annotation may stand for anything that looks like them.
-        let is_final = matches!(&*ty, "String" | "Number" | "Array" | "TypedArray" | "Date" | NOT_AN_OBJECT)
+        let is_final = matches!(&*ty, "String" | "Number" | "Array" | "TypedArray" | "Buffer" | "Date" | NOT_AN_OBJECT)
             && !self.linker.index.extended.contains(&Root::Builtin(ty));
         Dispatch { targets, certainty: if is_final { Certainty::Settled } else { Certainty::Open } }
     }

@@ -57,6 +57,13 @@ ids! {
     ImportId: Import in imports,
 }
 
+impl Binding {
+    /// Whether a closure that reads it may see something else each time.
+    pub fn is_unsteady(&self) -> bool {
+        self.written_elsewhere || self.changed_elsewhere
+    }
+}
+
 impl FunctionId {
     /// The code outside any function.
     pub const TOP: Self = Self(0);
@@ -108,6 +115,8 @@ pub(crate) struct Binding {
     pub escapes: bool,
     /// The first use after which other code may have its value.
     pub first_release: Option<NodeId>,
+    /// A closure assigns a property of its value, or calls a mutating method on it.
+    pub changed_elsewhere: bool,
     /// A function other than its owner assigns it.
     pub written_elsewhere: bool,
 }
@@ -228,6 +237,7 @@ impl Tree {
     /// Works out what can be told from this file alone.
     pub fn analyse(&mut self) {
         self.record_writes();
+        self.record_changes();
         self.record_contexts();
         self.collect_members();
         self.mark_public();

@@ -25,6 +25,8 @@ const SYNCHRONOUS: [&str; 13] = [
     "sort",
 ];
 
+const MUTATORS: [&str; 9] = ["add", "clear", "delete", "pop", "push", "set", "shift", "splice", "unshift"];
+
 impl Tree {
     pub(super) fn record_writes(&mut self) {
         for node in self.node_ids() {
@@ -79,6 +81,29 @@ impl Tree {
         self.share_exports();
         self.find_captures(&uses);
         self.find_helpers(&uses);
+    }
+
+    pub(super) fn record_changes(&mut self) {
+        for node in self.node_ids() {
+            let mut changed = match self[node] {
+                Node::Assign { target, .. } if matches!(self[target], Node::Member(..)) => target,
+                Node::Call { callee, .. }
+                    if self.named_member(callee).is_some_and(|(_, name)| MUTATORS.contains(&&*name)) =>
+                {
+                    callee
+                }
+                _ => continue,
+            };
+            while let Node::Member(object, _) = self[changed] {
+                changed = object;
+            }
+            // What `this` reaches may be read, as it may in a method.
+            if let Node::Var(binding) = self[changed]
+                && !matches!(self[self.origin(changed)], Node::This)
+            {
+                self[binding].changed_elsewhere |= self[binding].owner != Some(self.owner(node));
+            }
+        }
     }
 
     pub(super) fn record_contexts(&mut self) {

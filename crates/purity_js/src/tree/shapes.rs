@@ -4,7 +4,7 @@ use purity_ir::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::{Annotation, Assignment, BindingId, FunctionId, Key, Node, NodeId, Property, ShapeId, Tree};
+use super::{Annotation, Assignment, FunctionId, Key, Node, NodeId, Property, ShapeId, Tree};
 
 pub(crate) struct Shape {
     pub kind: ShapeKind,
@@ -104,18 +104,6 @@ impl Tree {
 
     pub fn function_at(&self, node: NodeId) -> Option<FunctionId> {
         if let Node::Function(function) = self[self.origin(node)] { Some(function) } else { None }
-    }
-
-    /// The public functions that use `this`, in the object literal that a binding holds.
-    pub fn methods_of_literal(&self, binding: BindingId) -> Vec<FunctionId> {
-        let Some(Node::Object(shape, _)) = self.only_value(binding).map(|value| &self[self.origin(value)]) else {
-            return Vec::new();
-        };
-        let members = self[*shape].sorted_members();
-        let functions = members
-            .iter()
-            .flat_map(|(_, member)| member.values.iter().filter_map(|&it| self.function_at(it)).chain(member.setter));
-        functions.filter(|&function| self[function].is_public && self[function].this.is_some()).collect()
     }
 
     /// The `F` of `F.prototype`.
