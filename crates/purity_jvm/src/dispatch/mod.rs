@@ -77,7 +77,11 @@ impl Jvm {
 
     fn hook(&self, ty: Type, method: MethodRef) -> Option<Name> {
         let method = if method.member.calls_a_function() { pseudo("<call>") } else { method };
-        self.inherited_model(ty, method.member, false)
+        self.inherited_model(
+            if ty.is_array() && ty.tag.is_none() { ty.tagged("array") } else { ty },
+            method.member,
+            false,
+        )
     }
 
     /// A send on an object of which only an upper bound is known.
@@ -124,15 +128,15 @@ impl Jvm {
                 functions.extend(self.implementation(self.ty(lambda_type(owner, site)), method));
             }
         }
-        if let Some(class) = self.classes.get(name).filter(|class| class.origin != Origin::Platform) {
-            // Somebody else's subclass of an abstract class may well keep the methods that it has.
-            let has_body =
-                || self.classes.resolve(name, method.member).is_some_and(|found| !found.is(AccessFlags::ABSTRACT));
-            if !class.is_abstract()
-                || class.origin == Origin::Project && class.method(method.member).is_some() && has_body()
-            {
-                functions.extend(self.implementation(Type::of(name), method));
-            }
+        // Somebody else's subclass of the project's abstract class may well keep the methods that it has.
+        let lends_its_method = |class: &'static Class| {
+            class.origin == Origin::Project
+                && !self.classes.is_platform(method.class)
+                && class.method(method.member).is_some_and(|own| !own.is(AccessFlags::ABSTRACT))
+        };
+        let class = self.classes.get(name).filter(|class| class.origin != Origin::Platform);
+        if class.is_some_and(|class| !class.is_abstract() || lends_its_method(class)) {
+            functions.extend(self.implementation(Type::of(name), method));
         }
         functions
     }

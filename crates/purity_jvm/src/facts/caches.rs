@@ -6,8 +6,9 @@ use purity_ir::{Body, Field as IrField, Name, Op, Var};
 use rustc_hash::FxHashSet;
 
 use super::Listing;
+use super::fills::Fill;
 use crate::Jvm;
-use crate::classfile::{Class, Code, Condition, Field, FieldRef, Origin, Step, is_primitive};
+use crate::classfile::{Class, Field, FieldRef, Origin, Step, is_primitive};
 use crate::functions::Function;
 use crate::lower::{self, Detail};
 use crate::types::Type;
@@ -19,15 +20,21 @@ pub(super) fn is_candidate(field: &Field) -> bool {
 pub(super) fn find(jvm: &Jvm, class: &'static Class, nest: &[Listing]) -> FxHashSet<Name> {
     let fields = class.fields.iter().filter(|field| is_candidate(field));
     let fields = fields.map(|field| FieldRef { class: class.name, name: field.name, ty: field.ty });
-    let filled: Vec<_> = fields.filter_map(|field| Some((field, filler(field, nest)?))).collect();
+    let owned: Vec<_> = fields.filter_map(|field| Some((field, only_user(field, nest)?))).collect();
+    let is_filled = |&&(field, user): &&(FieldRef, &Listing)| {
+        let (fill, has_parameters) = (Fill::new(&user.code, field), !user.definition.member().params.is_empty());
+        let mut guards = owned.iter().filter(|(_, other)| std::ptr::eq(*other, user));
+        guards.any(|&(guard, _)| fill.is_invisible(&Fill::new(&user.code, guard), has_parameters))
+    };
+    let filled: Vec<_> = owned.iter().filter(is_filled).collect();
     let scope = Scope { jvm, class, nest, filled: filled.iter().map(|(field, _)| *field).collect() };
     let unchanging = filled.iter().filter(|(_, filler)| scope.reads_only_unchanging_state(filler));
     unchanging.map(|(field, _)| field.name).collect()
 }
 
-/// The method that fills the field, if it has the shape of a cache and nothing else uses the field.
-fn filler(field: FieldRef, nest: &[Listing]) -> Option<&Listing> {
-    let uses = |listing: &&Listing| {
+/// The one instance method that uses the field. Constructors may also set it.
+fn only_user(field: FieldRef, nest: &[Listing]) -> Option<&Listing> {
+    let touches = |listing: &&Listing| {
         let is_constructor = listing.definition.member().is_constructor();
         listing
             .code
@@ -35,98 +42,9 @@ fn filler(field: FieldRef, nest: &[Listing]) -> Option<&Listing> {
             .iter()
             .any(|step| *step == Step::GetField(field) || *step == Step::PutField(field) && !is_constructor)
     };
-    let mut readers = nest.iter().filter(uses);
-    let only = readers.next().filter(|_| readers.next().is_none())?;
-    let is_getter = only.definition.class.name == field.class
-        && only.definition.member().params.is_empty()
-        && !only.definition.is_static();
-    (is_getter && Shape::new(&only.code, field).is_cache()).then_some(only)
-}
-
-/// One method's use of one field.
-struct Shape<'a> {
-    code: &'a Code,
-    field: FieldRef,
-    /// Local variables that the field is read into.
-    copies: Vec<usize>,
-}
-
-impl<'a> Shape<'a> {
-    fn new(code: &'a Code, field: FieldRef) -> Self {
-        let mut shape = Self { code, field, copies: Vec::new() };
-        let stores = code.steps.iter().enumerate().filter_map(|(at, step)| match step {
-            Step::Store { local, .. } if shape.leaves_field(at) => Some(*local),
-            _ => None,
-        });
-        shape.copies = stores.collect();
-        shape
-    }
-
-    fn is_cache(&self) -> bool {
-        let steps = &self.code.steps;
-        let stores: Vec<_> = (0..steps.len()).filter(|&at| steps[at] == Step::PutField(self.field)).collect();
-        let mut returns = (0..steps.len()).filter(|&at| matches!(steps[at], Step::Return { .. }));
-        !stores.is_empty() && !self.reaches_when_filled(&stores) && returns.all(|at| self.always_has_field(at, &stores))
-    }
-
-    /// Whether the steps just before `at` leave the field's value on the stack.
-    fn leaves_field(&self, at: usize) -> bool {
-        match &self.code.steps[..at] {
-            [.., Step::GetField(field)] | [.., Step::Duplicate { under: 1, .. }, Step::PutField(field)] => {
-                *field == self.field
-            }
-            [.., Step::Load { local, .. }] => self.copies.contains(local),
-            [.., Step::Load { .. }, Step::Monitor] | [.., Step::Duplicate { under: 0, .. }, Step::Store { .. }] => {
-                self.leaves_field(at - 2)
-            }
-            [.., Step::GetField(field), Step::Duplicate { under: 0, .. }] => *field == self.field,
-            _ => false,
-        }
-    }
-
-    fn always_has_field(&self, at: usize, stores: &[usize]) -> bool {
-        let steps = &self.code.steps;
-        let is_stored = |local| {
-            stores
-                .iter()
-                .any(|&store| store > 0 && matches!(steps[store - 1], Step::Load { local: from, .. } if from == local))
-        };
-        let has_field = |end: usize| {
-            self.leaves_field(end) || matches!(steps[..end], [.., Step::Load { local, .. }] if is_stored(local))
-        };
-        let mut jumps = (0..steps.len()).filter(|&from| steps[from].targets().contains(&at));
-        (has_field(at) || at > 0 && !steps[at - 1].falls_through())
-            && jumps.all(|from| steps[from] == Step::Goto(at) && has_field(from))
-    }
-
-    /// Whether a store can be reached without finding the field equal to its empty value.
-    fn reaches_when_filled(&self, stores: &[usize]) -> bool {
-        let mut seen = FxHashSet::default();
-        let mut pending = vec![0];
-        while let Some(at) = pending.pop() {
-            let Some(step) = self.code.steps.get(at).filter(|_| seen.insert(at)) else { continue };
-            match *step {
-                Step::Branch { when: Condition::Equal, .. } if self.tests_field(at) => pending.push(at + 1),
-                Step::Branch { when: Condition::Unequal, target, .. } if self.tests_field(at) => pending.push(target),
-                _ => pending.extend(step.targets().iter().copied().chain(step.falls_through().then_some(at + 1))),
-            }
-            pending.extend(
-                self.code.handlers.iter().filter(|handler| handler.covers.contains(&at)).map(|handler| handler.target),
-            );
-        }
-        stores.iter().any(|store| seen.contains(store))
-    }
-
-    fn tests_field(&self, branch: usize) -> bool {
-        let is_fixed = |step: &Step| {
-            matches!(step, Step::Constant(_) | Step::Null | Step::Compute { takes: 0, .. } | Step::GetStatic(_))
-        };
-        match &self.code.steps[..=branch] {
-            [.., empty, Step::CompareWide { .. }, _] => is_fixed(empty) && self.leaves_field(branch - 2),
-            [.., empty, Step::Branch { takes: 2, .. }] => is_fixed(empty) && self.leaves_field(branch - 1),
-            _ => self.leaves_field(branch),
-        }
-    }
+    let mut users = nest.iter().filter(touches);
+    let only = users.next().filter(|_| users.next().is_none())?;
+    (only.definition.class.name == field.class && !only.definition.is_static()).then_some(only)
 }
 
 struct Scope<'a> {

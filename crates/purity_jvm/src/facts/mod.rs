@@ -1,6 +1,7 @@
 //! What only a look at a whole class can tell about its fields and private methods.
 
 mod caches;
+mod fills;
 mod writers;
 
 use std::sync::Arc;
