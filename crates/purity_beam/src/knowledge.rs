@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use crate::names::Mfa;
 
-const BUNDLED: [&str; 10] = [
+const BUNDLED: &[&str] = &[
     include_str!("../models/shorthands.ir"),
     include_str!("../models/erlang.ir"),
     include_str!("../models/erts.ir"),
@@ -18,6 +18,7 @@ const BUNDLED: [&str; 10] = [
     include_str!("../models/elixir_effects.ir"),
     include_str!("../models/elixir_enum.ir"),
     include_str!("../models/elixir_stream.ir"),
+    include_str!("../models/libraries.ir"),
 ];
 
 /// The name and the models of each library that the configuration can switch on.
@@ -37,7 +38,7 @@ pub(crate) struct Knowledge {
 impl Knowledge {
     pub fn new(configured: BTreeMap<String, Known>, presets: &[String]) -> Self {
         let chosen = PRESETS.iter().filter(|(name, _)| presets.iter().any(|preset| preset == name));
-        let models = Models::new(BUNDLED.into_iter().chain(chosen.map(|(_, text)| *text)));
+        let models = Models::new(BUNDLED.iter().copied().chain(chosen.map(|(_, text)| *text)));
         let owners: FxHashSet<_> = models.names().filter_map(|name| name.split([':', '~']).next()).collect();
         Self { owners: owners.into_iter().map(str::to_owned).collect(), models, configured }
     }

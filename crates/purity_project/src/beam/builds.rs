@@ -74,7 +74,14 @@ pub(super) fn discover(path: &Path, store: &mut Store, unbuilt: &mut Vec<Uncheck
     }
     if store.has(Tier::Project) {
         add_surroundings(path, store);
+    } else if unbuilt.is_empty() && (is_source(path) || children(path).iter().any(|file| is_source(file))) {
+        unbuilt
+            .push(unchecked(path, "has sources and no `.beam` files; compile it, and name the project or its build"));
     }
+}
+
+fn is_source(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| ["erl", "ex", "gleam"].iter().any(|it| extension == *it))
 }
 
 /// A part of a build depends on the rest: a file on its folder, and an `ebin` on those of the other applications.

@@ -91,6 +91,15 @@ fn the_rebar3_recipe_fails_and_then_passes() {
     assert_eq!(verdicts(&report(&project, &[])), ["shop:fee/1 pure"]);
 }
 
+#[test]
+fn sources_alone_get_advice() {
+    let project = workspace().file("shop.ex", "defmodule Shop do\nend\n");
+    for path in [".", "shop.ex"] {
+        let output = project.run(&[path]);
+        assert!(output.status == 2 && output.stderr.contains("has sources and no `.beam` files"), "{output:?}");
+    }
+}
+
 /// Debian has no Gleam, so this lays out by hand what `gleam build` leaves.
 #[test]
 fn a_gleam_build_is_found() {
