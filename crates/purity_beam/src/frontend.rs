@@ -9,7 +9,7 @@ use purity_ir::{
 };
 use rayon::prelude::*;
 
-use crate::dispatch::{Glue, Implementation, Index};
+use crate::dispatch::{Glue, Implementation, Index, is_for_collections};
 use crate::knowledge::Knowledge;
 use crate::library::{Files, Library, Listing};
 use crate::lower::lower;
@@ -131,6 +131,10 @@ impl Program for Beam {
 
     fn breaks_contract(&self, ty: Name) -> bool {
         self.may_act_as_collection(ty)
+    }
+
+    fn goes_by_contract(&self, selector: Name) -> bool {
+        is_for_collections(&selector)
     }
 
     fn display(&self, name: Name) -> String {

@@ -69,6 +69,11 @@ pub trait Program: Sync {
         false
     }
 
+    /// False for a selector whose open dispatch leaves out nothing that [`Self::breaks_contract`] names.
+    fn goes_by_contract(&self, _selector: Name) -> bool {
+        true
+    }
+
     /// How users spell a type, global, selector or field name.
     fn display(&self, name: Name) -> String {
         name.to_string()

@@ -9,7 +9,7 @@ use purity_ir::{Dispatch, Name, Receiver, Target};
 
 pub(crate) use behaviours::Index;
 pub(crate) use glue::Glue;
-pub(crate) use protocols::Implementation;
+pub(crate) use protocols::{Implementation, is_for_collections};
 use selector::{Doubt, Selector};
 
 use crate::Beam;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use purity_ir::{Certainty, Dispatch, Name, Receiver, Target};
 
-use super::Glue;
+use super::{Glue, Selector};
 use crate::Beam;
 use crate::library::Tier;
 use crate::names::{Mfa, module_label};
@@ -13,7 +13,7 @@ use crate::types::{COMMON, Sorts, named_module, struct_type};
 const ENUMERABLE: &str = "Elixir.Enumerable";
 
 /// Dependencies' implementations of these count by contract, or one database stream would taint every loop.
-const TRUSTED_IN_DEPENDENCIES: [&str; 3] = [ENUMERABLE, "Elixir.Collectable", "Elixir.Inspect"];
+const COLLECTIONS: [&str; 2] = [ENUMERABLE, "Elixir.Collectable"];
 
 pub(crate) struct Implementation {
     module: Name,
@@ -80,7 +80,7 @@ impl Beam {
                 .listing(&format!("{protocol}.{module}"))
                 .is_some_and(|listing| listing.tier == Tier::Dependency)
         };
-        module.ends_with("Stream") || TRUSTED_IN_DEPENDENCIES[..2].iter().any(is_dependencys)
+        module.ends_with("Stream") || COLLECTIONS.iter().any(is_dependencys)
     }
 
     pub(super) fn has_own_implementations(&self, protocol: &str) -> bool {
@@ -154,7 +154,7 @@ impl Beam {
         let contract = self.contract(function);
         let last_tier = match contract {
             None if !own => Tier::Platform,
-            _ if TRUSTED_IN_DEPENDENCIES.contains(&function.module) => Tier::Project,
+            _ if COLLECTIONS.contains(&function.module) || function.module == "Elixir.Inspect" => Tier::Project,
             _ => Tier::Dependency,
         };
         let implementations = self.implementations(function.module);
@@ -208,6 +208,15 @@ impl Beam {
             target.takes_receiver = false;
         }
         dispatch
+    }
+}
+
+pub(crate) fn is_for_collections(selector: &str) -> bool {
+    match Selector::parse(selector) {
+        Some(Selector::Each) => true,
+        Some(Selector::Protocol { function, .. }) => COLLECTIONS.contains(&function.module),
+        Some(Selector::Tagged(inner)) => is_for_collections(inner),
+        _ => false,
     }
 }
 

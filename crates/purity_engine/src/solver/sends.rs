@@ -78,7 +78,7 @@ impl Solver<'_> {
             return self.give(to, self.nodes.result_of(value, selector));
         }
         self.invoke(value, index, route);
-        if is_forgotten {
+        if is_forgotten && self.world.queries.program.goes_by_contract(selector) {
             self.leaves.push(Leaf { effects: Effects::FORGETS, line: site.line, origin: Origin::Forgotten(selector) });
         }
         if route.certainty != Certainty::Callback {

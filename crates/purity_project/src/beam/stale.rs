@@ -22,7 +22,7 @@ pub(super) fn find(store: &Store, sources: &[(usize, Name)]) -> Vec<Unchecked> {
     let compiled: FxHashSet<_> = sources.iter().map(|(_, source)| source.as_str()).collect();
     for app in store.folders.iter().filter_map(|folder| folder.app.as_ref()) {
         let changed = match app.tool {
-            Tool::Mix => [changed_elixir(app), changed_erlang(app)].concat(),
+            Tool::Mix => [changed_elixir(app, &compiled), changed_erlang(app)].concat(),
             Tool::Rebar | Tool::Make => changed_erlang(app),
             Tool::Gleam => changed_gleam(app),
         };
@@ -69,13 +69,15 @@ fn is_app_file(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "app")
 }
 
-fn changed_elixir(app: &App) -> Vec<PathBuf> {
+fn changed_elixir(app: &App, compiled: &FxHashSet<&str>) -> Vec<PathBuf> {
     let manifest = app.build.join(".mix/compile.elixir");
     let Some(record) = fs::read(&manifest).ok().and_then(|bytes| Some(unpack(&bytes).ok()?.into_owned())) else {
         return Vec::new();
     };
     let mut sources = sources_below(&app.home.join("lib"), &["ex"]);
     let built = modified(&manifest);
+    // Searching the record for every file would be slow in a large project.
+    sources.retain(|source| modified(source) > built || !compiled.contains(&*display_path(source)));
     sources.retain(|source| {
         let relative = source.strip_prefix(&app.home).unwrap_or(source).to_string_lossy().replace('\\', "/");
         let is_recorded =
