@@ -73,8 +73,11 @@ impl Program for JavaScript {
     }
 
     fn initialiser(&self, global: Name) -> Option<Name> {
-        let Symbol::Global(module) = self.linker.symbols.find(global)? else { return None };
-        Some(self.linker.name(Symbol::Function(module.at(tree::FunctionId::TOP))))
+        Some(self.linker.name(match self.linker.symbols.find(global)? {
+            Symbol::Global(module) => Symbol::Function(module.at(tree::FunctionId::TOP)),
+            Symbol::Part(value) => Symbol::PartInitialiser(value),
+            _ => return None,
+        }))
     }
 
     fn writers(&self, global: Name) -> Vec<Name> {

@@ -125,7 +125,7 @@ fn runs_code_on_loading(module: Module) -> bool {
     })
 }
 
-fn is_computed_function(linker: &Linker, module: Module, wrapped: &Wrapped) -> bool {
+pub(crate) fn is_computed_function(linker: &Linker, module: Module, wrapped: &Wrapped) -> bool {
     let is_plain = matches!(linker.value(module, wrapped.value), Value::Function(function) if is_listed(function));
     !is_plain && gives_function(linker, module, wrapped.value, &[], &mut 60)
 }

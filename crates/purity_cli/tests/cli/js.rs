@@ -90,6 +90,14 @@ fn functions_are_listed_by_the_names_that_they_go_by() {
 }
 
 #[test]
+fn the_wrapped_functions_of_a_bundle_keep_their_own_verdicts() {
+    let wrap = "const wrap = (f) => (x) => f(x);\nconst double = wrap((x) => x * 2);\n";
+    let many: Vec<_> = (0..50).map(|n| format!("export const f{n} = wrap(double);")).collect();
+    let last = "\n// want four: pure\nexport const four = () => f7(2);\n// want now: impure time\nexport const now = wrap(Date.now);";
+    workspace().file("bundle.js", [wrap, &many.join("\n"), last].concat()).assert_verdicts();
+}
+
+#[test]
 fn sources_follow_gitignore_and_a_named_package_is_the_project() {
     let function = "export function f() {}";
     let project = workspace()

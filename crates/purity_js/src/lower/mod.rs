@@ -8,7 +8,10 @@ mod variants;
 
 use purity_ir::{Arguments, Body, BodyKind, Builder, Class, Field, Mode, Name, Role, Var};
 
+use rustc_hash::FxHashSet;
+
 use crate::link::{In, Linker, Module, Type, Value};
+use crate::listing;
 use crate::runtime::{self, Selector, Symbol, emit};
 use crate::tree::{BindingId, FunctionId, Node, NodeId, Operator, ShapeKind, Tree};
 
@@ -19,7 +22,20 @@ const FORWARDED: u16 = 4;
 type Values = Option<Var>;
 
 pub(crate) fn function(linker: &Linker, function: In<FunctionId>) -> Body {
-    Lowerer::new(linker, function).finish()
+    let (mut lowerer, module) = (Lowerer::new(linker, function), function.module);
+    if function.id == FunctionId::TOP {
+        let parts = module.tree().separable().filter(|wrapped| listing::is_computed_function(linker, module, wrapped));
+        lowerer.parts = parts.map(|wrapped| wrapped.value).collect();
+    }
+    lowerer.finish()
+}
+
+/// Works out one value of a module's top level, into a global of its own.
+pub(crate) fn part(linker: &Linker, value: In<NodeId>) -> Body {
+    let mut lowerer = Lowerer { is_part: true, ..Lowerer::new(linker, value.module.at(FunctionId::TOP)) };
+    let (global, result) = (lowerer.builder.global(linker.name(Symbol::Part(value))), lowerer.var(value.id));
+    lowerer.builder.store(global, Field::named("value"), result);
+    lowerer.builder.finish()
 }
 
 pub(crate) fn detached(linker: &Linker, function: In<FunctionId>) -> Body {
@@ -77,6 +93,9 @@ struct Lowerer<'a> {
     function: FunctionId,
     builder: Builder,
     is_detached: bool,
+    /// It is one of the `parts` of a top level, whose variables it finds in the module's global.
+    is_part: bool,
+    parts: FxHashSet<NodeId>,
     /// The index of `this` among the parameters.
     this_index: u16,
     nothing: Var,
@@ -111,6 +130,8 @@ impl<'a> Lowerer<'a> {
             function: function.id,
             builder,
             is_detached: false,
+            is_part: false,
+            parts: FxHashSet::default(),
             this_index,
             nothing,
             text,
@@ -186,6 +207,10 @@ impl<'a> Lowerer<'a> {
             Node::Member(object, key) => self.member(node, object, key),
             Node::Elements(iterable) | Node::Spread(iterable) => self.elements(iterable),
             Node::Assign { target, value, how } => self.assign(node, target, value, how),
+            Node::Call { .. } if self.parts.contains(&node) => {
+                let part = self.builder.global(self.linker.name(Symbol::Part(self.module.at(node))));
+                Some(self.at(node).load(part, Field::named("value")))
+            }
             Node::Call { callee, this, ref arguments } => self.call(node, callee, this, arguments),
             Node::New { callee, ref arguments } => Some(self.construct(node, callee, arguments)),
             Node::Operation(operator, ref operands) => self.operation(node, operator, operands),

@@ -101,7 +101,7 @@ impl Lowerer<'_> {
             _ => {}
         }
         match info.storage {
-            _ if self.is_own(binding) && !info.written_elsewhere => self.local(binding),
+            _ if self.is_own(binding) && !info.written_elsewhere && !self.is_part => self.local(binding),
             Storage::Local => None,
             Storage::Shared => {
                 let (global, field) = (self.module_global(), self.module.field(binding));

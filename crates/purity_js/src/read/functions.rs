@@ -163,7 +163,7 @@ impl<'a> Reader<'a> {
     }
 
     fn wrapped(&mut self, expression: &'a Expression<'a>, label: Label, holder: Option<BindingId>) -> NodeId {
-        let first_function = self.tree.functions.len();
+        let (first, first_function) = (self.next_node(), self.tree.functions.len());
         let value = self.expression(expression);
         if !matches!(self.tree[value], Node::Call { .. } | Node::If { .. } | Node::Or(..) | Node::Block(_)) {
             return value;
@@ -180,7 +180,7 @@ impl<'a> Reader<'a> {
         }
         let span = expression.span().start..expression.span().end;
         let kept = holder.unwrap_or_else(|| self.temporary());
-        self.tree.wrapped.push(Wrapped { label, span, holder: kept, value, is_public: false });
+        self.tree.wrapped.push(Wrapped { label, span, holder: kept, first, value, is_public: false });
         if holder.is_some() { value } else { self.assign_var(kept, value) }
     }
 

@@ -240,16 +240,25 @@ pub fn replaces_itself(name: &str, body: &[Statement<'_>]) -> bool {
         return true;
     }
     let [Statement::ReturnStatement(only)] = body else { return false };
-    let Some(Expression::SequenceExpression(steps)) = &only.argument else { return false };
-    let [Expression::AssignmentExpression(choice), Expression::CallExpression(call)] = &steps.expressions[..] else {
-        return false;
+    let (choice, is_called) = match &only.argument {
+        Some(Expression::SequenceExpression(steps))
+            if let [choice, Expression::CallExpression(call)] = &steps.expressions[..] =>
+        {
+            (
+                choice,
+                call.callee.as_member_expression().map_or(&call.callee, |apply| apply.object()).is_specific_id(name),
+            )
+        }
+        // Minified, it is `return (f = ...)(x)`.
+        Some(Expression::CallExpression(call)) => (&call.callee, true),
+        _ => return false,
     };
-    let callee = call.callee.as_member_expression().map_or(&call.callee, |apply| apply.object());
+    let Expression::AssignmentExpression(choice) = choice else { return false };
     let is_plain = |option: &Expression<'_>| match option {
         Expression::CallExpression(call) => call.callee_name() == Some("bind"),
         _ => option.is_function() || option.is_member_expression(),
     };
     choice.left.get_identifier_name() == Some(name)
-        && callee.is_specific_id(name)
+        && is_called
         && matches!(&choice.right, Expression::ConditionalExpression(it) if is_plain(&it.consequent) && is_plain(&it.alternate))
 }

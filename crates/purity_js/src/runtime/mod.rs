@@ -48,6 +48,7 @@ pub(crate) fn body(linker: &Linker, name: Name) -> Body {
         Symbol::Detached(function) => lower::detached(linker, function),
         Symbol::Wrapped(holder) => lower::wrapped(linker, holder),
         Symbol::Singleton(holder) => lower::singleton(linker, holder),
+        Symbol::PartInitialiser(value) => lower::part(linker, value),
         Symbol::BareCall(call) => lower::bare_call(linker, call),
         Symbol::Glue(glue) => glue.body(linker, name),
         _ => Body::unreadable(name),
@@ -127,6 +128,7 @@ pub(crate) fn display(linker: &Linker, name: Name) -> String {
             }
             ShapeKind::Literal | ShapeKind::Interface => "Object".to_owned(),
         },
+        (Some(Symbol::Part(value)), _) => value.module.name.to_string(),
         (Some(Symbol::Missing(origin)), _) => origin.to_string(),
         (_, Some(Selector::Method(name, _))) => format!(".{name}()"),
         (_, Some(Selector::Call)) => "a call".to_owned(),

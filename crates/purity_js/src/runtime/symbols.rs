@@ -26,6 +26,9 @@ pub(crate) enum Symbol {
     Glue(Glue),
 
     Global(Module),
+    /// A global that holds one computed function of a bundle. If that is too complex to follow, the others are not lost with it.
+    Part(In<NodeId>),
+    PartInitialiser(In<NodeId>),
     /// The type of a class's instances, an object literal or an interface.
     Shape(In<ShapeId>),
     /// The type of the prototype of a sealed class.

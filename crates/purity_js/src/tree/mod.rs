@@ -184,6 +184,8 @@ pub(crate) struct Wrapped {
     pub label: Label,
     pub span: Range<u32>,
     pub holder: BindingId,
+    /// The first node of the subtree of `value`.
+    pub first: NodeId,
     pub value: NodeId,
     pub is_public: bool,
 }

@@ -2,11 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{BindingId, FunctionId, Key, Node, NodeId, Operator, Storage, Tree};
+use super::{BindingId, FunctionId, Key, Node, NodeId, Operator, Storage, Tree, Wrapped};
 
 /// A function that shares more variables than this with its closures is a module in all but name.
 /// Treating it as one keeps the closures small.
 const MAX_CAPTURED: usize = 120;
+
+/// A file that computes more top-level values than this is taken for a bundle.
+const MANY_WRAPPED: usize = 40;
 
 /// Built-in methods that have finished with their callback when they return.
 const SYNCHRONOUS: [&str; 13] = [
@@ -169,8 +172,26 @@ impl Tree {
         uses
     }
 
+    /// The computed values of a bundle that could be worked out apart from the rest of it.
+    pub fn separable(&self) -> impl Iterator<Item = &Wrapped> {
+        let is_plain = |node: NodeId| match self[node] {
+            Node::Function(function) => self[function].instance.or(self[function].statics).is_none(),
+            Node::Assign { .. } | Node::Region { .. } | Node::Jump => false,
+            _ => true,
+        };
+        let all = if self.wrapped.len() > MANY_WRAPPED { &self.wrapped[..] } else { &[] };
+        all.iter().filter(move |wrapped| {
+            matches!(self[wrapped.value], Node::Call { .. }) && self.top_nodes(wrapped).all(is_plain)
+        })
+    }
+
+    fn top_nodes(&self, wrapped: &Wrapped) -> impl Iterator<Item = NodeId> {
+        (wrapped.first.0..=wrapped.value.0).map(NodeId).filter(|&node| self.owner(node) == FunctionId::TOP)
+    }
+
     fn share_exports(&mut self) {
-        let exported = self.exports.values().filter_map(|&node| match self[node] {
+        let separate = self.separable().flat_map(|wrapped| self.top_nodes(wrapped));
+        let exported = self.exports.values().copied().chain(separate).filter_map(|node| match self[node] {
             Node::Var(binding) => Some(binding),
             _ => None,
         });
