@@ -176,10 +176,7 @@ fn is_import_or_variable(module: Module, node: NodeId) -> bool {
 pub(crate) fn unlisted(linker: &Linker) -> Vec<Name> {
     let of_module = |module: Module| {
         let is_unseen = move |function: &In<FunctionId>| {
-            function.id != FunctionId::TOP
-                && !is_listed(*function)
-                && !function.get().is_helper
-                && !function.get().is_class
+            function.id != FunctionId::TOP && !is_listed(*function) && !function.get().is_helper
         };
         let tree = module.tree();
         let functions = tree.function_ids().map(move |id| module.at(id)).filter(is_unseen).map(Symbol::Function);

@@ -152,13 +152,32 @@ impl Lowerer<'_> {
             _ => {
                 let values = self.for_access(values, &ty, field);
                 let loaded = self.at(node).load(values, field);
-                if self.type_of(node) == Type::Number {
+                if self.type_of(node) == Type::Number && (ty.is("TypedArray") || self.is_annotated(node)) {
                     return None;
                 }
                 let method = self.method_value(values, &ty, key);
                 let cached = self.linker.is_cache(self.module.at(node)).then_some(self.text);
                 self.join(Some(loaded), method.or(cached))
             }
+        }
+    }
+
+    /// Whether the type of a value is written down. One that is inferred says only what was put there first.
+    fn is_annotated(&self, node: NodeId) -> bool {
+        match self.tree[node] {
+            Node::Var(binding) if self.tree[binding].declared.is_some() => true,
+            Node::Var(binding) => {
+                self.tree.only_value(binding).is_some_and(|value| value < node && self.is_annotated(value))
+            }
+            Node::Member(object, Key::Named(name)) => {
+                let Type::Shape(shape) = self.type_of(object) else { return false };
+                self.linker.lineage(shape).members(name).any(|(owner, member)| {
+                    let is_documented = |&value: &NodeId| matches!(owner.module.tree()[value], Node::Typed(..));
+                    member.declared.is_some() || member.own_values.iter().any(is_documented)
+                })
+            }
+            Node::Member(list, _) => self.is_annotated(list),
+            _ => false,
         }
     }
 

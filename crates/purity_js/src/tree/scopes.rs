@@ -1,5 +1,6 @@
 //! Where each variable lives, and what each closure captures.
 
+use purity_ir::Name;
 use rustc_hash::FxHashMap;
 
 use super::{BindingId, FunctionId, Key, Node, NodeId, Operator, Storage, Tree, Wrapped};
@@ -131,6 +132,11 @@ impl Tree {
 
     fn classify_uses(&self) -> Vec<Use> {
         let mut uses = vec![Use::Value; self.nodes.len()];
+        // A method of the same name that the file defines may keep its callback.
+        let is_defined =
+            |name| self.shapes.iter().any(|shape| shape.members.get(&name).is_some_and(|it| !it.values.is_empty()));
+        let synchronous: Vec<_> =
+            SYNCHRONOUS.into_iter().filter(|&name| name == "forEach" || !is_defined(Name::new(name))).collect();
         for node in &self.nodes {
             match node {
                 Node::Block(parts) => parts.iter().for_each(|part| {
@@ -160,7 +166,7 @@ impl Tree {
                     }
                     match (self.named_member(*callee).map(|(_, name)| name.as_str()), &arguments[..]) {
                         (Some("apply"), [_, list]) => uses[list.index()] = Use::Inspected,
-                        (Some(name), _) if SYNCHRONOUS.contains(&name) => {
+                        (Some(name), _) if synchronous.contains(&name) => {
                             arguments.iter().for_each(|argument| uses[argument.index()] = Use::Callback);
                         }
                         _ => {}
@@ -241,7 +247,9 @@ impl Tree {
                 _ => None,
             };
             if let Some(function) = function {
-                self[function].is_helper = !self[function].is_public;
+                // An async function or a generator goes on running after its call has returned.
+                let code = &mut self[function];
+                code.is_helper = !code.is_public && !code.is_async && !code.is_generator;
             }
         }
     }
