@@ -2,21 +2,21 @@
 
 use purity_ir::{Arguments, Field, Name, Var};
 
-use super::{FORWARDED, Lowerer, Values};
-use crate::link::{In, Type, Value};
-use crate::runtime::{Arity, COMPUTED_NAME, Selector, emit};
+use super::{FORWARDED, Lowerer};
+use crate::link::{In, Value};
+use crate::runtime::{Arity, Selector, emit};
 use crate::tree::{FunctionId, Key, Node, NodeId, Property, Storage};
 
 /// The arguments of a call, as the source has them.
 #[derive(Clone, Copy)]
-enum Given<'a> {
+pub(super) enum Given<'a> {
     Listed(&'a [NodeId]),
     /// The array that `apply` is handed.
     Array(NodeId),
 }
 
 impl Lowerer<'_> {
-    fn arguments(&mut self, given: Given<'_>) -> Arguments {
+    pub(super) fn arguments(&mut self, given: Given<'_>) -> Arguments {
         let mut arguments = Arguments::default();
         match given {
             Given::Array(list) => self.spread(list, &mut arguments),
@@ -65,7 +65,7 @@ impl Lowerer<'_> {
         });
     }
 
-    pub(super) fn call(&mut self, node: NodeId, callee: NodeId, this: Option<NodeId>, arguments: &[NodeId]) -> Values {
+    pub(super) fn call(&mut self, node: NodeId, callee: NodeId, this: Option<NodeId>, arguments: &[NodeId]) -> Var {
         let Node::Member(object, key) = self.tree[callee] else {
             return self.call_function(node, callee, this, Given::Listed(arguments));
         };
@@ -84,11 +84,11 @@ impl Lowerer<'_> {
                 self.call_function(node, object, Some(*this), Given::Listed(rest))
             }
             ("call", [this, rest @ ..]) if let Some((this, key)) = self.own_method(object, *this) => {
-                Some(self.call_method(node, this, key, Given::Listed(rest)))
+                self.call_method(node, this, key, Given::Listed(rest))
             }
-            ("bind", &[this]) if let Some(bound) = self.bound_builtin(node, object, this) => Some(bound),
+            ("bind", &[this]) if let Some(bound) = self.bound_builtin(node, object, this) => bound,
             ("apply", &[this, list]) if let Some((this, key)) = self.own_method(object, this) => {
-                Some(self.call_method(node, this, key, Given::Array(list)))
+                self.call_method(node, this, key, Given::Array(list))
             }
             ("apply", &[this, list]) if is_plain && (is_function(self) || self.untouched_arguments(list).is_some()) => {
                 self.call_function(node, object, Some(this), Given::Array(list))
@@ -104,96 +104,27 @@ impl Lowerer<'_> {
                     let field = self.field(key);
                     let closure = self.at(node).load(this, field);
                     let arguments = self.arguments(Given::Listed(arguments));
-                    Some(emit::call(self.linker, self.at(node), function, closure, this, arguments))
+                    emit::call(self.linker, self.at(node), function, closure, this, arguments)
                 }
-                _ => Some(self.call_method(node, object, key, Given::Listed(arguments))),
+                _ => self.call_method(node, object, key, Given::Listed(arguments)),
             },
         }
     }
 
-    /// The object and key in `list.push.apply(list, ...)`, which is a plain method call.
-    fn own_method(&self, method: NodeId, this: NodeId) -> Option<(NodeId, Key)> {
-        let Node::Member(object, key) = self.tree[method] else { return None };
-        // Compilers write `(_a = this.list).push.apply(_a, ...)`.
-        let name = if let Node::Assign { target, .. } = self.tree[object] { target } else { object };
-        let is_same = self.is_name(name)
-            && self.is_name(this)
-            && self.tree.spelling(name).is_some_and(|it| Some(it) == self.tree.spelling(this));
-        (is_same && self.value(method) == Value::Unknown).then_some((object, key))
-    }
-
-    /// `list.push.bind(list)`, where the list has no type, is what it holds or a built-in method of that name.
-    fn bound_builtin(&mut self, node: NodeId, method: NodeId, this: NodeId) -> Values {
-        let (object, Key::Named(name)) = self.own_method(method, this)? else { return None };
-        let model = *self.linker.builtins.untyped_methods(name, Arity::NONE).first()?;
-        if self.type_of(object) != Type::Unknown {
-            return None;
-        }
-        let functions = [self.var(method), self.builder.constant(format!("&{model}").into())];
-        let fields = vec![(Field::Capture(0), self.builder.join(functions)), (Field::Capture(1), self.var(this))];
-        Some(self.at(node).new_frozen(Name::new("Bound"), fields))
-    }
-
-    fn call_method(&mut self, node: NodeId, object: NodeId, key: Key, given: Given<'_>) -> Var {
-        let mut receiver = self.var(object);
-        if let Some(likely) = self.default_class(object) {
-            let typed = self.cast(receiver, &likely);
-            receiver = self.builder.join([receiver, typed]);
-        }
-        let (ty, field) = (self.type_of(object), self.field(key));
-        let field = match (field, given) {
-            (Field::Named(name), Given::Listed(listed)) => Field::Named(self.method_variant(&ty, name, listed)),
-            _ => field,
-        };
-        let arguments = self.arguments(given);
-        self.at(node);
-        let is_by_name = matches!((key, field), (Key::Computed(key), Field::Any) if self.is_method_name(key));
-        let field = if is_by_name { Field::named(COMPUTED_NAME) } else { field };
-        self.send_method(receiver, &ty, field, arguments)
-    }
-
-    /// With `target = new Vector()`, what callers pass is likely a `Vector` too, but may be anything.
-    fn default_class(&self, node: NodeId) -> Option<Type> {
-        let Node::Or(given, default) = self.tree[self.tree.origin(node)] else { return None };
-        let is_default = matches!((&self.tree[given], &self.tree[default]), (Node::Param(_), Node::New { .. }));
-        (is_default && self.type_of(node) == Type::Unknown).then(|| self.type_of(default))
-    }
-
-    fn send_method(&mut self, receiver: Var, ty: &Type, field: Field, mut arguments: Arguments) -> Var {
-        let name = match field {
-            Field::Named(name) => name,
-            Field::Any => Name::new("*"),
-            _ => {
-                let function = self.builder.load(receiver, field);
-                arguments.fixed.insert(0, receiver);
-                return self.builder.send(Selector::Call.name(), function, arguments);
-            }
-        };
-        let arity = Arity::of(&arguments);
-        let mut receiver = self.cast(receiver, &self.having(ty, name, arity));
-        // A number is no value, and yet it has methods.
-        let may_be_number = ty.options().iter().any(|ty| matches!(ty, Type::Number | Type::Unknown | Type::Text));
-        if may_be_number && name.starts_with("to") && self.linker.builtins.method("Number", name, arity).is_some() {
-            let number = self.builder.constant(Name::new("Number"));
-            receiver = self.builder.join([receiver, number]);
-        }
-        self.builder.send(Selector::Method(name, arity).name(), receiver, arguments)
-    }
-
-    fn call_function(&mut self, node: NodeId, callee: NodeId, this: Option<NodeId>, given: Given<'_>) -> Values {
+    fn call_function(&mut self, node: NodeId, callee: NodeId, this: Option<NodeId>, given: Given<'_>) -> Var {
         let linker = self.linker;
         match self.value(callee) {
             Value::Builtin(path) => {
                 if !self.is_name(callee) {
                     self.lower(callee);
                 }
-                Some(self.call_builtin(node, path, this, given))
+                self.call_builtin(node, path, this, given)
             }
             Value::Function(function) => {
                 let closure = self.closure_of(callee, function);
                 let this = this.map_or(self.nothing, |this| self.var(this));
                 let arguments = self.arguments(given);
-                Some(emit::call(linker, self.at(node), function, closure, this, arguments))
+                emit::call(linker, self.at(node), function, closure, this, arguments)
             }
             _ => {
                 let function = self.var(callee);
@@ -209,7 +140,7 @@ impl Lowerer<'_> {
                     }
                     _ => Selector::Call.name(),
                 };
-                Some(self.at(node).send(selector, function, arguments))
+                self.at(node).send(selector, function, arguments)
             }
         }
     }

@@ -2,18 +2,22 @@
 
 mod calls;
 mod flow;
+mod methods;
 mod objects;
+mod stand_ins;
 mod variables;
 mod variants;
 
-use purity_ir::{Arguments, Body, BodyKind, Builder, Class, Field, Mode, Name, Role, Var};
+use purity_ir::{Body, BodyKind, Builder, Class, Field, Mode, Name, Role, Var};
 
 use rustc_hash::FxHashSet;
 
+pub(crate) use stand_ins::{bare_call, singleton, wrapped};
+
 use crate::link::{In, Linker, Module, Type, Value};
 use crate::listing;
-use crate::runtime::{self, Selector, Symbol, emit};
-use crate::tree::{BindingId, FunctionId, Node, NodeId, Operator, ShapeKind, Tree};
+use crate::runtime::{self, Symbol, emit};
+use crate::tree::{FunctionId, Node, NodeId, Operator, ShapeKind, Tree};
 
 /// How many arguments are told apart where a function passes on all that it gets.
 const FORWARDED: u16 = 4;
@@ -40,50 +44,6 @@ pub(crate) fn part(linker: &Linker, value: In<NodeId>) -> Body {
 
 pub(crate) fn detached(linker: &Linker, function: In<FunctionId>) -> Body {
     Lowerer { is_detached: true, ..Lowerer::new(linker, function) }.finish()
-}
-
-/// Calls the function that a top-level binding holds.
-pub(crate) fn wrapped(linker: &Linker, holder: In<BindingId>) -> Body {
-    let tree = holder.module.tree();
-    let wrapped = tree.wrapped.iter().find(|wrapped| wrapped.holder == holder.id).expect("only these are named");
-    let label = Name::from(format!("{}#{}", holder.module.name, wrapped.label.qualified));
-    let mut builder = Builder::new(label, BodyKind::Source);
-    builder.body.file = Some(holder.module.name);
-    builder.body.receivers = &["this"];
-    builder.line = tree.line_at(wrapped.span.start);
-    if linker.builtins.known(&label).is_some() {
-        return linker.builtins.body(label);
-    }
-    let function = emit::shared(linker, &mut builder, holder);
-    let fixed = (0..=FORWARDED).map(|index| builder.param(index)).collect();
-    let arguments = Arguments { fixed, spread: Some(builder.rest(FORWARDED + 1)) };
-    let result = builder.send(Selector::Call.name(), function, arguments);
-    builder.ret(result);
-    builder.finish()
-}
-
-/// What the methods of an exported object literal write to it is state, even if only users call them.
-pub(crate) fn singleton(linker: &Linker, holder: In<BindingId>) -> Body {
-    let tree = holder.module.tree();
-    let name = tree[holder.id].name.map_or("default", Name::as_str);
-    let mut builder = Builder::new(format!("{}#{name}", holder.module.name).into(), BodyKind::Source);
-    builder.body.file = Some(holder.module.name);
-    let this = emit::shared(linker, &mut builder, holder);
-    builder.line = tree.only_value(holder.id).map_or(0, |value| tree.line(value));
-    for (name, method) in linker.methods_of_literal(holder) {
-        let closure = builder.load(this, Field::Named(name));
-        emit::call(linker, &mut builder, method, closure, this, Arguments::default());
-    }
-    builder.finish()
-}
-
-/// Makes one call, with parameters in place of its receiver and arguments.
-pub(crate) fn bare_call(linker: &Linker, call: In<NodeId>) -> Body {
-    let mut lowerer = Lowerer::new(linker, call.module.at(call.module.tree().owner(call.id)));
-    lowerer.builder.body.role = Role::Helper;
-    lowerer.builder.line = call.module.tree().line(call.id);
-    lowerer.call_on_parameters(call.id);
-    lowerer.builder.finish()
 }
 
 struct Lowerer<'a> {
@@ -211,7 +171,7 @@ impl<'a> Lowerer<'a> {
                 let part = self.builder.global(self.linker.name(Symbol::Part(self.module.at(node))));
                 Some(self.at(node).load(part, Field::named("value")))
             }
-            Node::Call { callee, this, ref arguments } => self.call(node, callee, this, arguments),
+            Node::Call { callee, this, ref arguments } => Some(self.call(node, callee, this, arguments)),
             Node::New { callee, ref arguments } => Some(self.construct(node, callee, arguments)),
             Node::Operation(operator, ref operands) => self.operation(node, operator, operands),
             Node::Typed(value, _) => self.lower(value),
