@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use noak::AccessFlags;
-use purity_ir::Name;
+use purity_ir::{BodyKind, Field as IrField, Name};
 
 use super::{Listing, listings};
 use crate::Jvm;
-use crate::classfile::{Class, Definition, FieldRef, Origin, Step, is_primitive};
+use crate::classfile::{Class, Definition, Field, Invoke, Origin, Step, is_primitive};
 use crate::entries::is_generated;
 use crate::functions::{Function, full_name};
+use crate::lower::{Detail, Emitter};
 use crate::models::Trait;
 
 /// A method's use of a static field.
@@ -51,9 +52,35 @@ impl Jvm {
                 }
             }
         }
+        writers.extend(self.calls_on_constants(class));
         writers.sort();
         writers.dedup();
         writers
+    }
+
+    /// Every instance of an enum or a singleton is one of its constants, so whatever a method does to
+    /// its receiver, it does to static state. This function calls each method on each constant.
+    fn calls_on_constants(&self, class: &'static Class) -> Option<Name> {
+        let is_static = |field: &&Field| field.flags.contains(AccessFlags::STATIC);
+        let constants: Vec<_> = class.fields.iter().filter(is_static).filter(|field| field.ty == class.name).collect();
+        let can_change = |field: &Field| !field.flags.contains(AccessFlags::FINAL) || self.can_change_through(field.ty);
+        let has_state = class.fields.iter().filter(|field| !is_static(field)).any(can_change);
+        if constants.is_empty() || !has_state || class.origin == Origin::Platform || !has_fixed_instances(class) {
+            return None;
+        }
+        let mut emitter = Emitter::new(self, class.name, BodyKind::Source, Detail::Lean);
+        emitter.builder.body.file = Some(self.source_name(class));
+        let statics = emitter.builder.global(class.name);
+        let loads: Vec<_> =
+            constants.iter().map(|field| emitter.builder.load(statics, IrField::Named(field.name))).collect();
+        let (receiver, given) = (emitter.builder.join(loads), emitter.builder.opaque(None));
+        for method in class.definitions().filter(|method| method.is_virtual()) {
+            emitter.builder.line = method.line();
+            let arguments: Vec<_> =
+                std::iter::once(receiver).chain(method.member().params.iter().map(|_| given)).map(Some).collect();
+            emitter.invoke(Invoke::Virtual, method.reference(), &arguments);
+        }
+        Some(self.functions.add(format!("calls on {}", class.name), Function::Made(Arc::new(emitter.finish()))))
     }
 
     /// They have no verdicts of their own, so nothing else would have them analysed.
@@ -80,7 +107,7 @@ impl Jvm {
                 for step in &code.steps {
                     let (field, is_likely_write) = match *step {
                         Step::PutStatic(field) => (field, true),
-                        Step::GetStatic(field) if self.can_change_through(field) => {
+                        Step::GetStatic(field) if self.can_change_through(field.ty) => {
                             (field, field.ty.ends_with("[]") || self.inherits_trait(field.ty, Trait::Container))
                         }
                         _ => continue,
@@ -96,7 +123,18 @@ impl Jvm {
         })
     }
 
-    fn can_change_through(&self, field: FieldRef) -> bool {
-        !is_primitive(&field.ty) && !self.is_value(field.ty)
+    fn can_change_through(&self, ty: Name) -> bool {
+        !is_primitive(&ty) && !self.is_value(ty)
     }
+}
+
+fn has_fixed_instances(class: &'static Class) -> bool {
+    let is_hidden = |method: Definition| {
+        !method.member().is_constructor() || method.is(AccessFlags::PRIVATE | AccessFlags::SYNTHETIC)
+    };
+    let makes_one_later = |listing: Listing| {
+        !listing.definition.member().is_initialiser() && listing.code.steps.contains(&Step::New(class.name))
+    };
+    class.flags.contains(AccessFlags::ENUM)
+        || class.definitions().all(is_hidden) && !listings(class).any(makes_one_later)
 }

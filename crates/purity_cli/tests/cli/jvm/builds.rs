@@ -128,3 +128,15 @@ fn gradle_dependencies_are_read_from_scripts_and_catalogs() {
         assert_eq!(function(&report_at_home(&project, "."), "run")["verdict"], verdict, "{line}");
     }
 }
+
+/// Maven really runs here, to fetch Kotlin's compiler and library.
+#[test]
+fn kotlin() {
+    let project = workspace().folder(format!("{}/cases/kotlin", super::TESTS));
+    tool(&project, "mvn --batch-mode --quiet kotlin:compile");
+    project.assert_verdicts();
+    let found = super::report(&project, &[]);
+    assert_eq!(function(&found, "traced")["language"], "kotlin");
+    assert_eq!(function(&found, "traced")["effects"][0]["chain"][0]["line"], 50, "an inlined call is at its own line");
+    assert!(!found.to_string().contains("\"name\":\"component1\""), "what a data class is given is not listed");
+}

@@ -50,7 +50,7 @@ macro_rules! suites {
     )*};
 }
 
-suites!(aliases dispatch state subclasses world);
+suites!(aliases designs dispatch state subclasses world);
 
 #[test]
 fn java_8_class_files_get_the_same_verdicts() {

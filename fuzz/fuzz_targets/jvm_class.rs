@@ -1,0 +1,61 @@
+//! Decodes and lowers a class file, and finds its claims. Seed it with any classes. The front end keeps
+//! what it loads for the life of the process, so pass `-- -fork=1 -ignore_ooms=1`.
+
+#![no_main]
+
+use purity_ir::{Frontend, Program, Trust, Unchecked, verify};
+use purity_jvm::{ClassFiles, Input, Jvm, Platform, SourceFile, Sources};
+
+struct OneClass(Vec<u8>);
+
+impl ClassFiles for OneClass {
+    fn count(&self) -> usize {
+        1
+    }
+
+    fn location(&self, _index: usize) -> String {
+        String::new()
+    }
+
+    fn read(&self, _index: usize) -> Result<Vec<u8>, String> {
+        Ok(self.0.clone())
+    }
+}
+
+struct Nothing;
+
+impl Platform for Nothing {
+    fn class(&self, _name: &str) -> Option<Vec<u8>> {
+        None
+    }
+}
+
+impl Sources for Nothing {
+    fn find(&self, _library: usize, _path: &str) -> Option<SourceFile> {
+        None
+    }
+
+    fn read(&self, _file: &SourceFile) -> Option<Vec<u8>> {
+        None
+    }
+
+    fn unbuilt(&self, _compiled: &[(usize, SourceFile)]) -> Vec<(Unchecked, Vec<u8>)> {
+        Vec::new()
+    }
+}
+
+libfuzzer_sys::fuzz_target!(|file: &[u8]| {
+    let jvm = Jvm::new(Input {
+        project: vec![Box::new(OneClass(file.to_vec()))],
+        dependencies: Vec::new(),
+        platform: Box::new(Nothing),
+        sources: Box::new(Nothing),
+        known: std::collections::BTreeMap::new(),
+        skipped: Vec::new(),
+        warnings: Vec::new(),
+    });
+    for function in jvm.entries().iter().map(|entry| entry.function).chain(jvm.unlisted()) {
+        verify(&jvm.body(function)).unwrap();
+    }
+    drop((jvm.claims(Trust::default()), jvm.discarded()));
+});
