@@ -25,7 +25,8 @@ function purity(cwd, args) {
     encoding: 'utf8',
     maxBuffer: Infinity,
   });
-  if (error || status !== 0) throw error ?? new Error(`purity ${args[0]} failed in ${cwd}:\n${stderr}`);
+  if (error || (status !== 0 && status !== 1))
+    throw error ?? new Error(`purity ${args[0]} failed in ${cwd}:\n${stderr}`);
   return JSON.parse(stdout).functions;
 }
 

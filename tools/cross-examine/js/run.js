@@ -25,6 +25,9 @@ const LIBRARIES = {
   validator: /^es\/.*\.js$/,
 };
 
+/** A verdict that says it takes one of these on trust is not held to inputs that break it. */
+const BROKEN_ASSUMPTIONS = /names its time zone|locale that the code names|neither the flag/;
+
 const ELSEWHERE = [
   { cwd: __dirname, env: { TZ: 'UTC', LC_ALL: 'en_US.UTF-8' } },
   { cwd: os.tmpdir(), env: { TZ: 'Asia/Kathmandu', LC_ALL: 'tr_TR.UTF-8' } },
@@ -70,7 +73,7 @@ function examineLibrary(name, pattern) {
 function examineProbes(folder, title) {
   const inSandbox = tally(`${title} in the sandbox`, purity(folder, ['test']));
   const names = purity(folder, ['report'])
-    .filter((it) => it.public && isJudgedPure(it) && !/zone|locale/.test(it.assumes.join()))
+    .filter((it) => it.public && isJudgedPure(it) && !BROKEN_ASSUMPTIONS.test(it.assumes.join()))
     .map(({ name }) => name);
   const [here, there] = ELSEWHERE.map((place) => {
     const args = ['--no-warnings', path.join(__dirname, 'on-node.js'), path.join(folder, 'probes.cjs')];
