@@ -85,7 +85,7 @@ fn the_rebar3_recipe_fails_and_then_passes() {
     assert!(failed.status != 0 && failed.stdout.contains("src/shop.erl:4"), "{failed:?}");
 
     project.write("src/shop.erl", source("X * 2"));
-    date(&project, "_build/default/lib/shop/ebin/shop.beam", SystemTime::now() - Duration::from_secs(60));
+    date(&project, "_build/default/lib/shop/ebin/shop.beam", SystemTime::now() - Duration::from_mins(1));
     assert!(report(&project, &[]).stderr.contains("src/shop.erl has changed since the last build"));
     tool(&project, "rebar3 compile");
     assert_eq!(verdicts(&report(&project, &[])), ["shop:fee/1 pure"]);
