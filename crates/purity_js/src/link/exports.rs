@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::{In, Linker, Module, Value};
 use crate::Resolution;
-use crate::tree::{BindingId, ImportId, Member, Node, NodeId, Storage};
+use crate::tree::{BindingId, ImportId, Member, Node, NodeId, ShapeId, ShapeKind, Storage};
 
 const CODE: [&str; 9] = ["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "json"];
 
@@ -59,8 +59,10 @@ impl Linker {
         let found = self.exports.get((module, name), || self.search(module, name, &mut FxHashSet::default()));
         found.unwrap_or_else(|| match whole {
             Some(whole) if is_namespace && &*name == "default" => Export::Binding(whole),
-            Some(whole) => Export::Property(whole, name),
-            None => Export::Value(self.missing(format!("{}#{name}", module.name).into())),
+            Some(whole) if !is_fully_listed(module) || matches!(&*name, "default" | "__esModule") => {
+                Export::Property(whole, name)
+            }
+            _ => Export::Value(self.missing(format!("{}#{name}", module.name).into())),
         })
     }
 
@@ -149,7 +151,15 @@ impl Linker {
     }
 }
 
-pub(super) fn common_shape(module: Module) -> Option<crate::tree::ShapeId> {
+/// Whether `module.exports` is a literal whose properties are all written out. Any other name that is
+/// asked of it must have got there in a way that was not seen.
+fn is_fully_listed(module: Module) -> bool {
+    common_shape(module)
+        .map(|shape| &module.tree()[shape])
+        .is_some_and(|shape| shape.kind == ShapeKind::Literal && !shape.is_open)
+}
+
+pub(super) fn common_shape(module: Module) -> Option<ShapeId> {
     let tree = module.tree();
     match tree[tree.origin(tree.only_value(tree.common_exports?)?)] {
         Node::Object(shape, _) => Some(shape),

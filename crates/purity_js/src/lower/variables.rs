@@ -105,7 +105,16 @@ impl Lowerer<'_> {
             Storage::Local => None,
             Storage::Shared => {
                 let (global, field) = (self.module_global(), self.module.field(binding));
-                Some(self.at(node).load(global, field))
+                let loaded = self.at(node).load(global, field);
+                if info.owner.is_none_or(|owner| owner == FunctionId::TOP) {
+                    return Some(loaded);
+                }
+                // A function that is as large as a module may be too large to follow to its end.
+                if linker.binding_value(self.module.at(binding)) == Value::Unknown {
+                    self.builder.effect(Class::MutableState, Mode::Observes, info.name);
+                }
+                let unseen = self.builder.opaque(None);
+                self.join(Some(loaded), Some(unseen))
             }
             Storage::Captured(slot) if info.written_elsewhere => {
                 self.note_shared_cell(node, binding);

@@ -184,7 +184,7 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn member_expression(&mut self, member: &'a MemberExpression<'a>) -> NodeId {
-        if self.is_global(member.object(), "module") && member.static_property_name() == Some("exports") {
+        if member.static_property_name() == Some("exports") && self.is_module(member.object()) {
             return self.module_exports();
         }
         if member.object().is_super() {

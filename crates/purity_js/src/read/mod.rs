@@ -76,6 +76,8 @@ struct Reader<'a> {
     imported: FxHashMap<SymbolId, (ImportId, Option<Name>)>,
     /// The binding that stands for `exports`.
     exports_alias: Option<BindingId>,
+    /// Variables that stand for `module`.
+    module_aliases: Vec<BindingId>,
     /// A UMD wrapper's parameter, and the function that it is given.
     factory: Option<(BindingId, Option<&'a Expression<'a>>)>,
     /// A function that only replaces itself with its real implementation, and the local that stands for it meanwhile.
@@ -126,6 +128,7 @@ impl<'a> Reader<'a> {
             docs: FxHashMap::default(),
             imported: FxHashMap::default(),
             exports_alias: None,
+            module_aliases: Vec::new(),
             factory: None,
             replaced: None,
             jsx_factory: None,

@@ -147,6 +147,16 @@ impl<'a> Reader<'a> {
         *self.tree.common_exports.insert(binding)
     }
 
+    /// Whether it is `module`, as `typeof module == 'object' && module` is.
+    pub(super) fn is_module(&self, mut expression: &Expression<'_>) -> bool {
+        while let Expression::LogicalExpression(guarded) = expression {
+            expression = &guarded.right;
+        }
+        let symbol = expression.get_identifier_reference().and_then(|identifier| self.symbol(identifier));
+        self.is_global(expression, "module")
+            || symbol.is_some_and(|symbol| self.module_aliases.contains(&BindingId::new(symbol.index())))
+    }
+
     pub(super) fn module_exports(&mut self) -> NodeId {
         let binding = self.common_exports();
         self.var(binding)

@@ -209,6 +209,9 @@ impl<'a> Reader<'a> {
                     let binding = reader.declare(identifier);
                     reader.tree[binding].declared = declared;
                     let Some(initial) = initial else { return reader.add(Node::Nullish) };
+                    if reader.is_module(initial) {
+                        reader.module_aliases.push(binding);
+                    }
                     let label = reader.label(&identifier.name, anchor);
                     let value = reader.labelled(initial, label, Some(binding));
                     reader.assign_var(binding, value)
