@@ -52,11 +52,6 @@
               <version>3.12.0</version>
             </artifactItem>
             <artifactItem>
-              <groupId>org.apache.commons</groupId>
-              <artifactId>commons-math3</artifactId>
-              <version>3.6.1</version>
-            </artifactItem>
-            <artifactItem>
               <groupId>commons-codec</groupId>
               <artifactId>commons-codec</artifactId>
               <version>1.15</version>

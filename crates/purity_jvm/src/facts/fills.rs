@@ -111,7 +111,7 @@ impl<'a> Fill<'a> {
                 Step::Branch { when: Condition::Equal, .. } if self.tests_field(at) => pending.push(at + 1),
                 Step::Branch { when: Condition::Unequal, target, .. } if self.tests_field(at) => pending.push(target),
                 ref step => {
-                    pending.extend(step.targets().iter().copied().chain(step.falls_through().then_some(at + 1)))
+                    pending.extend(step.targets().iter().copied().chain(step.falls_through().then_some(at + 1)));
                 }
             }
             let handlers = self.code.handlers.iter().filter(|handler| handler.covers.contains(&at));

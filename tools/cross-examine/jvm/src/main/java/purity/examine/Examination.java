@@ -42,8 +42,8 @@ final class Examination implements Runnable {
   @SuppressWarnings({"deprecation", "removal"})
   static Outcome of(Method method) throws InterruptedException {
     Examination examination = new Examination(method);
-    PrintStream out = System.out;
-    PrintStream err = System.err;
+    final PrintStream out = System.out;
+    final PrintStream err = System.err;
     Thread thread = new Thread(examination);
     thread.setUncaughtExceptionHandler((stopped, error) -> {});
     thread.start();

@@ -61,7 +61,8 @@ final class Generator {
 
   /** Only classes that compute are made by reflection. */
   private static final Pattern HAS_EFFECTS =
-      Pattern.compile(".*\\.(io|nio|net|concurrent(?!\\.atomic)|eventbus)\\..*|.*(Thread|Loader).*");
+      Pattern.compile(
+          ".*\\.(io|nio|net|concurrent(?!\\.atomic)|eventbus)\\..*|.*(Thread|Loader).*");
 
   private final Random random;
   private int depth;

@@ -29,7 +29,8 @@ record Snapshot(Map<String, String> values) {
           "java\\.(nio\\.Buffer\\.address|util\\.TimeZone\\.zoneId"
               + "|util\\.StringTokenizer\\.newPosition|text\\.DecimalFormatSymbols\\..*urrency.*"
               + "|text\\.RuleBasedCollator\\..*(Cursor|Result)"
-              + "|text\\..*Format\\.(digitList|fastPath.*|isFastPath|.*(Pre|Suf)fix(es|FieldPositions)))");
+              + "|text\\..*Format\\.(digitList|fastPath.*|isFastPath"
+              + "|.*(Pre|Suf)fix(es|FieldPositions)))");
 
   private static final Pattern VALUE_CLASS =
       Pattern.compile("java\\.(math|time|net)\\..*|.*\\.(Locale|UUID|Pattern|File|UnixPath)");
