@@ -29,6 +29,7 @@ impl<'a> Reader<'a> {
                 let line = text[at + 1..].lines().next().unwrap_or_default();
                 let (tag, rest) = line.split_at(line.find(|c: char| !c.is_alphanumeric()).unwrap_or(line.len()));
                 let kind = match tag {
+                    "pure" if rest.split_whitespace().next() == Some("false") => MarkerKind::Impure,
                     "pure" => MarkerKind::Pure,
                     "pureModule" => MarkerKind::PureModule,
                     "impure" => MarkerKind::Impure,
