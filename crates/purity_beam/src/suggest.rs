@@ -132,7 +132,10 @@ impl<'a> Source<'a> {
         let is_set_up = own_lines.map(str::trim_end).any(|line| ["use Purity", "use PureFun", set_up].contains(&line));
         let mut insertions = Vec::from_iter(self.before(at, format!("{margin}{annotation}\n")));
         if !is_set_up {
-            insertions.extend(self.before(opening + 1, format!("{margin}{set_up}\n\n")));
+            // At the end of the opening line, so that it comes before an annotation on the very next one.
+            let line_end = if self.lines[opening].1.ends_with("\r\n") { 2 } else { 1 };
+            let insertion = self.before(opening + 1, format!("\n{margin}{set_up}\n"))?;
+            insertions.push(Insertion { offset: insertion.offset - line_end, ..insertion });
         }
         Some(insertions)
     }
