@@ -2,6 +2,7 @@
 
 mod beam;
 mod check;
+mod hostile;
 mod js;
 mod jvm;
 mod report;
