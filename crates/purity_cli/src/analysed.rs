@@ -63,7 +63,7 @@ pub fn analyse(
 
 /// Tells the user what could not be read or followed, and gives the files that were skipped.
 pub fn warn_of_gaps(project: &Project) -> Vec<Skipped> {
-    let skipped: Vec<_> = project.frontends.iter().flat_map(|frontend| frontend.skipped()).collect();
+    let skipped = project.skipped();
     let warnings = project.frontends.iter().flat_map(|frontend| frontend.warnings());
     let files = skipped.iter().map(|Skipped { file, reason }| format!("skipped {file}: {reason}"));
     project.unbuilt.iter().cloned().chain(warnings).chain(files).for_each(|warning| output::warning(&warning));

@@ -1,5 +1,7 @@
 //! What a project has claimed, in its code and in its configuration.
 
+use std::path::Path;
+
 use anyhow::{Context, Result};
 use purity_check::{Code, Finding, Obligations, Pattern, Region, Severity};
 use purity_ir::{Entry, Frontend, Language, Place, Trust, Unchecked};
@@ -59,17 +61,19 @@ impl Claimed {
         Ok(Self { parts, findings, patterns })
     }
 
-    /// Unreadable files that a `[[claim]]` may cover. What a compiled one holds, nobody can tell.
+    /// Unreadable files that a `[[claim]]` may cover. What a compiled one or a folder holds, nobody can tell.
     pub fn unreadable(&self, project: &Project, config: &Config) -> Vec<Finding> {
         let is_compiled =
             |file: &str| [".beam", ".ez", ".class", ".jar", ".war"].iter().any(|ending| file.ends_with(ending));
         let is_covered = |file: &str| {
-            self.patterns.iter().any(|pattern| is_compiled(file) || pattern.matches_file(&config.portable_path(file)))
+            self.patterns.iter().any(|pattern| {
+                is_compiled(file) || Path::new(file).is_dir() || pattern.matches_file(&config.portable_path(file))
+            })
         };
         let is_reported = |file: &str| {
             self.findings.iter().any(|finding| finding.code == Code::Unchecked && finding.function == file)
         };
-        let skipped = project.frontends.iter().flat_map(|frontend| frontend.skipped());
+        let skipped = project.skipped().into_iter();
         let findings =
             skipped.filter(|skipped| is_covered(&skipped.file) && !is_reported(&skipped.file)).map(|skipped| {
                 let place = Place { file: Some(skipped.file.as_str().into()), line: 0 };

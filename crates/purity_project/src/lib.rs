@@ -8,13 +8,16 @@ mod config;
 mod js;
 mod jvm;
 mod paths;
+mod unreachable;
 mod write;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
-use purity_ir::{Frontend, Known};
+use purity_ir::{Frontend, Known, Skipped};
+
+use rayon::prelude::*;
 
 pub use config::{Config, ConfiguredClaim};
 pub use js::js_program;
@@ -50,15 +53,31 @@ pub struct Project {
     pub frontends: Vec<Box<dyn Frontend>>,
     /// Parts of the project that have not been built, and so have no verdicts.
     pub unbuilt: Vec<String>,
+    unreachable: Vec<Skipped>,
+}
+
+impl Project {
+    /// What could not be read. Ask after the analysis, which may have loaded more.
+    pub fn skipped(&self) -> Vec<Skipped> {
+        let mut skipped: Vec<_> =
+            self.frontends.iter().flat_map(|frontend| frontend.skipped()).chain(self.unreachable.clone()).collect();
+        skipped.sort();
+        skipped.dedup_by(|later, first| later.file == first.file);
+        skipped
+    }
 }
 
 pub fn load(options: &Options) -> Result<Project> {
     for path in options.paths.iter().chain(&options.sources) {
         ensure!(path.exists(), "{} does not exist", path.display());
     }
-    let mut project = Project { frontends: Vec::new(), unbuilt: Vec::new() };
-    for load in [beam::load, jvm::load, js::load] {
-        match load(options)? {
+    let (found, unreachable) = rayon::join(
+        || [beam::load, jvm::load, js::load].par_iter().map(|load| load(options)).collect::<Vec<_>>(),
+        || options.paths.iter().flat_map(|path| unreachable::below(path)).collect(),
+    );
+    let mut project = Project { frontends: Vec::new(), unbuilt: Vec::new(), unreachable };
+    for found in found {
+        match found? {
             Found::Nothing => {}
             Found::Unbuilt(advice) => project.unbuilt.push(advice),
             Found::Code(frontend) => project.frontends.push(frontend),
@@ -66,6 +85,9 @@ pub fn load(options: &Options) -> Result<Project> {
     }
     if project.frontends.is_empty() {
         ensure!(project.unbuilt.is_empty(), "{}", project.unbuilt.join("\n"));
+        if let Some(Skipped { file, reason }) = project.unreachable.first() {
+            bail!("cannot read {file}: {reason}");
+        }
         let paths: Vec<_> = options.paths.iter().map(|path| path.display().to_string()).collect();
         bail!("found no .beam, .class, JavaScript or TypeScript files in {}", paths.join(", "));
     }
