@@ -39,7 +39,7 @@ impl Candidates {
     pub fn new(input: &Input, only: &[Pattern]) -> Result<Self> {
         let (options, config) = analysed::options(input)?;
         let program: &JavaScript = Box::leak(Box::new(load(&options)?));
-        let project = Project { frontends: vec![Box::new(load(&options)?)], unbuilt: Vec::new() };
+        let project = Project::of(Box::new(load(&options)?));
         let analysed = Analysed::of(Box::leak(Box::new(project)), config)?;
         let functions: FxHashMap<_, _> =
             analysed.select(only)?.into_iter().map(|it| (it.entry.id.as_str(), it)).collect();

@@ -1,57 +1,57 @@
-//! Strongly connected components, without recursion: call chains can be deeper than any stack.
+//! Finding cycles without recursion: call chains can be deeper than any stack.
 
-const UNSEEN: u32 = u32::MAX;
-const DONE: u32 = u32::MAX - 1;
+use rustc_hash::FxHashMap;
 
-/// The components among `members`, callees first. Within one, the deepest node comes first.
-/// `size` bounds the ids, and edges that leave `members` are ignored.
-pub fn components<'a>(size: usize, members: &[u32], edges: impl Fn(u32) -> &'a [u32]) -> Vec<Vec<u32>> {
-    // Tarjan's algorithm, with `lowest` doubling as the mark of nodes that are not in the graph.
-    let mut lowest = vec![DONE; size];
-    for &member in members {
-        lowest[member as usize] = UNSEEN;
-    }
-    let mut components = Vec::new();
-    let mut finished = Vec::new();
-    let mut path: Vec<Visit<'a>> = Vec::new();
-    let mut count = 0;
-    for &start in members {
-        let mut next = (lowest[start as usize] == UNSEEN).then_some(start);
+const DONE: usize = usize::MAX;
+
+/// The strongly connected components of two or more nodes that `starts` reach, by Tarjan's algorithm.
+/// Within one, the deepest node comes first.
+pub fn cycles<I: Iterator<Item = u32>>(starts: impl Iterator<Item = u32>, edges: impl Fn(u32) -> I) -> Vec<Vec<u32>> {
+    // By node: the earliest unfinished node that it is known to reach.
+    let mut lowest = FxHashMap::<u32, usize>::default();
+    let (mut cycles, mut finished) = (Vec::new(), Vec::new());
+    let mut path: Vec<Visit<I>> = Vec::new();
+    for start in starts {
+        let mut next = Some(start);
         loop {
-            if let Some(node) = next.take() {
-                lowest[node as usize] = count;
-                path.push(Visit { node, number: count, edges: edges(node), finished_before: finished.len() });
-                count += 1;
-            }
-            let Some(visit) = path.last_mut() else { break };
-            let node = visit.node as usize;
-            match visit.edges {
-                [target, ..] if lowest[*target as usize] == UNSEEN => next = Some(*target),
-                [target, rest @ ..] => {
-                    lowest[node] = lowest[node].min(lowest[*target as usize]);
-                    visit.edges = rest;
+            let reached = match next.map(|node| (node, lowest.get(&node).copied())) {
+                Some((_, Some(known))) => known,
+                Some((node, None)) => {
+                    let number = lowest.len();
+                    lowest.insert(node, number);
+                    path.push(Visit {
+                        node,
+                        number,
+                        lowest: number,
+                        edges: edges(node),
+                        finished_before: finished.len(),
+                    });
+                    number
                 }
-                [] => {
+                None => {
+                    let visit = path.pop().expect("only a visit can run out of edges");
                     finished.push(visit.node);
-                    if lowest[node] == visit.number {
+                    lowest.insert(visit.node, visit.lowest);
+                    if visit.lowest == visit.number {
                         let component = finished.split_off(visit.finished_before);
-                        for &member in &component {
-                            lowest[member as usize] = DONE;
-                        }
-                        components.push(component);
+                        lowest.extend(component.iter().map(|&node| (node, DONE)));
+                        cycles.extend((component.len() > 1).then_some(component));
                     }
-                    path.pop();
+                    lowest[&visit.node]
                 }
-            }
+            };
+            let Some(visit) = path.last_mut() else { break };
+            visit.lowest = visit.lowest.min(reached);
+            next = visit.edges.next();
         }
     }
-    components
+    cycles
 }
 
-struct Visit<'a> {
+struct Visit<I> {
     node: u32,
-    number: u32,
-    /// Those not yet finished with.
-    edges: &'a [u32],
+    number: usize,
+    lowest: usize,
+    edges: I,
     finished_before: usize,
 }

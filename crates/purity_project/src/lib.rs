@@ -57,6 +57,10 @@ pub struct Project {
 }
 
 impl Project {
+    pub fn of(frontend: Box<dyn Frontend>) -> Self {
+        Self { frontends: vec![frontend], unbuilt: Vec::new(), unreachable: Vec::new() }
+    }
+
     /// What could not be read. Ask after the analysis, which may have loaded more.
     pub fn skipped(&self) -> Vec<Skipped> {
         let mut skipped: Vec<_> =

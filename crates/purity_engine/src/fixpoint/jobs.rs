@@ -90,14 +90,17 @@ impl Jobs {
         })
     }
 
-    pub fn depend(&mut self, dependent: JobId, dependency: JobId) {
-        if self.edges.insert((dependent, dependency)) {
-            self[dependent].dependencies.push(dependency);
-            self[dependency].dependents.push(dependent);
-            if self[dependency].is_condemned {
-                self.condemn(dependent);
-            }
+    /// Says whether the edge is new.
+    pub fn depend(&mut self, dependent: JobId, dependency: JobId) -> bool {
+        if !self.edges.insert((dependent, dependency)) {
+            return false;
         }
+        self[dependent].dependencies.push(dependency);
+        self[dependency].dependents.push(dependent);
+        if self[dependency].is_condemned {
+            self.condemn(dependent);
+        }
+        true
     }
 
     pub fn latest(&self, job: Job) -> Option<(JobId, &Solution)> {

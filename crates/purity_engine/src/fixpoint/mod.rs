@@ -35,7 +35,6 @@ impl<'p> Fixpoint<'p> {
         fixpoint.add_roots(&fixpoint.queries.program.unlisted());
         loop {
             fixpoint.explore();
-            progress.set_total(fixpoint.jobs.len());
             let stale: Vec<_> = (0..fixpoint.jobs.len()).filter(|&id| fixpoint.jobs[id].is_stale).collect();
             if !stale.is_empty() {
                 fixpoint.pass(&stale, progress);
@@ -117,9 +116,11 @@ impl<'p> Fixpoint<'p> {
     }
 
     fn pass(&mut self, stale: &[JobId], progress: &Progress) {
-        let mut plan = Plan::new(&self.jobs, stale);
+        let mut plan = Plan::default();
+        plan.add(&self.jobs, stale.iter().copied());
         loop {
-            let round = plan.next_round(&self.jobs);
+            progress.set_total(self.jobs.len());
+            let round = plan.next_round();
             if round.is_empty() {
                 return;
             }
@@ -131,10 +132,16 @@ impl<'p> Fixpoint<'p> {
             let mut solved: Vec<_> = round.par_iter().map(solve).collect();
 
             // All reads of the round must be on record before any of its changes.
+            let known = self.jobs.len();
+            let mut new_edges = Vec::new();
             for (&id, (_, needs)) in round.iter().zip(&mut solved) {
                 progress.advance(self.jobs[id].solution.is_none());
-                self.record_needs(id, needs, &mut plan);
+                self.record_needs(id, needs, &mut new_edges);
             }
+            self.explore();
+            plan.add(&self.jobs, known..self.jobs.len());
+            new_edges.into_iter().for_each(|(id, dependency)| plan.wait(id, dependency));
+
             let mut stale = Vec::new();
             for (&id, (solution, needs)) in round.iter().zip(solved) {
                 if !self.queries.is_immutable
@@ -161,7 +168,7 @@ impl<'p> Fixpoint<'p> {
         }
     }
 
-    fn record_needs(&mut self, id: JobId, needs: &mut Needs, plan: &mut Plan) {
+    fn record_needs(&mut self, id: JobId, needs: &mut Needs, new_edges: &mut Vec<(JobId, JobId)>) {
         self.jobs[id].is_stale = false;
         let mut calls: Vec<_> = needs.calls.drain(..).map(|(job, line)| (self.jobs.request(job), line)).collect();
         calls.sort_unstable();
@@ -169,8 +176,9 @@ impl<'p> Fixpoint<'p> {
         let initialisers: Vec<_> =
             needs.globals.iter().map(|&global| self.jobs.request(self.queries.job(Task::Initialise(global)))).collect();
         for dependency in calls.iter().map(|&(callee, _)| callee).chain(initialisers) {
-            self.jobs.depend(id, dependency);
-            plan.note_use(id, dependency, &self.jobs);
+            if self.jobs.depend(id, dependency) {
+                new_edges.push((id, dependency));
+            }
         }
         self.jobs[id].calls = calls;
         for &cell in &needs.reads {

@@ -1,163 +1,177 @@
-//! The order of one pass over the stale jobs: callees before callers, cycles until they settle.
+//! The order of work: callees before callers, and cycles until they settle.
 //!
-//! A resolved send adds a dependency that the plan did not know. What rests on it is then put off to
-//! the next pass, rather than solved from a summary that is about to change.
+//! Dependencies turn up as jobs are solved. A job that gains one waits for it; when all are waiting,
+//! those that wait for each other are merged into one group.
 
 use std::collections::BTreeSet;
 
+use smallvec::SmallVec;
+
 use super::Jobs;
 use crate::job::JobId;
+use crate::node::next_id;
 use crate::order;
 
 /// The most members of one cycle to solve side by side. More would see staler summaries.
 const BATCH: usize = 64;
 
-struct Component {
-    members: Vec<JobId>,
+/// Named by its leader, which is one of its members.
+#[derive(Default)]
+struct Group {
+    members: SmallVec<[JobId; 1]>,
     /// Positions in `members`.
     stale: BTreeSet<u32>,
     cursor: u32,
-    /// Edges to components that this pass has not yet left.
+    /// Members of other groups, one for each edge. `waits_for` counts those not yet settled.
+    awaited: SmallVec<[JobId; 4]>,
     waits_for: u32,
-    /// It rests on a component that is put off, so only first solves are made.
-    is_blocked: bool,
-    /// It will be in the next pass, so this one gives it a single sweep.
-    is_put_off: bool,
-    is_left: bool,
+    waiters: SmallVec<[JobId; 4]>,
+    is_running: bool,
 }
 
+#[derive(Clone, Copy)]
+struct Place {
+    leader: JobId,
+    position: u32,
+}
+
+#[derive(Default)]
 pub struct Plan {
-    components: Vec<Component>,
-    /// By job: its component, and its position there.
-    places: Vec<Option<(u32, u32)>>,
-    ready: Vec<u32>,
+    /// By job. None once it has settled.
+    places: Vec<Option<Place>>,
+    groups: Vec<Group>,
+    running: Vec<JobId>,
+    /// Jobs that have begun to wait since cycles were last looked for.
+    suspects: Vec<JobId>,
 }
 
 impl Plan {
-    /// Covers the stale jobs and all that they could make stale.
-    pub fn new(jobs: &Jobs, stale: &[JobId]) -> Self {
-        let mut is_member = vec![false; jobs.len() as usize];
-        let mut members = Vec::new();
-        let mut unvisited = stale.to_vec();
+    /// Takes in stale jobs, and all that they could make stale.
+    pub fn add(&mut self, jobs: &Jobs, stale: impl IntoIterator<Item = JobId>) {
+        self.places.resize(jobs.len() as usize, None);
+        self.groups.resize_with(jobs.len() as usize, Group::default);
+        let mut unvisited: Vec<_> = stale.into_iter().collect();
+        let mut added = Vec::new();
         while let Some(id) = unvisited.pop() {
-            if !std::mem::replace(&mut is_member[id as usize], true) {
-                members.push(id);
+            if self.places[id as usize].is_none() {
+                self.places[id as usize] = Some(Place { leader: id, position: 0 });
+                let stale = jobs[id].is_stale.then_some(0).into_iter().collect();
+                self.groups[id as usize] = Group { members: [id].into(), stale, ..Group::default() };
+                added.push(id);
                 unvisited.extend(&jobs[id].dependents);
             }
         }
-        let groups = order::components(is_member.len(), &members, |id| &jobs[id].dependencies);
-
-        let mut plan = Self {
-            components: Vec::with_capacity(groups.len()),
-            places: vec![None; is_member.len()],
-            ready: Vec::new(),
-        };
-        for (index, members) in (0..).zip(groups) {
-            for (position, &id) in (0..).zip(&members) {
-                plan.places[id as usize] = Some((index, position));
-            }
-            let dependencies = members.iter().flat_map(|&id| &jobs[id].dependencies);
-            let waits_for =
-                dependencies.filter(|&&id| plan.component_of(id).is_some_and(|other| other != index)).map(|_| 1).sum();
-            if waits_for == 0 {
-                plan.ready.push(index);
-            }
-            let stale =
-                (0..).zip(&members).filter(|&(_, &id)| jobs[id].is_stale).map(|(position, _)| position).collect();
-            plan.components.push(Component {
-                members,
-                stale,
-                cursor: 0,
-                waits_for,
-                is_blocked: false,
-                is_put_off: false,
-                is_left: false,
-            });
+        for &id in &added {
+            jobs[id].dependencies.iter().for_each(|&dependency| self.wait(id, dependency));
+            self.start_if_free(id);
         }
-        plan
     }
 
-    fn component_of(&self, id: JobId) -> Option<u32> {
-        self.places.get(id as usize).copied().flatten().map(|(component, _)| component)
+    fn leader(&self, id: JobId) -> Option<JobId> {
+        self.places[id as usize].map(|place| place.leader)
     }
 
-    /// The jobs to solve next, side by side. None are left when the pass is over.
-    pub fn next_round(&mut self, jobs: &Jobs) -> Vec<JobId> {
-        let mut round = Vec::new();
-        let mut busy = Vec::new();
-        while let Some(index) = self.ready.pop() {
-            if self.components[index as usize].take_batch(jobs, &mut round) {
-                busy.push(index)
-            } else {
-                self.leave(index, jobs)
-            }
+    /// Holds back a job's group until the dependency has settled.
+    pub fn wait(&mut self, id: JobId, dependency: JobId) {
+        if let (Some(own), Some(other)) = (self.leader(id), self.leader(dependency))
+            && own != other
+        {
+            self.groups[own as usize].awaited.push(dependency);
+            self.groups[own as usize].waits_for += 1;
+            self.groups[other as usize].waiters.push(id);
+            self.suspects.push(id);
         }
-        self.ready = busy;
-        round
     }
 
-    fn leave(&mut self, index: u32, jobs: &Jobs) {
-        let component = &mut self.components[index as usize];
-        component.is_left = true;
-        let is_put_off = component.is_put_off;
-        for id in std::mem::take(&mut component.members) {
-            for &dependent in &jobs[id].dependents {
-                let Some(other) = self.component_of(dependent) else { continue };
-                let waiting = &mut self.components[other as usize];
-                // Only a component that has started can have gained an edge since the plan was made.
-                if waiting.waits_for > 0 {
-                    waiting.is_blocked |= is_put_off;
-                    waiting.is_put_off |= is_put_off;
-                    waiting.waits_for -= 1;
-                    if waiting.waits_for == 0 {
-                        self.ready.push(other);
-                    }
+    fn start_if_free(&mut self, leader: JobId) {
+        let group = &mut self.groups[leader as usize];
+        if group.waits_for == 0 && !std::mem::replace(&mut group.is_running, true) {
+            self.running.push(leader);
+        }
+    }
+
+    /// A job that has settled is left for the next [`Self::add`].
+    pub fn note_stale(&mut self, id: JobId) {
+        if let Some(Place { leader, position }) = self.places[id as usize] {
+            self.groups[leader as usize].stale.insert(position);
+        }
+    }
+
+    /// The jobs to solve next, side by side. There are none when all have settled.
+    pub fn next_round(&mut self) -> Vec<JobId> {
+        let (mut round, mut busy) = (Vec::new(), Vec::new());
+        loop {
+            while let Some(leader) = self.running.pop() {
+                let group = &mut self.groups[leader as usize];
+                group.is_running = group.take_batch(&mut round);
+                if group.is_running {
+                    busy.push(leader);
+                } else if group.waits_for == 0 {
+                    self.settle(leader);
                 }
             }
+            if !round.is_empty() || self.suspects.is_empty() {
+                self.running = busy;
+                return round;
+            }
+            self.merge_cycles();
         }
     }
 
-    pub fn note_stale(&mut self, id: JobId) {
-        if let Some(Some((component, position))) = self.places.get(id as usize) {
-            self.components[*component as usize].stale.insert(*position);
+    fn settle(&mut self, leader: JobId) {
+        let Group { members, waiters, .. } = std::mem::take(&mut self.groups[leader as usize]);
+        members.into_iter().for_each(|member| self.places[member as usize] = None);
+        for waiter in waiters {
+            if let Some(other) = self.leader(waiter) {
+                self.groups[other as usize].waits_for -= 1;
+                self.start_if_free(other);
+            }
         }
     }
 
-    /// Notes that `id` has just been solved from what `dependency` says at present.
-    pub fn note_use(&mut self, id: JobId, dependency: JobId, jobs: &Jobs) {
-        let (own, other) = (self.component_of(id), self.component_of(dependency));
-        let is_unsettled = |other: u32| {
-            let other = &self.components[other as usize];
-            other.is_put_off || !other.is_left
-        };
-        if let Some(own) = own
-            && Some(own) != other
-            && (jobs[dependency].is_stale || other.is_some_and(is_unsettled))
-        {
-            self.components[own as usize].is_put_off = true;
+    fn merge_cycles(&mut self) {
+        let suspects = std::mem::take(&mut self.suspects);
+        let awaited = |leader: JobId| self.groups[leader as usize].awaited.iter().filter_map(|&id| self.leader(id));
+        for cycle in order::cycles(suspects.iter().filter_map(|&id| self.leader(id)), awaited) {
+            self.merge(&cycle);
         }
+    }
+
+    fn merge(&mut self, leaders: &[JobId]) {
+        let size = |leader: &&JobId| self.groups[**leader as usize].members.len();
+        let leader = *leaders.iter().min_by_key(|leader| std::cmp::Reverse(size(leader))).expect("a cycle has members");
+        let mut whole = std::mem::take(&mut self.groups[leader as usize]);
+        for &other in leaders.iter().filter(|&&other| other != leader) {
+            let Group { members, stale, awaited, waiters, .. } = std::mem::take(&mut self.groups[other as usize]);
+            let offset = next_id(&whole.members);
+            for (position, &member) in (offset..).zip(&members) {
+                self.places[member as usize] = Some(Place { leader, position });
+            }
+            whole.stale.extend(stale.into_iter().map(|position| position + offset));
+            whole.members.extend(members);
+            whole.awaited.extend(awaited);
+            whole.waiters.extend(waiters);
+        }
+        let is_outside = |id: &mut JobId| self.leader(*id).is_some_and(|other| other != leader);
+        whole.awaited.retain(is_outside);
+        whole.waiters.retain(is_outside);
+        whole.waits_for = next_id(&whole.awaited);
+        self.groups[leader as usize] = whole;
+        self.start_if_free(leader);
     }
 }
 
-impl Component {
-    /// Adds the next stale members to `round`, and says whether there were any.
-    fn take_batch(&mut self, jobs: &Jobs, round: &mut Vec<JobId>) -> bool {
-        let (before, batch) = (round.len(), (self.members.len() / 16).clamp(1, BATCH));
-        while round.len() - before < batch {
-            let Some(&position) = self.stale.range(self.cursor..).next() else {
-                if self.is_put_off || self.stale.is_empty() || round.len() > before {
-                    break;
-                }
-                self.cursor = 0;
-                continue;
-            };
-            self.stale.remove(&position);
+impl Group {
+    /// Adds the next stale members to `round`, and says whether there were any. A group that has
+    /// begun to wait finishes its sweep, which finds all that it will wait for, but starts no other.
+    fn take_batch(&mut self, round: &mut Vec<JobId>) -> bool {
+        if self.waits_for == 0 && self.stale.range(self.cursor..).next().is_none() {
+            self.cursor = 0;
+        }
+        let before = round.len();
+        for position in self.stale.extract_if(self.cursor.., |_| true).take((self.members.len() / 16).clamp(1, BATCH)) {
+            round.push(self.members[position as usize]);
             self.cursor = position + 1;
-            // A first solve is never put off: it finds the dependencies that the next pass needs.
-            let id = self.members[position as usize];
-            if !self.is_blocked || jobs[id].solution.is_none() {
-                round.push(id);
-            }
         }
         round.len() > before
     }
