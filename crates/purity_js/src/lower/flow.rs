@@ -7,7 +7,7 @@ use purity_ir::{Field, Name, Var};
 use super::{Lowerer, Values};
 use crate::link::Type;
 use crate::runtime::{NOT_A_FUNCTION, NOT_AN_ARRAY, NOT_AN_OBJECT, emit, is_filter};
-use crate::tree::{BindingId, FunctionId, Node, NodeId, Operator};
+use crate::tree::{BindingId, FunctionId, Key, Node, NodeId, Operator};
 
 pub(super) struct Flow {
     state: State,
@@ -243,6 +243,11 @@ impl Lowerer<'_> {
         match self.tree[object] {
             Node::Var(binding) if self.fact(binding).is_some_and(|ty| ty.is(NOT_AN_OBJECT)) => {
                 self.stored(object, binding)
+            }
+            // A `length` is taken for a number, but not one that has properties of its own.
+            Node::Member(owner, Key::Named(name)) if &*name == "length" && self.type_of(owner) == Type::Unknown => {
+                let owner = self.accessed(owner)?;
+                Some(self.at(object).load(owner, Field::Named(name)))
             }
             _ => self.lower(object),
         }

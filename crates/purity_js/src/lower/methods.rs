@@ -46,8 +46,13 @@ impl Lowerer<'_> {
         let arguments = self.arguments(given);
         self.at(node);
         let is_by_name = matches!((key, field), (Key::Computed(key), Field::Any) if self.is_method_name(key));
-        let field = if is_by_name { Field::named(COMPUTED_NAME) } else { field };
-        self.send_method(receiver, &ty, field, arguments)
+        if !is_by_name {
+            return self.send_method(receiver, &ty, field, arguments);
+        }
+        // A key's spelling is only a hint, so it adds targets and rules none out.
+        let results =
+            [Field::named(COMPUTED_NAME), field].map(|field| self.send_method(receiver, &ty, field, arguments.clone()));
+        self.builder.join(results)
     }
 
     /// With `target = new Vector()`, what callers pass is likely a `Vector` too, but may be anything.

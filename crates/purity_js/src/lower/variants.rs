@@ -87,7 +87,7 @@ impl Lowerer<'_> {
             Type::Unknown => {
                 let spelling = self.tree.spelling(first).unwrap_or_default().to_lowercase();
                 let is_length =
-                    spelling.len() == 1 || ["count", "len", "length", "size"].iter().any(|end| spelling.ends_with(end));
+                    spelling == "n" || ["count", "len", "length", "size"].iter().any(|end| spelling.ends_with(end));
                 let is_text = arguments.get(1).is_some_and(|&encoding| matches!(self.tree[encoding], Node::Text(_)));
                 !is_text && (arguments.len() > 1 || !is_length)
             }
