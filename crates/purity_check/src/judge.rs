@@ -17,7 +17,7 @@ pub fn judge(obligations: &[&Obligation], analysis: &Analysis<'_>, frontend: &dy
         let judge = Judge { obligation, analysis, frontend };
         match &obligation.demand {
             Demand::Facts { may_change, deterministic, trusted_callbacks } => {
-                findings.extend(judge.facts(may_change, *deterministic, trusted_callbacks))
+                findings.extend(judge.facts(may_change, *deterministic, trusted_callbacks));
             }
             Demand::Pure(layers) => {
                 let classes = analysis.facts(obligation.function).classes;

@@ -89,7 +89,9 @@ impl Obligations {
             let source =
                 Source { wording: format!("is claimed pure by `{pattern}`"), place: *place, is_advisory: false };
             let layer = Layer { source, waivers: Waivers(except.iter().copied().collect()), is_own: false };
-            functions.iter().for_each(|&function| stacks.push(function, &layer));
+            for &function in functions {
+                stacks.push(function, &layer);
+            }
         }
         found.obligations.extend(stacks.finish());
         found
@@ -109,7 +111,9 @@ impl Obligations {
             Promise::Pure { except } => {
                 let waivers = self.parse_waivers(&except, id, claim.place);
                 let layer = Layer { source, waivers, is_own: !matches!(claim.subject, Subject::Module(_)) };
-                functions.into_iter().for_each(|function| stacks.push(function, &layer));
+                for function in functions {
+                    stacks.push(function, &layer);
+                }
             }
             Promise::Facts { may_change, deterministic, trusted_callbacks } => {
                 let is_argument = matches!(claim.subject, Subject::Argument { .. });

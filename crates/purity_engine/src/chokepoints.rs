@@ -94,7 +94,9 @@ impl Graph {
     fn breadth_first_from(&self, sink: u32) -> Vec<usize> {
         let mut backward = vec![Vec::new(); self.onward.len()];
         for (node, targets) in self.onward.iter().enumerate() {
-            targets.iter().for_each(|&target| backward[target as usize].push(node));
+            for &target in targets {
+                backward[target as usize].push(node);
+            }
         }
         let mut is_seen = vec![false; self.onward.len()];
         let mut order = vec![sink as usize];

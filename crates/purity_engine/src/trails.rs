@@ -65,9 +65,9 @@ impl Trails {
             if known.is_none_or(|known| hop.links < known.links) {
                 *known = Some(hop);
                 if jobs.solution(job).kind == BodyKind::Source {
-                    queue.push_back((job, hop))
+                    queue.push_back((job, hop));
                 } else {
-                    queue.push_front((job, hop))
+                    queue.push_front((job, hop));
                 }
             }
         };

@@ -136,7 +136,10 @@ impl Widener<'_> {
                     Node::Load(object, field)
                 } else {
                     self.whole.reads.extend((field != Field::Deep).then_some(Read { object, field, into: None }));
-                    if is_deep { return object } else { Node::Load(object, Field::Deep) }
+                    if is_deep {
+                        return object;
+                    }
+                    Node::Load(object, Field::Deep)
                 }
             }
             Node::Const(_) | Node::Opaque(_) | Node::Untracked | Node::Shared { .. } => node,

@@ -57,10 +57,10 @@ fn explanation(function: &Function, excerpts: &Excerpts) -> String {
     parts.extend(witnesses.map(|witness| output::render(&[witness_group(function, &witness, excerpts)])));
     if !facts.conditions.is_empty() {
         let title = Level::NOTE.with_name("condition").primary_title(wording::conditions(function));
-        let calls = facts
-            .conditions
-            .iter()
-            .map(|condition| excerpts.at(entry.file, condition.line, format!("calls {condition}")));
+        let calls = facts.conditions.chunk_by(|a, b| a.line == b.line).map(|on_line| {
+            let called: Vec<_> = on_line.iter().map(ToString::to_string).collect();
+            excerpts.at(entry.file, on_line[0].line, format!("calls {}", wording::list(&called)))
+        });
         parts.push(output::render(&[title.elements(calls)]));
     }
     if !facts.assumes.is_empty() {

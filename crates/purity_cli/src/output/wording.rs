@@ -37,7 +37,7 @@ pub fn conditions(function: &Function) -> String {
     }
 }
 
-fn list(items: &[String]) -> String {
+pub fn list(items: &[String]) -> String {
     match items {
         [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
         _ => items.concat(),

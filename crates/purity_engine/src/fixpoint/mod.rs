@@ -140,7 +140,9 @@ impl<'p> Fixpoint<'p> {
             }
             self.explore();
             plan.add(&self.jobs, known..self.jobs.len());
-            new_edges.into_iter().for_each(|(id, dependency)| plan.wait(id, dependency));
+            for (id, dependency) in new_edges {
+                plan.wait(id, dependency);
+            }
 
             let mut stale = Vec::new();
             for (&id, (solution, needs)) in round.iter().zip(solved) {

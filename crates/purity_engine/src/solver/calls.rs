@@ -77,9 +77,9 @@ impl<'a> Solver<'a> {
     pub(super) fn fetch_result(&mut self, call: u32) {
         let call = self.calls.without_results[call as usize].clone();
         if self.precision.level == Level::Fine {
-            self.bind(&call, Aspect::Result)
+            self.bind(&call, Aspect::Result);
         } else {
-            self.give(call.to, Node::Opaque(None))
+            self.give(call.to, Node::Opaque(None));
         }
     }
 

@@ -1,19 +1,18 @@
-//! Loads, stores and escapes.
+//! The fields of objects.
 //!
 //! Each field of an object has a *cell*, the variable that stores go to, and a *view*, the variable
 //! that loads come from. A view joins the cells that overlap it, the base object's field, and
 //! whatever code outside this body may have put there.
 
-use purity_ir::{Access, Class, Field, Mode, Name, Receiver, Var};
+use purity_ir::{Field, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::calls::Site;
 use super::graph::Edge;
 
-use super::{Closing, Overrun, Solver};
+use super::{Overrun, Solver};
 use crate::budget::Precision;
-use crate::job::{Aspect, Origin, Task};
-use crate::node::{Node, NodeId, next_id};
+use crate::job::Task;
+use crate::node::{Node, NodeId};
 use crate::shared::Cell;
 use crate::summary::Provenance;
 
@@ -27,10 +26,10 @@ pub enum Escape {
 }
 
 #[derive(Clone, Copy)]
-struct Store {
-    field: Field,
-    value: Var,
-    provenance: Provenance,
+pub struct Store {
+    pub field: Field,
+    pub value: Var,
+    pub provenance: Provenance,
 }
 
 /// A store to an object that is older than the call.
@@ -42,14 +41,14 @@ pub struct OldWrite {
 }
 
 #[derive(Clone, Default)]
-struct Record {
-    cells: Vec<(Field, Var)>,
-    views: Vec<View>,
-    escape: Option<Escape>,
+pub struct Record {
+    pub cells: Vec<(Field, Var)>,
+    pub views: Vec<View>,
+    pub escape: Option<Escape>,
 }
 
 #[derive(Clone, Copy)]
-struct View {
+pub struct View {
     field: Field,
     var: Var,
     line: u32,
@@ -60,21 +59,21 @@ pub struct Heap {
     records: Vec<Record>,
     cells: FxHashMap<(NodeId, Field), Var>,
     views: FxHashMap<(NodeId, Field), Var>,
-    deep_entrances: FxHashMap<Var, Var>,
+    pub deep_entrances: FxHashMap<Var, Var>,
     /// Of symbolic objects.
     pub reads: Vec<(NodeId, Field)>,
     /// The reads that have been dealt with, and on which lines.
-    noted: FxHashSet<(NodeId, Field, u32)>,
+    pub noted: FxHashSet<(NodeId, Field, u32)>,
     /// Views of escaped objects that nothing outside is yet known to change.
     unexposed: Vec<(NodeId, View)>,
-    stores: Vec<Store>,
+    pub stores: Vec<Store>,
     pub writes: Vec<OldWrite>,
-    write_indexes: FxHashMap<Var, usize>,
+    pub write_indexes: FxHashMap<Var, usize>,
     long_paths: [u16; 8],
 }
 
 impl Heap {
-    fn record(&mut self, object: NodeId) -> &mut Record {
+    pub(super) fn record(&mut self, object: NodeId) -> &mut Record {
         if self.records.len() <= object as usize {
             self.records.resize_with(object as usize + 1, Record::default);
         }
@@ -87,129 +86,8 @@ impl Heap {
 }
 
 impl Solver<'_> {
-    /// A `Deep` load gives values and reads nothing: [`Self::read`] says which fields were read.
-    pub(super) fn load(&mut self, object: Var, field: Field, to: Var, line: u32) {
-        if field == Field::Deep {
-            let seen = self.deep_entrance(to, line);
-            self.graph.copy(seen, object);
-        } else {
-            self.graph.connect(object, Edge::Load { to, field, line });
-        }
-    }
-
-    /// A variable whose values, and all that they reach, flow to `to`.
-    fn deep_entrance(&mut self, to: Var, line: u32) -> Var {
-        *self.heap.deep_entrances.entry(to).or_insert_with(|| {
-            let seen = self.graph.variable();
-            self.graph.connect(seen, Edge::Reach { seen, to, line });
-            seen
-        })
-    }
-
-    /// Getters and prototypes may give what a `Deep` load does not reach, so that goes `into` it.
-    pub(super) fn read(&mut self, object: Var, field: Field, into: Option<Var>, line: u32) {
-        let edge = into.map_or(Edge::Read { field, line }, |into| Edge::Look {
-            seen: self.deep_entrance(into, line),
-            field,
-            line,
-        });
-        self.graph.connect(object, edge);
-    }
-
-    pub(super) fn look(&mut self, value: NodeId, field: Field, seen: Var, line: u32) {
-        let is_symbolic = self.nodes[value].node.is_symbolic();
-        self.load_from(value, field, (!is_symbolic).then_some(seen), line);
-    }
-
-    pub(super) fn reach(&mut self, value: NodeId, seen: Var, to: Var, line: u32) {
-        if self.nodes[value].node.is_symbolic() {
-            self.fetch(value, Field::Deep, to, line);
-        } else {
-            self.graph.add(to, value);
-            self.fetch(value, Field::Deep, seen, line);
-        }
-    }
-
-    pub(super) fn load_from(&mut self, value: NodeId, field: Field, to: Option<Var>, line: u32) {
-        if self.call_accessor(value, field, None, to.unwrap_or(self.ignored), line) {
-            return;
-        }
-        let object = self.without_cast(value);
-        match self.nodes[value].node {
-            Node::Const(_) | Node::Opaque(_) | Node::Untracked => {}
-            Node::Fresh { .. } if to.is_none() => drop(self.view(object, field, line)),
-            Node::Fresh { .. } => {}
-            Node::Shared { owner, object: made } => {
-                self.read_shared(object, Cell { owner, object: made.key, field }, line)
-            }
-            _ => self.note_read(object, field),
-        }
-        if let Some(to) = to {
-            self.fetch(value, field, to, line);
-        }
-    }
-
-    fn note_read(&mut self, object: NodeId, field: Field) {
-        if self.job.aspect == Aspect::Whole && self.heap.noted.insert((object, field, 0)) {
-            self.heap.reads.push((object, field));
-        }
-    }
-
-    fn read_shared(&mut self, object: NodeId, cell: Cell, line: u32) {
-        if !self.heap.noted.insert((object, cell.field, line)) {
-            return;
-        }
-        self.view(object, cell.field, line);
-        if let Some((&field, _)) = self.world.shared.visible(cell).find(|(_, contents)| contents.writer.is_some()) {
-            self.leaf(Class::MutableState, Mode::Observes, line, Origin::ReadsState(Cell { field, ..cell }));
-        }
-    }
-
-    /// Gives `to` what a field holds. For an object that is not symbolic, `Deep` is all its own fields.
-    fn fetch(&mut self, value: NodeId, field: Field, to: Var, line: u32) {
-        let object = self.without_cast(value);
-        let to = self.typed_entrance(value, field, to);
-        match self.nodes[value].node {
-            Node::Const(ty) if !self.world.queries.program.has_parts(ty) => {}
-            Node::Const(_) => self.graph.add(to, value),
-            Node::Untracked => self.graph.add(to, value),
-            Node::Opaque(_) => self.give(to, Node::Opaque(None)),
-            node if node.is_symbolic() && self.world.queries.is_immutable => {
-                let path = self.path(object, field);
-                self.graph.add(to, path);
-            }
-            _ => {
-                let view = self.view(object, field, line);
-                self.graph.copy(to, view);
-            }
-        }
-    }
-
-    /// The way into `to` for a field's values: through a cast, if the owner's declared type gives one.
-    fn typed_entrance(&mut self, owner: NodeId, field: Field, to: Var) -> Var {
-        let Receiver::Declared(Some(declared)) = self.nodes[owner].node.receiver() else { return to };
-        let Some(ty) = self.world.queries.program.field_type(declared, field) else { return to };
-        let entrance = self.graph.variable();
-        self.graph.connect(entrance, Edge::Cast(to, ty));
-        entrance
-    }
-
-    /// Whether an accessor takes the place of the access.
-    fn call_accessor(&mut self, object: NodeId, field: Field, stored: Option<Var>, to: Var, line: u32) -> bool {
-        let access = if stored.is_some() { Access::Set } else { Access::Get };
-        let asked = if (field, access) == (Field::Deep, Access::Set) { Field::Any } else { field };
-        let Some(function) = self.world.queries.program.accessor(self.nodes[object].node.receiver(), asked, access)
-        else {
-            return false;
-        };
-        let this = self.graph.variable();
-        self.graph.add(this, object);
-        self.call(Task::Summarise(function), std::iter::once(this).chain(stored).into(), to, Site::accessor(line));
-        !matches!(field, Field::Any | Field::Deep)
-    }
-
     /// The symbolic value of a field.
-    fn path(&mut self, object: NodeId, field: Field) -> NodeId {
+    pub(super) fn path(&mut self, object: NodeId, field: Field) -> NodeId {
         let parent = self.nodes[object];
         if matches!(parent.node, Node::Load(_, Field::Deep)) {
             return object;
@@ -227,7 +105,7 @@ impl Solver<'_> {
         path
     }
 
-    fn view(&mut self, object: NodeId, field: Field, line: u32) -> Var {
+    pub(super) fn view(&mut self, object: NodeId, field: Field, line: u32) -> Var {
         if let Some(&var) = self.heap.views.get(&(object, field)) {
             return var;
         }
@@ -252,7 +130,7 @@ impl Solver<'_> {
         match self.nodes[object].node {
             Node::Fresh { .. } => self.show_escape(object, view),
             Node::Shared { owner, object: made } => {
-                self.show_shared(object, Cell { owner, object: made.key, field }, view)
+                self.show_shared(object, Cell { owner, object: made.key, field }, view);
             }
             _ => {
                 let path = self.path(object, field);
@@ -278,7 +156,7 @@ impl Solver<'_> {
         }
     }
 
-    fn show_escape(&mut self, object: NodeId, view: View) {
+    pub(super) fn show_escape(&mut self, object: NodeId, view: View) {
         let is_frozen = matches!(self.nodes[object].node, Node::Fresh { object, .. } if object.frozen);
         if is_frozen || self.world.queries.is_immutable || matches!(view.field, Field::Capture(_)) {
             return;
@@ -357,82 +235,5 @@ impl Solver<'_> {
             self.graph.connect(cell, Edge::Escape(escape));
         }
         cell
-    }
-
-    pub(super) fn store(&mut self, object: Var, field: Field, value: Var, provenance: Provenance) {
-        self.graph.connect(object, Edge::Store(next_id(&self.heap.stores)));
-        self.heap.stores.push(Store { field, value, provenance });
-    }
-
-    pub(super) fn store_to(&mut self, target: NodeId, store: u32) {
-        let Store { field, value, provenance } = self.heap.stores[store as usize];
-        if self.call_accessor(target, field, Some(value), self.ignored, provenance.line) {
-            return;
-        }
-        let object = self.without_cast(target);
-        let escape = match self.nodes[object].node {
-            Node::Const(_) | Node::Untracked => return,
-            Node::Fresh { object, .. } | Node::Shared { object, .. } if object.frozen => return,
-            Node::Opaque(_) => {
-                self.leaf(Class::MutableState, Mode::Changes, provenance.line, Origin::WritesOpaque(field, provenance));
-                return self.let_escape(value, Escape::World);
-            }
-            Node::Fresh { .. } => None,
-            Node::Shared { owner, .. } if self.is_initialiser_of(owner) => None,
-            Node::Shared { .. } if !self.passes_on_writes() => Some(Escape::World),
-            _ => Some(Escape::Caller),
-        };
-        let cell = self.cell(object, field);
-        self.graph.copy(cell, value);
-        let Some(escape) = escape else { return };
-        if let Some(&index) = self.heap.write_indexes.get(&cell) {
-            let known = &mut self.heap.writes[index].provenance;
-            *known = known.or_nearer(provenance);
-        } else {
-            self.heap.write_indexes.insert(cell, self.heap.writes.len());
-            self.heap.writes.push(OldWrite { object, field, cell, provenance });
-            self.let_escape(cell, escape);
-        }
-    }
-
-    /// Also true while the initialiser is solved for a verdict of its own.
-    fn is_initialiser_of(&self, global: Name) -> bool {
-        match self.job.task {
-            Task::Initialise(own) => own == global,
-            Task::Summarise(function) | Task::Close(function) => {
-                self.world.queries.initialiser(global) == Some(function)
-            }
-            Task::Join(_) | Task::Sketch(_) => false,
-        }
-    }
-
-    /// This also makes all that the values hold wanted, as a summary needs it to be.
-    pub(super) fn let_escape(&mut self, values: Var, escape: Escape) {
-        if escape == Escape::World || self.closing != Closing::Everything {
-            self.graph.connect(values, Edge::Escape(escape));
-        }
-    }
-
-    pub(super) fn escape(&mut self, object: NodeId, escape: Escape) {
-        if !matches!(self.nodes[object].node, Node::Fresh { .. }) || self.heap.record(object).escape >= Some(escape) {
-            return;
-        }
-        self.heap.record(object).escape = Some(escape);
-        let Record { cells, views, .. } = self.heap.record(object).clone();
-        for (_, cell) in cells {
-            self.graph.connect(cell, Edge::Escape(escape));
-        }
-        for view in views {
-            self.show_escape(object, view);
-        }
-    }
-
-    /// A lost trail in an initialiser is not charged to anyone, so what it may have stored must show.
-    pub(super) fn scramble(&mut self, object: NodeId) {
-        if matches!(self.nodes[object].node, Node::Shared { owner, object } if Some(owner) == self.initialises() && !object.frozen)
-        {
-            let cell = self.cell(object, Field::Any);
-            self.give(cell, Node::Opaque(None));
-        }
     }
 }

@@ -31,21 +31,21 @@ impl Solver<'_> {
                 Op::Return(value) => self.graph.copy(self.returned, value),
                 Op::Throw(value) => self.graph.copy(self.thrown, value),
                 Op::Store { object, field, value } => {
-                    self.store(object, field, value, Provenance { line, via: None, distance: 0 })
+                    self.store(object, field, value, Provenance { line, via: None, distance: 0 });
                 }
                 Op::Call { to, function, ref arguments } if self.is_own(function) => self.jump(arguments, to),
                 Op::Call { to, function, ref arguments } => {
-                    self.call(Task::Summarise(function), arguments.clone(), to, site)
+                    self.call(Task::Summarise(function), arguments.clone(), to, site);
                 }
                 Op::Send { to, selector, receiver, ref arguments } => {
-                    self.send(selector, receiver, arguments.clone(), to, site)
+                    self.send(selector, receiver, arguments.clone(), to, site);
                 }
                 Op::Effect { class, mode, origin } => {
-                    self.leaf(class, mode, line, origin.map_or(Origin::Body, Origin::Named))
+                    self.leaf(class, mode, line, origin.map_or(Origin::Body, Origin::Named));
                 }
                 Op::Assume(sentence) => self.assumes.push(sentence),
                 Op::Load { to, object, field } if field != Field::Deep && !is_used[to.0 as usize] => {
-                    self.graph.connect(object, Edge::Read { field, line })
+                    self.graph.connect(object, Edge::Read { field, line });
                 }
                 Op::Param { to, .. }
                 | Op::Rest { to, .. }

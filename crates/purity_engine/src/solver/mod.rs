@@ -8,8 +8,10 @@ mod export;
 mod graph;
 mod heap;
 mod instructions;
+mod loads;
 mod sends;
 mod sketch;
+mod stores;
 
 use purity_ir::{Body, BodyKind, Certainty, Class, Mode, Name, Role, Var};
 

@@ -68,20 +68,20 @@ impl<'a> Machine<'a> {
 
     /// Calls a function on new arguments of the given types.
     pub fn run(&mut self, function: Name, types: &[&str], fields: &[Field]) -> Observed {
-        let arguments: Vec<_> = (0..3).map(|index| self.argument(index, types, fields, 3)).collect();
+        let arguments: Vec<_> = (0..3).map(|index| Some(self.argument(index, types, fields, 3))).collect();
         (self.steps, self.observed) = (STEPS_PER_RUN, Observed::default());
         self.call(function, &arguments, 0);
         std::mem::take(&mut self.observed)
     }
 
-    fn argument(&mut self, index: u16, types: &[&str], fields: &[Field], depth: u32) -> Value {
+    fn argument(&mut self, index: u16, types: &[&str], fields: &[Field], depth: u32) -> usize {
         let ty = types[self.rng.usize(..types.len())];
         let object = self.allocate(ty.into(), Owner::Argument(index), false);
         for &field in fields {
-            let value = if depth == 0 { Some(object) } else { self.argument(index, types, fields, depth - 1) };
-            self.heap[object].fields.insert(field, value);
+            let value = if depth == 0 { object } else { self.argument(index, types, fields, depth - 1) };
+            self.heap[object].fields.insert(field, Some(value));
         }
-        Some(object)
+        object
     }
 
     fn allocate(&mut self, ty: Name, owner: Owner, frozen: bool) -> usize {
