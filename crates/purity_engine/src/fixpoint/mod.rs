@@ -146,9 +146,7 @@ impl<'p> Fixpoint<'p> {
 
             let mut stale = Vec::new();
             for (&id, (solution, needs)) in round.iter().zip(solved) {
-                if !self.queries.is_immutable
-                    && solution.leaves.iter().any(|leaf| leaf.effects.meets(self.queries.condemning))
-                {
+                if solution.leaves.iter().any(|leaf| leaf.effects.meets(self.queries.condemning)) {
                     self.jobs.condemn(id);
                 }
                 let state = &mut self.jobs[id];

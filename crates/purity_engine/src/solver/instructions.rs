@@ -12,7 +12,40 @@ use crate::node::{Node, NodeId, Object, digest};
 use crate::summary::Provenance;
 
 impl Solver<'_> {
+    /// Most immutable code sends nothing and calls nothing that does, so no value of it matters.
+    fn needs_no_values(&self) -> bool {
+        let defers = |function| {
+            let latest = self.world.jobs.latest(self.world.queries.job(Task::Summarise(function)));
+            latest.is_some_and(|(_, callee)| !callee.summary.nodes.is_empty())
+        };
+        self.job.aspect == Aspect::Actions
+            && self.body.instructions.iter().all(|instruction| match instruction.op {
+                Op::Send { .. } => false,
+                Op::Call { function, .. } => !defers(function),
+                _ => true,
+            })
+    }
+
+    fn enter_without_values(&mut self) {
+        for &Instruction { line, ref op } in &self.body.instructions {
+            match *op {
+                Op::Call { function, .. } if !self.is_own(function) => {
+                    self.needs.calls.push((self.world.queries.job(Task::Summarise(function)), line))
+                }
+                Op::Effect { class, mode, origin } => {
+                    self.leaf(class, mode, line, origin.map_or(Origin::Body, Origin::Named))
+                }
+                Op::Assume(sentence) => self.assumes.push(sentence),
+                _ => {}
+            }
+        }
+        self.note_contract_breakers();
+    }
+
     pub(super) fn enter_body(&mut self) {
+        if self.needs_no_values() {
+            return self.enter_without_values();
+        }
         if self.job.aspect == Aspect::Result {
             self.let_escape(self.returned, Escape::Caller);
         }

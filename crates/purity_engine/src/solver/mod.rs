@@ -189,7 +189,7 @@ impl<'a> Solver<'a> {
 
     fn leaf(&mut self, class: Class, mode: Mode, line: u32, origin: Origin) {
         let effects = Effects::of(class, mode);
-        self.is_condemned |= self.job.aspect == Aspect::Whole && effects.meets(self.world.queries.condemning);
+        self.is_condemned |= self.job.aspect != Aspect::Result && effects.meets(self.world.queries.condemning);
         self.leaves.push(Leaf { effects, line, origin });
     }
 
