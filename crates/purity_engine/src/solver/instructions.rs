@@ -30,10 +30,10 @@ impl Solver<'_> {
         for &Instruction { line, ref op } in &self.body.instructions {
             match *op {
                 Op::Call { function, .. } if !self.is_own(function) => {
-                    self.needs.calls.push((self.world.queries.job(Task::Summarise(function)), line))
+                    self.needs.calls.push((self.world.queries.job(Task::Summarise(function)), line));
                 }
                 Op::Effect { class, mode, origin } => {
-                    self.leaf(class, mode, line, origin.map_or(Origin::Body, Origin::Named))
+                    self.leaf(class, mode, line, origin.map_or(Origin::Body, Origin::Named));
                 }
                 Op::Assume(sentence) => self.assumes.push(sentence),
                 _ => {}
