@@ -116,4 +116,4 @@ function tenFiles(language) {
   });
 }
 
-module.exports = { ROOT, HOME, otp, guava, plumeUtil, three, threeTenTimes, tenFiles };
+module.exports = { ROOT, HOME, maven, otp, guava, plumeUtil, three, threeTenTimes, tenFiles };

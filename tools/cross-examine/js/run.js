@@ -3,27 +3,15 @@
 //
 //   run.js [NAME...]    just these libraries, or `models`
 
-const { execFileSync, execSync } = require('node:child_process');
+const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
+const { NAMES, library } = require('./libraries');
 const { probeSource } = require('./probes');
 const { isJudgedPure, purity } = require('./purity');
 
 /** @typedef {import('./purity').Listed} Listed */
-
-/** The files of each library, without its bundles and its second copies for another module system. */
-const LIBRARIES = {
-  'd3-array': /^src\/.*\.js$/,
-  'date-fns': /^(?!cdn)((_lib|parse)\/.*|\w+)\.js$/,
-  'es-toolkit': /^dist\/.*\.mjs$/,
-  'gl-matrix': /^esm\/.*\.js$/,
-  'lodash-es': /^\w+\.js$/,
-  ramda: /^es\/.*\.js$/,
-  semver: /^(classes|functions|internal|ranges)\/.*\.js$/,
-  three: /^src\/(math|extras|core|geometries)\/.*\.js$/,
-  validator: /^es\/.*\.js$/,
-};
 
 /** A verdict that says it takes one of these on trust is not held to inputs that break it. */
 const BROKEN_ASSUMPTIONS = /names its time zone|locale that the code names|neither the flag/;
@@ -61,15 +49,9 @@ function tally(title, functions) {
     );
 }
 
-/**
- * @param {string} name
- * @param {RegExp} pattern
- */
-function examineLibrary(name, pattern) {
-  const home = path.join(__dirname, 'node_modules', name);
-  const files = fs
-    .readdirSync(home, { recursive: true, encoding: 'utf8' })
-    .filter((file) => pattern.test(file.replaceAll('\\', '/')));
+/** @param {string} name */
+function examineLibrary(name) {
+  const { home, files } = library(name);
   return tally(name, purity(home, ['test', ...files]));
 }
 
@@ -121,16 +103,14 @@ function plantWrongVerdicts() {
 }
 
 const wanted = process.argv.slice(2);
-const stranger = wanted.find((name) => name !== 'models' && !(name in LIBRARIES));
-if (stranger) throw new Error(`${stranger} is none of models, ${Object.keys(LIBRARIES).join(', ')}`);
+const stranger = wanted.find((name) => name !== 'models' && !NAMES.includes(name));
+if (stranger) throw new Error(`${stranger} is none of models, ${NAMES.join(', ')}`);
 const isWanted = (/** @type {string} */ name) => wanted.length === 0 || wanted.includes(name);
-if (!fs.existsSync(path.join(__dirname, 'node_modules')))
-  execSync('npm ci --ignore-scripts', { cwd: __dirname, stdio: 'inherit' });
 
 const faults = [
   ...plantWrongVerdicts(),
   ...(isWanted('models') ? Object.values(examineInScratch('models', { 'probes.cjs': probeSource() })).flat() : []),
-  ...Object.entries(LIBRARIES).flatMap(([name, pattern]) => (isWanted(name) ? examineLibrary(name, pattern) : [])),
+  ...NAMES.filter(isWanted).flatMap(examineLibrary),
 ];
 for (const fault of faults) console.error(fault);
 process.exitCode = faults.length > 0 ? 1 : 0;
