@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use crate::Beam;
 use crate::format::opcode::Opcode;
-use crate::format::{Container, Operand, Term, unpack};
+use crate::format::{Container, Operand, Term};
 use crate::library::Tier;
 use crate::names::Mfa;
 use crate::unit::Unit;
@@ -23,7 +23,7 @@ pub(crate) fn find(beam: &Beam) -> Vec<Discarded> {
 fn in_module(beam: &Beam, unit: &Unit) -> Option<Vec<Discarded>> {
     let file = beam.library.files.read(unit.beam).ok()?;
     let container = Container::open(&file).ok()?;
-    let bytes = unpack(container.chunk("Dbgi")?).ok()?;
+    let bytes = container.debug_info()?;
     let info = Term::decode(&bytes)?;
     let definitions = match info.tuple().get(2)?.tuple() {
         [Term::List(forms), _] => forms.iter().filter_map(erlang_definition).collect(),

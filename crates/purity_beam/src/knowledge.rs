@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use purity_ir::{Arguments, Body, BodyKind, Known, Models, Name};
+use purity_ir::{Arguments, Body, BodyKind, Known, Models, Name, Op};
 use rustc_hash::FxHashSet;
 
 use crate::names::Mfa;
@@ -57,7 +57,13 @@ impl Knowledge {
                 builder.send("call/*".into(), fun, arguments)
             }));
         }
-        self.models.body(&self.find(function, exported)?, function.label().into())
+        let mut model = self.models.body(&self.find(function, exported)?, function.label().into())?;
+        // A model of several arities names arguments that the smaller ones lack.
+        model.instructions.retain(|instruction| match instruction.op {
+            Op::Param { index, .. } | Op::Rest { from: index, .. } => u32::from(index) < function.arity,
+            _ => true,
+        });
+        Some(model)
     }
 
     fn find(&self, function: Mfa, exported: impl FnOnce() -> bool) -> Option<String> {

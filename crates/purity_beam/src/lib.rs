@@ -14,7 +14,7 @@ mod suggest;
 mod types;
 mod unit;
 
-pub use format::{Damage, MAX_BYTES, Term, unpack};
+pub use format::{Damage, MAX_BYTES, Term, files_compiled, unpack};
 pub use frontend::Beam;
 pub use knowledge::PRESETS;
 pub use library::{Files, Listing, Tier};

@@ -16,10 +16,16 @@ pub(crate) struct Common {
     pub name: Name,
     pub nil: Name,
     pub list: Name,
+    /// A list that ends in its base, which may be no list.
+    pub any_list: Name,
+    /// The rest of a list. A cast to this forgets what guards said of the whole.
+    pub tail: Name,
     pub tuple: Name,
     pub map: Name,
-    /// A map that is a struct if its `#tag` holds a module.
+    /// A map that is a struct if its `#tag`, or the value of a computed key, is a module.
     pub any_map: Name,
+    /// A struct of the module in its `#tag`.
+    pub any_struct: Name,
     pub fun: Name,
     /// Plain data of any shape: no fun, struct or module's name is in it.
     pub data: Name,
@@ -41,9 +47,12 @@ pub(crate) static COMMON: LazyLock<Common> = LazyLock::new(|| Common {
     name: "name".into(),
     nil: "[]".into(),
     list: "list".into(),
+    any_list: "list+".into(),
+    tail: "tail".into(),
     tuple: "tuple".into(),
     map: "map".into(),
     any_map: "map+".into(),
+    any_struct: "struct".into(),
     fun: "fun".into(),
     data: "data".into(),
     names: "names".into(),
@@ -68,21 +77,9 @@ impl Common {
 
 /// Atoms that programs use to mean "no module here".
 pub(crate) fn is_plain_atom(text: &str) -> bool {
-    matches!(
-        text,
-        "nil"
-            | "undefined"
-            | "true"
-            | "false"
-            | "ok"
-            | "error"
-            | "none"
-            | "null"
-            | "default"
-            | "infinity"
-            | "asc"
-            | "desc"
-    )
+    const PLAIN: [&str; 12] =
+        ["nil", "undefined", "true", "false", "ok", "error", "none", "null", "default", "infinity", "asc", "desc"];
+    PLAIN.contains(&text)
 }
 
 /// The type of one particular atom.
@@ -161,10 +158,11 @@ impl Sorts {
             "number" => Self(Self::INTEGER.0 | Self::FLOAT.0),
             "binary" => Self::BINARY,
             "atom" | "name" => Self::ATOM,
-            "list" | "[]" => Self::LIST,
+            "list" | "list+" | "[]" => Self::LIST,
             "tuple" => Self::TUPLE,
             "map" => Self::MAP,
             "map+" => Self(Self::MAP.0 | Self::STRUCT.0),
+            "struct" => Self::STRUCT,
             "pid" => Self::PID,
             "port" => Self::PORT,
             "reference" => Self::REFERENCE,
@@ -189,8 +187,8 @@ pub(crate) fn narrow(value: Receiver, to: Name) -> Option<Name> {
     if from.starts_with('%') && to.starts_with('%') {
         return (from == to).then_some(to);
     }
-    // A list stands for its tails too, and a lazy list ends in a fun.
-    if from == COMMON.list && to == COMMON.fun {
+    // A list stands for its tails too.
+    if to == COMMON.tail || value == Receiver::Exact(COMMON.any_list) {
         return Some(to);
     }
     let (had, wanted) = (Sorts::of(&from), Sorts::of(&to));

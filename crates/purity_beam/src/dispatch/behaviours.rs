@@ -137,7 +137,9 @@ impl Beam {
                 });
                 let modules = implementers.chain(standard).chain(index.unreadable.iter().copied());
                 functions.extend(modules.map(|module| Mfa { module: &module, name, arity }.intern()));
-                notes.push(Glue::Implements(module_label(&behaviour.name)).target());
+                let label = module_label(&behaviour.name);
+                let sentence = format!("a computed module is one of the implementations of `{label}` that were found");
+                notes.push(Glue::Assume(&sentence).target());
                 // The platform has implementations too, and they are not searched for.
                 is_open |= is_platforms && standard.is_none();
             }

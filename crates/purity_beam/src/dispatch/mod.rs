@@ -14,21 +14,25 @@ use selector::{Doubt, Selector};
 
 use crate::Beam;
 use crate::names::{Mfa, split_captures};
-use crate::types::{COMMON, Sorts, is_unknown_name, named_module};
+use crate::types::{COMMON, Sorts, is_plain_atom, is_unknown_name, named_module};
+
+pub(crate) const DOT_READS_A_FIELD: &str = "`value.name` without parentheses reads a field, and calls no module";
+const DATA_HOLDS_NO_FUN: &str = "options, keys and states that may hold a fun are plain data";
+const NAME_IS_NOT_PLAIN: &str = "a computed function's name is not an atom such as `ok` or `error`";
 
 impl Beam {
     pub(crate) fn resolve(&self, receiver: Receiver, selector: Name) -> Dispatch {
         match (Selector::parse(selector.as_str()), receiver) {
             (None, _) => Dispatch::settled([Glue::Lost(&selector).target()]),
-            (Some(Selector::Call { .. } | Selector::Remote { .. }), Receiver::Exact(ty)) if ty == COMMON.list => {
+            (Some(Selector::Call { .. } | Selector::Remote { .. }), Receiver::Exact(ty)) if ty == COMMON.any_list => {
                 Dispatch::settled([Target::method(Glue::Tail(&selector).name())])
             }
             (Some(Selector::Call { arity, .. }), Receiver::Exact(ty)) => Dispatch::settled(self.call(ty, arity)),
             (Some(Selector::Call { weak, .. }), Receiver::Declared(bound)) => {
-                if bound.is_some_and(|bound| bound != COMMON.list && !Sorts::of(&bound).meets(Sorts::FUN)) {
+                if bound.is_some_and(|bound| !Sorts::of(&bound).meets(Sorts::FUN)) {
                     Dispatch::settled([])
                 } else if weak {
-                    Dispatch::open([])
+                    Dispatch::open([Glue::Assume(DATA_HOLDS_NO_FUN).target()])
                 } else {
                     Dispatch::callback([])
                 }
@@ -38,10 +42,13 @@ impl Beam {
             }
             (Some(Selector::Apply), Receiver::Exact(ty)) if !Sorts::of(&ty).meets(Sorts::ATOM) => Dispatch::settled([]),
             (Some(Selector::Apply), _) => Dispatch::open([Glue::Lost("erlang:apply/3").target()]),
+            (Some(Selector::ApplyPlain), _) => self.apply_plain(receiver),
             (Some(Selector::Remote { name, arity, doubt }), _) => self.remote(receiver, name, arity, doubt),
             (Some(Selector::Each), _) => self.each(receiver),
             (Some(Selector::Protocol { function, own }), _) => self.protocol(receiver, selector, function, own),
             (Some(Selector::Tagged(inner)), _) => self.tagged(receiver, inner),
+            (Some(Selector::Retagged(inner)), _) => self.retagged(receiver, inner),
+            (Some(Selector::Improper(inner)), _) => self.improper(receiver, selector, inner),
         }
     }
 
@@ -54,9 +61,19 @@ impl Beam {
         }
     }
 
-    /// The selector for `value.name`, unless no module has a function that it could call.
-    pub(crate) fn dot_selector(&self, name: &str) -> Option<Name> {
-        self.index().is_exported(name, Some(0)).then(|| format!(".{name}/0").into())
+    /// Whether `value.name` could call a function of the project or a dependency, or one with a model.
+    pub(crate) fn may_be_called_by_dot(&self, name: &str) -> bool {
+        self.index().is_exported(name, Some(0))
+    }
+
+    fn apply_plain(&self, module: Receiver) -> Dispatch {
+        let Receiver::Exact(ty) = module else { return Dispatch::open([Glue::Assume(NAME_IS_NOT_PLAIN).target()]) };
+        let Some(unit) = named_module(ty).and_then(|module| self.library.unit(module)) else {
+            let note = (is_unknown_name(ty) || named_module(ty).is_some()).then_some(NAME_IS_NOT_PLAIN);
+            return Dispatch::settled(note.map(|note| Glue::Assume(note).target()));
+        };
+        let plain = unit.module.interface.exports().filter(|(name, _)| is_plain_atom(name));
+        Dispatch::settled(plain.map(|(name, arity)| Target::function(Mfa { module: &unit.name, name, arity }.intern())))
     }
 
     fn call(&self, ty: Name, arity: Option<u32>) -> Option<Target> {
@@ -79,7 +96,9 @@ impl Beam {
             Receiver::Declared(Some(bound)) if !Sorts::of(&bound).meets(Sorts::ATOM) => Dispatch::settled([]),
             Receiver::Declared(_) if doubt == Doubt::Callback => Dispatch::callback([]),
             _ => Dispatch::open(match doubt {
-                Doubt::Field => Vec::new(),
+                // `__struct__/0` only gives the defaults.
+                Doubt::Field if name == "__struct__" => Vec::new(),
+                Doubt::Field => vec![Glue::Assume(DOT_READS_A_FIELD).target()],
                 Doubt::Struct => self.index().struct_callbacks(name, arity),
                 Doubt::Search | Doubt::Callback => self.callbacks_named(name, arity),
             }),
@@ -90,6 +109,9 @@ impl Beam {
     fn functions_of(&self, module: &str, name: &str, arity: Option<u32>, doubt: Doubt) -> Vec<Target> {
         let target = |arity| Target::function(Mfa { module, name, arity }.intern());
         match (self.library.unit(module), arity) {
+            (Some(unit), _) if doubt == Doubt::Struct && !unit.module.interface.has_export("__struct__", 0) => {
+                Vec::new()
+            }
             (Some(unit), _) => {
                 let exports = unit.module.interface.exports();
                 let matching = exports.filter(|export| export.0 == name && arity.is_none_or(|arity| arity == export.1));

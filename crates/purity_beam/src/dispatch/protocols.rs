@@ -117,9 +117,13 @@ impl Beam {
         chosen.sort();
         chosen.dedup();
         let mut targets: Vec<_> = chosen.into_iter().filter_map(|module| self.target_in(module, function)).collect();
-        if ty == COMMON.any_map {
-            targets.push(Target::method(Glue::Untag(&selector).name()));
-        }
+        let further: &[_] = match ty.as_str() {
+            "struct" => &[Glue::Untag(&selector)],
+            "map+" => &[Glue::Untag(&selector), Glue::Retag(&selector)],
+            "list+" => &[Glue::Tail(&format!("tail~{selector}"))],
+            _ => &[],
+        };
+        targets.extend(further.iter().map(|glue| Target::method(glue.name())));
         Dispatch::settled(targets)
     }
 
@@ -201,13 +205,36 @@ impl Beam {
         let receiver = match tag {
             Receiver::Exact(ty) if let Some(module) = named_module(ty) => Receiver::Exact(struct_type(module)),
             Receiver::Exact(ty) if ty != COMMON.name => return Dispatch::settled([]),
-            _ => Receiver::Declared(Some(COMMON.any_map)),
+            _ => Receiver::Declared(Some(COMMON.any_struct)),
         };
         let mut dispatch = self.resolve(receiver, selector.into());
         for target in &mut dispatch.targets {
             target.takes_receiver = false;
         }
         dispatch
+    }
+
+    /// The map's own implementation is reached anyway, so a contract would add nothing here.
+    pub(super) fn retagged(&self, value: Receiver, selector: &str) -> Dispatch {
+        if matches!(value, Receiver::Declared(Some(bound)) if !Sorts::of(&bound).meets(Sorts::ATOM)) {
+            return Dispatch::settled([]);
+        }
+        let mut dispatch = self.tagged(value, selector);
+        dispatch.targets.retain(|target| !target.function.starts_with("contract~"));
+        dispatch
+    }
+
+    pub(super) fn improper(&self, end: Receiver, selector: Name, inner: &str) -> Dispatch {
+        match end {
+            Receiver::Declared(_) => {
+                Dispatch::open([Glue::Assume("a list that is not seen being made is proper").target()])
+            }
+            Receiver::Exact(ty) if ty == COMMON.any_list => {
+                Dispatch::settled([Target::method(Glue::Tail(&selector).name())])
+            }
+            Receiver::Exact(ty) if Sorts::of(&ty).meets(Sorts::LIST) => Dispatch::settled([]),
+            Receiver::Exact(_) => self.resolve(end, inner.into()),
+        }
     }
 }
 

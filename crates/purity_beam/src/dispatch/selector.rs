@@ -9,6 +9,8 @@ pub(super) enum Selector<'a> {
     Call { arity: Option<u32>, weak: bool },
     /// `apply` goes to a function's name, with a module and a list of arguments.
     Apply,
+    /// `apply_plain` goes to a module, and calls its functions with names such as `error`, which are not followed.
+    ApplyPlain,
     /// Goes to a module's name.
     Remote { name: &'a str, arity: Option<u32>, doubt: Doubt },
     /// `each` runs through an enumerable, and gives its elements.
@@ -17,6 +19,10 @@ pub(super) enum Selector<'a> {
     Protocol { function: Mfa<'a>, own: bool },
     /// `as~SELECTOR` goes to a map's `#tag`, and acts like `SELECTOR` sent to a struct of that module.
     Tagged(&'a str),
+    /// `maybe~SELECTOR` is the same for a value that a map holds under a key that may be `__struct__`.
+    Retagged(&'a str),
+    /// `tail~SELECTOR` goes to the end of a list, and acts like `SELECTOR` where that is seen to be no list.
+    Improper(&'a str),
 }
 
 /// What a remote call does when nothing shows which module it goes to.
@@ -34,14 +40,19 @@ pub(super) enum Doubt {
 
 impl<'a> Selector<'a> {
     pub fn parse(text: &'a str) -> Option<Self> {
-        if let Some(inner) = text.strip_prefix("as~") {
-            return Some(Self::Tagged(inner));
+        match text.split_once('~') {
+            Some(("as", inner)) => return Some(Self::Tagged(inner)),
+            Some(("maybe", inner)) => return Some(Self::Retagged(inner)),
+            Some(("tail", inner)) => return Some(Self::Improper(inner)),
+            _ => {}
         }
         let Some((head, arity)) = text.rsplit_once('/') else {
-            return [("apply", Self::Apply), ("each", Self::Each)]
-                .into_iter()
-                .find(|(word, _)| *word == text)
-                .map(|it| it.1);
+            return match text {
+                "apply" => Some(Self::Apply),
+                "apply_plain" => Some(Self::ApplyPlain),
+                "each" => Some(Self::Each),
+                _ => None,
+            };
         };
         let arity = arity.parse().ok();
         let remote = |doubt| Self::Remote { name: &head[1..], arity, doubt };

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use flate2::bufread::GzDecoder;
 
-use super::Damage;
 use super::reader::{Reader, inflate};
+use super::{Damage, unpack};
 
 pub(crate) struct Container<'a> {
     bytes: Cow<'a, [u8]>,
@@ -36,6 +36,11 @@ impl<'a> Container<'a> {
     pub fn chunk(&self, id: &str) -> Option<&[u8]> {
         let (_, range) = self.chunks.iter().find(|(name, _)| name == id.as_bytes())?;
         Some(&self.bytes[range.clone()])
+    }
+
+    /// The term that holds the module's syntax tree.
+    pub fn debug_info(&self) -> Option<Cow<'_, [u8]>> {
+        unpack(self.chunk("Dbgi")?).ok()
     }
 
     pub(super) fn required<T>(&self, id: &'static str, read: impl FnOnce(Reader) -> Option<T>) -> Result<T, Damage> {

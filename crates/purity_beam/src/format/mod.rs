@@ -34,3 +34,16 @@ pub enum Damage {
     #[error("comes to more than {} MiB", MAX_BYTES >> 20)]
     TooLarge,
 }
+
+/// The source and header files that an Erlang module was compiled from, if its debug info says.
+pub fn files_compiled(beam: &[u8]) -> Option<Vec<String>> {
+    let container = Container::open(beam).ok()?;
+    let bytes = container.debug_info()?;
+    let info = Term::decode(&bytes)?;
+    let [Term::List(forms), _] = info.tuple().get(2)?.tuple() else { return None };
+    let file = |form: &Term| match form.tuple() {
+        [_, _, name, value] if name.atom() == Some("file") => value.tuple().first()?.text(),
+        _ => None,
+    };
+    Some(forms.iter().filter_map(file).collect())
+}

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::Lowering;
 use super::graph::{Action, Node, Value};
 use crate::Beam;
+use crate::dispatch::Glue;
 use crate::format::Operand::{self, Label, Unsigned, X};
 use crate::format::opcode::Opcode as Op;
 use crate::names::{Mfa, closure_entry};
@@ -202,7 +203,7 @@ impl Lowering<'_> {
                 self.update_tuple(tuple, vec![(COMMON.position(self.position(position)?), element)])
             }
             (Special::Head, &[list]) => self.load(list, Field::Element),
-            (Special::Tail, &[list]) => self.graph.uncast(list),
+            (Special::Tail, &[list]) => self.tail(list),
             (Special::KeyThenMap, &[key, map]) => self.load(map, self.key(key)),
             (Special::KeyThenMap, &[key, map, ref default @ ..])
             | (Special::MapThenKey, &[map, key, ref default @ ..]) => {
@@ -216,6 +217,8 @@ impl Lowering<'_> {
                 self.graph.add(Node::Join(0, SmallVec::from_slice(&found)))
             }
             (Special::Put, &[key, value, map]) => self.update_map(map, &[[key, value]]),
+            // The tokenizer is charged where it is handed over, and need not be followed through every state.
+            (Special::ApplyFun, _) if self.is_in_yecc("yeccpars1", 5) => Value::OPAQUE,
             (Special::ApplyFun, &[fun, list]) => {
                 let arguments = self.items(list)?;
                 self.call_fun(fun, &arguments)
@@ -224,13 +227,16 @@ impl Lowering<'_> {
                 values.extend([module, name]);
                 self.apply(values)
             }
-            (Special::ApplyName | Special::MakeFun, &[module, name, last]) => {
-                let name = self.graph.add(Node::Constant(function_name_type(self.atom(name)?)));
-                self.call(function, &[module, name, last])
+            (Special::ApplyName, &[module, name, list]) => {
+                self.call(Glue::Apply(self.atom(name)?).name(), &[module, list])
             }
-            (Special::Dot, &[module, name]) => {
-                let result =
-                    self.beam.dot_selector(self.atom(name)?).map_or(Value::NONE, |dot| self.send(dot, [module]));
+            (Special::MakeFun, &[module, name, arity]) => {
+                let name = self.graph.add(Node::Constant(function_name_type(self.atom(name)?)));
+                self.call(function, &[module, name, arity])
+            }
+            (Special::Dot, &[module, name]) if self.atom(name).is_some() => {
+                let result = self.graph.add(Node::Result);
+                self.act(Action::Dot { result, module, name });
                 let parts = self.graph.add_parts([Value::NONE, result]);
                 self.graph.add(Node::Tuple(parts))
             }
@@ -246,11 +252,19 @@ impl Lowering<'_> {
             && self.unit.module.strings.windows(WARNING.len()).any(|text| text == WARNING)
     }
 
+    /// Whether this is a certain function of a parser that `yecc` wrote.
+    pub(super) fn is_in_yecc(&self, name: &str, arity: u32) -> bool {
+        let parser = || Mfa { module: &self.unit.name, name: "yeccpars1", arity: 5 }.intern();
+        self.function.arity == arity
+            && self.unit.module.atom(self.function.name) == name
+            && self.unit.function(parser()).is_some()
+    }
+
     fn position(&self, value: Value) -> Option<usize> {
         if let Node::Position(position) = *self.graph.node(value) { Some(position as usize) } else { None }
     }
 
-    fn call(&mut self, function: Name, arguments: &[Value]) -> Value {
+    pub(super) fn call(&mut self, function: Name, arguments: &[Value]) -> Value {
         let (result, parts) = (self.graph.add(Node::Result), self.graph.add_parts(arguments.iter().copied()));
         self.act(Action::Call(result, function, parts));
         result

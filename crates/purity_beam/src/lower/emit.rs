@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::Lowering;
 use super::graph::{Action, Node, Parts, Value};
 use super::literal::Shape;
+use crate::dispatch::DOT_READS_A_FIELD;
 use crate::types::{COMMON, atom_type, function_name_type, is_scalar};
 
 struct Emitter<'a> {
@@ -20,6 +21,7 @@ struct Emitter<'a> {
     constants: FxHashMap<Name, Var>,
     shapes: FxHashMap<&'a Shape, Var>,
     returned: FxHashSet<Var>,
+    has_assumed_fields: bool,
 }
 
 pub(super) fn emit(lowering: &Lowering, mut builder: Builder) -> Body {
@@ -32,6 +34,7 @@ pub(super) fn emit(lowering: &Lowering, mut builder: Builder) -> Body {
         constants: FxHashMap::default(),
         shapes: FxHashMap::default(),
         returned: FxHashSet::default(),
+        has_assumed_fields: false,
     };
     for (line, action) in &lowering.graph.actions {
         emitter.builder.line = *line;
@@ -57,6 +60,7 @@ impl<'a> Emitter<'a> {
                 }
             }
             Action::Apply(result, ref parts) => self.apply(result, parts),
+            Action::Dot { result, module, name } => self.dot(result, module, name),
             Action::Effect(class, origin) => {
                 let mode = if class == Class::Message { Mode::Changes } else { Mode::Both };
                 self.builder.effect(class, mode, Some(origin.into()));
@@ -88,20 +92,35 @@ impl<'a> Emitter<'a> {
             let Some(text) = self.lowering.atom(name) else {
                 let list =
                     self.builder.new_frozen(COMMON.list, arguments.iter().map(|&a| (Field::Element, a)).collect());
-                let (name, module) = (self.variable(name), self.variable(module));
-                self.send(result, "apply".into(), name, &[module, list]);
+                let (to, arguments) = (self.variable(result), [self.module(module), self.variable(name), list].into());
+                self.builder.push(Op::Call { to, function: "erlang:apply/3".into(), arguments });
                 continue;
             };
-            let selector = if arguments.is_empty() && self.is_field_read(module, name) {
-                self.lowering.beam.dot_selector(text)
+            if arguments.is_empty() && self.is_field_read(module, name) {
+                self.dot(result, module, name);
             } else {
-                Some(format!(":{text}/{}", arguments.len()).into())
-            };
-            if let Some(selector) = selector {
-                let receiver = self.lowering.atom(module).map(atom_type);
-                let receiver = if let Some(ty) = receiver { self.constant(ty) } else { self.variable(module) };
-                self.send(result, selector, receiver, &arguments);
+                let receiver = self.module(module);
+                self.send(result, format!(":{text}/{}", arguments.len()).into(), receiver, &arguments);
             }
+        }
+    }
+
+    /// Most such reads are of fields that no function is named like, and following their values would cost much.
+    fn dot(&mut self, result: Value, module: Value, name: Value) {
+        let Some(name) = self.lowering.atom(name) else { return };
+        if self.lowering.atom(module).is_some() || self.lowering.beam.may_be_called_by_dot(name) {
+            let receiver = self.module(module);
+            self.send(result, format!(".{name}/0").into(), receiver, &[]);
+        } else if !std::mem::replace(&mut self.has_assumed_fields, true) {
+            self.builder.assume(DOT_READS_A_FIELD.into());
+        }
+    }
+
+    /// An atom that is called is a module, whether or not it was found.
+    fn module(&mut self, value: Value) -> Var {
+        match self.lowering.atom(value) {
+            Some(atom) => self.constant(atom_type(atom)),
+            None => self.variable(value),
         }
     }
 
@@ -187,7 +206,8 @@ impl<'a> Emitter<'a> {
             }
             Node::Cons(..) => {
                 let fields = self.cells(value);
-                self.frozen(to, COMMON.list, fields)
+                let is_open = fields.last().is_some_and(|&(field, _)| field == Field::Base);
+                self.frozen(to, if is_open { COMMON.any_list } else { COMMON.list }, fields)
             }
             Node::Tuple(ref parts) => {
                 let fields =

@@ -55,6 +55,12 @@ pub(super) enum Action {
     Send(Value, Name, Parts),
     /// `Module:Name(...)`, where the parts are the arguments and then those two.
     Apply(Value, Parts),
+    /// `module.name` with no parentheses, where the value is no map.
+    Dot {
+        result: Value,
+        module: Value,
+        name: Value,
+    },
     Effect(Class, &'static str),
     Return(Value),
     Throw(Value),

@@ -225,13 +225,13 @@ impl Lowering<'_> {
         match (opcode, operands) {
             (Op::GetList, &[list, head, tail]) => {
                 let list = self.get(list);
-                let parts = (self.load(list, Field::Element), self.graph.uncast(list));
+                let parts = (self.load(list, Field::Element), self.tail(list));
                 self.set(head, parts.0);
                 self.set(tail, parts.1);
             }
             (Op::GetHd | Op::GetTl, &[list, to]) => {
                 let list = self.get(list);
-                let part = if opcode == Op::GetHd { self.load(list, Field::Element) } else { self.graph.uncast(list) };
+                let part = if opcode == Op::GetHd { self.load(list, Field::Element) } else { self.tail(list) };
                 self.set(to, part);
             }
             (Op::GetTupleElement, &[tuple, Unsigned(index), to]) => {

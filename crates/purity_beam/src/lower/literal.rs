@@ -75,7 +75,7 @@ fn shape(term: &Term, depth: u32, library: &Library) -> Shape {
         Term::List(items) => (COMMON.list, items.iter().map(|item| (Field::Element, part(item))).collect()),
         Term::ImproperList(items) => {
             let field = |position| if position == items.len() { Field::Base } else { Field::Element };
-            (COMMON.list, items.iter().zip(1..).map(|(item, position)| (field(position), part(item))).collect())
+            (COMMON.any_list, items.iter().zip(1..).map(|(item, position)| (field(position), part(item))).collect())
         }
         Term::Tuple(items) => {
             let follows_module = |at: usize| at > 0 && items[at - 1].atom().is_some_and(|m| names_module(m, library));

@@ -80,6 +80,10 @@ impl<'a> Lowering<'a> {
             line: unit.line_of(function, &beam.library),
         };
         lowering.receive_arguments(u16::try_from(captures).ok()?)?;
+        if lowering.is_in_yecc("parse_and_scan", 1) {
+            let tokenizer = lowering.get(Operand::X(0));
+            lowering.call("yecc~scan".into(), &[tokenizer]);
+        }
         let mut instructions = unit.module.instructions(function);
         loop {
             match (instructions.advance().ok()?, &instructions.operands[..]) {

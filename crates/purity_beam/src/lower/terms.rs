@@ -70,6 +70,8 @@ impl Lowering<'_> {
             if field == COMMON.struct_key {
                 ty = self.atom(value).map_or(COMMON.any_map, struct_type);
                 fields.push((COMMON.tag, value));
+            } else if field == Field::Any {
+                ty = COMMON.any_map;
             }
         }
         self.graph.add(Node::Object(ty, fields))
@@ -95,6 +97,10 @@ impl Lowering<'_> {
 
     pub(super) fn load(&mut self, term: Value, field: Field) -> Value {
         self.graph.add(Node::Load(self.graph.uncast(term), field))
+    }
+
+    pub(super) fn tail(&mut self, list: Value) -> Value {
+        self.graph.add(Node::Cast(self.graph.uncast(list), COMMON.tail))
     }
 
     /// Counted from 1.

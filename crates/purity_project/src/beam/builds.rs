@@ -10,6 +10,7 @@ use purity_ir::Unchecked;
 use super::platform::application;
 use super::stale::unchecked;
 use super::store::{Store, children, subfolders};
+use crate::paths::has_extension;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Tool {
@@ -81,13 +82,13 @@ pub(super) fn discover(path: &Path, store: &mut Store, unbuilt: &mut Vec<Uncheck
 }
 
 fn is_source(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| ["erl", "ex", "gleam"].iter().any(|it| extension == *it))
+    has_extension(path, &["erl", "ex", "gleam"])
 }
 
 /// A part of a build depends on the rest: a file on its folder, and an `ebin` on those of the other applications.
 fn add_surroundings(path: &Path, store: &mut Store) {
     let ebin = if path.is_file() { path.parent().unwrap_or(path) } else { path };
-    if path.extension().is_some_and(|extension| extension == "beam") {
+    if has_extension(path, &["beam"]) {
         store.add_folder(ebin, Tier::Dependency, None);
     }
     let is_in_build =

@@ -1,6 +1,7 @@
 //! Finds `.beam` files: the project's, its dependencies' and those of the installed OTP and Elixir.
 
 mod builds;
+mod headers;
 mod platform;
 mod stale;
 mod store;

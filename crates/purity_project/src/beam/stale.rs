@@ -3,55 +3,107 @@
 //! Compiling again must cure whatever is reported here. Mix and Gleam do not compile a file that was
 //! only touched, so for them a newer file counts only if their record lacks the digest of its text.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use blake2::Blake2b512;
 use md5::{Digest, Md5};
-use purity_beam::unpack;
+use purity_beam::{files_compiled, unpack};
 use purity_ir::{Name, Place, Unchecked};
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::builds::{App, Tool};
-use super::store::Store;
-use crate::display_path;
+use super::headers::Headers;
+use super::store::{Beam, Folder, Store, children};
+use crate::paths::{display_path, has_extension, read_text};
+
+const GRAMMARS: &[&str] = &["xrl", "yrl"];
 
 pub(super) fn find(store: &Store, sources: &[(usize, Name)]) -> Vec<Unchecked> {
-    let mut found = store.unbuilt.clone();
     let compiled: FxHashSet<_> = sources.iter().map(|(_, source)| source.as_str()).collect();
-    for app in store.folders.iter().filter_map(|folder| folder.app.as_ref()) {
-        let changed = match app.tool {
-            Tool::Mix => [changed_elixir(app, &compiled), changed_erlang(app)].concat(),
-            Tool::Rebar | Tool::Make => changed_erlang(app),
-            Tool::Gleam => changed_gleam(app),
-        };
-        found.extend(changed.iter().map(|source| {
-            let state = if compiled.contains(&*display_path(source)) { "has changed since" } else { "is missing from" };
-            unchecked(source, &format!("{state} the last build; run `{}`", app.tool.command()))
-        }));
+    let mut folders = BTreeMap::<usize, Vec<Built>>::new();
+    for (index, folder) in store.folders.iter().enumerate() {
+        folders.extend(folder.app.is_some().then_some((index, Vec::new())));
     }
-    // With no build tool there are only file times. Those of an installed library's `src` mean nothing.
     for &(beam, source) in sources {
-        let (beam, source) = (&store.beams[beam], Path::new(source.as_str()));
-        let folder = &store.folders[beam.folder];
-        let is_installed =
-            || fs::read_dir(&folder.path).into_iter().flatten().flatten().any(|it| is_app_file(&it.path()));
-        let built = modified(&folder.path.join(&beam.name));
-        if folder.app.is_none() && built.is_some() && modified(source) > built && !is_installed() {
-            found.push(unchecked(source, "has changed since it was compiled; compile it again"));
-        }
+        let Beam { folder, name } = &store.beams[beam];
+        let built = Built { source: Path::new(source.as_str()), beam: store.folders[*folder].path.join(name) };
+        folders.entry(*folder).or_default().push(built);
     }
+    let in_folder = |(&index, modules): (&usize, &Vec<Built>)| match &store.folders[index] {
+        Folder { app: Some(app), .. } => in_application(app, modules, &compiled),
+        Folder { path, .. } => without_tool(path, modules),
+    };
+    let mut found = store.unbuilt.clone();
+    found.par_extend(folders.par_iter().flat_map_iter(in_folder));
     for source in store.source_files().iter().filter(|source| !compiled.contains(&*display_path(source))) {
-        let is_module = source.extension().is_some_and(|extension| extension == "erl" || extension == "ex");
         let is_claim = |line: &str| line.trim_start().starts_with("@pure_fun") || line.starts_with("-pure_fun");
-        if is_module && fs::read_to_string(source).is_ok_and(|text| text.lines().any(is_claim)) {
+        if has_extension(source, &["erl", "ex"]) && read_text(source).is_ok_and(|text| text.lines().any(is_claim)) {
             found.push(unchecked(source, "makes claims and is missing from the build; compile it"));
         }
     }
     found.sort_by(|a, b| a.id.cmp(&b.id));
     found.dedup_by(|a, b| a.id == b.id);
     found
+}
+
+/// A module of the project.
+struct Built {
+    source: &'static Path,
+    beam: PathBuf,
+}
+
+fn in_application(app: &App, modules: &[Built], compiled: &FxHashSet<&str>) -> Vec<Unchecked> {
+    let changed = match app.tool {
+        Tool::Mix => changed_elixir(app, modules, compiled),
+        Tool::Rebar | Tool::Make => Vec::new(),
+        Tool::Gleam => changed_gleam(app),
+    };
+    let cure = format!("the last build; run `{}`", app.tool.command());
+    let mut found = Vec::new();
+    for source in changed.into_iter().chain(changed_erlang(app, modules)) {
+        let is_new = !compiled.contains(&*display_path(&source)) && !has_extension(&source, GRAMMARS);
+        found.push(unchecked(
+            &source,
+            &format!("{} {cure}", if is_new { "is missing from" } else { "has changed since" }),
+        ));
+    }
+    // Gleam does not compile a module again for the sake of its headers.
+    if app.tool != Tool::Gleam {
+        found.extend(changed_headers(Headers::new(&app.home, &app.build), modules, &cure));
+    }
+    found
+}
+
+/// With no build tool there are only file times. Those of an installed library's `src` mean nothing.
+fn without_tool(folder: &Path, modules: &[Built]) -> Vec<Unchecked> {
+    const CURE: &str = "it was compiled; compile it again";
+    if children(folder).iter().any(|file| has_extension(file, &["app"])) {
+        return Vec::new();
+    }
+    let changed = modules.iter().filter(|it| modified(&it.beam).is_some_and(|built| modified(it.source) > Some(built)));
+    let changed = changed.map(|it| unchecked(it.source, &format!("has changed since {CURE}")));
+    let home = folder.parent().unwrap_or(folder);
+    changed.chain(changed_headers(Headers::new(home, home), modules, CURE)).collect()
+}
+
+fn changed_headers(mut headers: Headers, modules: &[Built], cure: &str) -> Vec<Unchecked> {
+    let changed =
+        modules.iter().filter(|it| has_extension(it.source, &["erl"])).filter_map(|Built { source, beam }| {
+            let built = seconds(beam)?;
+            let newer: Vec<_> = headers.of(source).into_iter().filter(|header| seconds(header) > Some(built)).collect();
+            // The build tool leaves alone a module whose `-ifdef` kept the header out.
+            let used = newer.first().and_then(|_| files_compiled(&fs::read(beam).ok()?));
+            let is_named = |header: &Path, file: &String| Path::new(file).file_name() == header.file_name();
+            let is_used =
+                |header: &&PathBuf| used.as_ref().is_none_or(|used| used.iter().any(|it| is_named(header, it)));
+            let header = display_path(newer.iter().find(is_used)?);
+            Some(unchecked(source, &format!("includes {header}, which has changed since {cure}")))
+        });
+    changed.collect()
 }
 
 pub(super) fn unchecked(path: &Path, reason: &str) -> Unchecked {
@@ -65,16 +117,12 @@ pub(super) fn unchecked(path: &Path, reason: &str) -> Unchecked {
     }
 }
 
-fn is_app_file(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "app")
-}
-
-fn changed_elixir(app: &App, compiled: &FxHashSet<&str>) -> Vec<PathBuf> {
+fn changed_elixir(app: &App, modules: &[Built], compiled: &FxHashSet<&str>) -> Vec<PathBuf> {
     let manifest = app.build.join(".mix/compile.elixir");
     let Some(record) = fs::read(&manifest).ok().and_then(|bytes| Some(unpack(&bytes).ok()?.into_owned())) else {
         return Vec::new();
     };
-    let mut sources = sources_below(&app.home.join("lib"), &["ex"]);
+    let mut sources = sources_of(app, "lib", &["ex"], modules);
     let built = modified(&manifest);
     // Searching the record for every file would be slow in a large project.
     sources.retain(|source| modified(source) > built || !compiled.contains(&*display_path(source)));
@@ -94,16 +142,24 @@ fn changed_elixir(app: &App, compiled: &FxHashSet<&str>) -> Vec<PathBuf> {
     sources
 }
 
-fn changed_erlang(app: &App) -> Vec<PathBuf> {
-    let mut sources = sources_below(&app.home.join("src"), &["erl"]);
+fn changed_erlang(app: &App, modules: &[Built]) -> Vec<PathBuf> {
+    let mut sources = sources_of(app, "src", &["erl", "xrl", "yrl"], modules);
     let ebin = app.build.join("ebin");
     sources.retain(|source| {
-        let beam = ebin.join(source.file_name().unwrap_or_default()).with_extension("beam");
-        // Mix and rebar3 compare whole seconds, and would not see a change within the same one.
-        let seconds = |path: &Path| Some(modified(path)?.duration_since(SystemTime::UNIX_EPOCH).ok()?.as_secs());
-        seconds(source) > seconds(&beam)
+        seconds(source) > seconds(&ebin.join(source.file_name().unwrap_or_default()).with_extension("beam"))
     });
     sources
+}
+
+/// The sources in an application's usual folder, and those that its settings have added from others.
+fn sources_of(app: &App, folder: &str, extensions: &[&str], modules: &[Built]) -> Vec<PathBuf> {
+    let usual = app.home.join(folder);
+    let compiled = modules.iter().filter_map(|it| std::path::absolute(it.source).ok());
+    let is_added = |source: &PathBuf| {
+        source.starts_with(&app.home) && !source.starts_with(&usual) && !source.starts_with(&app.build)
+    };
+    let added = compiled.filter(|source| has_extension(source, extensions) && is_added(source));
+    sources_below(&usual, extensions).into_iter().chain(added).collect()
 }
 
 fn changed_gleam(app: &App) -> Vec<PathBuf> {
@@ -128,11 +184,14 @@ fn modified(path: &Path) -> Option<SystemTime> {
     fs::metadata(path).ok()?.modified().ok()
 }
 
+/// Mix and rebar3 compare whole seconds, and would not see a change within the same one.
+fn seconds(path: &Path) -> Option<u64> {
+    Some(modified(path)?.duration_since(SystemTime::UNIX_EPOCH).ok()?.as_secs())
+}
+
 pub(super) fn sources_below(folder: &Path, extensions: &[&str]) -> Vec<PathBuf> {
     let mut walk = ignore::WalkBuilder::new(folder);
     walk.standard_filters(false).hidden(true).sort_by_file_name(Ord::cmp);
     let files = walk.build().flatten().map(ignore::DirEntry::into_path);
-    files
-        .filter(|path| path.extension().is_some_and(|extension| extensions.iter().any(|it| extension == *it)))
-        .collect()
+    files.filter(|path| has_extension(path, extensions) && path.is_file()).collect()
 }

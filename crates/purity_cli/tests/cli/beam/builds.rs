@@ -92,6 +92,49 @@ fn the_rebar3_recipe_fails_and_then_passes() {
 }
 
 #[test]
+fn a_changed_header_makes_the_modules_that_use_it_out_of_date() {
+    let source = "-module(shop).\n-export([fee/0]).\n-pure_fun_annotated([{fee, 0}]).\n-include(\"outer.hrl\").\n\
+                  -ifdef(NEVER).\n-include(\"unused.hrl\").\n-endif.\nfee() -> ?FEE.\n";
+    let tools = [
+        ("rebar.config", String::new(), "rebar3 compile", "_build/default/lib/shop/ebin/shop.beam"),
+        ("mix.exs", mix_exs("Shop", "app: :shop"), "mix compile", "_build/dev/lib/shop/ebin/shop.beam"),
+        ("README", String::new(), "erlc +debug_info -I include src/shop.erl", "shop.beam"),
+    ];
+    for (manifest, settings, compile, beam) in tools {
+        let project = workspace()
+            .file(manifest, settings)
+            .file("src/shop.app.src", r#"{application, shop, [{vsn, "1"}]}."#)
+            .file("src/shop.erl", source)
+            .file("include/outer.hrl", "-include(\"fee.hrl\").\n")
+            .file("include/fee.hrl", "-define(FEE, 1).\n")
+            .file("include/unused.hrl", "");
+        let minutes_ago = |minutes| SystemTime::now() - Duration::from_mins(minutes);
+        project.files().iter().for_each(|file| date(&project, file, minutes_ago(2)));
+        tool(&project, compile);
+        date(&project, beam, minutes_ago(1));
+
+        project.write("include/unused.hrl", "% Changed.\n");
+        project.run(&["check"]).success();
+        project.write("include/fee.hrl", "-define(FEE, 2).\n");
+        let stale = project.run(&["check"]);
+        assert!(stale.status == 1 && stale.stdout.contains("includes include/fee.hrl, which has changed"), "{stale:?}");
+        tool(&project, compile);
+        project.run(&["check"]).success();
+    }
+}
+
+#[test]
+fn a_changed_source_outside_lib_is_noticed() {
+    let project = workspace()
+        .file("mix.exs", mix_exs("Shop", r#"app: :shop, elixirc_paths: ["web"]"#))
+        .file("web/shop.ex", "defmodule Shop do\n  def fee, do: 1\nend\n");
+    tool(&project, "mix compile");
+    project.write("web/shop.ex", "defmodule Shop do\n  def fee, do: self()\nend\n");
+    date(&project, "web/shop.ex", later());
+    assert!(report(&project, &[]).stderr.contains("web/shop.ex has changed since the last build"));
+}
+
+#[test]
 fn sources_alone_get_advice() {
     let project = workspace().file("shop.ex", "defmodule Shop do\nend\n");
     for path in [".", "shop.ex"] {

@@ -57,6 +57,33 @@ fn dispatch() {
 }
 
 #[test]
+fn disguises() {
+    workspace().markdown(include_str!("../../suites/beam/disguises.md")).compiled().assert_verdicts();
+}
+
+#[test]
+fn a_field_that_might_be_a_function_is_listed_as_assumed() {
+    let source =
+        "defmodule Dots do\n  def now, do: :os.timestamp()\n  def a(x), do: x.now\n  def b(x), do: x.other\nend\n";
+    let report = workspace().file("dots.ex", source).compiled().analyse(&["report", "--format", "json"]).json();
+    for function in &report["functions"].as_array().unwrap()[1..] {
+        assert!(function["assumes"].to_string().contains("without parentheses"), "{function}");
+    }
+}
+
+#[test]
+fn a_generated_parser_is_charged_with_its_tokenizer_only_where_it_is_given_one() {
+    let grammar =
+        "Nonterminals sum. Terminals int '+'. Rootsymbol sum.\nsum -> int : 1.\nsum -> int '+' sum : 1 + '$3'.\n";
+    let user = "-module(user_of).\n-export([given/1, asked/0]).\n\
+                % want given: pure\ngiven(Tokens) -> sums:parse(Tokens).\n\
+                % want asked: impure io\nasked() -> sums:parse_and_scan({io, scan_erl_exprs, [prompt]}).\n";
+    let project = workspace().file("sums.yrl", grammar).file("user_of.erl", user);
+    tool(&project, "erlc sums.yrl");
+    project.compiled().assert_verdicts();
+}
+
+#[test]
 fn idioms() {
     workspace().markdown(include_str!("../../suites/beam/idioms.md")).compiled().assert_verdicts();
 }
