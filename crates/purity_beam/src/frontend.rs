@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use crate::dispatch::{Glue, Implementation, Index, is_for_collections};
 use crate::knowledge::Knowledge;
 use crate::library::{Files, Library, Listing};
-use crate::lower::lower;
+use crate::lower::{Callee, lower};
 use crate::names::{Mfa, module_label, split_captures};
 use crate::unit::Unit;
 use crate::{claims, discarded, suggest, types};
@@ -25,6 +25,7 @@ pub struct Beam {
     pub(crate) knowledge: Knowledge,
     pub(crate) index: OnceLock<Index>,
     pub(crate) protocols: Memo<Name, Arc<[Implementation]>>,
+    pub(crate) callees: Memo<Name, Callee>,
     pub(crate) follows_scalars: OnceLock<bool>,
     missing: Mutex<BTreeSet<String>>,
 }
@@ -43,19 +44,20 @@ impl Beam {
             knowledge,
             index: OnceLock::new(),
             protocols: Memo::default(),
+            callees: Memo::default(),
             follows_scalars: OnceLock::new(),
             missing: Mutex::default(),
         }
     }
 
-    fn function_body(&self, name: &str, captures: u32) -> Option<Body> {
-        let function = Mfa::parse(name)?;
+    fn function_body(&self, name: Name, captures: u32) -> Option<Body> {
+        let function = Mfa::parse(&name)?;
         let unit = || self.library.unit(function.module);
-        let exported = || unit().is_none_or(|unit| unit.function(name.into()).is_some_and(|it| it.exported));
+        let exported = || unit().is_none_or(|unit| unit.function(name).is_some_and(|it| it.exported));
         if let Some(model) = self.knowledge.body(function, exported) {
             return Some(self.pruned(model));
         }
-        let found = unit().and_then(|unit| Some((unit, unit.function(name.into())?)));
+        let found = unit().and_then(|unit| Some((unit, unit.function(name)?)));
         if found.is_none_or(|(unit, _)| unit.is_protocol()) && self.is_protocol_function(function) {
             let mut builder = Builder::new(function.label().into(), BodyKind::Glue);
             if let Some((unit, head)) = found {
@@ -66,7 +68,7 @@ impl Beam {
             let arguments: Vec<_> =
                 (1..u16::try_from(function.arity).ok()?).map(|index| builder.param(index)).collect();
             let receiver = builder.param(0);
-            let result = builder.send(name.into(), receiver, arguments);
+            let result = builder.send(name, receiver, arguments);
             builder.ret(result);
             return Some(builder.finish());
         }
@@ -109,7 +111,7 @@ impl Program for Beam {
         let (name, captures) = split_captures(function.as_str());
         (Glue::parse(&function).map(Glue::body))
             .or_else(|| self.knowledge.helper_body(function).map(|helper| self.pruned(helper)))
-            .or_else(|| self.function_body(name, captures))
+            .or_else(|| self.function_body(if captures == 0 { function } else { name.into() }, captures))
             .unwrap_or_else(|| Body::unreadable(function))
     }
 

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use purity_ir::{Arguments, Body, BodyKind, Known, Models, Name, Op};
+use purity_ir::{Arguments, Body, BodyKind, Instruction, Known, Models, Name, Op};
 use rustc_hash::FxHashSet;
 
+use crate::lower::Callee;
 use crate::names::Mfa;
 
 const BUNDLED: &[&str] = &[
@@ -24,9 +25,6 @@ const BUNDLED: &[&str] = &[
 /// The name and the models of each library that the configuration can switch on.
 pub const PRESETS: [(&str, &str); 2] =
     [("ecto", include_str!("../models/presets/ecto.ir")), ("gettext", include_str!("../models/presets/gettext.ir"))];
-
-/// Each is a shorthand for returning a constant of that type.
-const CONSTANTS: [&str; 8] = ["atom", "binary", "data", "float", "integer", "name", "names", "number"];
 
 pub(crate) struct Knowledge {
     models: Models<'static>,
@@ -79,10 +77,18 @@ impl Knowledge {
         (self.models.text(&key) != Some("follow")).then_some(key)
     }
 
-    /// The type of the result, if returning a constant is all that a function does.
-    pub fn constant_result(&self, function: Mfa) -> Option<Name> {
-        let text = self.models.text(&self.find(function, || true)?)?;
-        CONSTANTS.contains(&text).then(|| text.into())
+    /// How much of a call its model needs.
+    pub fn callee(&self, function: Mfa) -> Callee {
+        let name = function.intern();
+        let Some(model) = self.body(function, || true) else { return Callee::Function(name) };
+        let takes = |instruction: &Instruction| matches!(instruction.op, Op::Param { .. } | Op::Rest { .. });
+        match model.instructions[..] {
+            [Instruction { op: Op::Const { ty, .. }, .. }, Instruction { op: Op::Return(_), .. }] => {
+                Callee::Constant(ty)
+            }
+            _ if model.instructions.iter().any(takes) => Callee::Function(name),
+            _ => Callee::Blind(name),
+        }
     }
 
     /// The model that replaces a callee in one module only.

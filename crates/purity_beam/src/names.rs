@@ -1,6 +1,7 @@
 //! How functions are named in the IR (`Elixir.Enum:map/2`) and for users (`Enum.map/2`).
 
 use std::fmt;
+use std::sync::LazyLock;
 
 use purity_ir::Name;
 
@@ -19,7 +20,7 @@ impl<'a> Mfa<'a> {
     }
 
     pub fn intern(self) -> Name {
-        Name::from(self.to_string())
+        Name::from(self.spelt(self.module, ":"))
     }
 
     /// The function that this is part of, if a compiler split it off.
@@ -30,11 +31,17 @@ impl<'a> Mfa<'a> {
 
     /// Its owner, as the language spells it.
     pub fn label(self) -> String {
-        let Self { name, arity, .. } = self.owner();
         match self.module.strip_prefix("Elixir.") {
-            Some(module) => format!("{module}.{name}/{arity}"),
-            None => format!("{}:{name}/{arity}", self.module),
+            Some(module) => self.owner().spelt(module, "."),
+            None => self.owner().spelt(self.module, ":"),
         }
+    }
+
+    /// Every function is spelt several times, and `format!` would show in a profile.
+    fn spelt(self, module: &str, separator: &str) -> String {
+        static ARITIES: LazyLock<Vec<String>> = LazyLock::new(|| (0..256).map(|arity| arity.to_string()).collect());
+        let arity = ARITIES.get(self.arity as usize).map_or("?", String::as_str);
+        [module, separator, self.name, "/", arity].concat()
     }
 }
 
@@ -48,6 +55,11 @@ impl fmt::Display for Mfa<'_> {
 fn owner(generated: &str) -> Option<(&str, u32)> {
     let inner = generated.strip_prefix("-inlined-").or_else(|| generated.strip_prefix('-'))?;
     inner.match_indices('/').find_map(|(at, _)| Some((&inner[..at], inner[at + 1..].split_once('-')?.0.parse().ok()?)))
+}
+
+/// Erlang's compiler makes each into a function, and gives the call of it no line.
+pub(crate) fn is_comprehension(name: &str) -> bool {
+    name.starts_with('-') && name.contains("$^")
 }
 
 pub(crate) fn module_label(module: &str) -> &str {

@@ -10,6 +10,7 @@ mod term;
 
 pub(crate) use container::Container;
 pub(crate) use instruction::{Instructions, Operand};
+pub(crate) use lines::Location;
 pub(crate) use module::{Function, Interface, Module};
 pub use term::{Term, unpack};
 

@@ -7,9 +7,10 @@ use super::Lowering;
 use super::graph::{Action, Node, Value};
 use crate::Beam;
 use crate::dispatch::Glue;
+use crate::format::Function;
 use crate::format::Operand::{self, Label, Unsigned, X};
 use crate::format::opcode::Opcode as Op;
-use crate::names::{Mfa, closure_entry};
+use crate::names::{Mfa, closure_entry, is_comprehension};
 use crate::types::{COMMON, fun_type, function_name_type};
 use crate::unit::Unit;
 
@@ -17,6 +18,8 @@ use crate::unit::Unit;
 #[derive(Clone, Copy)]
 pub(crate) enum Callee {
     Function(Name),
+    /// A function whose model makes no use of its arguments, so that they can be left out.
+    Blind(Name),
     /// A pure function whose result is always of this type, so that the call can be left out.
     Constant(Name),
     Protocol(Name),
@@ -78,7 +81,7 @@ impl Callee {
             // A derived `Inspect` asks its struct for the fields.
             (_, "__info__", 1) if unit.name.starts_with("Elixir.Inspect.") => return Self::Constant(COMMON.names),
             _ if beam.is_protocol_function(callee) => return Self::Protocol(function),
-            _ => return beam.knowledge.constant_result(callee).map_or(Self::Function(function), Self::Constant),
+            _ => return beam.callees.get(function, || beam.knowledge.callee(callee)),
         };
         Self::Special(special, function)
     }
@@ -93,9 +96,12 @@ impl Lowering<'_> {
         let result = match target {
             Label(entry) => {
                 let callee = self.unit.module.function_at(entry)?;
-                let name = self.unit.module.functions[callee].name;
-                if opcode != Op::Call && name != self.function.name {
-                    self.seek_line(self.unit.module.atom(name), &['(']);
+                let Function { name, location, .. } = self.unit.module.functions[callee];
+                match self.unit.module.atom(name) {
+                    _ if name == self.function.name => {}
+                    helper if is_comprehension(helper) => self.found_line = Some(self.line_at(location)),
+                    name if opcode != Op::Call => self.seek_line(name, &["("]),
+                    _ => {}
                 }
                 self.call(self.unit.function_names[callee], &arguments)
             }
@@ -131,12 +137,8 @@ impl Lowering<'_> {
     pub(super) fn bif(&mut self, fail: Operand, operands: &[Operand]) -> Option<()> {
         let &[Unsigned(import), ref arguments @ .., to] = operands else { return None };
         self.branch(fail);
-        if let name @ ("self" | "node" | "get") = self.unit.import(import)?.name {
-            self.seek_line(name, &['(']);
-        }
         let arguments = self.get_all(arguments);
         let result = self.call_import(import, &arguments)?;
-        self.found_line = None;
         self.set(to, result);
         Some(())
     }
@@ -176,6 +178,14 @@ impl Lowering<'_> {
         let callee = self.unit.import(import)?;
         Some(match *self.unit.callees.get(import, || Callee::resolve(self.beam, self.unit, callee)) {
             Callee::Function(function) => self.call(function, arguments),
+            Callee::Blind(function) => {
+                match callee {
+                    Mfa { module: "erlang", name, arity: 0 } => self.seek_line(name, &["()"]),
+                    Mfa { module: "erlang", name: "get", .. } => self.seek_line("get", &["("]),
+                    _ => {}
+                }
+                self.call(function, &[])
+            }
             Callee::Constant(ty) => self.graph.add(Node::Constant(ty)),
             Callee::Protocol(selector) => self.send(selector, arguments.iter().copied()),
             Callee::Special(special, function) => {

@@ -19,9 +19,17 @@ struct Emitter<'a> {
     /// Values that have a variable and no instruction yet. A list, since chains of them can be long.
     pending: Vec<(Value, Var)>,
     constants: FxHashMap<Name, Var>,
+    /// Clauses take the same arguments apart again and again.
+    parts: FxHashMap<(Var, Step), Var>,
     shapes: FxHashMap<&'a Shape, Var>,
     returned: FxHashSet<Var>,
     has_assumed_fields: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Step {
+    Load(Field),
+    Cast(Name),
 }
 
 pub(super) fn emit(lowering: &Lowering, mut builder: Builder) -> Body {
@@ -32,6 +40,7 @@ pub(super) fn emit(lowering: &Lowering, mut builder: Builder) -> Body {
         variables: vec![None; lowering.graph.nodes.len()],
         pending: Vec::new(),
         constants: FxHashMap::default(),
+        parts: FxHashMap::default(),
         shapes: FxHashMap::default(),
         returned: FxHashSet::default(),
         has_assumed_fields: false,
@@ -43,6 +52,7 @@ pub(super) fn emit(lowering: &Lowering, mut builder: Builder) -> Body {
             emitter.define(value, to);
         }
     }
+    emitter.builder.body.instructions.shrink_to_fit();
     emitter.builder.finish()
 }
 
@@ -153,6 +163,8 @@ impl<'a> Emitter<'a> {
             return known;
         }
         let variable = match *self.lowering.graph.node(value) {
+            Node::None => self.nothing,
+            Node::Load(..) | Node::Cast(..) => return self.path(value),
             Node::Constant(ty) => self.constant(ty),
             Node::Position(_) => self.constant(COMMON.integer),
             Node::Atom(index) => self.constant(self.lowering.type_of_atom(index)),
@@ -164,6 +176,30 @@ impl<'a> Emitter<'a> {
             }
         };
         *self.variables[value.0].insert(variable)
+    }
+
+    /// A chain of loads and casts, which may be too long to recurse over.
+    fn path(&mut self, mut value: Value) -> Var {
+        let mut steps = SmallVec::<[(Value, Step); 4]>::new();
+        while self.variables[value.0].is_none() {
+            let (from, step) = match *self.lowering.graph.node(value) {
+                Node::Load(from, field) => (from, Step::Load(field)),
+                Node::Cast(from, ty) => (from, Step::Cast(ty)),
+                _ => break,
+            };
+            steps.push((std::mem::replace(&mut value, from), step));
+        }
+        let mut variable = self.variable(value);
+        for (value, step) in steps.into_iter().rev() {
+            if variable != self.nothing {
+                variable = *self.parts.entry((variable, step)).or_insert_with(|| match step {
+                    Step::Load(field) => self.builder.load(variable, field),
+                    Step::Cast(ty) => self.builder.cast(variable, ty),
+                });
+            }
+            self.variables[value.0] = Some(variable);
+        }
+        variable
     }
 
     fn constant(&mut self, ty: Name) -> Var {
@@ -196,12 +232,11 @@ impl<'a> Emitter<'a> {
                 self.builder.push(Op::Catch { to });
                 Op::Opaque { to, ty: None }
             }
-            Node::Cast(from, ty) => Op::Cast { to, from: self.variable(from), ty },
-            Node::Load(object, field) => Op::Load { to, object: self.variable(object), field },
             Node::Join(_, ref sources) => {
                 let mut sources: SmallVec<[Var; 8]> = sources.iter().map(|&source| self.variable(source)).collect();
                 sources.sort_unstable();
                 sources.dedup();
+                sources.retain(|from| *from != self.nothing && *from != to);
                 return sources.into_iter().for_each(|from| self.builder.copy(to, from));
             }
             Node::Cons(..) => {
@@ -242,6 +277,9 @@ impl<'a> Emitter<'a> {
     fn frozen(&self, to: Var, ty: Name, mut fields: Vec<(Field, Var)>) -> Op {
         let has_base = fields.iter().any(|&(field, _)| field == Field::Base);
         fields.retain(|&(field, value)| value != self.nothing || has_base && matches!(field, Field::Named(_)));
+        if fields.is_empty() {
+            return Op::Const { to, ty };
+        }
         Op::New { to, object: Box::new(Allocation { ty, frozen: true, fields }) }
     }
 }

@@ -81,7 +81,7 @@ impl Lowering<'_> {
                 self.set(X(0), message);
             }
             Op::LoopRec | Op::Wait | Op::WaitTimeout => {
-                self.seek_line("receive", &[' ', '\r', '\n']);
+                self.seek_line("receive", &[" ", "\r", "\n"]);
                 self.act(Action::Effect(Class::MessageReceive, "receive"));
                 self.branch(*operands.first()?);
                 self.registers.reachable = opcode != Op::Wait;

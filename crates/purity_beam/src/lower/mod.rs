@@ -19,7 +19,7 @@ pub(crate) use literal::Literal;
 
 use crate::Beam;
 use crate::format::opcode::Opcode;
-use crate::format::{Function, Operand};
+use crate::format::{Function, Location, Operand};
 use crate::types::COMMON;
 use crate::unit::Unit;
 
@@ -89,7 +89,9 @@ impl<'a> Lowering<'a> {
             match (instructions.advance().ok()?, &instructions.operands[..]) {
                 (Opcode::IntCodeEnd, _) => return Some(lowering),
                 (Opcode::Label, &[Operand::Unsigned(label)]) => lowering.enter(label),
-                (Opcode::Line, &[Operand::Unsigned(index)]) => lowering.move_to_line(index),
+                (Opcode::Line, &[Operand::Unsigned(index)]) => {
+                    lowering.line = lowering.line_at(unit.module.lines.get(index))
+                }
                 (opcode, operands) if lowering.registers.reachable => lowering.step(opcode, operands)?,
                 _ => {}
             }
@@ -117,12 +119,10 @@ impl<'a> Lowering<'a> {
     }
 
     /// A body has one file, so code that a macro brought from another keeps the line before it.
-    fn move_to_line(&mut self, index: u32) {
-        if let (Some(here), Some(head)) = (self.unit.module.lines.get(index), self.function.location)
-            && here.file == head.file
-            && !self.unit.is_from_gleam
-        {
-            self.line = here.line;
+    fn line_at(&self, location: Option<Location>) -> u32 {
+        match (location, self.function.location) {
+            (Some(here), Some(head)) if here.file == head.file && !self.unit.is_from_gleam => here.line,
+            _ => self.line,
         }
     }
 
@@ -151,7 +151,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// The line table skips what cannot fail: local tail calls, `receive`, and built-ins such as `self()`.
-    fn seek_line(&mut self, word: &str, followers: &[char]) {
+    fn seek_line(&mut self, word: &str, followers: &[&str]) {
         let text = self.unit.text_of(self.function, &self.beam.library);
         self.found_line = text.and_then(|text| text.seek(self.line, word, followers));
     }
