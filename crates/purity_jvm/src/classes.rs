@@ -1,7 +1,7 @@
 //! Every class that the analysis can see, loaded on demand, and how they are related.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex};
+use std::sync::{Mutex, OnceLock};
 
 use noak::AccessFlags;
 use purity_ir::{Memo, Name, Skipped};
@@ -19,11 +19,12 @@ pub(crate) struct Classes {
     dependency_files: FxHashMap<Name, (usize, usize)>,
     platform: Box<dyn Platform>,
     loaded: Memo<Name, Option<&'static Class>>,
-    ancestries: Memo<Name, Arc<Ancestry>>,
+    ancestries: Memo<Name, &'static Ancestry>,
     /// Direct subtypes. It reaches from the JDK's types down to every class outside the JDK.
     children: FxHashMap<Name, Vec<Name>>,
     lambdas: FxHashMap<Name, Vec<(Name, u16)>>,
     field_users: FxHashMap<Name, Vec<Name>>,
+    project_users: OnceLock<FxHashMap<Name, Vec<&'static Class>>>,
     /// Project files that could not be read.
     pub unreadable: Vec<Skipped>,
     /// Other files that could not be read.
@@ -75,6 +76,7 @@ impl Classes {
             children: FxHashMap::default(),
             lambdas: FxHashMap::default(),
             field_users: FxHashMap::default(),
+            project_users: OnceLock::new(),
             unreadable: Vec::new(),
             damaged: Mutex::default(),
             duplicates: Vec::new(),
@@ -168,7 +170,7 @@ impl Classes {
         self.get(name).is_some_and(|class| class.origin == Origin::Platform)
     }
 
-    pub fn ancestry(&self, name: Name) -> Arc<Ancestry> {
+    pub fn ancestry(&self, name: Name) -> &'static Ancestry {
         self.ancestries.get(name, || {
             // A reversed post-order. Interfaces go on the stack last, so that superclasses end up first.
             let (mut types, mut missing, mut seen) = (Vec::new(), None, FxHashSet::default());
@@ -186,7 +188,7 @@ impl Classes {
                 }
             }
             types.reverse();
-            Arc::new(Ancestry { types, missing })
+            Box::leak(Box::new(Ancestry { types, missing }))
         })
     }
 
@@ -196,8 +198,19 @@ impl Classes {
 
     /// The loaded classes of [`Ancestry::types`].
     pub fn lineage(&self, name: Name) -> impl Iterator<Item = &'static Class> {
-        let ancestry = self.ancestry(name);
-        (0..ancestry.types.len()).filter_map(move |index| self.get(ancestry.types[index]))
+        self.ancestry(name).types.iter().filter_map(|&name| self.get(name))
+    }
+
+    /// The class with its supertypes and subtypes, less the JDK's.
+    pub fn family(&self, name: Name) -> impl Iterator<Item = &'static Class> {
+        let heirs = self.descendants(name).into_iter().filter(move |&heir| heir != name);
+        let all = self.lineage(name).chain(heirs.filter_map(|heir| self.get(heir)));
+        all.filter(|class| class.origin != Origin::Platform)
+    }
+
+    /// Whether a class or a lambda outside the JDK is of this type.
+    pub fn has_heirs(&self, name: Name) -> bool {
+        self.children.contains_key(&name) || self.lambdas.contains_key(&name)
     }
 
     /// The method that runs for an object of this class: a class's method wins over an interface's.
@@ -237,6 +250,18 @@ impl Classes {
     /// The classes outside the JDK that name a field of this class.
     pub fn field_users(&self, class: Name) -> &[Name] {
         self.field_users.get(&class).map_or(&[], Vec::as_slice)
+    }
+
+    /// The project's classes that name this one at all.
+    pub fn project_users(&self, class: Name) -> &[&'static Class] {
+        let index = self.project_users.get_or_init(|| {
+            let mut index: FxHashMap<_, Vec<_>> = FxHashMap::default();
+            for &(_, user) in &self.project {
+                user.pool.classes().for_each(|named| index.entry(named).or_default().push(user));
+            }
+            index
+        });
+        index.get(&class).map_or(&[], Vec::as_slice)
     }
 
     /// The classes that can reach this one's private members, itself included.

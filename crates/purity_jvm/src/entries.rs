@@ -72,8 +72,7 @@ fn is_record_boilerplate(definition: Definition) -> bool {
         matches!(step, Step::InvokeDynamic(index)
             if definition.class.call_site(*index).is_ok_and(|site| &*site.bootstrap.class == "java.lang.runtime.ObjectMethods"))
     };
-    definition.is(AccessFlags::FINAL)
-        && definition.code().and_then(Result::ok).is_some_and(|code| code.steps.iter().any(is_bootstrapped))
+    definition.is(AccessFlags::FINAL) && definition.steps().iter().any(is_bootstrapped)
 }
 
 /// What Kotlin adds to a data class has no source lines, in a class whose other methods do.

@@ -8,15 +8,17 @@ use rustc_hash::FxBuildHasher;
 
 use crate::Jvm;
 use crate::classfile::{Definition, Member, MethodRef};
+use crate::dispatch::Overridden;
 use crate::lower::{self, Detail};
 use crate::models::Model;
 
 #[derive(Clone)]
 pub(crate) enum Function {
     Method(Definition),
-    /// A method, with each lambda that it makes called on the spot. It shows what they may write.
-    Eager(Definition),
+    /// A method at its worst, which shows what statics it may write. See [`Detail::Worst`].
+    Worst(Definition),
     Model(Model),
+    Overridden(Overridden),
     /// Unpacks a lambda's captures and calls its implementation.
     Lambda(Name, u16),
     Known {
@@ -99,7 +101,8 @@ impl Jvm {
     pub(crate) fn build(&self, name: Name, detail: Detail) -> Body {
         match self.functions.get(name) {
             Some(Function::Method(definition)) => lower::method(self, definition, detail),
-            Some(Function::Eager(definition)) => lower::method(self, definition, Detail::Eager),
+            Some(Function::Worst(definition)) => lower::method(self, definition, Detail::Worst),
+            Some(Function::Overridden(overridden)) => overridden.body(self, detail),
             Some(Function::Model(model)) => self.model_body(model, detail),
             Some(Function::Lambda(class, site)) => lower::lambda(self, class, site, detail),
             Some(Function::Known { method, is_static, known }) => {

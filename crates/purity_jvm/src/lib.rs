@@ -61,11 +61,12 @@ struct Memos {
     functional: Memo<Name, bool>,
     functional_methods: Memo<Name, Option<Definition>>,
     modelled: Memo<Name, bool>,
-    nests: Memo<Name, Arc<Vec<facts::Listing>>>,
-    facts: Memo<Name, Arc<facts::Facts>>,
+    stateless: Memo<Name, bool>,
+    shapes: Memo<Name, models::Shape>,
+    own_calls: Memo<(Name, Name), Arc<Vec<MethodRef>>>,
+    facts: facts::Memos,
     promises: Memo<(Name, Name, claims::Fact), Option<claims::Promise>>,
     uses_checker_annotations: OnceLock<bool>,
-    static_uses: Memo<Name, Arc<Vec<facts::StaticUse>>>,
 }
 
 impl Jvm {
@@ -116,6 +117,10 @@ impl Program for Jvm {
 
     fn narrow(&self, value: Receiver, to: Name) -> Option<Name> {
         self.narrow_type(value, to)
+    }
+
+    fn has_parts(&self, _constant: Name) -> bool {
+        false
     }
 
     fn field_type(&self, owner: Name, field: Field) -> Option<Name> {

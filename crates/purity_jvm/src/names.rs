@@ -12,6 +12,9 @@ macro_rules! names {
 
 names! {
     OBJECT "java.lang.Object",
+    CLASS "java.lang.Class",
+    ENUM "java.lang.Enum",
+    MAP "java.util.Map",
     STRING "java.lang.String",
     THROWABLE "java.lang.Throwable",
 }

@@ -13,9 +13,9 @@ use noak::AccessFlags;
 use purity_ir::{Field, Name, Receiver};
 
 use crate::Jvm;
-use crate::classfile::{Class, Origin, is_primitive};
+use crate::classfile::{self, Class, Origin, is_primitive};
 use crate::models::Trait;
-use crate::names::{OBJECT, THROWABLE};
+use crate::names::{ENUM, OBJECT, THROWABLE};
 
 const LAMBDA: &str = "$$Lambda$";
 
@@ -147,8 +147,9 @@ impl Jvm {
         let ty = self.ty(name);
         let settled = ty.precision == Precision::Exactly || (exact && ty.precision == Precision::Plain);
         if self.is_assignable(ty.class, target.class) {
-            let says_more =
-                target.precision == Precision::Exactly || ty.arguments.is_none() && target.arguments.is_some();
+            let says_more = target.precision == Precision::Exactly
+                || target.tag.is_some()
+                || ty.tag.is_none() && ty.arguments.is_none() && target.arguments.is_some();
             return Some(if !settled && says_more && ty.class == target.class { to } else { name });
         }
         // A lambda may have marker interfaces, and a missing supertype may be anything.
@@ -196,6 +197,25 @@ impl Jvm {
 
     pub(crate) fn is_value(&self, class: Name) -> bool {
         self.library.has_trait(class, Trait::Value)
+    }
+
+    /// Whether something that a field or variable of this type holds could be changed.
+    pub(crate) fn can_change_through(&self, ty: Name) -> bool {
+        !is_primitive(&ty) && !self.is_value(ty)
+    }
+
+    /// Whether the objects of exactly this class have nothing that can change, so that one is as good as another.
+    pub(crate) fn is_stateless(&self, class: Name) -> bool {
+        self.memos.stateless.get(class, || {
+            let is_fixed =
+                |field: &classfile::Field| field.is_static() || field.is_final() && !self.can_change_through(field.ty);
+            let adds_no_state = |class: &Class| {
+                class.is_interface()
+                    || class.name == *ENUM
+                    || !self.is_modelled(class.name) && class.fields.iter().all(is_fixed)
+            };
+            self.classes.ancestry(class).missing.is_none() && self.classes.lineage(class).all(adds_no_state)
+        })
     }
 
     /// Making one of the JDK's exceptions is pure, and what it holds is not worth following.

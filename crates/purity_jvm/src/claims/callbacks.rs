@@ -109,7 +109,7 @@ impl Finder<'_> {
             Step::Invoke(_, callee) => callee.member.params.iter().any(|&ty| self.jvm.checked_function(ty).is_some()),
             _ => false,
         };
-        method.code().and_then(Result::ok).is_some_and(|code| code.steps.iter().any(counts))
+        method.steps().iter().any(counts)
     }
 
     fn made<'a>(&self, op: &'a Op) -> Option<Made<'a>> {

@@ -26,7 +26,7 @@ impl Jvm {
     }
 
     fn discarded_in(&self, method: Definition) -> Vec<Discarded> {
-        let Some(Ok(code)) = method.code() else { return Vec::new() };
+        let Some(code) = method.code() else { return Vec::new() };
         let mut found = Vec::new();
         for (at, pair) in code.steps.windows(2).enumerate() {
             let [Step::Invoke(kind, callee), Step::Pop(_)] = *pair else { continue };
@@ -62,7 +62,7 @@ impl Jvm {
             Step::Invoke(_, further) => depth < MAX_DEPTH && self.is_called_to_throw(further, depth + 1),
             _ => false,
         };
-        found.code().and_then(Result::ok).is_some_and(|code| code.steps.iter().any(throws))
+        found.steps().iter().any(throws)
     }
 
     fn lone_call(&self, kind: Invoke, callee: MethodRef) -> purity_ir::Name {

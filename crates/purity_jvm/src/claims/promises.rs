@@ -121,9 +121,7 @@ impl Jvm {
         let member = method.member();
         let leads_here = |bridge: &Definition| {
             let calls_it = |step: &Step| matches!(step, Step::Invoke(_, callee) if callee.member == member);
-            bridge.is(AccessFlags::BRIDGE)
-                && bridge.member().name == member.name
-                && bridge.code().and_then(Result::ok).is_some_and(|code| code.steps.iter().any(calls_it))
+            bridge.is(AccessFlags::BRIDGE) && bridge.member().name == member.name && bridge.steps().iter().any(calls_it)
         };
         let members: Vec<_> =
             method.class.definitions().filter(leads_here).map(Definition::member).chain([member]).collect();

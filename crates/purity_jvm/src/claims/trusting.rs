@@ -203,6 +203,10 @@ impl Program for Trusting<'_> {
         self.jvm.narrow(value, to)
     }
 
+    fn has_parts(&self, constant: Name) -> bool {
+        self.jvm.has_parts(constant)
+    }
+
     fn field_type(&self, owner: Name, field: Field) -> Option<Name> {
         self.jvm.field_type(owner, field)
     }

@@ -1,7 +1,9 @@
 //! The annotations on a method that say something about purity.
 
+use purity_ir::Name;
+
 use super::reader::Reader;
-use super::{Constant, Damaged, Decoded, Pool};
+use super::{Constant, Damaged, Decoded, Pool, descriptor};
 
 /// Annotation values that nest more deeply than this are taken for damage.
 const MAX_NESTING: u32 = 64;
@@ -42,6 +44,14 @@ pub(super) fn parse(attribute: &[u8], pool: &Pool<'_>) -> Decoded<Vec<Annotation
         });
     }
     Ok(found)
+}
+
+/// The type of each annotation, whatever it is about.
+pub(super) fn types(attribute: &[u8], pool: &Pool<'_>) -> Decoded<Vec<Name>> {
+    let mut reader = Reader::new(attribute);
+    let count = reader.u16()?;
+    let next = |_| descriptor::field_type(&pool.text(annotation(&mut reader, pool, &mut Values::default(), 0)?)?);
+    (0..count).map(next).collect()
 }
 
 /// Gives the index of the annotation's type.

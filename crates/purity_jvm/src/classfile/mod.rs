@@ -9,6 +9,8 @@ mod inlining;
 mod pool;
 mod reader;
 
+use std::sync::OnceLock;
+
 use noak::AccessFlags;
 use noak::reader::attributes::BootstrapMethod;
 use noak::reader::{self as raw, AttributeContent};
@@ -18,7 +20,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use annotations::Annotation;
 pub(crate) use code::{Code, Condition, Invoke, Step};
 pub(crate) use descriptor::{Member, generic_field, generic_method, is_primitive, simple_name, slots};
-pub(crate) use pool::{Constant, FieldRef, MethodRef, Pool};
+pub(crate) use pool::{Constant, FieldRef, Format, MethodRef, Pool};
 
 /// Why a class file cannot be read.
 #[derive(Debug, thiserror::Error)]
@@ -72,6 +74,8 @@ pub(crate) struct Field {
     pub ty: Name,
     pub flags: AccessFlags,
     pub signature: Option<&'static str>,
+    /// For a static field that can be assigned, the types of the annotations that reflection can see.
+    pub annotations: Vec<Name>,
 }
 
 pub(crate) struct Method {
@@ -80,6 +84,7 @@ pub(crate) struct Method {
     pub signature: Option<&'static str>,
     pub annotations: Vec<Annotation>,
     code: Option<&'static [u8]>,
+    decoded: OnceLock<Box<Decoded<Code>>>,
 }
 
 /// A method and the class that declares it.
@@ -211,6 +216,10 @@ impl Class {
         self.flags.intersects(AccessFlags::ABSTRACT | AccessFlags::INTERFACE)
     }
 
+    pub fn is_enum(&self) -> bool {
+        self.flags.contains(AccessFlags::ENUM)
+    }
+
     pub fn is_kotlin(&self) -> bool {
         self.source.rsplit('.').next() == Some("kt")
     }
@@ -263,22 +272,40 @@ impl Field {
     fn parse(info: &raw::Field<'static>, pool: &Pool<'static>) -> Decoded<Self> {
         let ty = descriptor::field_type(&pool.text(info.descriptor().as_u16())?)?;
         let name = Name::new(&pool.text(info.name().as_u16())?);
-        let mut field = Self { name, ty, flags: info.access_flags(), signature: None };
+        let mut field = Self { name, ty, flags: info.access_flags(), signature: None, annotations: Vec::new() };
         for attribute in info.attributes() {
             let attribute = attribute?;
-            if pool.bytes(attribute.name().as_u16())? == b"Signature" {
-                field.signature = signature(&attribute, pool)?;
+            match pool.bytes(attribute.name().as_u16())? {
+                b"Signature" => field.signature = signature(&attribute, pool)?,
+                b"RuntimeVisibleAnnotations" if field.is_static() && !field.is_final() => {
+                    field.annotations = annotations::types(attribute.content(), pool)?;
+                }
+                _ => {}
             }
         }
         Ok(field)
+    }
+
+    pub fn is_static(&self) -> bool {
+        self.flags.contains(AccessFlags::STATIC)
+    }
+
+    pub fn is_final(&self) -> bool {
+        self.flags.contains(AccessFlags::FINAL)
     }
 }
 
 impl Method {
     fn parse(info: &raw::Method<'static>, pool: &Pool<'static>) -> Decoded<Self> {
         let member = Member::new(&pool.text(info.name().as_u16())?, &pool.text(info.descriptor().as_u16())?)?;
-        let mut method =
-            Self { member, flags: info.access_flags(), signature: None, annotations: Vec::new(), code: None };
+        let mut method = Self {
+            member,
+            flags: info.access_flags(),
+            signature: None,
+            annotations: Vec::new(),
+            code: None,
+            decoded: OnceLock::new(),
+        };
         for attribute in info.attributes() {
             let attribute = attribute?;
             match pool.bytes(attribute.name().as_u16())? {
@@ -324,8 +351,18 @@ impl Definition {
     }
 
     /// `None` for an abstract or native method.
-    pub fn code(self) -> Option<Decoded<Code>> {
-        self.method.code.map(|attribute| Code::parse(attribute, self.class))
+    pub fn decoded(self) -> Option<&'static Decoded<Code>> {
+        let attribute = self.method.code?;
+        Some(self.method.decoded.get_or_init(|| Box::new(Code::parse(attribute, self.class))))
+    }
+
+    /// `None` for a damaged method too.
+    pub fn code(self) -> Option<&'static Code> {
+        self.decoded()?.as_ref().ok()
+    }
+
+    pub fn steps(self) -> &'static [Step] {
+        self.code().map_or(&[], |code| &code.steps)
     }
 
     /// The lowest source line of its code, or 0.

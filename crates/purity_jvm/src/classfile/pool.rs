@@ -27,8 +27,9 @@ pub(crate) struct FieldRef {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Constant {
     Integer(i32),
-    /// A string that, as a format, gives the same text in every locale.
-    PlainFormat,
+    /// A string, by what it would depend on as a format.
+    Text(Format),
+    Class(Name),
     /// Any other literal, by its type.
     Literal(Name),
     MethodHandle(Invoke, MethodRef),
@@ -36,6 +37,15 @@ pub(crate) enum Constant {
     MethodType(&'static Member),
     /// What a bootstrap method computes, by its type.
     Computed(Name),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Format {
+    /// It gives the same text everywhere.
+    Plain,
+    Localised,
+    /// It shows a date or a time, in the default zone.
+    Zoned,
 }
 
 impl MethodRef {
@@ -76,7 +86,7 @@ impl<'a> Pool<'a> {
         Ok(content.to_str().map_or_else(|| content.chars_lossy().collect::<String>().into(), Cow::Borrowed))
     }
 
-    pub(super) fn mentions(&self, text: &[u8]) -> bool {
+    pub fn mentions(&self, text: &[u8]) -> bool {
         self.0.iter().any(|item| matches!(item, Item::Utf8(utf8) if utf8.content.as_bytes() == text))
     }
 
@@ -122,9 +132,8 @@ impl<'a> Pool<'a> {
             Item::Float(_) => literal("float"),
             Item::Long(_) => literal("long"),
             Item::Double(_) => literal("double"),
-            Item::String(text) if is_plain_format(self.bytes(text.string.as_u16())?) => Constant::PlainFormat,
-            Item::String(_) => literal("java.lang.String"),
-            Item::Class(_) => literal("java.lang.Class"),
+            Item::String(text) => Constant::Text(Format::of(self.bytes(text.string.as_u16())?)),
+            Item::Class(_) => Constant::Class(self.class(index)?),
             Item::MethodType(ty) => Constant::MethodType(Member::new("", &self.text(ty.descriptor.as_u16())?)?),
             Item::Dynamic(value) => {
                 Constant::Computed(descriptor::field_type(&self.name_and_type(value.name_and_type)?.1)?)
@@ -164,22 +173,33 @@ impl<'a> Pool<'a> {
         owners.into_iter().filter_map(|index| self.class(index).ok()).collect()
     }
 
-    /// Whether the class names a method with exactly this descriptor, of a class and name that fit.
-    pub fn refers_to(&self, class: &str, name: &str, descriptor: &str) -> bool {
-        self.mentions(descriptor.as_bytes())
-            && self.indexes(|item| matches!(item, Item::MethodRef(_))).any(|index| {
-                self.method(index).is_ok_and(|method| method.is(class, name) && method.member.key.ends_with(descriptor))
-            })
+    pub fn classes(&self) -> impl Iterator<Item = Name> {
+        self.indexes(|item| matches!(item, Item::Class(_))).filter_map(|index| self.class(index).ok())
+    }
+
+    pub fn methods(&self) -> impl Iterator<Item = MethodRef> {
+        self.indexes(|item| matches!(item, Item::MethodRef(_))).filter_map(|index| self.method(index).ok())
+    }
+
+    pub fn strings(&self) -> impl Iterator<Item = Cow<'a, str>> {
+        self.0.iter().filter_map(|item| match item {
+            Item::String(text) => self.text(text.string.as_u16()).ok(),
+            _ => None,
+        })
     }
 }
 
-fn is_plain_format(text: &[u8]) -> bool {
-    let mut bytes = text.iter();
-    let mut conversions = std::iter::from_fn(|| {
-        bytes.find(|&&byte| byte == b'%')?;
-        Some(bytes.find(|byte| !b"0123456789$-.#".contains(byte)))
-    })
-    .peekable();
-    conversions.peek().is_some()
-        && conversions.all(|conversion| conversion.is_some_and(|letter| b"sbcxo%".contains(letter)))
+impl Format {
+    fn of(text: &[u8]) -> Self {
+        let mut bytes = text.iter();
+        let conversions = std::iter::from_fn(|| {
+            bytes.find(|&&byte| byte == b'%')?;
+            Some(match bytes.find(|byte| !b"0123456789$-.#<".contains(byte)) {
+                Some(b's' | b'b' | b'c' | b'x' | b'X' | b'o' | b'%') => Self::Plain,
+                Some(b't' | b'T') => Self::Zoned,
+                _ => Self::Localised,
+            })
+        });
+        conversions.max().unwrap_or(Self::Plain)
+    }
 }

@@ -1,10 +1,13 @@
 //! Where sends go.
 
 mod functional;
+mod overrides;
 mod select;
 
 use noak::AccessFlags;
 use purity_ir::{Certainty, Dispatch, Name, Receiver, Target};
+
+pub(crate) use overrides::Overridden;
 
 use crate::Jvm;
 use crate::classfile::{Class, Member, MethodRef, Origin};
@@ -22,6 +25,14 @@ const DECLARED: &str = "declared";
 
 impl Jvm {
     pub(crate) fn send(&self, receiver: Receiver, method: MethodRef) -> Dispatch {
+        let mut dispatch = self.send_by_class(receiver, method);
+        if let Receiver::Declared(Some(bound)) = receiver {
+            dispatch.targets.extend(self.reordering(bound, method.member).map(Target::method));
+        }
+        dispatch
+    }
+
+    fn send_by_class(&self, receiver: Receiver, method: MethodRef) -> Dispatch {
         let (name, seen) = match receiver {
             Receiver::Exact(name) => (name, true),
             Receiver::Declared(bound) => (bound.unwrap_or(*OBJECT), false),

@@ -40,7 +40,11 @@ impl Jvm {
                     .classes
                     .lineage(class)
                     .find(|class| class.origin == Origin::Platform && !class.is_interface())?;
-                Some(self.platform_method(Type::of(nearest.name), member, definition, false))
+                Some(self.with_overrides(
+                    self.platform_method(Type::of(nearest.name), member, definition, false),
+                    class,
+                    found,
+                ))
             }
             (Some(found), _) => Some(self.inherited(found)),
             (None, _) => Some(self.described(method, false).unwrap_or_else(|| self.functions.unreadable(method))),

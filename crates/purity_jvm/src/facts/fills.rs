@@ -1,6 +1,6 @@
 //! Whether a method that fills a field gives the same result whether or not it was filled before.
 
-use crate::classfile::{Code, Condition, FieldRef, Step};
+use crate::classfile::{Code, Condition, FieldRef, Invoke, Step};
 
 /// One method's use of one field.
 pub(super) struct Fill<'a> {
@@ -107,12 +107,10 @@ impl<'a> Fill<'a> {
             if !unreached.get_mut(at).is_some_and(std::mem::take) {
                 continue;
             }
-            match self.code.steps[at] {
-                Step::Branch { when: Condition::Equal, .. } if self.tests_field(at) => pending.push(at + 1),
-                Step::Branch { when: Condition::Unequal, target, .. } if self.tests_field(at) => pending.push(target),
-                ref step => {
-                    pending.extend(step.targets().iter().copied().chain(step.falls_through().then_some(at + 1)));
-                }
+            let step = &self.code.steps[at];
+            match self.way_when_filled(at) {
+                Some(next) => pending.push(next),
+                None => pending.extend(step.targets().iter().copied().chain(step.falls_through().then_some(at + 1))),
             }
             let handlers = self.code.handlers.iter().filter(|handler| handler.covers.contains(&at));
             pending.extend(handlers.map(|handler| handler.target));
@@ -120,11 +118,48 @@ impl<'a> Fill<'a> {
         unreached
     }
 
+    /// Where a test of the field goes on when the field is not empty.
+    fn way_when_filled(&self, at: usize) -> Option<usize> {
+        let Step::Branch { when, target, takes } = self.code.steps[at] else { return None };
+        let jumps_when_filled = match when {
+            _ if !self.tests_field(at) => return None,
+            Condition::Equal => self.asks_if_nan(at),
+            Condition::Unequal => !self.asks_if_nan(at),
+            // A whole range of values is empty, so the fill must not depend on which it found.
+            Condition::Ordered if takes == 1 && !self.fill_reads_field(at) => {
+                (at..target).contains(self.stores.first()?)
+            }
+            Condition::Ordered => return None,
+        };
+        Some(if jumps_when_filled { target } else { at + 1 })
+    }
+
+    fn asks_if_nan(&self, branch: usize) -> bool {
+        matches!(self.code.steps[..branch], [.., Step::Invoke(Invoke::Static, method)]
+            if method.class.starts_with("java.lang.") && &*method.member.name == "isNaN")
+    }
+
+    /// Whether the old value is used between a test and the last store, other than to return it.
+    fn fill_reads_field(&self, branch: usize) -> bool {
+        let mut stale = self.copies.clone();
+        let Some(steps) = self.stores.last().and_then(|&last| self.code.steps.get(branch..=last)) else { return true };
+        steps.windows(2).any(|pair| match pair {
+            [_, Step::Return { .. }] => false,
+            [Step::Store { local, .. }, _] => {
+                stale.retain(|copy| copy != local);
+                false
+            }
+            [Step::Load { local, .. }, _] => stale.contains(local),
+            _ => pair[0] == Step::GetField(self.field),
+        })
+    }
+
     fn tests_field(&self, branch: usize) -> bool {
         let is_fixed = |step: &Step| {
             matches!(step, Step::Constant(_) | Step::Null | Step::Compute { takes: 0, .. } | Step::GetStatic(_))
         };
         match &self.code.steps[..=branch] {
+            _ if self.asks_if_nan(branch) => self.leaves_field(branch - 1),
             [.., empty, Step::CompareWide { .. }, _] => is_fixed(empty) && self.leaves_field(branch - 2),
             [.., empty, Step::Branch { takes: 2, .. }] => is_fixed(empty) && self.leaves_field(branch - 1),
             _ => self.leaves_field(branch),

@@ -3,23 +3,22 @@
 use std::sync::Arc;
 
 use noak::AccessFlags;
-use purity_ir::{BodyKind, Field as IrField, Name};
+use purity_ir::Name;
 
-use super::{Listing, listings};
 use crate::Jvm;
-use crate::classfile::{Class, Definition, Field, Invoke, Origin, Step, is_primitive};
+use crate::classfile::{Class, Definition, Field, Nesting, Origin, Step};
 use crate::entries::is_generated;
 use crate::functions::{Function, full_name};
-use crate::lower::{Detail, Emitter};
 use crate::models::Trait;
 
 /// A method's use of a static field.
-pub(crate) struct StaticUse {
+pub(super) struct StaticUse {
     owner: Name,
     user: Definition,
     /// It assigns the field, or takes an array or a collection from it.
     is_likely_write: bool,
-    makes_lambdas: bool,
+    /// The instance field that it puts the static's object in.
+    kept_in: Option<Name>,
 }
 
 impl Jvm {
@@ -29,58 +28,98 @@ impl Jvm {
         let Some(class) = self.classes.get(global) else { return Vec::new() };
         let nest: Vec<Name> = self.classes.nest(class).iter().map(|class| class.name).collect();
         let mut users = nest.clone();
-        if class
-            .fields
-            .iter()
-            .any(|field| field.flags.contains(AccessFlags::STATIC) && !field.flags.contains(AccessFlags::PRIVATE))
-        {
+        if class.fields.iter().any(|field| field.is_static() && !field.flags.contains(AccessFlags::PRIVATE)) {
             let heirs = if class.origin == Origin::Platform { vec![global] } else { self.classes.descendants(global) };
             users.extend(heirs.into_iter().flat_map(|heir| self.classes.field_users(heir)));
         }
         users.sort();
         users.dedup();
-        let mut writers = Vec::new();
+        let mut writers: Vec<_> = self.injections(class).collect();
+        let mut suspects = self.users_of_instances(class);
         for user in users.into_iter().filter_map(|name| self.classes.get(name)) {
             let is_near = user.origin == Origin::Project || nest.contains(&user.name);
             for found in self.static_uses(user).iter().filter(|found| found.owner == global) {
                 if is_near || found.is_likely_write {
                     writers.push(self.inherited(found.user));
                 }
-                if is_near && found.makes_lambdas && found.is_likely_write {
-                    let name = format!("eager {}", full_name(found.user.reference()));
-                    writers.push(self.functions.add(name, Function::Eager(found.user)));
+                if is_near && found.is_likely_write && self.makes_closures(found.user) {
+                    suspects.push(found.user);
+                }
+                if let Some(field) = found.kept_in.filter(|_| user.origin == Origin::Project) {
+                    let reads_it = |step: &Step| matches!(step, Step::GetField(read) if read.name == field);
+                    suspects
+                        .extend(self.nest_methods(user).iter().filter(|method| method.steps().iter().any(reads_it)));
                 }
             }
         }
-        writers.extend(self.calls_on_constants(class));
+        let later =
+            suspects.into_iter().filter(|&method| !method.member().is_initialiser() && !self.only_initialises(method));
+        writers.extend(later.map(|method| {
+            self.functions.add(format!("worst {}", full_name(method.reference())), Function::Worst(method))
+        }));
         writers.sort();
         writers.dedup();
         writers
     }
 
-    /// Every instance of an enum or a singleton is one of its constants, so whatever a method does to
-    /// its receiver, it does to static state. This function calls each method on each constant.
-    fn calls_on_constants(&self, class: &'static Class) -> Option<Name> {
-        let is_static = |field: &&Field| field.flags.contains(AccessFlags::STATIC);
-        let constants: Vec<_> = class.fields.iter().filter(is_static).filter(|field| field.ty == class.name).collect();
-        let can_change = |field: &Field| !field.flags.contains(AccessFlags::FINAL) || self.can_change_through(field.ty);
-        let has_state = class.fields.iter().filter(|field| !is_static(field)).any(can_change);
-        if constants.is_empty() || !has_state || class.origin == Origin::Platform || !has_fixed_instances(class) {
-            return None;
+    fn makes_closures(&self, method: Definition) -> bool {
+        method.steps().iter().any(|step| match *step {
+            Step::InvokeDynamic(site) => self.lambda_at(method.class.name, site).is_some(),
+            Step::New(class) => {
+                class.contains('$')
+                    && self
+                        .classes
+                        .get(class)
+                        .is_some_and(|class| matches!(class.nesting, Nesting::Anonymous | Nesting::Local))
+            }
+            _ => false,
+        })
+    }
+
+    /// If the type is an enum or a singleton whose objects can change, its class and the statics that hold them all.
+    pub(crate) fn only_instances(&self, ty: Name) -> Option<(Name, Vec<Name>)> {
+        let class = self.classes.get(ty).filter(|class| class.origin != Origin::Platform)?;
+        let of_constant = class.superclass.filter(|_| class.is_enum() && class.nesting == Nesting::Anonymous);
+        let class = of_constant.and_then(|parent| self.classes.get(parent)).unwrap_or(class);
+        let constants = self.memos.facts.only_instances.get(class.name, || {
+            let is_constant = |field: &&Field| field.is_static() && field.ty == class.name;
+            let constants: Vec<_> = class.fields.iter().filter(is_constant).map(|field| field.name).collect();
+            let has_state =
+                || self.classes.family(class.name).any(|class| !class.is_interface() && !self.is_stateless(class.name));
+            (!constants.is_empty() && self.has_fixed_instances(class) && has_state()).then_some(constants)
+        });
+        Some((class.name, constants?))
+    }
+
+    fn has_fixed_instances(&self, class: &'static Class) -> bool {
+        let is_hidden = |method: Definition| {
+            !method.member().is_constructor() || method.is(AccessFlags::PRIVATE | AccessFlags::SYNTHETIC)
+        };
+        let makes_one_later =
+            |method: &Definition| !method.member().is_initialiser() && method.steps().contains(&Step::New(class.name));
+        class.is_enum()
+            || class.definitions().all(is_hidden)
+                && !self.classes.has_heirs(class.name)
+                && !self.nest_methods(class).iter().any(makes_one_later)
+    }
+
+    /// Whatever a method does to an enum's or a singleton's object, it does to static state, however it came by it.
+    fn users_of_instances(&self, class: &'static Class) -> Vec<Definition> {
+        if self.only_instances(class.name).is_none_or(|(owner, _)| owner != class.name) {
+            return Vec::new();
         }
-        let mut emitter = Emitter::new(self, class.name, BodyKind::Source, Detail::Lean);
-        emitter.builder.body.file = Some(self.source_name(class));
-        let statics = emitter.builder.global(class.name);
-        let loads: Vec<_> =
-            constants.iter().map(|field| emitter.builder.load(statics, IrField::Named(field.name))).collect();
-        let (receiver, given) = (emitter.builder.join(loads), emitter.builder.opaque(None));
-        for method in class.definitions().filter(|method| method.is_virtual()) {
-            emitter.builder.line = method.line();
-            let arguments: Vec<_> =
-                std::iter::once(receiver).chain(method.member().params.iter().map(|_| given)).map(Some).collect();
-            emitter.invoke(Invoke::Virtual, method.reference(), &arguments);
-        }
-        Some(self.functions.add(format!("calls on {}", class.name), Function::Made(Arc::new(emitter.finish()))))
+        let is_own = |name: Name| self.classes.is_subtype(name, class.name);
+        let reaches_state = |step: &Step| match step {
+            Step::PutField(field) => is_own(field.class),
+            Step::GetField(field) => self.can_change_through(field.ty) && is_own(field.class),
+            Step::Invoke(_, method) => is_own(method.class),
+            _ => false,
+        };
+        let others = self.classes.project_users(class.name).iter().flat_map(|user| user.definitions());
+        let all = self.nest_methods(class).iter().copied().chain(others).collect::<Vec<_>>().into_iter();
+        all.filter(|method| !(method.member().is_constructor() && is_own(method.class.name)))
+            .filter(|method| method.steps().iter().any(reaches_state))
+            .collect()
     }
 
     /// They have no verdicts of their own, so nothing else would have them analysed.
@@ -96,45 +135,46 @@ impl Jvm {
             .collect()
     }
 
+    pub(crate) fn may_write_statics(&self, method: Definition) -> bool {
+        method.steps().iter().any(|step| self.is_likely_write(step))
+    }
+
+    fn is_likely_write(&self, step: &Step) -> bool {
+        match step {
+            Step::GetStatic(field) => {
+                field.ty.ends_with("[]")
+                    || self.can_change_through(field.ty) && self.inherits_trait(field.ty, Trait::Container)
+            }
+            _ => matches!(step, Step::PutStatic(_)),
+        }
+    }
+
     fn static_uses(&self, class: &'static Class) -> Arc<Vec<StaticUse>> {
-        self.memos.static_uses.get(class.name, || {
+        self.memos.facts.static_uses.get(class.name, || {
             let mut uses = Vec::new();
-            for Listing { definition, code } in listings(class) {
-                let is_own_initialiser = |owner: Name| definition.member().is_initialiser() && owner == class.name;
-                let makes_lambdas = code.steps.iter().any(|step| matches!(step, Step::InvokeDynamic(_)))
-                    && !definition.member().is_initialiser()
-                    && !self.only_initialises(definition);
-                for step in &code.steps {
-                    let (field, is_likely_write) = match *step {
-                        Step::PutStatic(field) => (field, true),
-                        Step::GetStatic(field) if self.can_change_through(field.ty) => {
-                            (field, field.ty.ends_with("[]") || self.inherits_trait(field.ty, Trait::Container))
-                        }
+            for user in class.definitions() {
+                for (at, step) in user.steps().iter().enumerate() {
+                    let field = match *step {
+                        Step::PutStatic(field) => field,
+                        Step::GetStatic(field) if self.can_change_through(field.ty) => field,
                         _ => continue,
                     };
-                    if let Some((owner, _)) =
-                        self.classes.field(field).filter(|(owner, _)| !is_own_initialiser(owner.name))
-                    {
-                        uses.push(StaticUse { owner: owner.name, user: definition, is_likely_write, makes_lambdas });
+                    let Some((owner, _)) = self.classes.field(field) else { continue };
+                    let kept_in = match (step, user.steps().get(at + 1)) {
+                        (Step::GetStatic(_), Some(Step::PutField(own))) => Some(own.name),
+                        _ => None,
+                    };
+                    if !(user.member().is_initialiser() && owner.name == class.name) {
+                        uses.push(StaticUse {
+                            owner: owner.name,
+                            user,
+                            is_likely_write: self.is_likely_write(step),
+                            kept_in,
+                        });
                     }
                 }
             }
             Arc::new(uses)
         })
     }
-
-    fn can_change_through(&self, ty: Name) -> bool {
-        !is_primitive(&ty) && !self.is_value(ty)
-    }
-}
-
-fn has_fixed_instances(class: &'static Class) -> bool {
-    let is_hidden = |method: Definition| {
-        !method.member().is_constructor() || method.is(AccessFlags::PRIVATE | AccessFlags::SYNTHETIC)
-    };
-    let makes_one_later = |listing: Listing| {
-        !listing.definition.member().is_initialiser() && listing.code.steps.contains(&Step::New(class.name))
-    };
-    class.flags.contains(AccessFlags::ENUM)
-        || class.definitions().all(is_hidden) && !listings(class).any(makes_one_later)
 }

@@ -1,65 +1,121 @@
 //! Calls, and the few that mean more than their target says.
 
-use purity_ir::Field;
+use purity_ir::{Class as Effect, Field, Mode, Name};
 
-use super::{Call, Lowering, Value};
-use crate::classfile::{Decoded, Invoke, Member, MethodRef, slots};
-use crate::names::{STRING, boxed};
+use super::{Call, Detail, Lowering, Value};
+use crate::classfile::{Class, Constant, Decoded, Format, Invoke, Member, MethodRef, Nesting, slots};
+use crate::facts::makes_map_in_order_of_insertion;
+use crate::names::{CLASS, ENUM, STRING, boxed};
 
 impl Lowering<'_> {
     pub(super) fn invoke(&mut self, at: usize, kind: Invoke, method: MethodRef) -> Decoded<()> {
         let mut arguments = self.pop_arguments(method.member, kind != Invoke::Static)?;
         self.recent_stores.clear();
-        if self.emitter.tracks_identity() {
-            self.calls.push(Call { line: self.code.lines[at], method, arguments: arguments.clone() });
+        self.finish_clone_among(&arguments);
+        if matches!(self.emitter.detail, Detail::Identity | Detail::Listed) {
+            let is_on_this = kind != Invoke::Static && self.this.is_some() && arguments[0] == self.this;
+            let (line, arguments) = (self.code.lines[at], arguments.clone());
+            self.calls.push(Call { line, method, arguments, kind, is_on_this });
         }
-        if let Some(last @ None) = arguments.last_mut()
-            && method.member.params.last().is_some_and(|ty| &**ty == "java.util.Comparator")
-            && self.emitter.jvm.classes.is_platform(method.class)
-        {
-            *last = Some(self.emitter.constant("~java.util.Comparator:natural".into()));
-        }
-        let class = self.definition.class.name;
-        let result = if method.is("java.lang.Throwable", "addSuppressed") && self.is_caught(arguments[0]) {
-            // The bookkeeping of `try` with resources.
-            None
-        } else if let [Some(format), values] = arguments[..]
-            && (method.is(&STRING, "format") || method.is(&STRING, "formatted"))
-            && self.plain_formats.contains(&format)
-        {
-            let member =
-                Member::known("format", "(Ljava/util/Locale;Ljava/lang/String;[Ljava/lang/Object;)Ljava/lang/String;");
-            self.emitter.invoke(Invoke::Static, MethodRef { class: *STRING, member }, &[None, None, values])
-        } else if self.definition.is_lambda() && is_boxing(method) {
-            // A generic interface leaves a lambda no choice but to box.
-            Some(self.emitter.constant(method.class))
-        } else if method.is("java.lang.Enum", "valueOf") && &*self.definition.member().name == "valueOf" {
-            let values = Member::new("values", &format!("()[L{};", class.replace('.', "/")))?;
-            let all = self.emitter.invoke(Invoke::Static, MethodRef { class, member: values }, &[]);
-            all.map(|all| self.emitter.builder.load(all, Field::Element))
+        let result = if self.emitter.jvm.classes.is_platform(method.class) {
+            self.invoke_platform(at, kind, method, &mut arguments)?
         } else {
-            self.note_access_order(method, &arguments);
             self.emitter.invoke(kind, method, &arguments)
         };
+        if kind == Invoke::Special && self.emitter.is_shallow_clone(kind, method) {
+            self.begin_clone(result, arguments[0]);
+        }
+        if self.emitter.detail == Detail::Worst && kind == Invoke::Special && method.member.is_constructor() {
+            self.call_closure(method.class, arguments[0]);
+        }
+        let result = self.follow_causes(method, &arguments, result);
         self.push_slots(result, slots(&method.member.result));
         Ok(())
     }
 
-    /// A class that makes an access-ordered map changes it by reading it, which no declared type shows.
-    fn note_access_order(&mut self, method: MethodRef, arguments: &[Value]) {
-        let jvm = self.emitter.jvm;
-        if matches!(&*method.member.name, "get" | "getOrDefault")
-            && let Some(&Some(map)) = arguments.first()
-            && self.held.contains(&map)
-            && jvm.classes.is_subtype(method.class, "java.util.Map".into())
-            && jvm.orders_by_access(self.definition.class, method.class)
+    fn invoke_platform(
+        &mut self,
+        at: usize,
+        kind: Invoke,
+        mut method: MethodRef,
+        arguments: &mut Vec<Value>,
+    ) -> Decoded<Value> {
+        if let Some(last @ None) = arguments.last_mut()
+            && method.member.params.last().is_some_and(|ty| &**ty == "java.util.Comparator")
         {
-            self.store(Some(map), Field::Element, None);
+            *last = Some(self.emitter.constant("~java.util.Comparator:natural".into()));
+        }
+        match &*method.member.name {
+            // The bookkeeping of `try` with resources.
+            "addSuppressed" if arguments.iter().all(|&argument| self.is_caught(argument)) => return Ok(None),
+            // A generic interface leaves a lambda no choice but to box.
+            "valueOf" if self.definition.is_lambda() && is_boxing(method) => {
+                return Ok(Some(self.emitter.constant(method.class)));
+            }
+            "format" | "formatted" | "printf" => return Ok(self.format(kind, method, arguments)),
+            "valueOf" | "allOf" | "getEnumConstants" => {
+                if let Some(result) = self.enum_constants(method, arguments)? {
+                    return Ok(result);
+                }
+            }
+            "<init>" if makes_map_in_order_of_insertion(&self.code.steps[..=at]) => {
+                method.member = Member::known("<init>", "(IF)V");
+                arguments.pop();
+            }
+            _ => {}
+        }
+        Ok(self.emitter.invoke(kind, method, arguments))
+    }
+
+    /// A literal format says which of the machine's defaults matter.
+    fn format(&mut self, kind: Invoke, method: MethodRef, arguments: &[Value]) -> Value {
+        let literal = arguments.len().checked_sub(2).and_then(|index| self.literal_in(arguments[index]));
+        if literal == Some(Constant::Text(Format::Zoned)) {
+            self.emitter.builder.effect(Effect::System, Mode::Observes, Some("the default time zone".into()));
+        }
+        match *arguments {
+            [_, values] if method.class == *STRING && literal == Some(Constant::Text(Format::Plain)) => {
+                let descriptor = "(Ljava/util/Locale;Ljava/lang/String;[Ljava/lang/Object;)Ljava/lang/String;";
+                let with_locale = MethodRef { class: *STRING, member: Member::known("format", descriptor) };
+                self.emitter.invoke(Invoke::Static, with_locale, &[None, None, values])
+            }
+            _ => self.emitter.invoke(kind, method, arguments),
+        }
+    }
+
+    /// The result of a method that finds an enum's constants by reflection, when the class is a literal.
+    fn enum_constants(&mut self, method: MethodRef, arguments: &[Value]) -> Decoded<Option<Value>> {
+        let Some(Constant::Class(class)) = arguments.first().and_then(|&first| self.literal_in(first)) else {
+            return Ok(None);
+        };
+        let is_reflective = method.class == *ENUM || method.class == *CLASS || &*method.class == "java.util.EnumSet";
+        if !is_reflective || !self.emitter.jvm.classes.get(class).is_some_and(Class::is_enum) {
+            return Ok(None);
+        }
+        let values = Member::new("values", &format!("()[L{};", class.replace('.', "/")))?;
+        let all = self.emitter.invoke(Invoke::Static, MethodRef { class, member: values }, &[]);
+        Ok(Some(match &*method.member.name {
+            "valueOf" => all.map(|all| self.emitter.builder.load(all, Field::Element)),
+            "allOf" => {
+                let of = Member::known("of", "(Ljava/lang/Enum;[Ljava/lang/Enum;)Ljava/util/EnumSet;");
+                self.emitter.invoke(Invoke::Static, MethodRef { member: of, ..method }, &[None, all])
+            }
+            _ => all,
+        }))
+    }
+
+    /// An anonymous or local class captures variables as a lambda does.
+    fn call_closure(&mut self, class: Name, object: Value) {
+        let is_closure = |class: &&Class| matches!(class.nesting, Nesting::Anonymous | Nesting::Local);
+        let class = self.emitter.jvm.classes.get(class).filter(is_closure);
+        for method in class.into_iter().flat_map(Class::definitions).filter(|method| method.is_virtual()) {
+            let mut arguments = vec![None; method.member().params.len() + 1];
+            arguments[0] = object;
+            self.emitter.invoke(Invoke::Virtual, method.reference(), &arguments);
         }
     }
 }
 
 fn is_boxing(method: MethodRef) -> bool {
-    &*method.member.name == "valueOf"
-        && matches!(method.member.params[..], [only] if boxed(&only) == Some(method.class))
+    matches!(method.member.params[..], [only] if boxed(&only) == Some(method.class))
 }

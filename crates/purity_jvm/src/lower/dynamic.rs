@@ -94,6 +94,7 @@ impl Lowering<'_> {
         let site = self.definition.class.call_site(index)?;
         let arguments = self.pop_arguments(site.member, false)?;
         self.recent_stores.clear();
+        self.finish_clone_among(&arguments);
         let result = match &*site.bootstrap.class {
             _ if Lambda::of(&site).is_some() => Some(self.make_lambda(index, site.member, &arguments)),
             "java.lang.invoke.StringConcatFactory" => {
@@ -126,7 +127,7 @@ impl Lowering<'_> {
         } else {
             self.emitter.builder.new_frozen(ty, fields)
         };
-        if self.emitter.detail == Detail::Eager {
+        if self.emitter.detail == Detail::Worst {
             self.emitter.builder.send(self.emitter.jvm.functions.selector(pseudo("<call>")), closure, []);
         }
         self.emitter.note(closure, Receiver::Exact(ty))

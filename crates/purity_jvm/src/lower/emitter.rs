@@ -1,11 +1,13 @@
 //! Writes IR for typed values and calls. A primitive, or null, is `None`.
 
 use purity_ir::{Body, BodyKind, Builder, Certainty, Field, Name, Op, Receiver, Var};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::prune;
 use crate::Jvm;
-use crate::classfile::{Invoke, Member, MethodRef, is_primitive};
-use crate::names::OBJECT;
+use crate::classfile::{Class, Invoke, Member, MethodRef, is_primitive};
+use crate::models::Shape;
+use crate::names::{CLASS, OBJECT};
 use crate::types::roughly;
 
 pub(crate) type Value = Option<Var>;
@@ -14,12 +16,15 @@ pub(crate) type Value = Option<Var>;
 pub(crate) enum Detail {
     /// Every string, box and other immutable value is a constant, which makes no paths.
     Lean,
-    /// Like `Lean`, and each lambda is called where it is made.
-    Eager,
+    /// Like `Lean`, and does the worst that callers could have it do to statics: each closure is called
+    /// where it is made, and a value that might be a static's is one.
+    Worst,
     /// Immutable values are followed too, to tell an identical result from an equal one.
     Identity,
     /// Like `Lean`, but asks nothing about the class's fields, so that the answers can be built on it.
     Plain,
+    /// Like `Plain`, and calls are only listed. It asks nothing about dispatch either.
+    Listed,
 }
 
 pub(crate) struct Emitter<'a> {
@@ -28,6 +33,8 @@ pub(crate) struct Emitter<'a> {
     pub detail: Detail,
     types: FxHashMap<Var, Receiver>,
     constants: FxHashMap<Name, Var>,
+    /// What `new` gave in this body.
+    allocations: FxHashSet<Var>,
     nothing: Var,
 }
 
@@ -41,33 +48,23 @@ impl<'a> Emitter<'a> {
         let mut builder = Builder::new(label, kind);
         builder.body.variables = variables;
         let nothing = builder.variable();
-        Self { jvm, builder, detail, types: FxHashMap::default(), constants: FxHashMap::default(), nothing }
+        Self {
+            jvm,
+            builder,
+            detail,
+            types: FxHashMap::default(),
+            constants: FxHashMap::default(),
+            allocations: FxHashSet::default(),
+            nothing,
+        }
     }
 
     /// The body, less the values that nothing uses.
     pub fn finish(self) -> Body {
         let mut body = self.builder.finish();
         // Claims look for every lambda, used or not.
-        let keeps_constants = self.detail == Detail::Identity;
-        let is_inert = |op: &Op| {
-            matches!(op, Op::Const { .. } if !keeps_constants)
-                || matches!(op, Op::Param { .. } | Op::Copy { .. } | Op::Cast { .. } | Op::Catch { .. })
-        };
-        let mut sources = vec![Vec::new(); body.variables as usize];
-        let mut pending = Vec::new();
-        for op in body.instructions.iter().map(|instruction| &instruction.op) {
-            match op.target().filter(|_| is_inert(op)) {
-                Some(to) => op.for_each_operand(|from| sources[to.0 as usize].push(from)),
-                None => op.for_each_operand(|from| pending.push(from)),
-            }
-        }
-        let mut used = vec![false; sources.len()];
-        while let Some(var) = pending.pop() {
-            used[var.0 as usize] = true;
-            pending.append(&mut sources[var.0 as usize]);
-        }
-        body.instructions.retain(|instruction| {
-            !is_inert(&instruction.op) || instruction.op.target().is_some_and(|to| used[to.0 as usize])
+        prune::unused_values(&mut body, |op| {
+            self.detail == Detail::Identity && matches!(op, Op::Const { .. } | Op::New { .. })
         });
         body
     }
@@ -95,6 +92,10 @@ impl<'a> Emitter<'a> {
         self.types.get(&var).copied()
     }
 
+    pub fn is_allocation(&self, var: Var) -> bool {
+        self.allocations.contains(&var)
+    }
+
     pub fn note(&mut self, var: Var, ty: Receiver) -> Var {
         self.types.insert(var, ty);
         var
@@ -111,8 +112,8 @@ impl<'a> Emitter<'a> {
 
     /// A newly made immutable value.
     pub fn new_value(&mut self, ty: Name) -> Var {
-        let is_enum = || self.jvm.classes.get(ty).is_some_and(|class| class.flags.contains(noak::AccessFlags::ENUM));
-        if !self.tracks_identity() || matches!(&*ty, "java.lang.Class" | "java.lang.Boolean") || is_enum() {
+        let is_enum = || self.jvm.classes.get(ty).is_some_and(Class::is_enum);
+        if !self.tracks_identity() || ty == *CLASS || &*ty == "java.lang.Boolean" || is_enum() {
             return self.constant(ty);
         }
         let var = self.builder.new_frozen(ty, Vec::new());
@@ -126,10 +127,12 @@ impl<'a> Emitter<'a> {
 
     /// What `new` gives, before its constructor runs.
     pub fn allocate(&mut self, class: Name) -> Var {
-        if self.jvm.is_value(class) || self.jvm.is_platform_exception(class) {
+        if self.jvm.is_value(class) || self.jvm.is_stateless(class) {
             self.new_value(class)
         } else {
-            self.new_object(class, Vec::new())
+            let object = self.new_object(class, Vec::new());
+            self.allocations.insert(object);
+            object
         }
     }
 
@@ -141,6 +144,7 @@ impl<'a> Emitter<'a> {
         if !self.follows(ty) {
             return self.typed_constant(ty);
         }
+        let var = if self.detail == Detail::Worst { self.or_any_instance(var, ty) } else { var };
         let known = self.type_of(var).unwrap_or(Receiver::Declared(None));
         let bound = match (known, self.jvm.narrow_type(known, ty)) {
             (Receiver::Exact(old) | Receiver::Declared(Some(old)), Some(new)) if old == new => return Some(var),
@@ -148,6 +152,14 @@ impl<'a> Emitter<'a> {
         };
         let narrowed = self.builder.cast(var, ty);
         Some(self.note(narrowed, Receiver::Declared(Some(bound))))
+    }
+
+    /// Every instance of an enum or a singleton is one of its constants.
+    fn or_any_instance(&mut self, var: Var, ty: Name) -> Var {
+        let Some((owner, constants)) = self.jvm.only_instances(ty) else { return var };
+        let statics = self.builder.global(owner);
+        let loads: Vec<_> = constants.into_iter().map(|name| self.builder.load(statics, Field::Named(name))).collect();
+        self.builder.join(loads.into_iter().chain([var]))
     }
 
     pub fn param(&mut self, index: u16, ty: Name) -> Value {
@@ -163,7 +175,14 @@ impl<'a> Emitter<'a> {
 
     /// A call. `arguments` start with the receiver, if there is one.
     pub fn invoke(&mut self, kind: Invoke, method: MethodRef, arguments: &[Value]) -> Value {
-        let vars: Vec<Var> = arguments.iter().map(|&value| self.or_nothing(value)).collect();
+        if self.detail == Detail::Listed {
+            return None;
+        }
+        // A callee knows its strings and numbers from its own parameters' types.
+        let receivers = arguments.len().saturating_sub(method.member.params.len());
+        let is_needed = |index: usize| index < receivers || self.follows(method.member.params[index - receivers]);
+        let needed = arguments.iter().enumerate().map(|(index, value)| value.filter(|_| is_needed(index)));
+        let vars: Vec<Var> = needed.map(|value| self.or_nothing(value)).collect();
         let result = match (kind, vars.first()) {
             (Invoke::Special | Invoke::Virtual, Some(&receiver)) if self.is_shallow_clone(kind, method) => {
                 return Some(self.shallow_copy(receiver, method.class));
@@ -174,10 +193,26 @@ impl<'a> Emitter<'a> {
                 let is_static = kind == Invoke::Static;
                 let key = (method.class, method.member.key);
                 let function = self.jvm.memos.direct_calls.get(key, || self.jvm.direct(method, is_static));
-                self.builder.call(function, vars)
+                let function = match vars.first().and_then(|&receiver| self.type_of(receiver)) {
+                    Some(Receiver::Declared(Some(heir))) if !is_static => self.jvm.super_call(function, heir, method),
+                    _ => function,
+                };
+                self.call(function, &vars)
             }
         };
         self.typed(result, method.member.result)
+    }
+
+    /// Leaves out a call that could show nothing.
+    fn call(&mut self, function: Name, vars: &[Var]) -> Var {
+        let own = vars.first().filter(|&&var| self.is_allocation(var));
+        let shape =
+            if matches!(self.detail, Detail::Lean | Detail::Worst) { self.jvm.shape(function) } else { Shape::Other };
+        match (shape, own) {
+            (Shape::Empty, _) | (Shape::UsesReceiver { returns_it: false }, Some(_)) => self.nothing,
+            (Shape::UsesReceiver { returns_it: true }, Some(&receiver)) => receiver,
+            _ => self.builder.call(function, vars.iter().copied()),
+        }
     }
 
     fn virtual_call(&mut self, method: MethodRef, vars: &[Var]) -> Var {
@@ -193,7 +228,7 @@ impl<'a> Emitter<'a> {
         for target in &dispatch.targets {
             match self.jvm.assumption(target.function) {
                 Some(sentence) => self.builder.assume(sentence),
-                None => results.push(self.builder.call(target.function, vars.iter().copied())),
+                None => results.push(self.call(target.function, vars)),
             }
         }
         if let [only] = results[..] { only } else { self.builder.join(results) }
@@ -203,7 +238,7 @@ impl<'a> Emitter<'a> {
         self.invoke(Invoke::Virtual, MethodRef { class: *OBJECT, member: Member::known(name, descriptor) }, arguments)
     }
 
-    fn is_shallow_clone(&self, kind: Invoke, method: MethodRef) -> bool {
+    pub fn is_shallow_clone(&self, kind: Invoke, method: MethodRef) -> bool {
         let is_objects =
             || self.jvm.classes.resolve(method.class, method.member).is_some_and(|found| found.class.name == *OBJECT);
         &*method.member.key == "clone()Ljava/lang/Object;"

@@ -4,13 +4,12 @@ use noak::AccessFlags;
 use purity_ir::{Field, Name, Var};
 
 use super::{Detail, Lowering, Value};
-use crate::classfile::{self, Class, Decoded, FieldRef, Member, MethodRef, Origin, generic_field, is_primitive, slots};
+use crate::classfile::{self, Class, Decoded, FieldRef, Member, MethodRef, Origin, generic_field, slots};
 use crate::models::Trait;
 
 impl Lowering<'_> {
     pub(super) fn get_static(&mut self, field: FieldRef) {
         let value = self.static_value(field);
-        self.held.extend(value);
         self.push_slots(value, slots(&field.ty));
     }
 
@@ -18,8 +17,8 @@ impl Lowering<'_> {
         let jvm = self.emitter.jvm;
         let found = jvm.classes.field(field);
         let owner = found.map_or(field.class, |(class, _)| class.name);
-        let is_final = found.is_some_and(|(_, declared)| declared.flags.contains(AccessFlags::FINAL));
-        if is_final && (is_primitive(&field.ty) || jvm.is_value(field.ty)) {
+        let is_final = found.is_some_and(|(_, declared)| declared.is_final());
+        if is_final && !jvm.can_change_through(field.ty) {
             return self.emitter.typed_constant(field.ty);
         }
         if is_compilers_table(field.name) {
@@ -34,7 +33,11 @@ impl Lowering<'_> {
             return self.emitter.typed(value, field.ty);
         };
         let statics = self.emitter.builder.global(class.name);
-        let value = self.emitter.builder.load(statics, Field::Named(field.name));
+        let mut value = self.emitter.builder.load(statics, Field::Named(field.name));
+        if jvm.is_set_from_outside(class, declared) {
+            let given = self.emitter.builder.opaque(None);
+            value = self.emitter.builder.join([value, given]);
+        }
         self.declared(value, declared)
     }
 
@@ -59,23 +62,21 @@ impl Lowering<'_> {
 
     pub(super) fn get_field(&mut self, field: FieldRef) -> Decoded<()> {
         let value = self.pop()?.and_then(|object| self.field_value(object, field));
-        self.held.extend(value);
         self.push_slots(value, slots(&field.ty));
         Ok(())
     }
 
     pub(super) fn field_value(&mut self, object: Var, field: FieldRef) -> Value {
-        if let Some(&(.., stored)) = self.recent_stores.iter().find(|store| (store.0, store.1) == (object, field.name))
-        {
+        if let Some(&(.., stored)) = self.recent_stores.iter().find(|store| (store.0, store.1) == (object, field)) {
             return stored;
         }
-        let jvm = self.emitter.jvm;
+        let (jvm, object) = (self.emitter.jvm, self.holder_of(object, field.name));
         let Some((class, declared)) = jvm.classes.field(field) else {
             let value = self.emitter.builder.load(object, Field::Named(field.name));
             return self.emitter.typed(value, field.ty);
         };
         // A final field never changes, so only an object that it holds is worth a load.
-        if declared.flags.contains(AccessFlags::FINAL) && !self.emitter.follows(field.ty) {
+        if declared.is_final() && !self.emitter.follows(field.ty) {
             return self.emitter.typed_constant(field.ty);
         }
         let mut value = self.emitter.builder.load(object, Field::Named(field.name));
@@ -86,24 +87,37 @@ impl Lowering<'_> {
             let unmodelled = self.emitter.builder.opaque(None);
             value = self.emitter.builder.join([value, unmodelled]);
         }
+        if self.emitter.detail == Detail::Worst {
+            for shared in jvm.statics_kept_in(class, field.name) {
+                let sources = self.static_value(shared).into_iter().chain([value]);
+                value = self.emitter.builder.join(sources);
+            }
+        }
         let value = self.declared(value, declared)?;
-        match (self.emitter.detail != Detail::Plain).then(|| jvm.exact_field_type(class, declared)).flatten() {
-            Some(exact) => self.emitter.typed(value, exact),
+        match jvm.narrower_type(class, declared) {
+            Some(narrower) => self.emitter.typed(value, narrower),
             None => Some(value),
         }
     }
 
     pub(super) fn put_field(&mut self, field: FieldRef) -> Decoded<()> {
         let (value, object) = (self.pop_slots(slots(&field.ty))?, self.pop()?);
-        let owner = self.emitter.jvm.classes.field(field).map(|(class, _)| class);
-        if owner.is_some_and(|class| self.is_cache(class, field.name)) && !self.definition.member().is_constructor() {
+        let found = self.emitter.jvm.classes.field(field);
+        let value = value.filter(|_| self.emitter.follows(field.ty));
+        if found.is_some_and(|(class, _)| self.is_cache(class, field.name))
+            && !self.definition.member().is_constructor()
+        {
             let cached = self.cached_in(field.name);
             self.emitter.assign(cached, value);
             return Ok(());
         }
-        self.store(object, Field::Named(field.name), value);
-        self.recent_stores.retain(|store| store.1 != field.name);
-        self.recent_stores.extend(object.zip(value).map(|(object, _)| (object, field.name, value)));
+        // Only a constructor sets a final field, and nothing loads this one.
+        let is_unseen = value.is_none() && found.is_some_and(|(_, declared)| declared.is_final());
+        if !is_unseen && !self.replace_in_clone(object, field.name, value) {
+            self.store(object, Field::Named(field.name), value);
+        }
+        self.recent_stores.retain(|store| store.1.name != field.name);
+        self.recent_stores.extend(object.zip(value).map(|(object, _)| (object, field, value)));
         Ok(())
     }
 
@@ -115,7 +129,7 @@ impl Lowering<'_> {
     fn is_cache(&self, class: &'static Class, field: Name) -> bool {
         let jvm = self.emitter.jvm;
         class.origin == Origin::Platform && jvm.library.member_has_trait(class.name, &field, Trait::Cache)
-            || self.emitter.detail != Detail::Plain && jvm.is_harmless_cache(class, field)
+            || !matches!(self.emitter.detail, Detail::Plain | Detail::Listed) && jvm.is_harmless_cache(class, field)
     }
 
     fn cached_in(&mut self, field: Name) -> Var {

@@ -1,10 +1,13 @@
 //! Bytecode to IR.
 
 mod calls;
+mod clones;
 mod dynamic;
 mod emitter;
+mod exceptions;
 mod fields;
 mod flow;
+pub(crate) mod prune;
 
 use purity_ir::{Body, BodyKind, Class as Effect, Field, Name, Receiver, Role, Skipped, Var};
 use rustc_hash::FxHashMap;
@@ -14,8 +17,10 @@ pub(crate) use emitter::{Detail, Emitter, Value};
 use flow::{Flow, Frame};
 
 use crate::Jvm;
-use crate::classfile::{Code, Constant, Damaged, Decoded, Definition, Member, MethodRef, Step, generic_method, slots};
-use crate::names::{STRING, THROWABLE};
+use crate::classfile::{
+    Code, Constant, Damaged, Decoded, Definition, FieldRef, Invoke, Member, MethodRef, Step, generic_method, slots,
+};
+use crate::names::{CLASS, STRING};
 use crate::types::{element_of, roughly};
 
 const NO_SUCH_LOCAL: Damaged = Damaged::Content("a method uses a local variable that it does not have");
@@ -34,21 +39,26 @@ pub(crate) struct Call {
     pub line: u32,
     pub method: MethodRef,
     pub arguments: Vec<Value>,
+    pub kind: Invoke,
+    pub is_on_this: bool,
 }
 
-/// The body, and its calls if it is lowered for claims.
+/// The body, and its calls if the detail is `Identity` or `Listed`.
 pub(crate) fn with_calls(jvm: &Jvm, definition: Definition, detail: Detail) -> (Body, Vec<Call>) {
     let label = label(definition);
-    let lowered = definition.code().map(|code| Lowering::run(jvm, definition, label, &code?, detail));
-    match lowered {
-        Some(Ok(lowered)) => lowered,
-        Some(Err(damage)) => {
-            let reason = format!("{}: {damage}", definition.reference().id());
-            jvm.classes.report(Skipped { file: jvm.source_name(definition.class).to_string(), reason });
-            (Body::unreadable(label), Vec::new())
-        }
-        None => (Body::unreadable(label), Vec::new()),
+    let damage = match definition.decoded() {
+        Some(Ok(code)) => match Lowering::run(jvm, definition, label, code, detail) {
+            Ok(lowered) => return lowered,
+            Err(damage) => Some(damage.to_string()),
+        },
+        Some(Err(damage)) => Some(damage.to_string()),
+        None => None,
+    };
+    if let Some(damage) = damage {
+        let reason = format!("{}: {damage}", definition.reference().id());
+        jvm.classes.report(Skipped { file: jvm.source_name(definition.class).to_string(), reason });
     }
+    (Body::unreadable(label), Vec::new())
 }
 
 fn label(definition: Definition) -> Name {
@@ -76,12 +86,13 @@ struct Lowering<'a> {
     /// What each handler catches, by the step at which it starts.
     caught: FxHashMap<usize, Var>,
     /// Stores of this block that nothing since can have undone.
-    recent_stores: Vec<(Var, Name, Value)>,
+    recent_stores: Vec<(Var, FieldRef, Value)>,
     /// What this method puts in each harmless cache.
     cached: FxHashMap<Name, Var>,
-    /// Values that are this object or come straight from a field.
-    held: Vec<Var>,
-    plain_formats: Vec<Var>,
+    this: Value,
+    /// The variables that hold one literal, where it matters which.
+    literals: Vec<(Constant, Var)>,
+    unfinished_clone: Option<clones::Unfinished>,
     calls: Vec<Call>,
 }
 
@@ -106,8 +117,9 @@ impl<'a> Lowering<'a> {
             caught: FxHashMap::default(),
             recent_stores: Vec::new(),
             cached: FxHashMap::default(),
-            held: Vec::new(),
-            plain_formats: Vec::new(),
+            this: None,
+            literals: Vec::new(),
+            unfinished_clone: None,
             calls: Vec::new(),
         };
         lowering.describe();
@@ -121,12 +133,14 @@ impl<'a> Lowering<'a> {
         let body = &mut self.emitter.builder.body;
         body.file = Some(jvm.source_name(definition.class));
         body.receivers = if definition.is_static() { &[] } else { &["this"] };
-        if definition.member().is_constructor() {
-            let class = definition.class;
+        let class = definition.class;
+        let is_constructor = definition.member().is_constructor();
+        // A constructor that changes statics has no purity to lose by counting its own fields too.
+        if (!is_constructor || jvm.may_write_statics(definition)) && jvm.only_initialises(definition) {
+            body.role = Role::Helper;
+        } else if is_constructor {
             body.role =
                 Role::Constructor { this: 0, ty: if class.is_abstract() { roughly(&class.name) } else { class.name } };
-        } else if self.emitter.detail != Detail::Plain && jvm.only_initialises(definition) {
-            body.role = Role::Helper;
         }
         self.emitter.builder.line = self.code.lines[0];
     }
@@ -137,9 +151,8 @@ impl<'a> Lowering<'a> {
         let generic = definition.method.signature.and_then(generic_method).map(|(generic, _)| generic);
         let generic = generic.filter(|generic| generic.len() == params.len()).unwrap_or_default();
         if !definition.is_static() {
-            let this = self.emitter.param(0, definition.class.name);
-            self.frame.locals.push(this);
-            self.held.extend(this);
+            self.this = self.emitter.param(0, definition.class.name);
+            self.frame.locals.push(self.this);
         }
         for ((position, &ty), index) in params.iter().enumerate().zip(u16::from(!definition.is_static())..) {
             let value = self.emitter.param(index, jvm.declared_type(ty, generic.get(position).map(String::as_str)));
@@ -153,6 +166,7 @@ impl<'a> Lowering<'a> {
         for index in std::mem::take(&mut flow.order) {
             self.frame = flow.frame_at(index);
             self.recent_stores.clear();
+            self.unfinished_clone = None;
             self.enter_handlers(&mut flow, index);
             let steps = flow.blocks[index].steps.clone();
             self.block_start = steps.start;
@@ -178,27 +192,6 @@ impl<'a> Lowering<'a> {
             let exception = self.exception_at(flow.blocks[handler].steps.start);
             flow.enter(handler, &self.frame.locals, &[Some(exception)], &mut self.emitter);
         }
-    }
-
-    /// What the analysed code throws, and any exception of the right type that the JDK or the JVM does.
-    fn exception_at(&mut self, step: usize) -> Var {
-        if let Some(&exception) = self.caught.get(&step) {
-            return exception;
-        }
-        let thrown = self.emitter.builder.catch();
-        let mut sources = Vec::new();
-        for handler in self.code.handlers.iter().filter(|handler| handler.target == step) {
-            let ty = handler.catches.unwrap_or(*THROWABLE);
-            sources.extend(self.emitter.typed(thrown, ty));
-            sources.push(self.emitter.constant(roughly(&ty)));
-        }
-        let exception = self.emitter.builder.join(sources);
-        self.caught.insert(step, exception);
-        exception
-    }
-
-    fn is_caught(&self, value: Value) -> bool {
-        self.caught.values().any(|&exception| Some(exception) == value)
     }
 
     fn pop(&mut self) -> Decoded<Value> {
@@ -269,10 +262,19 @@ impl<'a> Lowering<'a> {
             Step::PutField(field) => self.put_field(field)?,
             Step::Invoke(kind, method) => self.invoke(at, kind, method)?,
             Step::InvokeDynamic(index) => self.invoke_dynamic(index)?,
-            Step::New(class) => self.frame.stack.push(Some(self.emitter.allocate(class))),
+            Step::New(class) => {
+                let object = if self.is_thrown_at_once(at, class) {
+                    self.emitter.new_value(class)
+                } else {
+                    self.emitter.allocate(class)
+                };
+                self.push_slots(Some(object), 1u8);
+            }
             Step::NewArray { ty, dimensions } => self.new_array(at, ty, dimensions)?,
             Step::Cast(ty) => {
-                let value = self.pop()?.and_then(|var| self.emitter.typed(var, ty));
+                let given = self.pop()?;
+                let value = given.and_then(|var| self.emitter.typed(var, ty));
+                self.rename_clone(given, value);
                 self.push_slots(value, 1u8);
             }
         }
@@ -282,11 +284,8 @@ impl<'a> Lowering<'a> {
     fn constant(&mut self, constant: Constant) {
         let (value, size) = match constant {
             Constant::Integer(_) => (None, 1),
-            Constant::PlainFormat => {
-                let format = self.emitter.builder.constant(*STRING);
-                self.plain_formats.push(self.emitter.note(format, Receiver::Exact(*STRING)));
-                (Some(format), 1)
-            }
+            Constant::Text(_) => (Some(self.literal(constant, *STRING)), 1),
+            Constant::Class(_) => (Some(self.literal(constant, *CLASS)), 1),
             Constant::Literal(ty) => (self.emitter.typed_constant(ty), slots(&ty)),
             Constant::MethodType(_) => (self.emitter.typed_constant("java.lang.invoke.MethodType".into()), 1),
             Constant::MethodHandle(..) | Constant::FieldHandle(_) => (Some(self.emitter.builder.opaque(None)), 1),
@@ -296,6 +295,19 @@ impl<'a> Lowering<'a> {
             }
         };
         self.push_slots(value, size);
+    }
+
+    fn literal(&mut self, constant: Constant, ty: Name) -> Var {
+        if let Some(&(_, var)) = self.literals.iter().find(|(known, _)| *known == constant) {
+            return var;
+        }
+        let var = self.emitter.builder.constant(ty);
+        self.literals.push((constant, var));
+        self.emitter.note(var, Receiver::Exact(ty))
+    }
+
+    fn literal_in(&self, value: Value) -> Option<Constant> {
+        self.literals.iter().find(|&&(_, var)| Some(var) == value).map(|&(constant, _)| constant)
     }
 
     fn load_element(&mut self, size: u8, reference: bool) -> Decoded<()> {
@@ -316,22 +328,13 @@ impl<'a> Lowering<'a> {
     }
 
     fn store(&mut self, object: Value, field: Field, value: Value) {
+        self.finish_clone_among(&[value]);
         let Some(object) = object else { return };
         let is_local = matches!(self.emitter.type_of(object), Some(Receiver::Exact(_)));
         if value.is_some() || !is_local {
             let value = self.emitter.or_nothing(value);
             self.emitter.builder.store(object, field, value);
         }
-    }
-
-    /// Handlers expect the JDK's exceptions anyway, and what was caught is already on its way out.
-    fn throw(&mut self) -> Decoded<()> {
-        let Some(exception) = self.pop()? else { return Ok(()) };
-        let of_platform = matches!(self.emitter.type_of(exception), Some(Receiver::Exact(ty)) if self.emitter.jvm.is_platform_exception(ty));
-        if !of_platform && !self.is_caught(Some(exception)) {
-            self.emitter.builder.throw(exception);
-        }
-        Ok(())
     }
 
     fn new_array(&mut self, at: usize, ty: Name, dimensions: u8) -> Decoded<()> {

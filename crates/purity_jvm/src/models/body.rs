@@ -10,7 +10,7 @@ use super::{Model, Trait};
 use crate::Jvm;
 use crate::classfile::{Class, Invoke, Member, MethodRef, generic_method, is_primitive, simple_name};
 use crate::functions::pseudo;
-use crate::lower::{Detail, Emitter};
+use crate::lower::{Detail, Emitter, prune};
 use crate::names::OBJECT;
 use crate::types::{Type, element_of, roughly, split_arguments};
 
@@ -44,6 +44,7 @@ impl Jvm {
         for instruction in written.instructions {
             fitting.op(instruction.op)?;
         }
+        prune::idle_work(&mut fitting.emitter.builder.body);
         Some(fitting.emitter.finish())
     }
 
@@ -92,6 +93,12 @@ impl Fitting<'_> {
         match op {
             Op::Param { to, index } if !self.model.member.is_pseudo() => self.bind(to, index..=index),
             Op::Rest { to, from } if !self.model.member.is_pseudo() => self.bind(to, from..=u16::MAX),
+            Op::Cast { to, from, ty } if let Some(written) = ty.strip_suffix(":outside") => {
+                let ty = jvm.imported(written)?;
+                if jvm.classes.has_heirs(ty) {
+                    self.emitter.builder.push(Op::Cast { to, from, ty });
+                }
+            }
             // One model serves several overloads, and picks a parameter by its type.
             Op::Cast { to, from, ty } if let Some(parameters) = self.parameters.get(&from) => {
                 let wanted = jvm.imported(&ty)?;
@@ -120,6 +127,10 @@ impl Fitting<'_> {
             Op::Call { to, function, arguments } => {
                 let value = self.call(function, &arguments.fixed)?;
                 self.emitter.builder.copy(to, value);
+            }
+            Op::Effect { class, mode, origin: Some(what) } => {
+                let origin = format!("{what} ({})", self.emitter.builder.body.label);
+                self.emitter.builder.effect(class, mode, Some(origin.into()));
             }
             _ => self.emitter.builder.push(op),
         }
@@ -178,9 +189,27 @@ impl Fitting<'_> {
                 results.push(self.emitter.builder.send(call, argument, [given, given]));
             } else if let Some(read) = jvm.inherited_model(Type::of(ty), pseudo("<read>").member, false) {
                 self.emitter.builder.call(read, [argument]);
+                self.call_implementations(argument, ty);
             }
         }
         self.emitter.builder.join(results)
+    }
+
+    /// Where no model says how an interface is read, any of the methods that a user's class supplies may run.
+    fn call_implementations(&mut self, argument: Var, ty: Name) {
+        let jvm = self.emitter.jvm;
+        let has_model =
+            |class: &Class| class.name != *OBJECT && jvm.model_in(class.name, None, pseudo("<read>").member).is_some();
+        if !jvm.classes.has_heirs(ty)
+            || !jvm.classes.get(ty).is_some_and(Class::is_interface)
+            || jvm.classes.lineage(ty).any(has_model)
+        {
+            return;
+        }
+        let methods = jvm.classes.lineage(ty).flat_map(Class::definitions);
+        for method in methods.filter(|method| method.is(noak::AccessFlags::ABSTRACT)) {
+            self.emitter.builder.send(jvm.functions.selector(method.reference()), argument, []);
+        }
     }
 
     /// A new object of the method's result type. It holds `contents`, or else whatever the

@@ -2,9 +2,12 @@
 
 mod audit;
 mod body;
+mod shape;
 
 use purity_ir::{Models, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(crate) use shape::Shape;
 
 use crate::Jvm;
 use crate::classfile::{Member, MethodRef, Origin, simple_name};
@@ -35,6 +38,8 @@ pub(crate) enum Trait {
     Function,
     Cache,
     Validates,
+    Describes,
+    WritesByName,
     RunsAtOnce,
     KeepsContract,
     Pure,
@@ -42,13 +47,15 @@ pub(crate) enum Trait {
     ChangesReceiver,
 }
 
-const TRAIT_WORDS: [(&str, Trait); 11] = [
+const TRAIT_WORDS: [(&str, Trait); 13] = [
     ("value", Trait::Value),
     ("container", Trait::Container),
     ("skeleton", Trait::Skeleton),
     ("function", Trait::Function),
     ("cache", Trait::Cache),
     ("validates", Trait::Validates),
+    ("describes", Trait::Describes),
+    ("writes_by_name", Trait::WritesByName),
     ("runs_at_once", Trait::RunsAtOnce),
     ("keeps_contract", Trait::KeepsContract),
     ("pure", Trait::Pure),
@@ -62,6 +69,8 @@ pub(crate) struct Library {
     /// longest first.
     owners: FxHashMap<String, Vec<String>>,
     traits: FxHashSet<(Name, Trait)>,
+    /// The same, with each name split before its last dot.
+    member_traits: FxHashMap<(Name, Trait), Vec<&'static str>>,
 }
 
 /// A model, as it applies to one method of one class.
@@ -97,7 +106,13 @@ impl Library {
             let known = words.filter_map(|word| TRAIT_WORDS.iter().find(|(spelling, _)| *spelling == word));
             known.map(move |&(_, meaning)| (Name::new(name), meaning))
         });
-        Self { traits: traits.collect(), models, owners }
+        let traits: Vec<_> = traits.collect();
+        let mut member_traits: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for &(name, meaning) in &traits {
+            let (class, member) = split_key(name.as_str());
+            member_traits.entry((class.into(), meaning)).or_default().push(member);
+        }
+        Self { traits: traits.into_iter().collect(), member_traits, models, owners }
     }
 
     pub fn has_trait(&self, name: Name, wanted: Trait) -> bool {
@@ -105,7 +120,7 @@ impl Library {
     }
 
     pub fn member_has_trait(&self, class: Name, member: &str, wanted: Trait) -> bool {
-        self.has_trait(format!("{class}.{member}").into(), wanted)
+        self.member_traits.get(&(class, wanted)).is_some_and(|members| members.contains(&member))
     }
 
     /// The most specific model of a member in one class or package.

@@ -1,0 +1,97 @@
+//! Subclasses of the JDK's modelled classes. `HashSet.addAll` calls `add`, which no model says, and
+//! which matters only once a subclass overrides `add`. The real code shows such calls.
+
+use std::sync::Arc;
+
+use purity_ir::{Body, BodyKind, Field, Name};
+use rustc_hash::FxHashSet;
+
+use crate::Jvm;
+use crate::classfile::{Definition, Invoke, MethodRef, Origin};
+use crate::functions::Function;
+use crate::lower::{self, Detail, Emitter};
+
+/// A model, and then the overriding methods that the real code would call.
+#[derive(Clone)]
+pub(crate) struct Overridden {
+    model: Name,
+    heir: Name,
+    definition: Definition,
+    calls: Arc<[MethodRef]>,
+}
+
+impl Jvm {
+    /// What runs when an object of the class `heir` gets to a modelled method.
+    pub(super) fn with_overrides(&self, model: Name, heir: Name, definition: Definition) -> Name {
+        let own_calls = self.own_calls(definition);
+        let is_overridden =
+            |call: &&MethodRef| self.classes.family(heir).any(|class| class.method(call.member).is_some());
+        let calls: Arc<[_]> = own_calls.iter().filter(is_overridden).copied().collect();
+        if calls.is_empty() {
+            return model;
+        }
+        self.functions
+            .add(format!("{model} in {heir}"), Function::Overridden(Overridden { model, heir, definition, calls }))
+    }
+
+    /// What runs for `super.method(...)` in the class `heir`, given the function that the JDK has for it.
+    pub(crate) fn super_call(&self, function: Name, heir: Name, method: MethodRef) -> Name {
+        let heir = self.ty(heir).class;
+        if !self.is_modelled(method.class) || self.classes.is_platform(heir) {
+            return function;
+        }
+        let definition = self.classes.resolve(method.class, method.member);
+        definition.map_or(function, |definition| self.with_overrides(function, heir, definition))
+    }
+
+    /// The virtual calls that one of the JDK's methods makes on its own object, however indirectly.
+    fn own_calls(&self, start: Definition) -> Arc<Vec<MethodRef>> {
+        self.memos.own_calls.get((start.class.name, start.member().key), || {
+            let (mut found, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![start]);
+            while let Some(definition) = pending.pop() {
+                for call in lower::with_calls(self, definition, Detail::Listed).1.iter().filter(|call| call.is_on_this)
+                {
+                    let is_virtual = call.kind == Invoke::Virtual;
+                    let from_start = self
+                        .classes
+                        .resolve(start.class.name, call.method.member)
+                        .filter(|found| is_virtual && found.is_virtual());
+                    let Some(callee) =
+                        from_start.or_else(|| self.classes.resolve(call.method.class, call.method.member))
+                    else {
+                        continue;
+                    };
+                    if callee.class.origin == Origin::Platform
+                        && seen.insert((callee.class.name, callee.member().key, is_virtual))
+                    {
+                        found.extend(from_start.map(Definition::reference));
+                        pending.push(callee);
+                    }
+                }
+            }
+            Arc::new(found)
+        })
+    }
+}
+
+impl Overridden {
+    pub fn body(&self, jvm: &Jvm, detail: Detail) -> Body {
+        let member = self.definition.member();
+        let mut emitter = Emitter::new(jvm, self.model, BodyKind::Glue, detail);
+        let all: Vec<_> = (0..).take(member.params.len() + 1).map(|index| emitter.builder.param(index)).collect();
+        let modelled = emitter.builder.call(self.model, all.iter().copied());
+        emitter.builder.ret(modelled);
+        let given = emitter.builder.join(all[1..].iter().copied());
+        let parts = emitter.builder.load(given, Field::Element);
+        let given = emitter.builder.join([given, parts]);
+        let this = emitter.typed(all[0], self.heir);
+        for &call in self.calls.iter() {
+            let arguments: Vec<_> = call.member.params.iter().map(|&ty| emitter.typed(given, ty)).collect();
+            let result = emitter.invoke(Invoke::Virtual, call, &[&[this], &arguments[..]].concat());
+            if call.member.result == member.result {
+                emitter.ret(result, member.result);
+            }
+        }
+        emitter.finish()
+    }
+}

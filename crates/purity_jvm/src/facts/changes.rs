@@ -1,0 +1,117 @@
+//! Whether a field, and what it holds, stay as the constructor left them.
+//!
+//! A cache must be known before its method is lowered, so the engine cannot be asked. This is a short
+//! look at the methods that use the field.
+
+use noak::AccessFlags;
+use purity_ir::{Body, Field as IrField, Name, Op, Var};
+use rustc_hash::FxHashSet;
+
+use super::caches::is_private_variable;
+use crate::Jvm;
+use crate::classfile::{Class, Definition, FieldRef, MethodRef, Origin, Step};
+use crate::functions::{Function, pseudo};
+use crate::lower::{self, Detail};
+use crate::models::Trait;
+use crate::types::Type;
+
+/// How many calls deep a field's object is followed.
+const MAX_DEPTH: u32 = 4;
+
+impl Jvm {
+    pub(super) fn is_unchanging(&self, field: FieldRef) -> bool {
+        let Some((owner, declared)) = self.classes.field(field) else { return false };
+        if declared.is_final() && !self.can_change_through(field.ty) {
+            return true;
+        }
+        self.memos.facts.unchanging.get((owner.name, field.name), || {
+            let mut later = self.nest_methods(owner).to_vec();
+            if !declared.flags.contains(AccessFlags::PRIVATE) {
+                let heirs = self.classes.descendants(owner.name).into_iter();
+                let users =
+                    heirs.flat_map(|heir| self.classes.field_users(heir)).filter_map(|&user| self.classes.get(user));
+                later.extend(users.flat_map(Class::definitions));
+            }
+            later.retain(|method| !method.member().is_constructor());
+            let is_it = |used: &FieldRef| (used.name, used.ty) == (field.name, field.ty);
+            let assigns = |method: &Definition| {
+                method.steps().iter().any(|step| matches!(step, Step::PutField(used) if is_it(used)))
+            };
+            let changes = |method: &Definition| {
+                let is_source =
+                    |op: &Op| matches!(*op, Op::Load { field: IrField::Named(name), .. } if name == field.name);
+                method.steps().iter().any(|step| matches!(step, Step::GetField(used) if is_it(used)))
+                    && self.changes(&lower::method(self, *method, Detail::Plain), &is_source, MAX_DEPTH)
+            };
+            (declared.is_final() || is_private_variable(declared) && !later.iter().any(assigns))
+                && !(self.can_change_through(field.ty)
+                    && (self.has_changing_fields(field.ty) || later.iter().any(changes)))
+        })
+    }
+
+    fn has_changing_fields(&self, class: Name) -> bool {
+        let own = self.classes.lineage(class).filter(|class| class.origin != Origin::Platform);
+        own.flat_map(|class| &class.fields)
+            .any(|field| !field.flags.intersects(AccessFlags::FINAL | AccessFlags::STATIC | AccessFlags::TRANSIENT))
+    }
+
+    /// Whether the body stores into what the chosen instructions give, or hands it to code that does.
+    fn changes(&self, body: &Body, is_source: &dyn Fn(&Op) -> bool, depth: u32) -> bool {
+        let held = self.derived(body, is_source);
+        let changes_in = |function: Option<Name>, is_source: &dyn Fn(&Op) -> bool| {
+            depth > 0
+                && function
+                    .is_some_and(|function| self.changes(&self.build(function, Detail::Plain), is_source, depth - 1))
+        };
+        let changes_any = |function: Option<Name>, arguments: &mut dyn Iterator<Item = Var>| {
+            let given: Vec<u16> =
+                (0..).zip(arguments).filter(|(_, var)| held.contains(var)).map(|(index, _)| index).collect();
+            !given.is_empty()
+                && changes_in(function, &|op| matches!(op, Op::Param { index, .. } if given.contains(index)))
+        };
+        body.instructions.iter().any(|instruction| match &instruction.op {
+            // Moving an iterator or a stream leaves its source as it was.
+            Op::Store { object, field, .. } => held.contains(object) && *field != IrField::hidden("position"),
+            Op::Call { function, arguments, .. } => changes_any(Some(*function), &mut arguments.all()),
+            Op::Send { selector, receiver, arguments, .. } if held.contains(receiver) => {
+                let method = self.functions.selected(*selector).filter(|method| !method.member.is_pseudo());
+                let model =
+                    method.and_then(|method| self.inherited_model(Type::of(method.class), method.member, false));
+                changes_any(model, &mut std::iter::once(*receiver).chain(arguments.all()))
+            }
+            Op::New { object, .. } if self.ty(object.ty).site.is_some() => {
+                let captures: Vec<_> =
+                    object.fields.iter().filter(|(_, var)| held.contains(var)).map(|&(field, _)| field).collect();
+                let lambda = self.implementation(self.ty(object.ty), pseudo("<call>"));
+                !captures.is_empty()
+                    && changes_in(lambda, &|op| matches!(op, Op::Load { field, .. } if captures.contains(field)))
+            }
+            _ => false,
+        })
+    }
+
+    /// The variables that copies, casts, loads and the JDK's views fill from the chosen instructions.
+    fn derived(&self, body: &Body, is_source: &dyn Fn(&Op) -> bool) -> FxHashSet<Var> {
+        let gives_view = |method: MethodRef| {
+            method.class.starts_with("java.")
+                && &*method.member.name != "clone"
+                && self.inherits_trait(method.member.result, Trait::Container)
+        };
+        let mut found = FxHashSet::default();
+        for op in body.instructions.iter().map(|instruction| &instruction.op) {
+            let follows = match op {
+                Op::Copy { from, .. } | Op::Cast { from, .. } | Op::Load { object: from, .. } => found.contains(from),
+                Op::Send { receiver, selector, .. } => {
+                    found.contains(receiver) && self.functions.selected(*selector).is_some_and(gives_view)
+                }
+                Op::Call { function, arguments, .. } => {
+                    arguments.fixed.first().is_some_and(|first| found.contains(first))
+                        && matches!(self.functions.get(*function), Some(Function::Model(model)) if gives_view(model.method()))
+                }
+                _ => false,
+            };
+            found.extend(op.target().filter(|_| follows || is_source(op)));
+        }
+        found
+    }
+}

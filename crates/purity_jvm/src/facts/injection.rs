@@ -1,0 +1,63 @@
+//! Statics that no bytecode assigns, because a framework or reflection does.
+
+use std::sync::Arc;
+
+use purity_ir::{BodyKind, Builder, Field as IrField, Name};
+use rustc_hash::FxHashSet;
+
+use crate::Jvm;
+use crate::classfile::{Class, Constant, Definition, Field, MethodRef, Origin, Step, simple_name};
+use crate::functions::Function;
+use crate::models::Trait;
+
+impl Jvm {
+    /// Code that uses an object from a static which its class never assigns expects somebody else to.
+    pub(crate) fn is_set_from_outside(&self, class: &'static Class, field: &Field) -> bool {
+        let assigns = |step: &Step| matches!(step, Step::PutStatic(put) if put.name == field.name);
+        !field.is_final()
+            && self.can_change_through(field.ty)
+            && !self.nest_methods(class).iter().any(|method| method.steps().iter().any(assigns))
+    }
+
+    /// Functions that stand for such writes to a class's statics.
+    pub(super) fn injections(&self, class: &'static Class) -> impl Iterator<Item = Name> {
+        let assignable = class.fields.iter().filter(|field| field.is_static() && !field.is_final());
+        assignable.filter(|_| class.origin != Origin::Platform).filter_map(move |field| {
+            let mut builder = Builder::new(self.injector(class, field)?.into(), BodyKind::Source);
+            builder.body.file = Some(self.source_name(class));
+            let (statics, given) = (builder.global(class.name), builder.variable());
+            builder.store(statics, IrField::Named(field.name), given);
+            let name = format!("injection into {}.{}", class.name, field.name);
+            Some(self.functions.add(name, Function::Made(Arc::new(builder.finish()))))
+        })
+    }
+
+    fn injector(&self, class: &Class, field: &Field) -> Option<String> {
+        let mut annotations = field.annotations.iter().map(|annotation| simple_name(annotation));
+        if let Some(annotation) = annotations.find(|&name| !self.library.has_trait(name.into(), Trait::Describes)) {
+            return Some(format!("whatever reads @{annotation}"));
+        }
+        let reflected = self.memos.facts.reflected.get_or_init(|| self.reflected_names());
+        (reflected.contains(&class.name) || reflected.contains(&field.name)).then(|| "reflection".to_owned())
+    }
+
+    /// The strings and class literals in the project's classes that write fields by name.
+    fn reflected_names(&self) -> FxHashSet<Name> {
+        let mut names = FxHashSet::default();
+        for &(_, class) in &self.classes.project {
+            let writes = |method: MethodRef| {
+                self.library.member_has_trait(method.class, &method.member.name, Trait::WritesByName)
+            };
+            if !class.pool.methods().any(writes) {
+                continue;
+            }
+            names.extend(class.pool.strings().map(|text| Name::new(&text)));
+            names.extend(class.definitions().flat_map(Definition::steps).filter_map(|step| match step {
+                Step::Constant(Constant::Class(literal)) => Some(*literal),
+                Step::Invoke(_, method) if &*method.member.name == "getClass" => Some(class.name),
+                _ => None,
+            }));
+        }
+        names
+    }
+}
