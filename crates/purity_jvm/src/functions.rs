@@ -35,6 +35,7 @@ pub(crate) enum Function {
     },
     /// Assumes the sentence that is its name.
     Assume,
+    Nothing,
     Made(Arc<Body>),
 }
 
@@ -94,7 +95,11 @@ pub(crate) fn full_name(method: MethodRef) -> String {
 
 /// A method that only models have. See [`Member::is_pseudo`].
 pub(crate) fn pseudo(name: &str) -> MethodRef {
-    MethodRef { class: *crate::names::OBJECT, member: Member::known(name, "()Ljava/lang/Object;") }
+    object_method(name, "()Ljava/lang/Object;")
+}
+
+pub(crate) fn object_method(name: &str, descriptor: &'static str) -> MethodRef {
+    MethodRef { class: *crate::names::OBJECT, member: Member::known(name, descriptor) }
 }
 
 impl Jvm {
@@ -122,6 +127,7 @@ impl Jvm {
                 builder.assume(name);
                 builder.finish()
             }
+            Some(Function::Nothing) => Builder::new(name, BodyKind::Glue).finish(),
             Some(Function::Made(body)) => Body::clone(&body),
             None => lost(name),
         }

@@ -21,8 +21,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use purity_ir::{
-    Body, Claims, Class as Effect, Discarded, Dispatch, Entry, Field, Frontend, Holds, Known, Memo, Name, Program,
-    Receiver, Skipped, Suggestion, Trust,
+    Access, Body, Claims, Class as Effect, Discarded, Dispatch, Entry, Field, Frontend, Holds, Known, Memo, Name,
+    Program, Receiver, Skipped, Suggestion, Trust,
 };
 use rustc_hash::FxHashMap;
 
@@ -61,6 +61,7 @@ struct Memos {
     functional: Memo<Name, bool>,
     functional_methods: Memo<Name, Option<Definition>>,
     modelled: Memo<Name, bool>,
+    own_fields_only: Memo<Name, bool>,
     stateless: Memo<Name, bool>,
     shapes: Memo<Name, models::Shape>,
     own_calls: Memo<(Name, Name), Arc<Vec<MethodRef>>>,
@@ -125,6 +126,11 @@ impl Program for Jvm {
 
     fn field_type(&self, owner: Name, field: Field) -> Option<Name> {
         self.content_type(owner, field)
+    }
+
+    fn accessor(&self, receiver: Receiver, field: Field, access: Access) -> Option<Name> {
+        let (Receiver::Exact(ty), Access::Set) = (receiver, access) else { return None };
+        self.lacks_field(ty, field).then(|| self.functions.add(*names::NOTHING, Function::Nothing))
     }
 
     fn initialiser(&self, global: Name) -> Option<Name> {

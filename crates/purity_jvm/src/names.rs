@@ -15,6 +15,7 @@ names! {
     CLASS "java.lang.Class",
     ENUM "java.lang.Enum",
     MAP "java.util.Map",
+    NOTHING "nothing",
     STRING "java.lang.String",
     THROWABLE "java.lang.Throwable",
 }

@@ -218,6 +218,27 @@ impl Jvm {
         })
     }
 
+    /// Whether a store to an object of this exact type can only come from a summary that has lost its types.
+    pub(crate) fn lacks_field(&self, exact: Name, field: Field) -> bool {
+        // Models change what they know nothing of, such as a stream or a checksum, by storing to `[]`.
+        let is_left_alone = |class: &Class| match class.origin {
+            Origin::Platform => {
+                !self.is_modelled(class.name)
+                    && (class.name.starts_with("java.lang.")
+                        || class.methods.is_empty()
+                        || class.marked_functional
+                        || self.inherits_trait(class.name, Trait::Container))
+            }
+            origin => origin == Origin::Project,
+        };
+        matches!(field, Field::Element | Field::Hidden(_))
+            && self.memos.own_fields_only.get(exact, || {
+                self.classes.get(exact).is_some_and(|class| class.origin == Origin::Project)
+                    && self.classes.ancestry(exact).missing.is_none()
+                    && self.classes.lineage(exact).all(is_left_alone)
+            })
+    }
+
     /// Making one of the JDK's exceptions is pure, and what it holds is not worth following.
     pub(crate) fn is_platform_exception(&self, class: Name) -> bool {
         self.classes.get(class).is_some_and(|class| class.origin == Origin::Platform)

@@ -10,8 +10,8 @@ use purity_ir::{Certainty, Dispatch, Name, Receiver, Target};
 pub(crate) use overrides::Overridden;
 
 use crate::Jvm;
-use crate::classfile::{Class, Member, MethodRef, Origin};
-use crate::functions::{Function, pseudo};
+use crate::classfile::{Class, MethodRef, Origin};
+use crate::functions::{Function, object_method, pseudo};
 use crate::models::Trait;
 use crate::names::OBJECT;
 use crate::types::{Precision, Type, lambda_type};
@@ -43,6 +43,7 @@ impl Jvm {
                 return self.call_function(receiver, ty);
             }
             "<hash>" => return self.hash(receiver),
+            "<seen_text>" if seen => return self.send(receiver, object_method("toString", "()Ljava/lang/String;")),
             _ if method.member.is_pseudo() && !seen && ty.site.is_none() => {
                 return Dispatch::open(self.hook(ty.tagged(DECLARED), method).map(Target::method));
             }
@@ -79,7 +80,7 @@ impl Jvm {
 
     /// `hashCode` as a hash table calls it: there, an identity hash cannot be told from any other.
     fn hash(&self, receiver: Receiver) -> Dispatch {
-        let hash_code = MethodRef { class: *OBJECT, member: Member::known("hashCode", "()I") };
+        let hash_code = object_method("hashCode", "()I");
         let identity = self.implementation(Type::of(*OBJECT), hash_code);
         let mut dispatch = self.send(receiver, hash_code);
         dispatch.targets.retain(|target| Some(target.function) != identity);
@@ -147,7 +148,10 @@ impl Jvm {
         };
         let class = self.classes.get(name).filter(|class| class.origin != Origin::Platform);
         if class.is_some_and(|class| !class.is_abstract() || lends_its_method(class)) {
-            functions.extend(self.implementation(Type::of(name), method));
+            // A method that it only inherits is one of the JDK's own, for which the contract stands.
+            let is_covered =
+                |&function: &Name| self.classes.is_platform(method.class) && self.is_bare_inheritance(function);
+            functions.extend(self.implementation(Type::of(name), method).filter(|function| !is_covered(function)));
         }
         functions
     }

@@ -3,13 +3,14 @@
 
 use std::sync::Arc;
 
-use purity_ir::{Body, BodyKind, Field, Name};
+use purity_ir::{Body, BodyKind, Field, Name, Role};
 use rustc_hash::FxHashSet;
 
 use crate::Jvm;
 use crate::classfile::{Definition, Invoke, MethodRef, Origin};
 use crate::functions::Function;
 use crate::lower::{self, Detail, Emitter};
+use crate::models::Shape;
 
 /// A model, and then the overriding methods that the real code would call.
 #[derive(Clone)]
@@ -27,11 +28,16 @@ impl Jvm {
         let is_overridden =
             |call: &&MethodRef| self.classes.family(heir).any(|class| class.method(call.member).is_some());
         let calls: Arc<[_]> = own_calls.iter().filter(is_overridden).copied().collect();
-        if calls.is_empty() {
+        if calls.is_empty() && self.shape(model) != Shape::Effectful {
             return model;
         }
         self.functions
             .add(format!("{model} in {heir}"), Function::Overridden(Overridden { model, heir, definition, calls }))
+    }
+
+    /// Whether a function is a model with effects, which a class inherits and adds nothing to.
+    pub(super) fn is_bare_inheritance(&self, function: Name) -> bool {
+        matches!(self.functions.get(function), Some(Function::Overridden(inherited)) if inherited.calls.is_empty())
     }
 
     /// What runs for `super.method(...)` in the class `heir`, given the function that the JDK has for it.
@@ -77,13 +83,20 @@ impl Jvm {
 impl Overridden {
     pub fn body(&self, jvm: &Jvm, detail: Detail) -> Body {
         let member = self.definition.member();
-        let mut emitter = Emitter::new(jvm, self.model, BodyKind::Glue, detail);
+        // A link of its own, so that a chain shows which class brought the model in.
+        let mut emitter =
+            Emitter::new(jvm, MethodRef { class: self.heir, member }.id().into(), BodyKind::Source, detail);
+        emitter.builder.body.file = jvm.classes.get(self.heir).map(|class| jvm.source_name(class));
+        emitter.builder.body.role = Role::Helper;
         let all: Vec<_> = (0..).take(member.params.len() + 1).map(|index| emitter.builder.param(index)).collect();
         let modelled = emitter.builder.call(self.model, all.iter().copied());
         emitter.builder.ret(modelled);
-        let given = emitter.builder.join(all[1..].iter().copied());
-        let parts = emitter.builder.load(given, Field::Element);
-        let given = emitter.builder.join([given, parts]);
+        let arguments = emitter.builder.join(all[1..].iter().copied());
+        let given = emitter.builder.join([arguments]);
+        if !self.calls.is_empty() {
+            let parts = emitter.builder.load(arguments, Field::Element);
+            emitter.builder.copy(given, parts);
+        }
         let this = emitter.typed(all[0], self.heir);
         for &call in self.calls.iter() {
             let arguments: Vec<_> = call.member.params.iter().map(|&ty| emitter.typed(given, ty)).collect();

@@ -11,6 +11,10 @@ use super::fills::Fill;
 use crate::Jvm;
 use crate::classfile::{Class, Definition, Field, FieldRef, Invoke, MethodRef, Origin, Step};
 use crate::models::Trait;
+use crate::names::OBJECT;
+
+/// How many constructors, one calling the next, a view may have.
+const MAX_WRAPPER_DEPTH: u32 = 6;
 
 /// Whether only its nest can change it.
 pub(super) fn is_private_variable(field: &Field) -> bool {
@@ -45,9 +49,13 @@ impl Jvm {
         let class = filler.class;
         let (mut seen, mut pending) = (FxHashSet::default(), vec![filler]);
         while let Some(method) = pending.pop() {
-            for step in method.steps() {
+            for (at, step) in method.steps().iter().enumerate() {
                 let (kind, callee) = match *step {
-                    Step::GetField(field) if !filled.contains(&field) && !self.is_unchanging(field) => return false,
+                    Step::GetField(field)
+                        if !filled.contains(&field) && !self.is_safe_read(field, &method.steps()[at + 1..]) =>
+                    {
+                        return false;
+                    }
                     Step::Invoke(kind, callee) => (kind, callee),
                     Step::InvokeDynamic(site) if let Some(lambda) = self.lambda_at(method.class.name, site) => {
                         (lambda.kind, lambda.target)
@@ -64,6 +72,42 @@ impl Jvm {
             }
         }
         true
+    }
+
+    /// A view may be cached although what it shows changes, since making it looks at nothing.
+    fn is_safe_read(&self, field: FieldRef, later: &[Step]) -> bool {
+        let only_pushes = |step: &&Step| match step {
+            Step::Invoke(_, check) => check.is("java.util.Objects", "requireNonNull") || check.is(&OBJECT, "getClass"),
+            _ => matches!(
+                step,
+                Step::Load { .. }
+                    | Step::GetField(_)
+                    | Step::GetStatic(_)
+                    | Step::Constant(_)
+                    | Step::Null
+                    | Step::Duplicate { .. }
+                    | Step::Pop(_)
+                    | Step::Cast(_)
+            ),
+        };
+        let is_wrapped = matches!(later.iter().find(|step| !only_pushes(step)),
+            Some(&Step::Invoke(Invoke::Special, wrapper)) if wrapper.member.is_constructor() && self.looks_at_nothing(wrapper, MAX_WRAPPER_DEPTH));
+        self.keeps_its_value(field) && (is_wrapped || self.holds_nothing_that_changes(field))
+    }
+
+    /// Whether a method only keeps its arguments, or checks them for null.
+    fn looks_at_nothing(&self, method: MethodRef, depth: u32) -> bool {
+        let Some(found) = self.classes.resolve(method.class, method.member) else { return false };
+        if found.class.origin == Origin::Platform {
+            return method.member.params.is_empty() && method.member.is_constructor()
+                || &*method.member.name == "requireNonNull";
+        }
+        depth > 0
+            && found.has_code()
+            && found.steps().iter().all(|step| match *step {
+                Step::Invoke(kind, callee) => kind != Invoke::Virtual && self.looks_at_nothing(callee, depth - 1),
+                _ => !matches!(step, Step::GetField(_) | Step::LoadElement { .. } | Step::InvokeDynamic(_)),
+            })
     }
 
     /// The elements of a class that extends one of the JDK's collections can always change.

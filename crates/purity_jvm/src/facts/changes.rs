@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::caches::is_private_variable;
 use crate::Jvm;
-use crate::classfile::{Class, Definition, FieldRef, MethodRef, Origin, Step};
+use crate::classfile::{Class, Definition, Field, FieldRef, MethodRef, Origin, Step};
 use crate::functions::{Function, pseudo};
 use crate::lower::{self, Detail};
 use crate::models::Trait;
@@ -19,34 +19,46 @@ use crate::types::Type;
 const MAX_DEPTH: u32 = 4;
 
 impl Jvm {
-    pub(super) fn is_unchanging(&self, field: FieldRef) -> bool {
+    pub(super) fn keeps_its_value(&self, field: FieldRef) -> bool {
         let Some((owner, declared)) = self.classes.field(field) else { return false };
-        if declared.is_final() && !self.can_change_through(field.ty) {
-            return true;
+        let assigns = |method: &Definition| {
+            method
+                .steps()
+                .iter()
+                .any(|step| matches!(step, Step::PutField(used) if used.name == field.name && used.ty == field.ty))
+        };
+        declared.is_final() || is_private_variable(declared) && !self.later_users(owner, declared).iter().any(assigns)
+    }
+
+    pub(super) fn holds_nothing_that_changes(&self, field: FieldRef) -> bool {
+        let Some((owner, declared)) = self.classes.field(field) else { return false };
+        let is_source = |op: &Op| matches!(*op, Op::Load { field: IrField::Named(name), .. } if name == field.name);
+        let changes = |method: &Definition| {
+            method
+                .steps()
+                .iter()
+                .any(|step| matches!(step, Step::GetField(used) if used.name == field.name && used.ty == field.ty))
+                && self.changes(&lower::method(self, *method, Detail::Plain), &is_source, MAX_DEPTH)
+        };
+        !self.can_change_through(field.ty)
+            || self.memos.facts.unchanging.get((owner.name, field.name), || {
+                !self.has_changing_fields(field.ty) && !self.later_users(owner, declared).iter().any(changes)
+            })
+    }
+
+    /// The methods that can reach a field, less constructors and what deserialises in place of one.
+    fn later_users(&self, owner: &'static Class, field: &Field) -> Vec<Definition> {
+        let mut methods = self.nest_methods(owner).to_vec();
+        if !field.flags.contains(AccessFlags::PRIVATE) {
+            let heirs = self.classes.descendants(owner.name).into_iter();
+            let users =
+                heirs.flat_map(|heir| self.classes.field_users(heir)).filter_map(|&user| self.classes.get(user));
+            methods.extend(users.flat_map(Class::definitions));
         }
-        self.memos.facts.unchanging.get((owner.name, field.name), || {
-            let mut later = self.nest_methods(owner).to_vec();
-            if !declared.flags.contains(AccessFlags::PRIVATE) {
-                let heirs = self.classes.descendants(owner.name).into_iter();
-                let users =
-                    heirs.flat_map(|heir| self.classes.field_users(heir)).filter_map(|&user| self.classes.get(user));
-                later.extend(users.flat_map(Class::definitions));
-            }
-            later.retain(|method| !method.member().is_constructor());
-            let is_it = |used: &FieldRef| (used.name, used.ty) == (field.name, field.ty);
-            let assigns = |method: &Definition| {
-                method.steps().iter().any(|step| matches!(step, Step::PutField(used) if is_it(used)))
-            };
-            let changes = |method: &Definition| {
-                let is_source =
-                    |op: &Op| matches!(*op, Op::Load { field: IrField::Named(name), .. } if name == field.name);
-                method.steps().iter().any(|step| matches!(step, Step::GetField(used) if is_it(used)))
-                    && self.changes(&lower::method(self, *method, Detail::Plain), &is_source, MAX_DEPTH)
-            };
-            (declared.is_final() || is_private_variable(declared) && !later.iter().any(assigns))
-                && !(self.can_change_through(field.ty)
-                    && (self.has_changing_fields(field.ty) || later.iter().any(changes)))
-        })
+        methods.retain(|method| {
+            !method.member().is_constructor() && &*method.member().key != "readObject(Ljava/io/ObjectInputStream;)V"
+        });
+        methods
     }
 
     fn has_changing_fields(&self, class: Name) -> bool {

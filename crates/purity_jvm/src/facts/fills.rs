@@ -82,7 +82,11 @@ impl<'a> Fill<'a> {
                 && (filling[step] || step > self.stores[0])
         };
         self.stores.iter().any(is_stored)
-            || self.copies.contains(&local) && (at < self.stores[0] || (0..at).any(is_refreshed))
+            || self.copies.contains(&local) && (!self.follows_a_store(at) || (0..at).any(is_refreshed))
+    }
+
+    fn follows_a_store(&self, at: usize) -> bool {
+        !self.unreached(self.stores.clone(), |_| None)[at]
     }
 
     /// Whether the steps just before `at` leave the field's value on the stack.
@@ -101,14 +105,18 @@ impl<'a> Fill<'a> {
 
     /// For each step, whether it can be reached only by finding the field equal to its empty value.
     fn steps_run_only_when_empty(&self) -> Vec<bool> {
+        self.unreached(vec![0], |at| self.way_when_filled(at))
+    }
+
+    /// For each step, whether no way leads there from the `pending` ones. A branch may have an `only_way`.
+    fn unreached(&self, mut pending: Vec<usize>, only_way: impl Fn(usize) -> Option<usize>) -> Vec<bool> {
         let mut unreached = vec![true; self.code.steps.len()];
-        let mut pending = vec![0];
         while let Some(at) = pending.pop() {
             if !unreached.get_mut(at).is_some_and(std::mem::take) {
                 continue;
             }
             let step = &self.code.steps[at];
-            match self.way_when_filled(at) {
+            match only_way(at) {
                 Some(next) => pending.push(next),
                 None => pending.extend(step.targets().iter().copied().chain(step.falls_through().then_some(at + 1))),
             }

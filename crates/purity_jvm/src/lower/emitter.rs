@@ -5,7 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::prune;
 use crate::Jvm;
-use crate::classfile::{Class, Invoke, Member, MethodRef, is_primitive};
+use crate::classfile::{Class, Invoke, MethodRef, is_primitive};
+use crate::functions::object_method;
 use crate::models::Shape;
 use crate::names::{CLASS, OBJECT};
 use crate::types::roughly;
@@ -235,7 +236,7 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn call_object_method(&mut self, name: &str, descriptor: &'static str, arguments: &[Value]) -> Value {
-        self.invoke(Invoke::Virtual, MethodRef { class: *OBJECT, member: Member::known(name, descriptor) }, arguments)
+        self.invoke(Invoke::Virtual, object_method(name, descriptor), arguments)
     }
 
     pub fn is_shallow_clone(&self, kind: Invoke, method: MethodRef) -> bool {

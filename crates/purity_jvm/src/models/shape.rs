@@ -14,6 +14,8 @@ pub(crate) enum Shape {
     UsesReceiver {
         returns_it: bool,
     },
+    /// It has an effect of its own.
+    Effectful,
     Other,
 }
 
@@ -29,6 +31,9 @@ impl Jvm {
 impl Shape {
     fn of(body: &Body) -> Self {
         let ops = || body.instructions.iter().map(|instruction| &instruction.op);
+        if ops().any(|op| matches!(op, Op::Effect { .. })) {
+            return Self::Effectful;
+        }
         let mut receivers: Vec<Var> = Vec::new();
         let mut returns_it = false;
         for op in ops() {
