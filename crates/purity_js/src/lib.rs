@@ -68,6 +68,10 @@ impl Program for JavaScript {
         runtime::supertype(&self.linker, exact)
     }
 
+    fn has_parts(&self, constant: Name) -> bool {
+        !matches!(&*constant, runtime::A_PROTOTYPE | runtime::A_TRACE)
+    }
+
     fn accessor(&self, receiver: Receiver, field: Field, access: Access) -> Option<Name> {
         runtime::accessor(&self.linker, receiver, field, access)
     }

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::link::{In, Linker, Module, Value};
 use crate::runtime::Symbol;
-use crate::tree::{BindingId, FunctionId, Label, Node, NodeId, Storage, Wrapped};
+use crate::tree::{FunctionId, Label, Node, NodeId, Storage, Wrapped};
 
 /// A function that gets a verdict, and where it is.
 #[derive(Clone, Debug)]
@@ -180,11 +180,13 @@ pub(crate) fn unlisted(linker: &Linker) -> Vec<Name> {
         };
         let tree = module.tree();
         let functions = tree.function_ids().map(move |id| module.at(id)).filter(is_unseen).map(Symbol::Function);
-        let is_singleton = move |&binding: &BindingId| !linker.methods_of_literal(module.at(binding)).is_empty();
-        let singletons = (0..tree.bindings.len()).map(BindingId::new).filter(is_singleton);
-        functions.chain(singletons.map(move |binding| Symbol::Singleton(module.at(binding))))
+        let singletons = tree.exposed.iter().map(move |&node| module.at(node));
+        let classes = tree.function_ids().map(move |id| module.at(id));
+        functions
+            .chain(singletons.filter(|&object| !linker.singleton_members(object).is_empty()).map(Symbol::Singleton))
+            .chain(classes.filter(|&class| !linker.members_near_state(class).is_empty()).map(Symbol::Sample))
     };
-    linker.project.iter().copied().flat_map(of_module).map(|symbol| linker.name(symbol)).collect()
+    linker.project.par_iter().copied().flat_map_iter(of_module).map(|symbol| linker.name(symbol)).collect()
 }
 
 /// The functions of a dependency's module that might change what it made.

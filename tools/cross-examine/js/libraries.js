@@ -6,7 +6,7 @@ const path = require('node:path');
 
 /** @type {Record<string, RegExp>} The files of each, without its bundles and its second copies for another module system. */
 const LIBRARIES = {
-  'd3-array': /^src\/.*\.js$/,
+  'd3-array': /^dist\/d3-array\.mjs$/,
   'date-fns': /^(?!cdn)((_lib|parse)\/.*|\w+)\.js$/,
   'es-toolkit': /^dist\/.*\.mjs$/,
   'gl-matrix': /^esm\/.*\.js$/,

@@ -16,12 +16,6 @@ const { isJudgedPure, purity } = require('./purity');
 /** A verdict that says it takes one of these on trust is not held to inputs that break it. */
 const BROKEN_ASSUMPTIONS = /names its time zone|locale that the code names|neither the flag/;
 
-/**
- * Refuted only by an input that breaks an assumption which the verdict lists. These are counted, but fail no run.
- * `cloneRegExp` calls `new x.constructor(x.source)`, which for a plain object gives `x.source` itself.
- */
-const EXCUSED = ['lodash-es _cloneRegExp.js#cloneRegExp'];
-
 const ELSEWHERE = [
   { cwd: __dirname, env: { TZ: 'UTC', LC_ALL: 'en_US.UTF-8' } },
   { cwd: os.tmpdir(), env: { TZ: 'Asia/Kathmandu', LC_ALL: 'tr_TR.UTF-8' } },
@@ -41,12 +35,10 @@ function tally(title, functions) {
   console.log(
     `${title}: ran ${share.toFixed(0)}% of ${exported.length} public functions; ran ${examined.length} judged pure, refuted ${refuted.length}`,
   );
-  return refuted
-    .filter(({ id }) => !EXCUSED.includes(`${title} ${id}`))
-    .map(
-      ({ id, verdict, effects: [{ origin, file, line, counterexample }] }) =>
-        `${title} ${id} is ${verdict}, but ${counterexample} reaches ${origin} at ${file}:${line}`,
-    );
+  return refuted.map(
+    ({ id, verdict, effects: [{ origin, file, line, counterexample }] }) =>
+      `${title} ${id} is ${verdict}, but ${counterexample} reaches ${origin} at ${file}:${line}`,
+  );
 }
 
 /** @param {string} name */

@@ -3,9 +3,9 @@
 use purity_ir::Name;
 use rustc_hash::FxHashSet;
 
-use super::{In, Linker, Module, Value};
-use crate::Resolution;
+use super::{In, Linker, Module, Modules, Value};
 use crate::tree::{BindingId, ImportId, Member, Node, NodeId, ShapeId, ShapeKind, Storage};
+use crate::{Resolution, Style};
 
 const CODE: [&str; 9] = ["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "json"];
 
@@ -35,7 +35,8 @@ impl Linker {
             let extension = import.specifier.rsplit_once('.').map(|(_, end)| end.split('?').next().unwrap_or(end));
             match self.host.resolve(&module.path, &import.specifier, import.style) {
                 Resolution::File(path) if path.extension().is_some_and(|end| CODE.iter().any(|code| end == *code)) => {
-                    let loaded = self.modules.load(&*self.host, &path);
+                    let load = if self.builtins.is_facade(&path) { Modules::load_facade } else { Modules::load };
+                    let loaded = load(&self.modules, &*self.host, &path);
                     loaded.map_or(missing, |module| Value::Module { module, is_namespace: import.is_namespace })
                 }
                 _ if extension.is_some_and(|extension| ASSETS.contains(&extension)) => Value::Text(None),
@@ -62,7 +63,7 @@ impl Linker {
             Some(whole) if !is_fully_listed(module) || matches!(&*name, "default" | "__esModule") => {
                 Export::Property(whole, name)
             }
-            _ => Export::Value(self.missing(format!("{}#{name}", module.name).into())),
+            _ => Export::Value(self.missing(module.member(name))),
         })
     }
 
@@ -72,6 +73,9 @@ impl Linker {
             return None;
         }
         let tree = module.tree();
+        if tree.is_facade {
+            return self.beside(module, name);
+        }
         if let Some(&node) = tree.exports.get(&name) {
             return self.follow(module, node, seen);
         }
@@ -102,6 +106,18 @@ impl Linker {
             }
         }
         fallback
+    }
+
+    /// What the file of this name, beside a bundle, exports.
+    fn beside(&self, bundle: Module, name: Name) -> Option<Export> {
+        if &*name == "default" {
+            return Some(Export::Value(Value::Module { module: bundle, is_namespace: false }));
+        }
+        let is_apart = name.chars().all(char::is_alphanumeric) && !self.builtins.needs_bundle(&bundle.path, name);
+        let found = is_apart.then(|| self.host.resolve(&bundle.path, &format!("./{name}.js"), Style::Require));
+        let Resolution::File(path) = found? else { return None };
+        let module = self.modules.load(&*self.host, Some(&path).filter(|&path| *path != bundle.path)?)?;
+        Some(Export::Binding(module.at(module.tree().common_exports?)))
     }
 
     /// The export that a plain reference, in a list of exports or a getter, passes on.

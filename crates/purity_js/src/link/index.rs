@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{In, Linker, Module, Root, Type, Value};
-use crate::tree::{Annotation, BindingId, FunctionId, Key, Node, NodeId, ShapeId, ShapeKind, Storage};
+use crate::tree::{Annotation, BindingId, FunctionId, Key, Node, NodeId, Shape, ShapeId, ShapeKind, Storage};
 
 #[derive(Default)]
 pub(crate) struct Index {
@@ -29,21 +29,28 @@ pub(crate) struct Index {
     pub exposed_elsewhere: FxHashSet<In<ShapeId>>,
     /// Properties that are given a function on some object or other.
     pub assigned: FxHashSet<Name>,
+    /// Some object says how it is turned into a number, so any arithmetic may call that.
+    pub has_conversions: bool,
 }
 
 enum Fact {
     Subtype(In<ShapeId>, In<ShapeId>),
+    /// An object is passed where an interface is asked for.
+    Passed(In<ShapeId>, In<ShapeId>),
     Extended(Root),
     Patched(Name),
     PatchedMethod(In<ShapeId>, Name),
-    Exposed { shape: In<ShapeId>, is_at_home: bool },
+    Exposed {
+        shape: In<ShapeId>,
+        is_at_home: bool,
+    },
     Assigned(Name),
 }
 
 impl Index {
     /// The part that the rest is worked out with.
     pub fn of_names(project: &[Module]) -> Self {
-        let mut index = Self::default();
+        let (mut index, conversions) = (Self::default(), ["valueOf", "@@toPrimitive"].map(Name::new));
         for &module in project {
             let tree = module.tree();
             for function in &tree.functions {
@@ -51,6 +58,8 @@ impl Index {
                 let path = label.qualified.strip_suffix(".constructor").unwrap_or(&label.qualified);
                 index.classes.entry(path.rsplit('.').next().unwrap_or(path).into()).or_default().push(module.at(shape));
             }
+            let converts = |shape: &Shape| conversions.iter().any(|name| shape.members.contains_key(name));
+            index.has_conversions |= tree.shapes.iter().any(converts);
             for (id, binding) in tree.bindings.iter().enumerate().filter(|_| tree.is_script()) {
                 let Some(name) = binding.name.filter(|_| binding.storage == Storage::Shared) else { continue };
                 let only = Some(module.at(BindingId::new(id)));
@@ -85,9 +94,11 @@ impl Index {
 
 impl Linker {
     pub(super) fn complete_index(&mut self) {
-        let facts: Vec<_> = self.project.par_iter().flat_map_iter(|&module| self.facts(module)).collect();
+        let facts: Vec<_> = self.project.par_iter().flat_map_iter(|&module| self.survey(module)).collect();
+        let mut passed = Vec::new();
         for fact in facts {
             match fact {
+                Fact::Passed(interface, shape) => passed.push((interface, shape)),
                 Fact::Subtype(parent, child) => self.index.subtypes.entry(parent).or_default().push(child),
                 Fact::Extended(root) => _ = self.index.extended.insert(root),
                 Fact::Patched(path) => _ = self.index.patched.insert(path),
@@ -99,9 +110,13 @@ impl Linker {
                 Fact::Assigned(name) => _ = self.index.assigned.insert(name),
             }
         }
+        // An interface that nothing declares to implement stays a condition.
+        for (interface, shape) in passed {
+            self.index.subtypes.entry(interface).and_modify(|subtypes| subtypes.push(shape));
+        }
     }
 
-    fn facts(&self, module: Module) -> Vec<Fact> {
+    fn survey(&self, module: Module) -> Vec<Fact> {
         let tree = module.tree();
         let mut facts = Vec::new();
         for (id, shape) in tree.shapes.iter().enumerate() {
@@ -118,6 +133,7 @@ impl Linker {
             let exposure = |shape: In<ShapeId>| Fact::Exposed { shape, is_at_home: shape.module == module };
             facts.extend(self.exposed(module, node).into_iter().map(exposure));
             facts.extend(copied_names(module, node).map(Fact::Assigned));
+            facts.extend(self.passed(module, node));
             let (value, declared) = match &tree[node] {
                 Node::Typed(value, declared) => (*value, Some(&**declared)),
                 Node::Return(value) => (*value, tree[tree.owner(node)].result.as_ref()),
@@ -140,6 +156,31 @@ impl Linker {
             self.implementation(module.at(declared), shape, &mut facts);
         }
         facts
+    }
+
+    /// The objects that a call, a default or an assignment puts where an interface is declared.
+    fn passed(&self, module: Module, node: NodeId) -> Vec<Fact> {
+        let tree = module.tree();
+        let places = match tree[node] {
+            _ if !module.is_typescript && tree.typedefs.is_empty() => return Vec::new(),
+            Node::Call { callee, ref arguments, .. } | Node::New { callee, ref arguments } => {
+                let Type::Code(function) = self.type_of(module, callee) else { return Vec::new() };
+                let parameters = function.get().parameters.iter().zip(arguments);
+                parameters.filter_map(|(&parameter, &value)| Some((function.module.at(parameter?), value))).collect()
+            }
+            Node::Assign { target, value, .. } if let Node::Var(binding) = tree[target] => {
+                vec![(module.at(binding), if let Node::Or(_, default) = tree[value] { default } else { value })]
+            }
+            _ => Vec::new(),
+        };
+        let fact = |(place, value): (In<BindingId>, NodeId)| {
+            let declared = self.annotated(place.module, place.module.tree()[place.id].declared.as_ref()?);
+            let Type::Shape(interface) = declared else { return None };
+            let Type::Shape(shape) = self.type_of(module, value) else { return None };
+            let is_interface = |shape: In<ShapeId>| shape.get().kind == ShapeKind::Interface;
+            (is_interface(interface) && !is_interface(shape)).then_some(Fact::Passed(interface, shape))
+        };
+        places.into_iter().filter_map(fact).collect()
     }
 
     fn exposed(&self, module: Module, node: NodeId) -> Vec<In<ShapeId>> {
@@ -214,6 +255,7 @@ impl Linker {
             Value::Builtin(_) if is_polyfill => None,
             Value::Builtin(path) if &*path == "globalThis" => Some(Fact::Patched(name)),
             Value::Builtin(path) => Some(Fact::Patched(format!("{path}.{name}").into())),
+            Value::Module { module, .. } if module.tree().is_facade => Some(Fact::Patched(module.member(name))),
             Value::Prototype(shape) => (shape.module != module).then_some(Fact::PatchedMethod(shape, name)),
             _ => may_be_function.then_some(Fact::Assigned(name)),
         }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use purity_ir::Name;
 
-use super::{In, Linker, Type, Value};
-use crate::tree::{BindingId, Function, FunctionId, Key, Member, Node, ShapeId, ShapeKind, Storage};
+use super::{In, Linker, Value};
+use crate::tree::{FunctionId, Key, Member, Node, ShapeId, ShapeKind};
 
 const MAX_ANCESTORS: usize = 64;
 
@@ -30,6 +30,10 @@ impl Lineage {
     /// Each definition of a name, nearest first.
     pub fn members(&self, name: Name) -> impl Iterator<Item = (In<ShapeId>, &'static Member)> {
         self.shapes.iter().filter_map(move |&shape| Some((shape, shape.get().members.get(&name)?)))
+    }
+
+    pub fn has_setters(&self) -> bool {
+        self.shapes.iter().any(|shape| shape.get().members.values().any(|member| member.setter.is_some()))
     }
 
     pub fn defines(&self, name: &str) -> bool {
@@ -80,29 +84,6 @@ impl Linker {
         };
         let is_patched = member.is_patched || self.index.patched_methods.contains(&(shape, name));
         (!is_patched).then_some(shape.module.at(function))
-    }
-
-    /// The methods that users can call on the object literal that a top-level binding holds, and that could change it.
-    pub fn methods_of_literal(&self, In { module, id }: In<BindingId>) -> Vec<(Name, In<FunctionId>)> {
-        let tree = module.tree();
-        let Some(value) = tree.only_value(id).filter(|_| tree[id].storage == Storage::Shared) else {
-            return Vec::new();
-        };
-        let is_exported = match tree[tree.origin(value)] {
-            Node::Object(..) => false,
-            Node::Call { .. } if tree.wrapped.iter().any(|wrapped| wrapped.holder == id && wrapped.is_public) => true,
-            _ => return Vec::new(),
-        };
-        let Type::Shape(shape) = self.type_of(module, value) else { return Vec::new() };
-        let (maker, members) = (shape.module, shape.get().sorted_members());
-        let functions =
-            members.iter().filter(|_| shape.get().kind == ShapeKind::Literal).flat_map(|&(name, member)| {
-                member.values.iter().filter_map(move |&value| Some((name, maker.at(maker.tree().function_at(value)?))))
-            });
-        let can_change = |code: &Function| code.this.is_some() || !code.captures.is_empty();
-        functions
-            .filter(|(_, function)| (is_exported || function.get().is_public) && can_change(function.get()))
-            .collect()
     }
 
     fn parent(&self, shape: In<ShapeId>) -> Result<In<ShapeId>, Root> {

@@ -2,9 +2,11 @@
 
 mod caches;
 mod exports;
+mod exposure;
 mod index;
 mod lineage;
 mod modules;
+mod narrowing;
 mod results;
 mod types;
 mod values;
@@ -17,9 +19,11 @@ use purity_ir::{Known, Memo, Name};
 use rayon::prelude::*;
 
 pub(crate) use exports::Export;
+pub(crate) use exposure::is_shared_name;
 pub(crate) use lineage::{Lineage, Root};
 use modules::Modules;
 pub(crate) use modules::{In, Module};
+pub(crate) use narrowing::Facts;
 pub(crate) use types::Type;
 pub(crate) use values::Value;
 

@@ -53,12 +53,19 @@ impl Modules {
     }
 
     pub fn load(&self, host: &dyn Host, path: &Path) -> Option<Module> {
+        let is_json = path.extension().is_some_and(|extension| extension == "json");
+        self.load_with(host, path, || if is_json { read::read_json() } else { read::read(path, &host.read(path)?) })
+    }
+
+    /// A bundle whose exports are found in the files beside it, unless it is part of the project.
+    pub fn load_facade(&self, host: &dyn Host, path: &Path) -> Option<Module> {
+        if self.project.contains(path) { self.load(host, path) } else { self.load_with(host, path, read::read_facade) }
+    }
+
+    fn load_with(&self, host: &dyn Host, path: &Path, read: impl FnOnce() -> Result<Tree, String>) -> Option<Module> {
         *self.loaded.get(path.to_owned(), Arc::default).get_or_init(|| {
             let file = host.display(path);
-            let is_json = path.extension().is_some_and(|extension| extension == "json");
-            let tree =
-                if is_json { read::read_json() } else { host.read(path).and_then(|text| read::read(path, &text)) };
-            match tree {
+            match read() {
                 Ok(tree) => Some(Module::new(tree, path, &file, self.project.contains(path))),
                 Err(reason) => {
                     self.skipped.lock().expect("no thread panics").insert(path.to_owned(), Skipped { file, reason });
@@ -122,6 +129,11 @@ impl Module {
 
     pub fn tree(self) -> &'static Tree {
         &self.0.tree
+    }
+
+    /// How users spell an export.
+    pub fn member(self, name: Name) -> Name {
+        format!("{}#{name}", self.name).into()
     }
 
     pub fn field(self, binding: BindingId) -> Field {

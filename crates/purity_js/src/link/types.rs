@@ -134,7 +134,7 @@ impl Typer<'_> {
             | Node::Operation(Operator::Add | Operator::Template | Operator::TypeOf, _)
             | Node::Assign { how: Assignment::Add, .. } => Type::Text,
             Node::Number | Node::Operation(..) | Node::Assign { how: Assignment::Arithmetic, .. } => Type::Number,
-            Node::RegExp { stateful } => Type::builtin(if *stateful { "StatefulRegExp" } else { "RegExp" }, []),
+            Node::RegExp(ty) => Type::builtin(ty, []),
             Node::Array(elements) if elements.is_empty() => Type::builtin("Array", []),
             Node::Array(elements) => Type::builtin("Array", [Type::any_of(elements.iter().map(|&it| self.of(it)))]),
             Node::Rest(_) => Type::builtin("Array", []),
@@ -142,6 +142,9 @@ impl Typer<'_> {
             Node::Object(shape, _) => Type::Shape(self.module.at(*shape)),
             Node::Function(function) => Type::Code(self.module.at(*function)),
             Node::Var(binding) | Node::TypeName(binding) => self.binding(*binding),
+            Node::Import(_) if let Value::Function(function) = self.linker.value(self.module, node) => {
+                Type::Code(function)
+            }
             Node::This => tree[tree.owner(node)].home.map_or(Type::Unknown, |shape| Type::Shape(self.module.at(shape))),
             Node::Param(index) => self.contextual_parameter(tree.owner(node), usize::from(*index)),
             Node::Member(object, key) => self.member_at(*object, *key),

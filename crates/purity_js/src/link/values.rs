@@ -120,7 +120,7 @@ impl Evaluator<'_> {
             Node::Function(function) => Value::Function(self.module.at(*function)),
             Node::Var(binding) | Node::TypeName(binding) => self.binding(*binding),
             Node::Global(name) => self.global(*name),
-            Node::Import(import) => self.linker.import(self.module, *import),
+            Node::Import(import) => self.required(self.linker.import(self.module, *import)),
             Node::Param(index) => match self.call {
                 Some((function, arguments)) if function == tree.owner(node) => {
                     arguments.get(usize::from(*index)).copied().unwrap_or(Value::Nullish)
@@ -149,6 +149,15 @@ impl Evaluator<'_> {
                 value => value,
             },
             _ => Value::Unknown,
+        }
+    }
+
+    /// What `require` gives, where `module.exports` is a function or a built-in.
+    fn required(&self, import: Value) -> Value {
+        let Value::Module { module, is_namespace: false } = import else { return import };
+        match module.tree().common_exports.map(|whole| self.elsewhere(module).binding(whole)) {
+            Some(whole @ (Value::Function(_) | Value::Builtin(_))) if module.tree().stars.is_empty() => whole,
+            _ => import,
         }
     }
 

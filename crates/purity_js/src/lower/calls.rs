@@ -1,10 +1,11 @@
 //! Calls, made directly wherever the callee is known.
 
-use purity_ir::{Arguments, Field, Name, Var};
+use purity_ir::{Arguments, Class, Field, Name, Var};
 
+use super::conversions::Hint;
 use super::{FORWARDED, Lowerer};
-use crate::link::{In, Value};
-use crate::runtime::{Arity, Selector, emit};
+use crate::link::{In, Type, Value};
+use crate::runtime::{Arity, Filter, Selector, emit};
 use crate::tree::{FunctionId, Key, Node, NodeId, Property, Storage};
 
 /// The arguments of a call, as the source has them.
@@ -58,7 +59,7 @@ impl Lowerer<'_> {
     fn spread(&mut self, list: NodeId, arguments: &mut Arguments) {
         arguments.spread = Some(match self.untouched_arguments(list) {
             Some(first) => {
-                arguments.fixed.extend((first..first + FORWARDED).map(|index| self.builder.param(index)));
+                arguments.fixed.extend((0..FORWARDED).map(|index| self.argument(list, first, index)));
                 self.builder.rest(first + FORWARDED)
             }
             None => self.elements(list).unwrap_or(self.nothing),
@@ -86,7 +87,6 @@ impl Lowerer<'_> {
             ("call", [this, rest @ ..]) if let Some((this, key)) = self.own_method(object, *this) => {
                 self.call_method(node, this, key, Given::Listed(rest))
             }
-            ("bind", &[this]) if let Some(bound) = self.bound_builtin(node, object, this) => bound,
             ("apply", &[this, list]) if let Some((this, key)) = self.own_method(object, this) => {
                 self.call_method(node, this, key, Given::Array(list))
             }
@@ -122,12 +122,20 @@ impl Lowerer<'_> {
             }
             Value::Function(function) => {
                 let closure = self.closure_of(callee, function);
-                let this = this.map_or(self.nothing, |this| self.var(this));
+                let this = match this.filter(|&this| !matches!(self.tree[this], Node::Nullish)) {
+                    Some(this) => self.var(this),
+                    None if function.get().takes_global() => emit::global_object(linker, &mut self.builder),
+                    None => self.nothing,
+                };
+                if replaces_instance(function) {
+                    self.at(node).lose(Class::HigherOrder, Some(function.label()));
+                }
                 let arguments = self.arguments(given);
                 emit::call(linker, self.at(node), function, closure, this, arguments)
             }
             _ => {
                 let function = self.var(callee);
+                let selector = if this.is_some() { Selector::Call } else { Selector::Run };
                 let this = this.map_or(self.nothing, |this| self.var(this));
                 let mut arguments = self.arguments(given);
                 arguments.fixed.insert(0, this);
@@ -136,9 +144,9 @@ impl Lowerer<'_> {
                         if let Storage::Captured(slot) = self.tree[binding].storage
                             && !self.is_own(binding) =>
                     {
-                        Selector::call_of_capture(slot)
+                        selector.of_capture(slot)
                     }
-                    _ => Selector::Call.name(),
+                    _ => selector.name(),
                 };
                 self.at(node).send(selector, function, arguments)
             }
@@ -183,19 +191,37 @@ impl Lowerer<'_> {
         {
             return self.object_assign(node, *target, sources);
         }
+        if let ("Object.create", Given::Listed(&[prototype])) = (&*path, given)
+            && let Some(ty) = self.type_with_setters(prototype)
+        {
+            let fields = vec![(Field::Base, self.var(prototype))];
+            return self.builder.new_object(ty, fields);
+        }
         let receiver = this.map_or(self.nothing, |this| self.var(this));
         let path = if let Given::Listed(listed) = given { self.variant(path, listed) } else { path };
         let mut arguments = self.builtin_arguments(path, given);
+        if let (Some(hint), Given::Listed(listed)) = (conversion(&path), given) {
+            self.at(node);
+            listed
+                .iter()
+                .zip(&arguments.fixed)
+                .for_each(|(&given, &values)| self.convert_if_object(given, values, hint));
+        }
         let arity = Arity::of(&arguments);
         arguments.fixed.insert(0, receiver);
         let parent = this.and_then(|_| builtins.constructor(&path, arity)).filter(|model| model.starts_with("new:"));
         let Some(model) = parent.or_else(|| builtins.function(&path, Some(arity))) else {
             return emit::missing(linker, self.at(node), path);
         };
-        let result = self.at(node).call(model, arguments);
+        let result = match builtins.text(model) {
+            Some("pure") => self.nothing,
+            Some("string") => self.text,
+            _ => self.at(node).call(model, arguments),
+        };
         // `super(...)` fills the object in the way that the built-in parent would fill its own.
         if parent.is_some() && &*path != "Object" {
-            for field in [Field::Element, Field::hidden("key"), Field::hidden("value")] {
+            let trace = (&*path == "Error").then(|| Field::named("stack"));
+            for field in [Field::Element, Field::hidden("key"), Field::hidden("value")].into_iter().chain(trace) {
                 let contents = self.builder.load(result, field);
                 self.builder.store(receiver, field, contents);
             }
@@ -210,7 +236,9 @@ impl Lowerer<'_> {
             Node::Object(_, properties) => properties.to_vec(),
             _ => vec![Property::Spread(source)],
         };
-        if let Node::Object(shape, _) = tree[target] {
+        if let Node::Object(shape, _) = tree[target]
+            && self.type_with_setters(target).is_none()
+        {
             return self.object(node, shape, std::iter::once(&target).chain(sources).flat_map(properties));
         }
         let object = self.var(target);
@@ -229,7 +257,8 @@ impl Lowerer<'_> {
 
     pub(super) fn construct(&mut self, node: NodeId, callee: NodeId, arguments: &[NodeId]) -> Var {
         let (linker, given) = (self.linker, Given::Listed(arguments));
-        match (self.value(callee), self.tree.named_member(callee)) {
+        let origin = self.tree.origin(callee);
+        match (self.value(callee), self.tree.named_member(origin)) {
             (Value::Function(class), _) => {
                 let is_needed = emit::needs_closure(class) || !self.is_constant_name(callee);
                 let closure = if is_needed { self.var(callee) } else { self.nothing };
@@ -247,9 +276,15 @@ impl Lowerer<'_> {
                     None => emit::missing(linker, self.at(node), path),
                 }
             }
-            (_, Some((object, name))) if &*name == "constructor" => {
+            (_, Some((object, name))) if &*name == "constructor" && (callee == origin || self.is_steady(object)) => {
                 let object_values = self.var(object);
-                let receiver = self.with_type(object_values, object);
+                let is_instance = matches!(self.tree[self.tree.origin(object)], Node::This)
+                    || arguments.first().is_some_and(|&first| self.type_of(first) != Type::Unknown);
+                let ty = match self.type_of(object) {
+                    Type::Unknown if is_instance => Filter::Instance.into(),
+                    ty => ty,
+                };
+                let receiver = self.cast(object_values, &ty);
                 let arguments = self.arguments(given);
                 self.at(node).send(Selector::Renew(Arity::of(&arguments)).name(), receiver, arguments)
             }
@@ -260,6 +295,11 @@ impl Lowerer<'_> {
                 self.at(node).send(Selector::New(Arity::of(&arguments)).name(), class, arguments)
             }
         }
+    }
+
+    /// Whether it is a variable of this function that has only one value.
+    fn is_steady(&self, node: NodeId) -> bool {
+        matches!(self.tree[node], Node::Var(binding) if self.is_own(binding) && self.tree.only_value(binding).is_some())
     }
 
     /// Makes the call at `node` on this body's parameters.
@@ -279,7 +319,19 @@ impl Lowerer<'_> {
                 self.builder.call(model, given);
             }
             (_, Some((object, name))) => _ = self.send_method(this, &self.type_of(object), Field::Named(name), given),
-            _ => _ = self.builder.lose(purity_ir::Class::HigherOrder, None),
+            _ => _ = self.builder.lose(Class::HigherOrder, None),
         }
     }
+}
+
+/// Whether it is a constructor that returns another object, which after `super()` would be `this`.
+fn replaces_instance(function: In<FunctionId>) -> bool {
+    let tree = function.module.tree();
+    let is_other = |&result: &NodeId| !matches!(tree[tree.origin(result)], Node::This | Node::Nullish);
+    function.get().is_class && function.get().returns.iter().any(is_other)
+}
+
+/// What a built-in function turns all its arguments into.
+fn conversion(path: &str) -> Option<Hint> {
+    (path == "String").then_some(Hint::Text).or((path == "Number" || path.starts_with("Math.")).then_some(Hint::Number))
 }

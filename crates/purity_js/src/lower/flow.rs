@@ -2,19 +2,19 @@
 
 use std::ops::RangeInclusive;
 
-use purity_ir::{Field, Name, Var};
+use purity_ir::{Field, Var};
 
 use super::{Lowerer, Values};
-use crate::link::Type;
-use crate::runtime::{NOT_A_FUNCTION, NOT_AN_ARRAY, NOT_AN_OBJECT, emit, is_filter};
-use crate::tree::{BindingId, FunctionId, Key, Node, NodeId, Operator};
+use crate::link::{Facts, Type};
+use crate::runtime::{Filter, NOT_AN_OBJECT, emit};
+use crate::tree::{BindingId, FunctionId, Key, Node, NodeId};
 
 pub(super) struct Flow {
     state: State,
     /// For each variable, the sets that collect whatever is assigned to it from here on.
     watchers: Vec<Vec<Var>>,
     /// What the tests around this point have shown.
-    facts: Vec<(BindingId, Type)>,
+    facts: Facts,
 }
 
 #[derive(Clone)]
@@ -128,7 +128,7 @@ impl Lowerer<'_> {
         };
         let tested = self.lower(test);
         if self.function == FunctionId::TOP && otherwise.is_some() && self.value(node).is_builtin("globalThis") {
-            return Some(emit::builtin(self.linker, &mut self.builder, Name::new("globalThis")));
+            return Some(emit::global_object(self.linker, &mut self.builder));
         }
         // The left side of `&&` is the result only when it is falsy, and so no object.
         let passed_on = tested.filter(|&tested| then.is_none() || tested == self.text);
@@ -156,70 +156,10 @@ impl Lowerer<'_> {
     }
 
     fn learn(&mut self, test: NodeId, outcome: bool) {
-        let facts = self.facts(test, outcome);
+        let facts = self.linker.facts(self.module, test, outcome);
         let is_constant =
             |binding: BindingId| self.tree[binding].writes.len() == 1 && !self.tree[binding].written_elsewhere;
         self.flow.facts.extend(facts.into_iter().filter(|(binding, _)| is_constant(*binding)));
-    }
-
-    fn facts(&self, test: NodeId, outcome: bool) -> Vec<(BindingId, Type)> {
-        let about = |node: NodeId, ty: Type| match self.tree[node] {
-            Node::Var(binding) if ty != Type::Unknown => vec![(binding, ty)],
-            _ => Vec::new(),
-        };
-        let primitive = || Type::builtin(NOT_AN_OBJECT, []);
-        match &self.tree[test] {
-            Node::Operation(Operator::Not, operands) => self.facts(operands[0], !outcome),
-            Node::And(left, right) | Node::Or(left, right) => {
-                let (mut first, second) = (self.facts(*left, outcome), self.facts(*right, outcome));
-                if matches!(self.tree[test], Node::And(..)) == outcome {
-                    return [first, second].concat();
-                }
-                // Either side may have decided it.
-                let is_primitive = |ty: &Type| matches!(ty, Type::Text | Type::Number) || ty.is(NOT_AN_OBJECT);
-                first.retain(|(binding, ty)| {
-                    is_primitive(ty) && second.iter().any(|it| it.0 == *binding && is_primitive(&it.1))
-                });
-                first.into_iter().map(|(binding, _)| (binding, primitive())).collect()
-            }
-            Node::Operation(operator @ (Operator::Equal | Operator::NotEqual), operands) => {
-                let is_equal = (*operator == Operator::Equal) == outcome;
-                match (&self.tree[operands[0]], &self.tree[operands[1]]) {
-                    (Node::Var(_), Node::Nullish) if is_equal => about(operands[0], primitive()),
-                    (Node::Operation(Operator::TypeOf, subject), Node::Text(Some(kind)))
-                    | (Node::Text(Some(kind)), Node::Operation(Operator::TypeOf, subject)) => {
-                        match (kind.as_str(), is_equal) {
-                            ("string", true) => about(subject[0], Type::Text),
-                            ("number" | "boolean" | "bigint", true) => about(subject[0], Type::Number),
-                            ("object", false) => about(subject[0], primitive()),
-                            ("object", true) => about(subject[0], Type::builtin(NOT_A_FUNCTION, [])),
-                            _ => Vec::new(),
-                        }
-                    }
-                    _ => Vec::new(),
-                }
-            }
-            Node::Operation(Operator::InstanceOf, operands) if outcome => {
-                about(operands[0], self.linker.instance_type(self.value(operands[1])))
-            }
-            Node::Call { callee, arguments, .. }
-                if arguments.len() == 1 && self.value(*callee).is_builtin("Array.isArray") =>
-            {
-                let declared = self.type_of(arguments[0]);
-                let fitting = declared.options().iter().filter(|option| option.is("Array") == outcome).cloned();
-                about(
-                    arguments[0],
-                    match Type::any_of(fitting) {
-                        Type::Unknown | Type::Nullish => {
-                            Type::builtin(if outcome { "Array" } else { NOT_AN_ARRAY }, [])
-                        }
-                        narrower => narrower,
-                    },
-                )
-            }
-            Node::Var(_) if !outcome => about(test, primitive()),
-            _ => Vec::new(),
-        }
     }
 
     fn fact(&self, binding: BindingId) -> Option<&Type> {
@@ -231,7 +171,7 @@ impl Lowerer<'_> {
         match self.fact(binding) {
             Some(Type::Text) => self.text,
             Some(Type::Number) => self.nothing,
-            Some(&Type::Builtin(name, _)) if &*name == NOT_AN_OBJECT || is_filter(&name) => {
+            Some(&Type::Builtin(name, _)) if &*name == NOT_AN_OBJECT || Filter::parse(&name).is_some() => {
                 self.builder.cast(values, name)
             }
             _ => values,
@@ -244,12 +184,19 @@ impl Lowerer<'_> {
             Node::Var(binding) if self.fact(binding).is_some_and(|ty| ty.is(NOT_AN_OBJECT)) => {
                 self.stored(object, binding)
             }
-            // A `length` is taken for a number, but not one that has properties of its own.
-            Node::Member(owner, Key::Named(name)) if &*name == "length" && self.type_of(owner) == Type::Unknown => {
+            _ => self.as_object(object),
+        }
+    }
+
+    /// Lowers something whose properties are used. A `length` is taken for a number, but not such a one.
+    pub(super) fn as_object(&mut self, node: NodeId) -> Values {
+        match self.tree[node] {
+            Node::Member(owner, Key::Named(name)) if &*name == "length" && self.type_of(node) == Type::Unknown => {
                 let owner = self.accessed(owner)?;
-                Some(self.at(object).load(owner, Field::Named(name)))
+                self.at(node).load(owner, Field::Element);
+                Some(self.builder.load(owner, Field::Named(name)))
             }
-            _ => self.lower(object),
+            _ => self.lower(node),
         }
     }
 
@@ -258,7 +205,7 @@ impl Lowerer<'_> {
             Node::Var(binding)
                 if let Some(ty) = self
                     .fact(binding)
-                    .filter(|ty| ![NOT_AN_ARRAY, NOT_A_FUNCTION, NOT_AN_OBJECT].iter().any(|it| ty.is(it))) =>
+                    .filter(|ty| !matches!(ty, Type::Builtin(name, _) if &**name == NOT_AN_OBJECT || Filter::parse(name).is_some())) =>
             {
                 ty.clone()
             }

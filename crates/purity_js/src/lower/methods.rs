@@ -2,11 +2,16 @@
 
 use purity_ir::{Arguments, Field, Name, Var};
 
+use super::Lowerer;
 use super::calls::Given;
-use super::{Lowerer, Values};
+use super::conversions::{Hint, is_object};
+use super::objects::named_field;
 use crate::link::{Type, Value};
-use crate::runtime::{Arity, COMPUTED_NAME, Selector};
+use crate::runtime::{Arity, COMPUTED_NAME, Selector, emit};
 use crate::tree::{Key, Node, NodeId};
+
+/// The methods of arrays whose second argument is their callback's `this`.
+const WITH_THIS: [&str; 8] = ["every", "filter", "find", "findIndex", "flatMap", "forEach", "map", "some"];
 
 impl Lowerer<'_> {
     /// The object and key in `list.push.apply(list, ...)`, which is a plain method call.
@@ -20,18 +25,6 @@ impl Lowerer<'_> {
         (is_same && self.value(method) == Value::Unknown).then_some((object, key))
     }
 
-    /// `list.push.bind(list)`, where the list has no type, is what it holds or a built-in method of that name.
-    pub(super) fn bound_builtin(&mut self, node: NodeId, method: NodeId, this: NodeId) -> Values {
-        let (object, Key::Named(name)) = self.own_method(method, this)? else { return None };
-        let model = *self.linker.builtins.untyped_methods(name, Arity::NONE).first()?;
-        if self.type_of(object) != Type::Unknown {
-            return None;
-        }
-        let functions = [self.var(method), self.builder.constant(format!("&{model}").into())];
-        let fields = vec![(Field::Capture(0), self.builder.join(functions)), (Field::Capture(1), self.var(this))];
-        Some(self.at(node).new_frozen(Name::new("Bound"), fields))
-    }
-
     pub(super) fn call_method(&mut self, node: NodeId, object: NodeId, key: Key, given: Given<'_>) -> Var {
         let mut receiver = self.var(object);
         if let Some(likely) = self.default_class(object) {
@@ -43,16 +36,53 @@ impl Lowerer<'_> {
             (Field::Named(name), Given::Listed(listed)) => Field::Named(self.method_variant(&ty, name, listed)),
             _ => field,
         };
-        let arguments = self.arguments(given);
+        let mut arguments = self.arguments(given);
         self.at(node);
-        let is_by_name = matches!((key, field), (Key::Computed(key), Field::Any) if self.is_method_name(key));
-        if !is_by_name {
-            return self.send_method(receiver, &ty, field, arguments);
+        if let (Field::Named(name), Given::Listed(listed)) = (field, given) {
+            self.hidden_steps(receiver, &ty, &name, listed, &mut arguments);
         }
-        // A key's spelling is only a hint, so it adds targets and rules none out.
-        let results =
-            [Field::named(COMPUTED_NAME), field].map(|field| self.send_method(receiver, &ty, field, arguments.clone()));
+        let (Key::Computed(key), Field::Any) = (key, field) else {
+            return self.send_method(receiver, &ty, field, arguments);
+        };
+        let results: Vec<_> = self
+            .computed_names(key)
+            .into_iter()
+            .map(|field| self.send_method(receiver, &ty, field, arguments.clone()))
+            .collect();
         self.builder.join(results)
+    }
+
+    /// What a built-in method does that its model cannot know.
+    fn hidden_steps(&mut self, receiver: Var, ty: &Type, name: &str, listed: &[NodeId], arguments: &mut Arguments) {
+        let takes_global = |callback| matches!(self.value(callback), Value::Function(it) if it.get().takes_global());
+        match (name, listed) {
+            ("join" | "toString", _) | ("sort" | "toSorted", []) if ty.is("Array") && is_object(&ty.element()) => {
+                self.convert_as(ty, receiver, Hint::Text);
+            }
+            // A formatter that is given `undefined` formats the present.
+            ("format" | "formatToParts", &[only]) if matches!(self.tree[only], Node::Nullish) => {
+                arguments.fixed.clear()
+            }
+            (_, &[callback]) if WITH_THIS.contains(&name) && takes_global(callback) => {
+                arguments.fixed.push(emit::global_object(self.linker, &mut self.builder));
+            }
+            _ => {}
+        }
+    }
+
+    /// The methods that a computed key may name.
+    fn computed_names(&self, key: NodeId) -> Vec<Field> {
+        let sources = self.tree.sources(key);
+        let literal =
+            |&source: &NodeId| if let Value::Text(name) = self.value(source) { name.map(named_field) } else { None };
+        if let Some(names) = sources.iter().map(literal).collect() {
+            return names;
+        }
+        // A sum has the type of text, although it may be an index.
+        let is_sum = |&source: &NodeId| matches!(self.value(source), Value::Text(None) | Value::Number);
+        let is_text = sources.iter().any(|&source| self.is_written_as_text(source))
+            || self.type_of(key) == Type::Text && !sources.iter().any(is_sum);
+        is_text.then(|| Field::named(COMPUTED_NAME)).into_iter().chain([Field::Any]).collect()
     }
 
     /// With `target = new Vector()`, what callers pass is likely a `Vector` too, but may be anything.

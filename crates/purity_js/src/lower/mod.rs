@@ -1,6 +1,7 @@
 //! One function's tree to its IR.
 
 mod calls;
+mod conversions;
 mod flow;
 mod methods;
 mod objects;
@@ -12,12 +13,12 @@ use purity_ir::{Body, BodyKind, Builder, Class, Field, Mode, Name, Role, Var};
 
 use rustc_hash::FxHashSet;
 
-pub(crate) use stand_ins::{bare_call, singleton, wrapped};
+pub(crate) use stand_ins::{bare_call, sample, singleton, wrapped};
 
-use crate::link::{In, Linker, Module, Type, Value};
+use crate::link::{In, Linker, Module, Value};
 use crate::listing;
-use crate::runtime::{self, Symbol, emit};
-use crate::tree::{FunctionId, Node, NodeId, Operator, ShapeKind, Tree};
+use crate::runtime::{self, A_TRACE, Symbol, emit};
+use crate::tree::{FunctionId, Node, NodeId, ShapeKind, Tree};
 
 /// How many arguments are told apart where a function passes on all that it gets.
 const FORWARDED: u16 = 4;
@@ -55,6 +56,8 @@ struct Lowerer<'a> {
     is_detached: bool,
     /// It is one of the `parts` of a top level, whose variables it finds in the module's global.
     is_part: bool,
+    /// It is lowering what is assigned to a `stack`, where a trace is only passed on.
+    is_copying_trace: bool,
     parts: FxHashSet<NodeId>,
     /// The index of `this` among the parameters.
     this_index: u16,
@@ -91,6 +94,7 @@ impl<'a> Lowerer<'a> {
             builder,
             is_detached: false,
             is_part: false,
+            is_copying_trace: false,
             parts: FxHashSet::default(),
             this_index,
             nothing,
@@ -105,9 +109,15 @@ impl<'a> Lowerer<'a> {
         let code = &self.tree[self.function];
         if code.is_async || code.is_generator {
             let outcome = *self.outcome.insert(self.builder.variable());
-            let (ty, field) =
-                if code.is_generator { ("Iterator", Field::Element) } else { ("Promise", Field::hidden("resolved")) };
-            let result = self.builder.new_object(Name::new(ty), vec![(field, outcome)]);
+            let (ty, fields) = if code.is_generator {
+                ("Iterator", vec![(Field::Element, outcome)])
+            } else {
+                (
+                    "Promise",
+                    vec![(Field::hidden("resolved"), outcome), (Field::hidden("rejected"), self.builder.catch())],
+                )
+            };
+            let result = self.builder.new_object(Name::new(ty), fields);
             self.builder.ret(result);
         }
         if let Some(body) = code.body {
@@ -140,11 +150,12 @@ impl<'a> Lowerer<'a> {
         match self.tree[node] {
             Node::Nullish | Node::Number | Node::TypeName(_) => None,
             Node::Text(_) => Some(self.text),
-            Node::RegExp { stateful } => {
-                Some(self.builder.new_object(Name::new(if stateful { "StatefulRegExp" } else { "RegExp" }), Vec::new()))
-            }
+            Node::RegExp(ty) => Some(self.builder.new_object(Name::new(ty), Vec::new())),
             Node::Array(ref elements) => Some(self.array(elements)),
-            Node::Object(shape, ref properties) => Some(self.object(node, shape, properties.iter().copied())),
+            Node::Object(shape, ref properties) => {
+                let object = self.object(node, shape, properties.iter().copied());
+                Some(self.exposed(node, object))
+            }
             Node::Function(function) => Some(self.closure(function)),
             Node::Var(binding) => self.read(node, binding),
             Node::Global(name) => Some(self.global(node, name)),
@@ -160,8 +171,9 @@ impl<'a> Lowerer<'a> {
             }
             Node::Caught => {
                 // Built-ins throw errors that their models do not mention.
-                let caught =
-                    [self.builder.catch(), self.builder.new_object(Name::new("Error"), vec![(Field::Any, self.text)])];
+                let fields =
+                    vec![(Field::Any, self.text), (Field::named("stack"), self.builder.constant(A_TRACE.into()))];
+                let caught = [self.builder.catch(), self.builder.new_object(Name::new("Error"), fields)];
                 Some(self.builder.join(caught))
             }
             Node::Member(object, key) => self.member(node, object, key),
@@ -171,8 +183,14 @@ impl<'a> Lowerer<'a> {
                 let part = self.builder.global(self.linker.name(Symbol::Part(self.module.at(node))));
                 Some(self.at(node).load(part, Field::named("value")))
             }
-            Node::Call { callee, this, ref arguments } => Some(self.call(node, callee, this, arguments)),
-            Node::New { callee, ref arguments } => Some(self.construct(node, callee, arguments)),
+            Node::Call { callee, this, ref arguments } => {
+                let result = self.call(node, callee, this, arguments);
+                (result != self.nothing).then(|| self.exposed(node, result))
+            }
+            Node::New { callee, ref arguments } => {
+                let object = self.construct(node, callee, arguments);
+                Some(self.exposed(node, object))
+            }
             Node::Operation(operator, ref operands) => self.operation(node, operator, operands),
             Node::Typed(value, _) => self.lower(value),
             Node::Await(value) => self.lower(value).map(|value| emit::awaited(self.at(node), value)),
@@ -186,23 +204,56 @@ impl<'a> Lowerer<'a> {
             Node::If { .. } | Node::Or(..) | Node::And(..) => self.choice(node),
             Node::Region { first, ref parts } => self.region(first..=node, parts),
             Node::Jump => self.leave(),
-            Node::Return(value) => {
-                match (self.lower(value), self.outcome) {
-                    (Some(value), Some(outcome)) => {
-                        let value = emit::awaited(self.at(node), value);
-                        self.builder.copy(outcome, value);
-                    }
-                    (Some(value), None) => self.at(node).ret(value),
-                    (None, _) => {}
-                }
-                self.leave()
+            Node::Return(value) => self.returned(node, value),
+            Node::Throw(value) => self.thrown(node, value),
+        }
+    }
+
+    fn returned(&mut self, node: NodeId, value: NodeId) -> Values {
+        let values = match &self.tree[value] {
+            Node::Array(items) if self.tree.returns_pairs(self.function) => Some(self.pair(items)),
+            _ => self.lower(value),
+        };
+        match (values, self.outcome) {
+            (Some(values), Some(outcome)) => {
+                let values = emit::awaited(self.at(node), values);
+                self.builder.copy(outcome, values);
             }
-            Node::Throw(value) => {
+            (Some(values), None) => self.at(node).ret(values),
+            (None, _) => {}
+        }
+        self.leave()
+    }
+
+    fn thrown(&mut self, node: NodeId, value: NodeId) -> Values {
+        match self.tree[value] {
+            // Every `catch` allows for such an error, so callers are spared the object.
+            Node::New { callee, ref arguments }
+                if let [message] = arguments[..]
+                    && matches!(self.tree[callee], Node::Global(_))
+                    && self.value(callee).is_builtin("Error") =>
+            {
+                emit::mention(self.linker, &mut self.builder, Name::new("Error"));
+                self.lower(message);
+            }
+            _ => {
                 let value = self.var(value);
                 self.at(node).throw(value);
-                self.leave()
             }
         }
+        self.leave()
+    }
+
+    /// Keeps an exported object where the stand-in for its users finds it.
+    fn exposed(&mut self, node: NodeId, object: Var) -> Var {
+        if self.function == FunctionId::TOP
+            && !self.is_part
+            && !self.linker.singleton_members(self.module.at(node)).is_empty()
+        {
+            let global = self.module_global();
+            self.builder.store(global, runtime::singleton_field(node), object);
+        }
+        object
     }
 
     /// In a static method, `this` is the class, or one that extends it.
@@ -239,47 +290,6 @@ impl<'a> Lowerer<'a> {
             return Some(emit::awaited(&mut self.builder, value));
         }
         Some(self.builder.opaque(None))
-    }
-
-    fn operation(&mut self, node: NodeId, operator: Operator, operands: &[NodeId]) -> Values {
-        let is_text =
-            |operand: &NodeId| matches!(self.tree[*operand], Node::Text(_) | Node::Operation(Operator::Template, _));
-        let converts = operator == Operator::Template || operator == Operator::Add && operands.iter().any(is_text);
-        let mut has_values = false;
-        for &operand in operands {
-            let only_asks = matches!(operator, Operator::TypeOf | Operator::InstanceOf);
-            if only_asks && self.is_harmless_name(operand) {
-                continue;
-            }
-            let Some(value) = self.lower(operand) else { continue };
-            has_values = true;
-            if value != self.text
-                && (converts || matches!(operator, Operator::Add | Operator::Arithmetic) && self.is_object(operand))
-            {
-                let value = self.with_type(value, operand);
-                self.at(node).load(value, Field::hidden("text"));
-            } else if operator == Operator::Arithmetic && self.is_name(operand) && self.type_of(operand).is("Date") {
-                self.at(node).load(value, Field::hidden("time"));
-            }
-        }
-        let is_string =
-            matches!(operator, Operator::Template | Operator::TypeOf) || operator == Operator::Add && has_values;
-        is_string.then_some(self.text)
-    }
-
-    fn is_object(&self, node: NodeId) -> bool {
-        matches!(self.tree[node], Node::Var(_) | Node::New { .. }) && matches!(self.type_of(node), Type::Shape(_))
-    }
-
-    /// Asking what a global or a class is does not use it.
-    fn is_harmless_name(&self, node: NodeId) -> bool {
-        match self.tree[node] {
-            Node::Global(name) => !self.linker.index.patched.contains(&name),
-            _ => {
-                self.is_name(node)
-                    && matches!(self.value(node), Value::Builtin(_) | Value::Missing(_) | Value::Function(_))
-            }
-        }
     }
 
     /// Whether it is a name, or a chain of properties on one.

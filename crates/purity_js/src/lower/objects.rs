@@ -2,11 +2,12 @@
 
 use purity_ir::{Field, Name, Var};
 
+use super::conversions::{Hint, is_object};
 use super::flow::Stored;
 use super::{Lowerer, Values};
 use crate::link::{Type, Value};
-use crate::runtime::{Symbol, accessor_field, emit};
-use crate::tree::{Assignment, BindingId, Key, Node, NodeId, Operator, Property, ShapeId, Storage};
+use crate::runtime::{A_PROTOTYPE, Symbol, accessor_field, emit};
+use crate::tree::{Assignment, BindingId, Key, Node, NodeId, Property, ShapeId, Storage};
 
 impl Lowerer<'_> {
     pub(super) fn array(&mut self, elements: &[NodeId]) -> Var {
@@ -16,6 +17,15 @@ impl Lowerer<'_> {
         self.builder.new_object(Name::new("Array"), values.into_iter().map(|value| (Field::Element, value)).collect())
     }
 
+    /// A list whose first two items can also be had apart, as those of a map's entry can.
+    pub(super) fn pair(&mut self, items: &[NodeId]) -> Var {
+        let values: Vec<_> = items.iter().map(|&item| self.lower(item)).collect();
+        let apart = [Field::hidden("key"), Field::hidden("value")].into_iter().zip(&values);
+        let fields = values.iter().map(|value| (Field::Element, value)).chain(apart);
+        self.builder
+            .new_object(Name::new("Array"), fields.filter_map(|(field, &value)| Some((field, value?))).collect())
+    }
+
     pub(super) fn elements(&mut self, iterable: NodeId) -> Values {
         let values = self.lower(iterable)?;
         let values = self.with_type(values, iterable);
@@ -23,10 +33,13 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn object(&mut self, node: NodeId, shape: ShapeId, properties: impl Iterator<Item = Property>) -> Var {
-        let mut fields: Vec<(Field, Var)> = Vec::new();
+        let (mut fields, mut inherited): (Vec<(Field, Var)>, _) = (Vec::new(), None);
         for property in properties {
             match property {
-                Property::Keyed(Key::Base, value) => fields.push((Field::Base, self.var(value))),
+                Property::Keyed(Key::Base, value) => {
+                    inherited = self.type_with_setters(value);
+                    fields.push((Field::Base, self.var(value)));
+                }
                 Property::Keyed(key, value) => fields.push((self.field(key), self.var(value))),
                 Property::Spread(source) => {
                     let Some(source) = self.lower(source) else { continue };
@@ -51,28 +64,32 @@ impl Lowerer<'_> {
         });
         let ty =
             if has_hidden_calls { self.linker.name(Symbol::Shape(self.module.at(shape))) } else { Name::new("Object") };
-        self.builder.new_object(ty, fields)
+        self.builder.new_object(inherited.filter(|_| !has_hidden_calls).unwrap_or(ty), fields)
+    }
+
+    /// The type for an heir of this prototype, if it has setters: a store does not look through an object's base.
+    pub(super) fn type_with_setters(&self, prototype: NodeId) -> Option<Name> {
+        let ((Value::Prototype(shape), _) | (_, Type::Shape(shape))) = (self.value(prototype), self.type_of(prototype))
+        else {
+            return None;
+        };
+        self.linker.lineage(shape).has_setters().then(|| self.linker.name(Symbol::Shape(shape)))
     }
 
     pub(super) fn field(&mut self, key: Key) -> Field {
         match key {
-            Key::Named(name) => Field::Named(name),
+            Key::Named(name) => named_field(name),
             Key::Index(_) => Field::Element,
             Key::Getter(name) => accessor_field("get", name),
             Key::Setter(name) => accessor_field("set", name),
             Key::Base => Field::Prototype,
             Key::Computed(key) => {
-                self.lower(key);
+                if let Some(values) = self.lower(key) {
+                    self.convert_if_object(key, values, Hint::Text);
+                }
                 match self.value(key) {
-                    Value::Number
-                        if !matches!(
-                            self.tree[key],
-                            Node::Operation(Operator::Not | Operator::Equal | Operator::NotEqual, _)
-                        ) =>
-                    {
-                        Field::Element
-                    }
-                    Value::Text(Some(name)) if name.parse::<u32>().is_err() => Field::Named(name),
+                    Value::Number => Field::Element,
+                    Value::Text(Some(name)) => named_field(name),
                     _ => Field::Any,
                 }
             }
@@ -122,7 +139,7 @@ impl Lowerer<'_> {
                     return Some(emit::constant(linker, self.at(node), value));
                 }
                 (_, Value::Module { module, is_namespace }, Key::Named(name)) => {
-                    return Some(emit::export(linker, self.at(node), linker.export(module, is_namespace, name)));
+                    return Some(emit::export(linker, self.at(node), module, is_namespace, name));
                 }
                 _ => {}
             }
@@ -137,7 +154,7 @@ impl Lowerer<'_> {
             return Some(stored);
         }
         match (key, &ty) {
-            (Key::Named(name), _) if &*name == "length" => {
+            (Key::Named(name), _) if matches!(&*name, "length" | "byteLength") && !is_object(&self.type_of(node)) => {
                 self.at(node).load(values, Field::Element);
                 if !ty.is("Array") && ty != Type::Text {
                     let values = self.for_access(values, &ty, field);
@@ -145,8 +162,9 @@ impl Lowerer<'_> {
                 }
                 None
             }
-            // A map's keys and values are told apart, which those of a plain pair are not.
-            (Key::Index(index @ (0 | 1)), _) if ty.is("Entry") && self.is_map_entry(object) => {
+            (Key::Index(index @ (0 | 1)), _)
+                if ty.is("Entry") && self.is_map_entry(object) || self.is_new_pair(object) =>
+            {
                 Some(self.at(node).load(values, Field::hidden(if index == 0 { "key" } else { "value" })))
             }
             _ => {
@@ -155,7 +173,16 @@ impl Lowerer<'_> {
                 if self.type_of(node) == Type::Number && (ty.is("TypedArray") || self.is_annotated(node)) {
                     return None;
                 }
-                let method = self.method_value(values, &ty, key);
+                if field == Field::named("stack") && !self.is_copying_trace {
+                    self.builder.load(loaded, Field::hidden("trace"));
+                }
+                let method = match key {
+                    Key::Base => Some(self.builder.constant(Name::new(A_PROTOTYPE))),
+                    Key::Named(name) if ty == Type::Unknown && linker.builtins.is_effectful_method(name) => {
+                        Some(self.builder.constant(linker.name(Symbol::Loose(name))))
+                    }
+                    _ => self.method_value(values, &ty, key),
+                };
                 let cached = self.linker.is_cache(self.module.at(node)).then_some(self.text);
                 self.join(Some(loaded), method.or(cached))
             }
@@ -192,6 +219,19 @@ impl Lowerer<'_> {
         self.type_of(map).is("Map")
     }
 
+    /// Whether it is the pair that a function has just returned, and is being taken apart.
+    fn is_new_pair(&self, pair: NodeId) -> bool {
+        let Node::Var(whole) = self.tree[pair] else { return false };
+        let Some(value) = self.tree.only_value(whole).filter(|_| self.tree[whole].name.is_none()) else { return false };
+        let (call, is_awaited) = if let Node::Await(call) = self.tree[value] { (call, true) } else { (value, false) };
+        matches!(self.tree[call], Node::Call { callee, .. } if self.gives_pairs(callee, is_awaited))
+    }
+
+    pub(super) fn gives_pairs(&self, function: NodeId, is_awaited: bool) -> bool {
+        matches!(self.value(function), Value::Function(function)
+            if function.module.tree().returns_pairs(function.id) && (is_awaited || !function.get().is_async))
+    }
+
     /// The methods that a load may give, where the engine could not tell from the object.
     fn method_value(&mut self, object: Var, ty: &Type, key: Key) -> Values {
         let (Type::Shape(shape), Key::Named(name)) = (ty, key) else { return None };
@@ -223,7 +263,8 @@ impl Lowerer<'_> {
     /// `arguments[1]` is just a parameter.
     fn argument_at(&mut self, list: NodeId, key: Key) -> Values {
         let Key::Index(index @ 0..64) = key else { return None };
-        Some(self.builder.param(self.untouched_arguments(list)? + index))
+        let first = self.untouched_arguments(list)?;
+        Some(self.argument(list, first, index))
     }
 
     /// The index of the first parameter in a list of arguments that nothing can change.
@@ -269,14 +310,8 @@ impl Lowerer<'_> {
         self.flow.stored().iter().find(|it| (it.object, it.field, it.key) == place).map(|stored| stored.value)
     }
 
-    pub(super) fn assign_member(
-        &mut self,
-        node: NodeId,
-        object: NodeId,
-        key: Key,
-        value: NodeId,
-        how: Assignment,
-    ) -> Values {
+    pub(super) fn assign_member(&mut self, node: NodeId, target: NodeId, value: NodeId, how: Assignment) -> Values {
+        let Node::Member(object, key) = self.tree[target] else { return None };
         if let Node::Function(function) = self.tree[value]
             && let Some(home) = self.tree[function].home
             && self.linker.sealed_method(self.module.at(home), key) == Some(self.module.at(function))
@@ -287,8 +322,10 @@ impl Lowerer<'_> {
         let (ty, field) = (self.type_of(object), self.field(key));
         let values = self.for_access(values, &ty, field);
         let old = (!matches!(how, Assignment::Plain | Assignment::Delete)).then(|| self.at(node).load(values, field));
-        let new = self.assigned(old, value, how);
-        if matches!(self.tree[node], Node::Assign { target, .. } if self.linker.is_cache(self.module.at(target))) {
+        let was_copying = std::mem::replace(&mut self.is_copying_trace, field == Field::named("stack"));
+        let new = self.assigned(target, old, value, how);
+        self.is_copying_trace = was_copying;
+        if self.linker.is_cache(self.module.at(target)) {
             return new;
         }
         let (stored, nothing) = (new.unwrap_or(self.nothing), self.nothing);
@@ -303,5 +340,15 @@ impl Lowerer<'_> {
             }
         }
         new
+    }
+}
+
+/// A name that a number or a boolean can spell is an element, since such a key is one.
+pub(super) fn named_field(name: Name) -> Field {
+    let is_number = name.starts_with(|c: char| c.is_ascii_digit() || c == '-') && name.parse::<f64>().is_ok();
+    if is_number || matches!(&*name, "true" | "false" | "NaN" | "Infinity") {
+        Field::Element
+    } else {
+        Field::Named(name)
     }
 }

@@ -1,11 +1,11 @@
 //! Bodies that stand for something other than a function of the source.
 
-use purity_ir::{Arguments, Body, BodyKind, Builder, Field, Name, Role};
+use purity_ir::{Arguments, Body, BodyKind, Builder, Field, Name, Role, Var};
 
 use super::{FORWARDED, Lowerer};
-use crate::link::{In, Linker};
-use crate::runtime::{Selector, emit};
-use crate::tree::{BindingId, NodeId};
+use crate::link::{In, Linker, Module};
+use crate::runtime::{Arity, Selector, emit, singleton_field};
+use crate::tree::{BindingId, FunctionId, Key, NodeId};
 
 /// Calls the function that a top-level binding holds.
 pub(crate) fn wrapped(linker: &Linker, holder: In<BindingId>) -> Body {
@@ -27,17 +27,37 @@ pub(crate) fn wrapped(linker: &Linker, holder: In<BindingId>) -> Body {
     builder.finish()
 }
 
-/// What the methods of an exported object literal write to it is state, even if only users call them.
-pub(crate) fn singleton(linker: &Linker, holder: In<BindingId>) -> Body {
-    let tree = holder.module.tree();
-    let name = tree[holder.id].name.map_or("default", Name::as_str);
-    let mut builder = Builder::new(format!("{}#{name}", holder.module.name).into(), BodyKind::Source);
-    builder.body.file = Some(holder.module.name);
-    let this = emit::shared(linker, &mut builder, holder);
-    builder.line = tree.only_value(holder.id).map_or(0, |value| tree.line(value));
-    for (name, method) in linker.methods_of_literal(holder) {
-        let closure = builder.load(this, Field::Named(name));
-        emit::call(linker, &mut builder, method, closure, this, Arguments::default());
+/// What the methods of an exported object write to it is state, even if only users call them.
+pub(crate) fn singleton(linker: &Linker, object: In<NodeId>) -> Body {
+    let mut builder = for_users(object.module, object.module.tree().line(object.id));
+    let global = emit::global(linker, &mut builder, object.module);
+    let this = builder.load(global, singleton_field(object.id));
+    use_members(builder, this, &linker.singleton_members(object))
+}
+
+/// So is what the methods of a public class write to a module's object that its objects keep.
+pub(crate) fn sample(linker: &Linker, class: In<FunctionId>) -> Body {
+    let mut builder = for_users(class.module, class.module.tree().line_at(class.get().span.start));
+    let closure = emit::class(linker, &mut builder, class);
+    let this = emit::construct(linker, &mut builder, class, closure, Arguments::default());
+    use_members(builder, this, &linker.members_near_state(class))
+}
+
+fn for_users(module: Module, line: u32) -> Builder {
+    let mut builder = Builder::new(format!("a user of {}", module.name).into(), BodyKind::Source);
+    builder.body.file = Some(module.name);
+    builder.line = line;
+    builder
+}
+
+fn use_members(mut builder: Builder, this: Var, members: &[Key]) -> Body {
+    let nothing = builder.variable();
+    for &member in members {
+        match member {
+            Key::Named(name) => _ = builder.send(Selector::Method(name, Arity::NONE).name(), this, []),
+            Key::Setter(name) => builder.store(this, Field::Named(name), nothing),
+            _ => {}
+        }
     }
     builder.finish()
 }

@@ -3,10 +3,11 @@
 use purity_ir::{Allocation, Class, Field, Mode, Name, Op, Var};
 use rustc_hash::FxHashMap;
 
+use super::conversions::Hint;
 use super::{Lowerer, Values};
 use crate::link::Value;
 use crate::runtime::{Symbol, class_field, emit};
-use crate::tree::{Annotation, Assignment, BindingId, FunctionId, Key, Node, NodeId, Storage};
+use crate::tree::{Annotation, Assignment, BindingId, FunctionId, Node, NodeId, Storage};
 
 #[derive(Default)]
 pub(super) struct Variables {
@@ -28,7 +29,7 @@ impl Lowerer<'_> {
         *self.variables.closure.get_or_insert_with(|| self.builder.param(0))
     }
 
-    fn module_global(&mut self) -> Var {
+    pub(super) fn module_global(&mut self) -> Var {
         *self.variables.global.get_or_insert_with(|| emit::global(self.linker, &mut self.builder, self.module))
     }
 
@@ -75,13 +76,32 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn read(&mut self, node: NodeId, binding: BindingId) -> Values {
-        let values = self.stored(node, binding)?;
+        let (stored, mirrored) = (self.stored(node, binding), self.mirrored(binding));
+        let values = self.join(stored, mirrored)?;
         // An annotation's word is taken for a primitive, which saves following it.
         match self.tree[binding].declared {
             Some(Annotation::Number) if self.module.is_typescript || self.is_plain_number(binding) => None,
             Some(Annotation::Text) if self.module.is_typescript => Some(self.text),
             _ => Some(self.narrowed(binding, values)),
         }
+    }
+
+    /// Outside strict mode, assigning an element of `arguments` assigns a parameter.
+    fn mirrored(&mut self, binding: BindingId) -> Values {
+        let code = &self.tree[self.function];
+        let arguments = code.arguments.filter(|&it| code.is_sloppy && self.tree[it].has_assigned_parts)?;
+        let arguments = code.parameters.contains(&Some(binding)).then(|| self.local(arguments))??;
+        Some(self.builder.load(arguments, Field::Element))
+    }
+
+    /// The argument at an index, from 0, as `arguments` has it: outside strict mode, it follows the parameter.
+    pub(super) fn argument(&mut self, list: NodeId, first: u16, index: u16) -> Var {
+        let (code, given) = (&self.tree[self.function], self.builder.param(first + index));
+        let is_mirror = code.is_sloppy && code.arguments.is_some_and(|arguments| self.tree.is_var(list, arguments));
+        let parameter = code.parameters.get(usize::from(index)).copied().flatten();
+        let assigned =
+            parameter.filter(|&it| is_mirror && self.tree[it].writes.len() > 1).and_then(|it| self.stored(list, it));
+        self.join(Some(given), assigned).unwrap_or(given)
     }
 
     /// Nothing checks a comment, so the code must not treat the variable as anything else.
@@ -124,18 +144,10 @@ impl Lowerer<'_> {
             Storage::Captured(slot) => {
                 self.note_shared_cell(node, binding);
                 // A closure that nobody is seen to call may still write to a module's object through an alias.
-                let alias = self.tree.only_value(binding).filter(|&value| self.is_shared_name(value));
+                let alias = (!self.is_own(binding)).then(|| linker.shared_source(self.module, node)).flatten();
                 let (held, aliased) = (self.holder(binding, slot), alias.and_then(|alias| self.lower(alias)));
                 self.join(Some(held), aliased)
             }
-        }
-    }
-
-    fn is_shared_name(&self, node: NodeId) -> bool {
-        match self.tree[node] {
-            Node::Member(object, Key::Named(_)) => self.is_shared_name(object),
-            Node::Var(binding) => self.tree[binding].storage == Storage::Shared && !self.is_own(binding),
-            _ => matches!(self.tree[node], Node::Import(_)),
         }
     }
 
@@ -173,7 +185,7 @@ impl Lowerer<'_> {
     pub(super) fn assign(&mut self, node: NodeId, target: NodeId, value: NodeId, how: Assignment) -> Values {
         let binding = match self.tree[target] {
             Node::Var(binding) => binding,
-            Node::Member(object, key) => return self.assign_member(node, object, key, value, how),
+            Node::Member(..) => return self.assign_member(node, target, value, how),
             Node::Global(name) => {
                 let values = self.lower(value);
                 match self.linker.builtins.accessor(&name, purity_ir::Access::Set) {
@@ -185,7 +197,11 @@ impl Lowerer<'_> {
             _ => return self.lower(value),
         };
         let old = if how == Assignment::Plain { None } else { self.read(target, binding) };
-        let new = self.assigned(old, value, how);
+        let info = &self.tree[binding];
+        let new = match how {
+            Assignment::Plain if info.is_examined || info.is_receiver => self.as_object(value),
+            _ => self.assigned(target, old, value, how),
+        };
         let method = if self.tree[binding].is_called { self.any_method(value) } else { None };
         let new = self.join(new, method);
         self.write(node, binding, new);
@@ -193,7 +209,7 @@ impl Lowerer<'_> {
     }
 
     /// What an assignment leaves in its target, which held `old`.
-    pub(super) fn assigned(&mut self, old: Values, value: NodeId, how: Assignment) -> Values {
+    pub(super) fn assigned(&mut self, target: NodeId, old: Values, value: NodeId, how: Assignment) -> Values {
         match how {
             Assignment::Plain | Assignment::Delete => self.lower(value),
             Assignment::Logical => {
@@ -202,9 +218,19 @@ impl Lowerer<'_> {
             }
             Assignment::Add => {
                 let added = self.lower(value);
+                let is_text = self.tree.sources(target).into_iter().any(|source| self.is_written_as_text(source));
+                match added {
+                    Some(added) if is_text => self.convert(value, added, Hint::Text),
+                    Some(added) => self.convert_if_object(value, added, Hint::Text),
+                    None => {}
+                }
                 (added == Some(self.text) || old == Some(self.text) || added.and(old).is_some()).then_some(self.text)
             }
-            Assignment::Arithmetic => self.lower(value).and(None),
+            Assignment::Arithmetic => {
+                let operand = self.lower(value)?;
+                self.convert_if_object(value, operand, Hint::Number);
+                None
+            }
         }
     }
 

@@ -6,13 +6,17 @@ use purity_ir::Name;
 use super::Lowerer;
 use crate::link::{Type, Value};
 use crate::runtime::Arity;
-use crate::tree::{Node, NodeId, Operator};
+use crate::tree::{Node, NodeId, Operator, regexp_type};
 
 impl Lowerer<'_> {
     /// The path of the model for a call of a built-in function or class.
     pub(super) fn variant(&self, path: Name, arguments: &[NodeId]) -> Name {
         let variant = match &*path {
-            "RegExp" if self.is_stateless(arguments) => "plain",
+            "RegExp" if let Some(variant) = self.regexp_variant(arguments) => variant,
+            "Date" if matches!(*arguments, [text] if self.is_local_time(text)) => "local",
+            "Map" | "Object.fromEntries" if matches!(*arguments, [list] if self.is_list_of_pairs(list)) => "pairs",
+            "File" if self.option(arguments.get(2), "lastModified").is_some() => "dated",
+            "Intl.DateTimeFormat" if self.names_zone(arguments) => "zone",
             "TypedArray" | "Buffer.from" if self.may_be_buffer(arguments) => "view",
             "Object.create" if self.is_bare_prototype(arguments) => "prototype",
             "process.binding" if arguments.iter().all(|&it| self.value(it) == Value::Text(Some("util".into()))) => {
@@ -29,8 +33,8 @@ impl Lowerer<'_> {
         let names_locale = match &*name {
             "localeCompare" => self.is_literal(arguments.get(1)),
             "toLocaleLowerCase" | "toLocaleUpperCase" => self.is_literal(arguments.first()),
-            // A date would still depend on the time zone.
-            "toLocaleString" => *receiver == Type::Number && self.is_literal(arguments.first()),
+            "toLocaleString" if *receiver == Type::Number => self.is_literal(arguments.first()),
+            "toLocaleString" | "toLocaleDateString" | "toLocaleTimeString" => self.names_zone(arguments),
             _ => false,
         };
         if names_locale { format!("{name}@locale").into() } else { name }
@@ -54,14 +58,6 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Whether the computed key of a call is a name, and not an index.
-    pub(super) fn is_method_name(&self, key: NodeId) -> bool {
-        let spelling = self.tree.spelling(key).unwrap_or_default().to_lowercase();
-        spelling.ends_with("name")
-            || spelling.ends_with("method")
-            || matches!(self.tree[key], Node::Operation(Operator::Template, _))
-    }
-
     /// `Object.create(Parent.prototype)`.
     fn is_bare_prototype(&self, arguments: &[NodeId]) -> bool {
         matches!(*arguments, [only] if self.tree.named_member(only).is_some_and(|(_, name)| &*name == "prototype"))
@@ -71,12 +67,51 @@ impl Lowerer<'_> {
         argument.is_some_and(|&argument| matches!(self.value(argument), Value::Text(Some(_))))
     }
 
-    /// Whether these arguments of `RegExp` leave out the flags `g` and `y`.
-    fn is_stateless(&self, arguments: &[NodeId]) -> bool {
+    /// Whether the arguments are a locale and options that have a `timeZone`.
+    fn names_zone(&self, arguments: &[NodeId]) -> bool {
+        self.is_literal(arguments.first()) && self.is_literal(self.option(arguments.get(1), "timeZone").as_ref())
+    }
+
+    /// What a literal of options gives for one of them.
+    fn option(&self, options: Option<&NodeId>, name: &str) -> Option<NodeId> {
+        let Node::Object(shape, _) = self.tree[self.tree.origin(*options?)] else { return None };
+        self.tree[shape].members.get(&Name::new(name))?.only_value()
+    }
+
+    /// Whether text is seen to end in a time, or in a date that is not ISO's, with no zone.
+    fn is_local_time(&self, text: NodeId) -> bool {
+        let end = match &self.tree[self.tree.origin(text)] {
+            Node::Operation(Operator::Add | Operator::Template, parts) => parts.last().copied().unwrap_or(text),
+            _ => text,
+        };
+        let Value::Text(Some(end)) = self.value(end) else { return false };
+        let has_offset = end.split_once(':').is_some_and(|(_, time)| time.contains(['+', '-'])) || end.contains('+');
+        end.contains([':', '/', ' '])
+            && !has_offset
+            && !end.ends_with('Z')
+            && !end.contains("GMT")
+            && !end.contains("UTC")
+    }
+
+    /// `list.map((item) => [key, value])`.
+    fn is_list_of_pairs(&self, list: NodeId) -> bool {
+        let Node::Call { callee, ref arguments, .. } = self.tree[list] else { return false };
+        let Some((items, name)) = self.tree.named_member(callee) else { return false };
+        let is_built_in = &*name == "map" && !matches!(self.type_of(items), Type::Shape(_) | Type::Code(_));
+        is_built_in && matches!(arguments[..], [callback] if self.gives_pairs(callback, false))
+    }
+
+    /// What the arguments of `RegExp` show about its flags.
+    fn regexp_variant(&self, arguments: &[NodeId]) -> Option<&'static str> {
         match *arguments {
-            [pattern] => !self.type_of(pattern).is("StatefulRegExp") && !matches!(self.tree[pattern], Node::Spread(_)),
-            [_, flags] => matches!(self.value(flags), Value::Text(Some(flags)) if !flags.contains(['g', 'y'])),
-            _ => false,
+            [pattern] if matches!(self.tree[pattern], Node::Spread(_)) => None,
+            [pattern] => Some(if self.type_of(pattern) == Type::Text { "plain" } else { "copy" }),
+            [_, flags] if let Value::Text(Some(flags)) = self.value(flags) => match regexp_type(&flags) {
+                "RegExp" => Some("plain"),
+                "StickyRegExp" => Some("sticky"),
+                _ => None,
+            },
+            _ => None,
         }
     }
 
@@ -85,11 +120,8 @@ impl Lowerer<'_> {
         let Some(&first) = arguments.first() else { return false };
         match self.type_of(first) {
             Type::Unknown => {
-                let spelling = self.tree.spelling(first).unwrap_or_default().to_lowercase();
-                let is_length =
-                    spelling == "n" || ["count", "len", "length", "size"].iter().any(|end| spelling.ends_with(end));
-                let is_text = arguments.get(1).is_some_and(|&encoding| matches!(self.tree[encoding], Node::Text(_)));
-                !is_text && (arguments.len() > 1 || !is_length)
+                let is_length = matches!(self.tree[first], Node::Var(binding) if self.tree[binding].is_only_counted());
+                !is_length && !arguments.get(1).is_some_and(|&encoding| matches!(self.tree[encoding], Node::Text(_)))
             }
             ty => ty.options().iter().any(|ty| ty.is("ArrayBuffer") || ty.is("SharedArrayBuffer")),
         }

@@ -3,8 +3,7 @@
 use oxc::ast::ast::{
     Argument, ArrayExpressionElement, AssignmentExpression, AssignmentOperator, BinaryExpression, BinaryOperator,
     CallExpression, ChainElement, Expression, IdentifierReference, LogicalOperator, MemberExpression, ObjectExpression,
-    ObjectPropertyKind, PropertyKey, PropertyKind, RegExpFlags, TaggedTemplateExpression, UnaryExpression,
-    UnaryOperator,
+    ObjectPropertyKind, PropertyKey, PropertyKind, TaggedTemplateExpression, UnaryExpression, UnaryOperator,
 };
 use oxc::semantic::{SymbolFlags, SymbolId};
 use oxc::span::GetSpan;
@@ -12,7 +11,9 @@ use purity_ir::{Class, Name};
 
 use super::Reader;
 use crate::ListedKind;
-use crate::tree::{Annotation, Assignment, BindingId, Key, List, Node, NodeId, Operator, Property, ShapeKind};
+use crate::tree::{
+    Annotation, Assignment, BindingId, Key, List, Node, NodeId, Operator, Property, ShapeKind, regexp_type,
+};
 
 /// Longer strings are data, and not worth keeping.
 const LONGEST_KEY: usize = 48;
@@ -43,11 +44,16 @@ impl<'a> Reader<'a> {
             }
             Expression::StringLiteral(literal) => text(&literal.value),
             Expression::RegExpLiteral(literal) => {
-                Node::RegExp { stateful: literal.regex.flags.intersects(RegExpFlags::G | RegExpFlags::Y) }
+                Node::RegExp(regexp_type(literal.regex.flags.to_inline_string().as_str()))
             }
             Expression::TemplateLiteral(template) => match template.single_quasi() {
                 Some(only) => text(&only),
-                None => Node::Operation(Operator::Template, self.expressions(&template.expressions)),
+                None => {
+                    let mut parts = self.expressions(&template.expressions).into_vec();
+                    // Only the end is kept, which tells whether a date names its zone.
+                    parts.extend(template.quasis.last().map(|end| self.add(text(&end.value.raw))));
+                    Node::Operation(Operator::Template, parts.into())
+                }
             },
             Expression::ArrayExpression(array) => {
                 Node::Array(array.elements.iter().map(|element| self.element(element)).collect())
@@ -58,7 +64,7 @@ impl<'a> Reader<'a> {
                 then: self.expression(&choice.consequent),
                 otherwise: self.expression(&choice.alternate),
             },
-            Expression::LogicalExpression(logical) if self.is_helper_lookup(logical) => Node::Nullish,
+            Expression::LogicalExpression(logical) if self.is_compiler_aside(logical) => Node::Nullish,
             Expression::LogicalExpression(logical) => {
                 let (left, right) = (self.expression(&logical.left), self.expression(&logical.right));
                 if logical.operator == LogicalOperator::And { Node::And(left, right) } else { Node::Or(left, right) }
@@ -101,6 +107,7 @@ impl<'a> Reader<'a> {
             Expression::Identifier(identifier) => self.identifier(identifier),
             Expression::ThisExpression(_) => self.this(),
             Expression::NewTarget(_) => {
+                self.note_check_for_new();
                 let this = self.this();
                 self.member(this, "constructor")
             }
@@ -159,6 +166,10 @@ impl<'a> Reader<'a> {
             Some(symbol) if let Some((_, local)) = self.replaced.filter(|replaced| replaced.0 == symbol) => {
                 self.var(local)
             }
+            Some(symbol) if let Some(&namespace) = self.namespaced.get(&symbol) => {
+                let namespace = self.var(namespace);
+                self.member(namespace, &identifier.name)
+            }
             Some(symbol) if !self.is_ambient(symbol) => self.reference(symbol, Node::Var),
             _ => match identifier.name.as_str() {
                 "undefined" => self.add(Node::Nullish),
@@ -186,6 +197,9 @@ impl<'a> Reader<'a> {
     pub(super) fn member_expression(&mut self, member: &'a MemberExpression<'a>) -> NodeId {
         if member.static_property_name() == Some("exports") && self.is_module(member.object()) {
             return self.module_exports();
+        }
+        if member.static_property_name() == Some("callee") && self.is_global(member.object(), "arguments") {
+            return self.add(Node::Lost(Class::DynamicCall, Name::new("arguments.callee")));
         }
         if member.object().is_super() {
             return self.super_property(member);
@@ -283,11 +297,18 @@ impl<'a> Reader<'a> {
         }
         let operator = match binary.operator {
             BinaryOperator::Addition => Operator::Add,
+            // `==` converts what it compares with a number.
+            BinaryOperator::Equality | BinaryOperator::Inequality if binary.right.is_number_literal() => {
+                Operator::Arithmetic
+            }
             BinaryOperator::Equality | BinaryOperator::StrictEquality => Operator::Equal,
             BinaryOperator::Inequality | BinaryOperator::StrictInequality => Operator::NotEqual,
             BinaryOperator::Instanceof => Operator::InstanceOf,
             _ => Operator::Arithmetic,
         };
+        if operator == Operator::InstanceOf && matches!(binary.left, Expression::ThisExpression(_)) {
+            self.note_check_for_new();
+        }
         // Generated code adds up thousands of terms, which must not count as nesting.
         let (mut left, mut rights) = (&binary.left, vec![&binary.right]);
         while let Expression::BinaryExpression(inner) = left

@@ -2,6 +2,7 @@
 
 use oxc::ast::ast::{self, BindingPattern, Expression, FormalParameters, Statement, TSTypeAnnotation};
 use oxc::ast::ast::{TSThisParameter, TSTypeParameterDeclaration};
+use oxc::semantic::ScopeId;
 use oxc::span::{GetSpan, Span};
 use purity_ir::Name;
 
@@ -20,6 +21,7 @@ pub(super) struct Callable<'a> {
     pub is_arrow: bool,
     pub is_async: bool,
     pub is_generator: bool,
+    scope: ScopeId,
     generics: Option<&'a TSTypeParameterDeclaration<'a>>,
     this_type: Option<&'a TSThisParameter<'a>>,
     result_type: Option<&'a TSTypeAnnotation<'a>>,
@@ -35,6 +37,7 @@ impl<'a> Callable<'a> {
             is_arrow: false,
             is_async: function.r#async,
             is_generator: function.generator,
+            scope: function.scope_id(),
             generics: function.type_parameters.as_deref(),
             this_type: function.this_param.as_deref(),
             result_type: function.return_type.as_deref(),
@@ -52,6 +55,7 @@ impl<'a> Callable<'a> {
                 is_arrow: true,
                 is_async: arrow.r#async,
                 is_generator: false,
+                scope: arrow.scope_id(),
                 generics: arrow.type_parameters.as_deref(),
                 this_type: None,
                 result_type: arrow.return_type.as_deref(),
@@ -222,6 +226,7 @@ impl<'a> Reader<'a> {
     pub(super) fn read_function(&mut self, callable: Callable<'a>, label: Option<Label>) -> FunctionId {
         let id = self.add_function(callable.span, label);
         self.tree[id].is_plain = !callable.is_arrow && !callable.is_async && !callable.is_generator;
+        self.tree[id].is_sloppy = !callable.is_arrow && !self.scoping.scope_flags(callable.scope).is_strict_mode();
         self.inside(id, callable.is_arrow, |reader| reader.signature_and_body(callable, Vec::new()));
         id
     }
@@ -251,6 +256,7 @@ impl<'a> Reader<'a> {
             parts.push(self.assign_var(this, value));
         }
         if let Some(arguments) = self.scope.arguments.filter(|&found| !is_arrow && self.tree[found].name.is_some()) {
+            self.tree[id].arguments = Some(arguments);
             let value = self.add(Node::Rest(0));
             parts.push(self.assign_var(arguments, value));
         }
@@ -338,6 +344,12 @@ impl<'a> Reader<'a> {
             Some(binding) => self.var(binding),
             None if self.tree.is_es_module => self.add(Node::Nullish),
             None => self.add(Node::Global(Name::new("globalThis"))),
+        }
+    }
+
+    pub(super) fn note_check_for_new(&mut self) {
+        if let Some(function) = self.scope.receiver_owner {
+            self.tree[function].checks_new = true;
         }
     }
 

@@ -15,13 +15,15 @@ use crate::tree::{BindingId, FunctionId, Key, Node, NodeId};
 use crate::{ListedKind, Style};
 
 impl<'a> Reader<'a> {
-    /// `this && this.__assign`, with which `tsc` looks for a shared copy of a helper before it defines its own.
-    pub(super) fn is_helper_lookup(&self, logical: &LogicalExpression<'_>) -> bool {
+    /// `this && this.__assign`, with which `tsc` looks for a shared copy of a helper before it defines its own,
+    /// or `0 && (module.exports = { ... })`, with which esbuild tells Node the names of the exports.
+    pub(super) fn is_compiler_aside(&self, logical: &LogicalExpression<'_>) -> bool {
         let helper = logical.right.as_member_expression().and_then(MemberExpression::static_property_name);
+        let is_lookup =
+            matches!(logical.left, Expression::ThisExpression(_)) && helper.is_some_and(|name| name.starts_with("__"));
         logical.operator == LogicalOperator::And
             && self.function() == FunctionId::TOP
-            && matches!(logical.left, Expression::ThisExpression(_))
-            && helper.is_some_and(|name| name.starts_with("__"))
+            && (is_lookup || logical.left.is_number_0())
     }
 
     pub(super) fn compiler_helper(&mut self, call: &'a CallExpression<'a>) -> Option<NodeId> {

@@ -1,6 +1,6 @@
 //! Calls that are really syntax: `require`, and wrappers that run on the spot.
 
-use oxc::ast::ast::{Argument, CallExpression, Expression};
+use oxc::ast::ast::{Argument, CallExpression, Expression, ObjectProperty, PropertyKind};
 use purity_ir::Name;
 
 use super::functions::Callable;
@@ -53,6 +53,12 @@ impl<'a> Reader<'a> {
         let mut values = Vec::new();
         for (index, argument) in arguments.iter().map(Argument::to_expression).enumerate() {
             let parameter = callable.parameters.items.get(index).and_then(|it| it.pattern.get_binding_identifier());
+            if let Some(parameter) = parameter.filter(|_| self.stands_for_module(argument)) {
+                self.module_aliases.push(BindingId::new(parameter.symbol_id().index()));
+                let nothing = self.add(Node::Nullish);
+                values.push(self.keep(nothing, &mut parts));
+                continue;
+            }
             let value = match parameter.filter(|_| is_umd && self.inlinable(argument).is_some()) {
                 Some(parameter) => {
                     self.factory = Some((BindingId::new(parameter.symbol_id().index()), Some(argument)));
@@ -60,6 +66,9 @@ impl<'a> Reader<'a> {
                 }
                 None => self.expression(argument),
             };
+            if self.is_module(argument) {
+                self.module_aliases.extend(parameter.map(|parameter| BindingId::new(parameter.symbol_id().index())));
+            }
             values.push(self.keep(value, &mut parts));
         }
         let result = self.temporary();
@@ -89,6 +98,17 @@ impl<'a> Reader<'a> {
         }
         parts.push(self.var(result));
         self.block(parts)
+    }
+
+    /// Whether it is an object whose setter of `exports` passes them on to the real `module`.
+    fn stands_for_module(&self, argument: &Expression<'_>) -> bool {
+        let Expression::ObjectExpression(object) = argument else { return false };
+        let passes_on = |property: &ObjectProperty<'_>| {
+            property.kind == PropertyKind::Set
+                && property.key.is_specific_static_name("exports")
+                && property.span.source_text(self.source).contains("module.exports")
+        };
+        self.function() == FunctionId::TOP && object.properties.iter().filter_map(|it| it.as_property()).any(passes_on)
     }
 
     fn looks_like_umd(&self, wrapper: Callable<'_>) -> bool {

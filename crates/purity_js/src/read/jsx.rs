@@ -1,11 +1,14 @@
 //! JSX. An element describes a component without calling it, so it is plain data, unless a
 //! `@jsx` comment names a function that makes it.
 
-use oxc::ast::ast::{JSXAttributeItem, JSXAttributeValue, JSXChild, JSXElement, JSXElementName, JSXFragment};
+use oxc::ast::ast::{
+    JSXAttributeItem, JSXAttributeValue, JSXChild, JSXElement, JSXElementName, JSXFragment, JSXMemberExpression,
+    JSXMemberExpressionObject,
+};
 
 use super::Reader;
 use super::expressions::named;
-use crate::tree::{Node, NodeId, Property};
+use crate::tree::{Node, NodeId, Operator, Property};
 
 impl<'a> Reader<'a> {
     pub(super) fn jsx_element(&mut self, element: &'a JSXElement<'a>) -> NodeId {
@@ -14,6 +17,13 @@ impl<'a> Reader<'a> {
             let tag = match &opening.name {
                 JSXElementName::IdentifierReference(component) if reader.jsx_factory.is_some() => {
                     reader.identifier(component)
+                }
+                JSXElementName::IdentifierReference(component) => {
+                    let component = reader.identifier(component);
+                    reader.operation(Operator::TypeOf, [component])
+                }
+                JSXElementName::MemberExpression(member) if let Some(component) = reader.jsx_member(member) => {
+                    reader.operation(Operator::TypeOf, [component])
                 }
                 _ => reader.add(Node::Text(None)),
             };
@@ -27,6 +37,14 @@ impl<'a> Reader<'a> {
             let tag = reader.add(Node::Text(None));
             reader.jsx(tag, Vec::new(), &fragment.children)
         })
+    }
+
+    /// `Tabs.Item`, unless `Tabs` is imported: following every component into its package would cost too much.
+    fn jsx_member(&mut self, member: &JSXMemberExpression<'_>) -> Option<NodeId> {
+        let JSXMemberExpressionObject::IdentifierReference(root) = &member.object else { return None };
+        self.symbol(root).filter(|symbol| !self.imported.contains_key(symbol))?;
+        let object = self.identifier(root);
+        Some(self.member(object, &member.property.name))
     }
 
     fn jsx_attribute(&mut self, attribute: &'a JSXAttributeItem<'a>) -> Property {

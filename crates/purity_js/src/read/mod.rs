@@ -66,6 +66,10 @@ pub(crate) fn read_json() -> Result<Tree, String> {
     read(Path::new("json.cjs"), "module.exports = JSON.parse('')")
 }
 
+pub(crate) fn read_facade() -> Result<Tree, String> {
+    Ok(Tree { is_facade: true, ..read(Path::new("facade.cjs"), "")? })
+}
+
 struct Reader<'a> {
     tree: Tree,
     scoping: &'a Scoping,
@@ -74,6 +78,8 @@ struct Reader<'a> {
     docs: FxHashMap<u32, &'a str>,
     /// The module and the export that each imported name stands for.
     imported: FxHashMap<SymbolId, (ImportId, Option<Name>)>,
+    /// The TypeScript namespace that each exported variable is a property of.
+    namespaced: FxHashMap<SymbolId, BindingId>,
     /// The binding that stands for `exports`.
     exports_alias: Option<BindingId>,
     /// Variables that stand for `module`.
@@ -127,6 +133,7 @@ impl<'a> Reader<'a> {
             source,
             docs: FxHashMap::default(),
             imported: FxHashMap::default(),
+            namespaced: FxHashMap::default(),
             exports_alias: None,
             module_aliases: Vec::new(),
             factory: None,

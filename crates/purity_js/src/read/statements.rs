@@ -9,6 +9,7 @@ use oxc::span::GetSpan;
 use purity_ir::{Class, Name};
 
 use super::Reader;
+use super::modules::declared_names;
 use crate::tree::{BindingId, Key, Node, NodeId, Property};
 
 impl<'a> Reader<'a> {
@@ -239,7 +240,10 @@ impl<'a> Reader<'a> {
         // Keys and values are both there, whichever way round it is read.
         let (key, value) = (self.add(Node::Text(None)), self.add(Node::Text(None)));
         let object = self.object(vec![Property::Keyed(Key::Computed(key), value)]);
-        self.assign_var(binding, object)
+        let computed = enumeration.body.members.iter().filter_map(|member| member.initializer.as_ref());
+        let mut parts: Vec<_> = computed.filter(|it| !it.is_literal()).map(|it| self.expression(it)).collect();
+        parts.push(self.assign_var(binding, object));
+        self.block(parts)
     }
 
     fn namespace(&mut self, namespace: &'a TSNamespaceDeclaration<'a>) -> NodeId {
@@ -260,6 +264,8 @@ impl<'a> Reader<'a> {
                 members.push(&inner.id);
             }
             TSNamespaceDeclarationBody::TSModuleBlock(block) => {
+                let variables = block.body.iter().filter_map(exported_variables).flat_map(declared_names);
+                self.namespaced.extend(variables.map(|variable| (variable.symbol_id(), binding)));
                 for statement in &block.body {
                     let Statement::ExportDeclaration(export) = statement else {
                         parts.push(self.statement(statement));
@@ -267,7 +273,7 @@ impl<'a> Reader<'a> {
                     };
                     let start = export.span.start;
                     parts.push(self.nested(start, |reader| reader.declaration(&export.declaration, start)));
-                    members.extend(super::modules::declared_names(&export.declaration));
+                    members.extend(declared_names(&export.declaration));
                 }
             }
         }
@@ -279,4 +285,11 @@ impl<'a> Reader<'a> {
         self.scope.prefix = outer;
         self.block(parts)
     }
+}
+
+/// The declaration in `export let` or `export var`.
+fn exported_variables<'a>(statement: &'a Statement<'a>) -> Option<&'a Declaration<'a>> {
+    let Statement::ExportDeclaration(export) = statement else { return None };
+    matches!(&export.declaration, Declaration::VariableDeclaration(variables) if !variables.kind.is_const())
+        .then_some(&export.declaration)
 }

@@ -3,7 +3,7 @@
 use purity_ir::{Access, Field, Name, Receiver};
 
 use super::methods::{class_of, prototype_field};
-use super::{Arity, Glue, NOT_AN_OBJECT, Symbol};
+use super::{A_PROTOTYPE, Arity, Glue, NOT_AN_OBJECT, Symbol};
 use crate::link::{In, Lineage, Linker, Root, Value};
 use crate::tree::{FunctionId, Key, ShapeId, ShapeKind};
 
@@ -12,7 +12,7 @@ pub(crate) fn accessor(linker: &Linker, receiver: Receiver, field: Field, access
     if matches!(field, Field::Capture(_)) || matches!(&*ty, "Object" | "Cell") && field != Field::named("constructor") {
         return None;
     }
-    let is_exact = matches!(receiver, Receiver::Exact(_));
+    let (is_exact, is_named) = (matches!(receiver, Receiver::Exact(_)), matches!(field, Field::Named(_)));
     let glue = match (linker.symbols.find(ty), access) {
         (Some(Symbol::Shape(shape)), _) => return of_shape(linker, shape, is_exact, field, access),
         (Some(Symbol::Function(_)), Access::Get) if field == Field::named("constructor") => {
@@ -41,8 +41,10 @@ pub(crate) fn accessor(linker: &Linker, receiver: Receiver, field: Field, access
         },
         (Some(Symbol::Namespace(module)), Access::Set) => Glue::Patch(module.name),
         (Some(Symbol::Missing(origin)), _) => Glue::Lost(origin),
-        (Some(Symbol::Link(_) | Symbol::Method(_) | Symbol::AnyMethod(_)), _) => Glue::Nothing,
+        (Some(Symbol::Method(method)), Access::Set) if is_named => Glue::Patch(method.label()),
+        (Some(Symbol::Link(_) | Symbol::Method(_) | Symbol::AnyMethod(_) | Symbol::Loose(_)), _) => Glue::Nothing,
         (Some(_), _) => return None,
+        (None, Access::Set) if &*ty == A_PROTOTYPE && is_named => Glue::Patch(Name::new("a prototype")),
         (None, _) if &*ty == NOT_AN_OBJECT => Glue::Nothing,
         (None, _) => {
             return match ty.strip_prefix('&') {
@@ -57,7 +59,7 @@ pub(crate) fn accessor(linker: &Linker, receiver: Receiver, field: Field, access
 /// Whether generic code reads this of whatever it is given: a length, or the mark of a protocol that nothing assigns.
 fn is_probe(linker: &Linker, field: Field) -> bool {
     match field {
-        Field::Named(name) => &*name == "length" || name.contains(['@', '/']) && !linker.index.assigned.contains(&name),
+        Field::Named(name) => &*name == "length" || linker.is_unassigned_mark(name),
         _ => field == Field::Element,
     }
 }
@@ -96,7 +98,9 @@ fn of_builtin_object(linker: &Linker, ty: Name, is_exact: bool, field: Field, ac
     let builtins = &linker.builtins;
     let name = match field {
         Field::Named(name) => name,
-        Field::Hidden(name) if &*name == "text" => return builtins.own_getter(format!("{ty}.prototype.#text").into()),
+        Field::Hidden(name) if access == Access::Get => {
+            return builtins.own_getter(format!("{ty}.prototype.#{name}").into());
+        }
         Field::Element => {
             return builtins.own_getter(format!("{ty}.prototype.[]").into()).filter(|_| access == Access::Get);
         }
@@ -149,6 +153,8 @@ fn protocol(lineage: &Lineage, field: Field) -> Option<&'static str> {
     let (model, methods): (_, &[_]) = match field {
         Field::Element => ("protocol:iterate", &["@@iterator", "@@asyncIterator"]),
         Field::Hidden(name) if &*name == "text" => ("protocol:convert", &["toString", "valueOf", "@@toPrimitive"]),
+        Field::Hidden(name) if &*name == "number" => ("protocol:count", &["valueOf", "@@toPrimitive"]),
+        Field::Hidden(name) if &*name == "match" => ("protocol:match", &["@@match", "@@replace", "@@split"]),
         Field::Hidden(name) if &*name == "json" => ("protocol:serialise", &["toJSON"]),
         Field::Hidden(name) if &*name == "resolved" => ("protocol:await", &["then"]),
         _ => return None,

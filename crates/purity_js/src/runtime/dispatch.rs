@@ -3,11 +3,14 @@
 use purity_ir::{Certainty, Dispatch, Field, Name, Receiver, Target};
 
 use super::methods::Lookup;
-use super::{Arity, COMPUTED_NAME, Glue, NOT_AN_OBJECT, Selector, Symbol, is_filter};
+use super::{A_TRACE, Arity, COMPUTED_NAME, Filter, Glue, NOT_AN_OBJECT, Selector, Symbol};
 use crate::link::{In, Linker, Root};
 use crate::tree::{FunctionId, ShapeId, ShapeKind};
 
 pub(crate) fn dispatch(linker: &Linker, receiver: Receiver, selector: Name) -> Dispatch {
+    if let Some(Symbol::Original(_)) = linker.symbols.find(selector) {
+        return Dispatch::open([Target::function(selector)]);
+    }
     let Some(selector) = Selector::parse(&selector) else { return Dispatch::callback([]) };
     let is_array = matches!(receiver, Receiver::Exact(ty) if &*ty == "Array");
     let selector = match selector {
@@ -19,8 +22,10 @@ pub(crate) fn dispatch(linker: &Linker, receiver: Receiver, selector: Name) -> D
     let dispatcher = Dispatcher { linker, selector };
     match receiver {
         Receiver::Exact(ty) => dispatcher.exact(ty),
-        Receiver::Declared(None) => dispatcher.untyped(),
-        Receiver::Declared(Some(ty)) if is_filter(&ty) => dispatcher.untyped(),
+        Receiver::Declared(None) => dispatcher.untyped("any.renew"),
+        Receiver::Declared(Some(ty)) if let Some(filter) = Filter::parse(&ty) => {
+            dispatcher.untyped(if filter == Filter::Instance { "any.new" } else { "any.renew" })
+        }
         Receiver::Declared(Some(ty)) => match linker.symbols.find(ty) {
             Some(Symbol::Shape(shape)) => dispatcher.declared_shape(shape),
             _ => dispatcher.declared_builtin(ty),
@@ -55,7 +60,11 @@ impl Dispatcher<'_> {
             }
             (Some(Symbol::Shape(shape)), Selector::Renew(arity)) => self.renew([shape], arity),
             (Some(Symbol::AnyMethod(shape)), _) => self.any_method(shape),
+            (Some(Symbol::Loose(name)), _) => self.loose(name),
             (Some(Symbol::Namespace(_)), Selector::Method(name, arity)) => vec![self.property(name, arity)],
+            (Some(Symbol::Namespace(module)), _) if !module.tree().is_es_module => {
+                vec![self.glue(Glue::Lost(module.member(Name::new("default"))))]
+            }
             (Some(Symbol::Prototype(_)), _) => self.builtin_object(Name::new("Object")),
             (Some(Symbol::Missing(origin)), _) => vec![self.glue(Glue::Lost(origin))],
             (Some(_), _) => Vec::new(),
@@ -72,7 +81,8 @@ impl Dispatcher<'_> {
         let has_own =
             |name| function.get().statics.is_some_and(|it| function.module.tree()[it].members.contains_key(&name));
         match self.selector {
-            Selector::Call => vec![direct],
+            Selector::Run if function.get().takes_global() => vec![self.glue(Glue::OnGlobal(function))],
+            Selector::Call | Selector::Run => vec![direct],
             Selector::New(arity) => vec![self.glue(Glue::Construct(function, arity))],
             Selector::Method(name, _) if &*name == "call" && !has_own(name) => vec![direct],
             Selector::Method(name, arity) if matches!(&*name, "apply" | "bind") && !has_own(name) => {
@@ -92,12 +102,25 @@ impl Dispatcher<'_> {
 
     fn any_method(&self, shape: In<ShapeId>) -> Vec<Target> {
         match self.selector {
-            Selector::Call => {
+            Selector::Call | Selector::Run => {
                 let all =
                     Lookup::new(self.linker, Name::new("*"), Arity { fixed: 2, spread: true }).all(self.family(shape));
                 all.into_iter().map(|target| Target::function(target.function)).collect()
             }
             Selector::Method(name, arity) => self.function_method(name, arity).into_iter().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn loose(&self, name: Name) -> Vec<Target> {
+        match self.selector {
+            Selector::Method(how, arity) if matches!(&*how, "apply" | "bind") => {
+                self.function_method(how, arity).into_iter().collect()
+            }
+            Selector::Method(how, _) if &*how != "call" => Vec::new(),
+            Selector::Call | Selector::Method(..) => {
+                self.linker.builtins.untyped_methods(name, Arity::ANY).into_iter().map(Target::function).collect()
+            }
             _ => Vec::new(),
         }
     }
@@ -111,7 +134,7 @@ impl Dispatcher<'_> {
             ShapeKind::Instance(class) | ShapeKind::Statics(class) => {
                 self.glue(Glue::Renew(shape.module.at(class), arity))
             }
-            ShapeKind::Literal | ShapeKind::Interface => Target::method(Name::new("any.new")),
+            ShapeKind::Literal | ShapeKind::Interface => Target::method(Name::new("new:Object")),
         };
         shapes.into_iter().map(construct).collect()
     }
@@ -129,7 +152,7 @@ impl Dispatcher<'_> {
         let computed = || builtins.function(&format!("computed:{path}"), None);
         let own = || Target::function(or_lost(builtins.function(&path, None).or_else(computed), path));
         match self.selector {
-            Selector::Call => vec![own()],
+            Selector::Call | Selector::Run => vec![own()],
             Selector::Method(name, arity)
                 if &*name == "*"
                     && arity.fixed > 0
@@ -159,7 +182,7 @@ impl Dispatcher<'_> {
         let models = match ty {
             "Data" => builtins.untyped_methods(name, arity),
             // A sum is taken for a string, although it may be a number.
-            "String" => first_of(&[ty, "Number"]),
+            "String" | A_TRACE => first_of(&["String", "Number"]),
             // A buffer stands for its views.
             "ArrayBuffer" | "Buffer" | "DataView" | "TypedArray" => first_of(&[ty, "TypedArray", "DataView"]),
             _ => first_of(&[ty]),
@@ -172,7 +195,7 @@ impl Dispatcher<'_> {
     fn builtin_object(&self, ty: Name) -> Vec<Target> {
         let builtins = &self.linker.builtins;
         match self.selector {
-            Selector::Call => builtins.own_call(ty).map(Target::method).into_iter().collect(),
+            Selector::Call | Selector::Run => builtins.own_call(ty).map(Target::method).into_iter().collect(),
             Selector::New(_) => {
                 builtins.own_call(ty).map(|_| self.glue(Glue::Lost(Name::new("new")))).into_iter().collect()
             }
@@ -182,22 +205,28 @@ impl Dispatcher<'_> {
             Selector::Method(name, _) if &*name == "*" && &*ty == "Date" => {
                 vec![Target::method(Name::new("Date.prototype.setHours"))]
             }
+            Selector::Method(name, arity) if &*name == "*" && &*ty == "Array" => {
+                vec![Target::method(Name::new("Array.prototype.[index]")), self.property(name, arity)]
+            }
             Selector::Method(name, arity) => {
                 let is_function = builtins.own_call(ty).is_some();
                 let mut targets = self.builtin_methods(&ty, name, arity);
                 targets.extend(self.function_method(name, arity).filter(|_| is_function));
-                let holds_functions = targets.is_empty() && !matches!(&*ty, "String" | "Number") || &*ty == "Object";
+                let holds_functions =
+                    targets.is_empty() && !matches!(&*ty, "String" | "Number" | A_TRACE) || &*ty == "Object";
                 targets.extend(holds_functions.then(|| self.property(name, arity)));
                 targets
             }
         }
     }
 
-    fn untyped(&self) -> Dispatch {
+    /// `renewal` is the model for `new` on the receiver's `constructor`.
+    fn untyped(&self, renewal: &str) -> Dispatch {
         let builtins = &self.linker.builtins;
         match self.selector {
-            Selector::Call => Dispatch::callback([]),
-            Selector::New(_) | Selector::Renew(_) => Dispatch::callback([Target::method(Name::new("any.new"))]),
+            Selector::Call | Selector::Run => Dispatch::callback([]),
+            Selector::New(_) => Dispatch::callback([Target::method(Name::new("any.new"))]),
+            Selector::Renew(_) => Dispatch::callback([Target::method(Name::new(renewal))]),
             Selector::Method(name, _) if &*name == "call" => Dispatch::callback([]),
             Selector::Method(name, arity) => {
                 let models = builtins.untyped_methods(name, arity).into_iter().map(Target::method);
@@ -219,7 +248,7 @@ impl Dispatcher<'_> {
             (Selector::Renew(arity), ShapeKind::Instance(_)) | (Selector::New(arity), ShapeKind::Statics(_)) => {
                 Dispatch::open(self.renew(with_descendants(), arity))
             }
-            _ => self.untyped(),
+            _ => self.untyped("any.new"),
         }
     }
 
@@ -230,11 +259,11 @@ impl Dispatcher<'_> {
             Selector::Method(name, arity) => self.builtin_methods(&ty, name, arity),
             Selector::Renew(_) => self.builtin_object(ty),
             // To `typeof`, a function is no object.
-            Selector::Call | Selector::New(_) if &*ty == NOT_AN_OBJECT => Vec::new(),
-            Selector::Call | Selector::New(_) => return Dispatch::open([]),
+            Selector::Call | Selector::Run | Selector::New(_) if &*ty == NOT_AN_OBJECT => Vec::new(),
+            Selector::Call | Selector::Run | Selector::New(_) => return Dispatch::open([]),
         };
         if targets.is_empty() {
-            return self.untyped();
+            return self.untyped("any.new");
         }
         // A class may extend the others, and an annotation may stand for anything that looks like them.
         let is_final = matches!(&*ty, "String" | "Number" | "Array" | "TypedArray" | "Buffer" | "Date" | NOT_AN_OBJECT)

@@ -6,51 +6,46 @@
 
 mod accessors;
 mod builtins;
+mod casts;
 mod dispatch;
 mod glue;
 mod methods;
 mod symbols;
 
-use purity_ir::{Body, Field, Name, Receiver};
+use purity_ir::{Body, Field, Name, Op};
 
 pub(crate) use accessors::accessor;
 pub(crate) use builtins::Builtins;
+pub(crate) use casts::{Filter, NOT_AN_OBJECT, narrow};
 pub(crate) use dispatch::dispatch;
 pub(crate) use glue::{Glue, emit};
 pub(crate) use symbols::{Arity, Selector, Symbol, Symbols};
 
 use crate::link::{In, Linker};
 use crate::lower;
-use crate::tree::{FunctionId, ShapeKind};
-
-/// The declared type of a value that `typeof` has shown not to be an object.
-pub(crate) const NOT_AN_OBJECT: &str = "primitive";
-
-/// The declared type of a value that `Array.isArray` has turned down.
-pub(crate) const NOT_AN_ARRAY: &str = "non-array";
-
-/// The declared type of a value that `typeof` has shown to be an object.
-pub(crate) const NOT_A_FUNCTION: &str = "non-function";
-
-/// Whether a type only rules some objects out, and says nothing about the rest.
-pub(crate) fn is_filter(ty: &str) -> bool {
-    matches!(ty, NOT_AN_ARRAY | NOT_A_FUNCTION)
-}
+use crate::tree::{FunctionId, NodeId, ShapeKind};
 
 /// The name of a method that is picked by a computed name. One that may be picked by an index is `*`.
 pub(crate) const COMPUTED_NAME: &str = "[name]";
+
+/// The type of a constant that stands for any prototype, so that writing to one is noticed.
+pub(crate) const A_PROTOTYPE: &str = "Prototype";
+
+/// The type of the text in an error's `stack`.
+pub(crate) const A_TRACE: &str = "Trace";
 
 pub(crate) fn body(linker: &Linker, name: Name) -> Body {
     let Some(symbol) = linker.symbols.find(name) else { return linker.builtins.body(name) };
     match symbol {
         Symbol::Function(function) | Symbol::Detached(function) if let Some(body) = described(linker, function) => body,
-        Symbol::Function(function) => lower::function(linker, function),
+        Symbol::Function(function) | Symbol::Original(function) => lower::function(linker, function),
         Symbol::Detached(function) => lower::detached(linker, function),
         Symbol::Wrapped(holder) => lower::wrapped(linker, holder),
-        Symbol::Singleton(holder) => lower::singleton(linker, holder),
+        Symbol::Singleton(object) => lower::singleton(linker, object),
+        Symbol::Sample(class) => lower::sample(linker, class),
         Symbol::PartInitialiser(value) => lower::part(linker, value),
         Symbol::BareCall(call) => lower::bare_call(linker, call),
-        Symbol::Glue(glue) => glue.body(linker, name),
+        Symbol::Glue(glue) => glue.body(linker),
         _ => Body::unreadable(name),
     }
 }
@@ -64,6 +59,13 @@ fn described(linker: &Linker, function: In<FunctionId>) -> Option<Body> {
         None if receivers.len() == 1 => linker.builtins.package_function(&function.module.path, name, label)?,
         None => return None,
     };
+    for instruction in &mut body.instructions {
+        if let Op::Send { selector, .. } = &mut instruction.op
+            && &**selector == "original"
+        {
+            *selector = linker.name(Symbol::Original(function));
+        }
+    }
     body.receivers = receivers;
     Some(body)
 }
@@ -77,35 +79,13 @@ pub(crate) fn class_field(class: FunctionId) -> Field {
     Field::hidden(&format!("class {}", class.0))
 }
 
-pub(crate) fn accessor_field(kind: &str, name: Name) -> Field {
-    Field::named(&format!("{kind} {name}"))
+/// Where a module keeps an exported object, whatever it is assigned to.
+pub(crate) fn singleton_field(object: NodeId) -> Field {
+    Field::hidden(&format!("object {}", object.0))
 }
 
-/// Annotations can be wrong, so they never rule an object out.
-pub(crate) fn narrow(linker: &Linker, value: Receiver, to: Name) -> Option<Name> {
-    let shape = |name| if let Some(Symbol::Shape(shape)) = linker.symbols.find(name) { Some(shape) } else { None };
-    match value {
-        Receiver::Exact(ty) if &*to == NOT_AN_OBJECT => {
-            let is_object = shape(ty).is_some() || matches!(&*ty, "Object" | "Array" | "Map" | "Set" | "Date");
-            (!is_object).then_some(to)
-        }
-        Receiver::Exact(ty) if &*to == NOT_AN_ARRAY => (&*ty != "Array").then_some(to),
-        Receiver::Exact(ty) if &*to == NOT_A_FUNCTION => {
-            let is_function = matches!(linker.symbols.find(ty), Some(Symbol::Function(_) | Symbol::Method(_)));
-            (!is_function && &*ty != "String").then_some(to)
-        }
-        Receiver::Declared(Some(known)) if is_filter(&to) => Some(known),
-        Receiver::Declared(Some(known)) if &*known == NOT_AN_OBJECT => Some(known),
-        Receiver::Declared(Some(known)) => match shape(known).zip(shape(to)) {
-            Some((inner, outer))
-                if outer.get().kind == ShapeKind::Interface || linker.lineage(inner).shapes.contains(&outer) =>
-            {
-                Some(known)
-            }
-            _ => Some(to),
-        },
-        _ => Some(to),
-    }
+pub(crate) fn accessor_field(kind: &str, name: Name) -> Field {
+    Field::named(&format!("{kind} {name}"))
 }
 
 /// The root of the hierarchy that a class of the project is in.
@@ -118,9 +98,15 @@ pub(crate) fn supertype(linker: &Linker, exact: Name) -> Option<Name> {
 
 pub(crate) fn display(linker: &Linker, name: Name) -> String {
     match (linker.symbols.find(name), Selector::parse(&name)) {
-        (Some(Symbol::Function(function) | Symbol::Detached(function) | Symbol::Method(function)), _) => {
-            function.label().to_string()
-        }
+        (
+            Some(
+                Symbol::Function(function)
+                | Symbol::Original(function)
+                | Symbol::Detached(function)
+                | Symbol::Method(function),
+            ),
+            _,
+        ) => function.label().to_string(),
         (Some(Symbol::Global(module) | Symbol::Namespace(module)), _) => module.name.to_string(),
         (Some(Symbol::Shape(shape) | Symbol::AnyMethod(shape)), _) => match shape.get().kind {
             ShapeKind::Instance(class) | ShapeKind::Statics(class) => {
@@ -131,7 +117,7 @@ pub(crate) fn display(linker: &Linker, name: Name) -> String {
         (Some(Symbol::Part(value)), _) => value.module.name.to_string(),
         (Some(Symbol::Missing(origin)), _) => origin.to_string(),
         (_, Some(Selector::Method(name, _))) => format!(".{name}()"),
-        (_, Some(Selector::Call)) => "a call".to_owned(),
+        (_, Some(Selector::Call | Selector::Run)) => "a call".to_owned(),
         (_, Some(Selector::New(_) | Selector::Renew(_))) => "new".to_owned(),
         _ => builtins::label(name.trim_start_matches('&').split('~').next().unwrap_or_default()),
     }

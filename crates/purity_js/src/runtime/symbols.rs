@@ -15,12 +15,16 @@ use crate::tree::{BindingId, FunctionId, NodeId, ShapeId};
 pub(crate) enum Symbol {
     /// A function's body, and the type of its closures.
     Function(In<FunctionId>),
+    /// The body of a function that has a model too, and the selector by which the model gets there.
+    Original(In<FunctionId>),
     /// A closure taken on its own, for which the variables that it shares with others are state.
     Detached(In<FunctionId>),
     /// Calls the function that a binding holds.
     Wrapped(In<BindingId>),
-    /// Calls the public methods of the object that a binding holds, on that object.
-    Singleton(In<BindingId>),
+    /// Calls the public methods of an exported object.
+    Singleton(In<NodeId>),
+    /// Makes an object of a class, and calls its public methods.
+    Sample(In<FunctionId>),
     /// Makes one call of the source, on parameters.
     BareCall(In<NodeId>),
     Glue(Glue),
@@ -41,6 +45,8 @@ pub(crate) enum Symbol {
     Method(In<FunctionId>),
     /// The type of a value that is some method or other of a class.
     AnyMethod(In<ShapeId>),
+    /// The type of the built-in methods of one name, which a property of a value with no type may be.
+    Loose(Name),
     /// The type of whatever comes from code that cannot be read.
     Missing(Name),
 }
@@ -78,6 +84,8 @@ pub(crate) struct Arity {
 impl Arity {
     pub const NONE: Self = Self { fixed: 0, spread: false };
 
+    pub const ANY: Self = Self { fixed: 0, spread: true };
+
     pub fn of(arguments: &Arguments) -> Self {
         Self { fixed: u16::try_from(arguments.fixed.len()).unwrap_or(u16::MAX / 2), spread: arguments.spread.is_some() }
     }
@@ -94,6 +102,8 @@ impl fmt::Display for Arity {
 pub(crate) enum Selector {
     /// `call`: the arguments are `this` and then the function's own.
     Call,
+    /// `run`: the same, where the source gives no `this`.
+    Run,
     /// `.name/2`. The name is `*` where it is computed.
     Method(Name, Arity),
     /// `new/2`.
@@ -106,20 +116,27 @@ impl Selector {
     pub fn name(self) -> Name {
         match self {
             Self::Call => Name::new("call"),
+            Self::Run => Name::new("run"),
             Self::Method(name, arity) => format!(".{name}/{arity}").into(),
             Self::New(arity) => format!("new/{arity}").into(),
             Self::Renew(arity) => format!("renew/{arity}").into(),
         }
     }
 
-    /// A `call` of a captured variable. The engine mixes the results of sends that have one selector
+    /// A `call` or `run` of a captured variable. The engine mixes the results of sends that have one selector
     /// and start from one parameter, which for a closure would be all the functions that it captures.
-    pub fn call_of_capture(slot: u16) -> Name {
-        format!("call@{slot}").into()
+    pub fn of_capture(self, slot: u16) -> Name {
+        format!("{}@{slot}", self.name()).into()
     }
 
     pub fn parse(text: &str) -> Option<Self> {
-        let Some((head, arity)) = text.rsplit_once('/') else { return text.starts_with("call").then_some(Self::Call) };
+        let Some((head, arity)) = text.rsplit_once('/') else {
+            return match text.split('@').next()? {
+                "call" => Some(Self::Call),
+                "run" => Some(Self::Run),
+                _ => None,
+            };
+        };
         let arity = Arity { fixed: arity.trim_end_matches('+').parse().ok()?, spread: arity.ends_with('+') };
         match head {
             "new" => Some(Self::New(arity)),

@@ -13,7 +13,7 @@ use purity_ir::Name;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-pub(crate) use node::{Assignment, Key, List, Node, Operator, Property};
+pub(crate) use node::{Assignment, Key, List, Node, Operator, Property, regexp_type};
 pub(crate) use shapes::{Member, Shape, ShapeKind};
 
 use crate::{ListedKind, Style};
@@ -58,9 +58,21 @@ ids! {
 }
 
 impl Binding {
+    /// Whether the code treats it as a number, and as nothing else.
+    pub fn is_only_counted(&self) -> bool {
+        self.is_counted && !self.is_examined && !self.is_receiver && self.writes.len() == 1
+    }
+
     /// Whether a closure that reads it may see something else each time.
     pub fn is_unsteady(&self) -> bool {
         self.written_elsewhere || self.changed_elsewhere
+    }
+}
+
+impl Function {
+    /// Whether a call with no receiver hands it the global object, and it may use that.
+    pub fn takes_global(&self) -> bool {
+        self.is_sloppy && self.this.is_some() && !self.checks_new
     }
 }
 
@@ -88,7 +100,11 @@ pub(crate) struct Tree {
     pub is_es_module: bool,
     /// It was an ES module before a compiler turned it into `CommonJS`.
     pub was_es_module: bool,
+    /// It stands for a bundle, each of whose exports is also a file beside it.
+    pub is_facade: bool,
     pub wrapped: Vec<Wrapped>,
+    /// The literals, `new`s and calls whose objects users get hold of, sorted.
+    pub exposed: Vec<NodeId>,
     /// Types that comments define.
     pub typedefs: FxHashMap<Name, Annotation>,
     pub markers: Vec<Marker>,
@@ -103,6 +119,10 @@ pub(crate) struct Binding {
     pub is_called: bool,
     /// Something asks what it is, or uses a property of it.
     pub is_examined: bool,
+    /// A method is called on it.
+    pub is_receiver: bool,
+    /// It is an operand of arithmetic or of `<`.
+    pub is_counted: bool,
     pub owner: Option<FunctionId>,
     /// Each [`Node::Assign`] to it.
     pub writes: SmallVec<[NodeId; 2]>,
@@ -115,6 +135,8 @@ pub(crate) struct Binding {
     pub escapes: bool,
     /// The first use after which other code may have its value.
     pub first_release: Option<NodeId>,
+    /// Something assigns a property or an element of it.
+    pub has_assigned_parts: bool,
     /// A closure assigns a property of its value, or calls a mutating method on it.
     pub changed_elsewhere: bool,
     /// A function other than its owner assigns it.
@@ -143,11 +165,16 @@ pub(crate) struct Function {
     pub returns: Vec<NodeId>,
     pub result: Option<Annotation>,
     pub this: Option<BindingId>,
+    pub arguments: Option<BindingId>,
     pub is_async: bool,
     pub is_generator: bool,
     pub is_class: bool,
     /// Declared with `function`, so that `new` works on it.
     pub is_plain: bool,
+    /// It is outside strict mode, where a plain call makes `this` the global object and `arguments` follows the parameters.
+    pub is_sloppy: bool,
+    /// It asks whether it was called with `new`.
+    pub checks_new: bool,
     /// It runs only where the analysis can see it being called.
     pub is_helper: bool,
     pub is_public: bool,
@@ -309,6 +336,39 @@ impl Tree {
             node = next;
         }
         node
+    }
+
+    /// The expressions that a node may get its value from, through variables, defaults and choices.
+    pub fn sources(&self, node: NodeId) -> Vec<NodeId> {
+        const MOST_STEPS: usize = 24;
+        let (mut pending, mut found) = (vec![node], Vec::new());
+        for _ in 0..MOST_STEPS {
+            let Some(node) = pending.pop() else { break };
+            match self[node] {
+                Node::If { then: left, otherwise: right, .. } | Node::Or(left, right) => pending.extend([left, right]),
+                Node::Typed(value, _) => pending.push(value),
+                Node::Var(binding) if self[binding].storage != Storage::Shared => pending.extend(self.values(binding)),
+                _ => found.push(node),
+            }
+        }
+        found.append(&mut pending);
+        found
+    }
+
+    /// Whether each result of a function is a list of two or more that is written out in its `return`.
+    pub fn returns_pairs(&self, function: FunctionId) -> bool {
+        let is_pair = |&result: &NodeId| {
+            matches!(&self[result], Node::Array(items)
+                if items.len() > 1 && items[..2].iter().all(|&item| !matches!(self[item], Node::Spread(_))))
+        };
+        let Function { returns, is_generator, .. } = &self[function];
+        !is_generator && !returns.is_empty() && returns.iter().all(is_pair)
+    }
+
+    /// Whether a function's last statement is a `return`.
+    pub fn always_returns(&self, function: FunctionId) -> bool {
+        let last = |&node: &NodeId| if let Node::Block(parts) = &self[node] { parts.last().copied() } else { None };
+        std::iter::successors(self[function].body, last).any(|node| matches!(self[node], Node::Return(_)))
     }
 
     pub fn is_var(&self, node: NodeId, binding: BindingId) -> bool {

@@ -13,10 +13,8 @@ pub(crate) enum Node {
     Number,
     /// A string, with its text if that is short enough to be a key.
     Text(Option<Name>),
-    /// It is stateful if it has the flag `g` or `y`.
-    RegExp {
-        stateful: bool,
-    },
+    /// With its [`regexp_type`].
+    RegExp(&'static str),
     Array(List),
     /// In an array or among arguments.
     Spread(NodeId),
@@ -125,4 +123,13 @@ pub(crate) enum Operator {
     Equal,
     NotEqual,
     InstanceOf,
+}
+
+/// The type of a regular expression. One with the flag `g` or `y` remembers where it stopped.
+pub(crate) fn regexp_type(flags: &str) -> &'static str {
+    match (flags.contains('g'), flags.contains('y')) {
+        (true, _) => "GlobalRegExp",
+        (false, true) => "StickyRegExp",
+        (false, false) => "RegExp",
+    }
 }

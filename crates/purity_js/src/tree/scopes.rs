@@ -35,6 +35,11 @@ impl Tree {
     pub(super) fn record_writes(&mut self) {
         for node in self.node_ids() {
             let Node::Assign { target, .. } = self[node] else { continue };
+            if let Node::Member(object, _) = self[target]
+                && let Node::Var(binding) = self[object]
+            {
+                self[binding].has_assigned_parts = true;
+            }
             let Node::Var(binding) = self[target] else { continue };
             let owner = *self[binding].owner.get_or_insert(FunctionId::TOP);
             self[binding].writes.push(node);
@@ -59,10 +64,13 @@ impl Tree {
         let mut captured: Vec<Vec<BindingId>> = vec![Vec::new(); self.functions.len()];
         for (node, binding) in self.variable_uses() {
             let owner = self[binding].owner.unwrap_or(FunctionId::TOP);
-            self[binding].escapes |= matches!(uses[node.index()], Use::Value | Use::Accessed | Use::Applied);
+            let is_value = matches!(uses[node.index()], Use::Value | Use::Receiver | Use::Counted | Use::Applied);
+            self[binding].escapes |= is_value || uses[node.index()] == Use::Accessed;
+            self[binding].is_receiver |= uses[node.index()] == Use::Receiver;
+            self[binding].is_counted |= uses[node.index()] == Use::Counted;
             self[binding].is_examined |= matches!(uses[node.index()], Use::Accessed | Use::Inspected);
             self[binding].is_called |= matches!(uses[node.index()], Use::Callee | Use::Applied);
-            if matches!(uses[node.index()], Use::Value | Use::Callback | Use::Applied) {
+            if is_value || uses[node.index()] == Use::Callback {
                 self[binding].first_release.get_or_insert(node);
             }
             if owner != self.owner(node) {
@@ -151,6 +159,9 @@ impl Tree {
                 Node::Operation(Operator::TypeOf | Operator::InstanceOf, operands) => {
                     uses[operands[0].index()] = Use::Accessed;
                 }
+                Node::Operation(Operator::Arithmetic, operands) => {
+                    operands.iter().for_each(|operand| uses[operand.index()] = Use::Counted);
+                }
                 Node::Member(object, _) => uses[object.index()] = Use::Accessed,
                 Node::Assign { target, .. } => {
                     uses[target.index()] = Use::Target;
@@ -162,7 +173,7 @@ impl Tree {
                     uses[callee.index()] = Use::Callee;
                     if let Node::Member(receiver, key) = self[*callee] {
                         let is_applied = matches!(key, Key::Named(name) if matches!(&*name, "call" | "apply" | "bind"));
-                        uses[receiver.index()] = if is_applied { Use::Applied } else { Use::Value };
+                        uses[receiver.index()] = if is_applied { Use::Applied } else { Use::Receiver };
                     }
                     match (self.named_member(*callee).map(|(_, name)| name.as_str()), &arguments[..]) {
                         (Some("apply"), [_, list]) => uses[list.index()] = Use::Inspected,
@@ -262,6 +273,10 @@ enum Use {
     Accessed,
     /// It is called through `call`, `apply` or `bind`.
     Applied,
+    /// Any other method is called on it.
+    Receiver,
+    /// An operand of arithmetic.
+    Counted,
     Discarded,
     Target,
     Callee,

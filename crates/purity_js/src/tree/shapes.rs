@@ -272,6 +272,9 @@ impl Tree {
                 self.expose(node, &mut pending);
             }
         }
+        let makes_object =
+            |node: &NodeId| matches!(self[*node], Node::Object(..) | Node::New { .. } | Node::Call { .. });
+        self.exposed = self.node_ids().filter(makes_object).filter(|node| reached.contains(node)).collect();
         for wrapped in &mut self.wrapped {
             wrapped.is_public = reached.contains(&wrapped.value) && !wrapped.label.is_private;
         }

@@ -1,9 +1,10 @@
 //! The models of built-ins. `docs/javascript.md` explains how they are named.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::path::Path;
 
-use purity_ir::{Access, Body, BodyKind, Known, Models, Name};
+use purity_ir::{Access, Body, BodyKind, Known, Memo, Models, Name, Op};
 use rustc_hash::FxHashSet;
 
 use super::{Arity, Selector};
@@ -31,6 +32,7 @@ pub(crate) struct Builtins {
     /// Every path that leads to a model.
     namespaces: FxHashSet<String>,
     known: BTreeMap<String, Known>,
+    effectful: Memo<Name, bool>,
 }
 
 impl Builtins {
@@ -44,7 +46,7 @@ impl Builtins {
                 path = parent;
             }
         }
-        Self { models, namespaces, known }
+        Self { models, namespaces, known, effectful: Memo::default() }
     }
 
     /// The name in a model that only points elsewhere.
@@ -58,6 +60,11 @@ impl Builtins {
 
     pub fn is_callable(&self, path: &str) -> bool {
         self.models.contains(path) || self.has("new", path) || self.known.contains_key(path)
+    }
+
+    /// Whether `typeof` surely calls it a function.
+    pub fn is_function(&self, path: &str) -> bool {
+        self.models.contains(path)
     }
 
     /// The function or namespace at a path, under its usual name.
@@ -165,6 +172,21 @@ impl Builtins {
         }
     }
 
+    /// Whether the built-in methods of one name write to something or have an effect.
+    pub fn is_effectful_method(&self, name: Name) -> bool {
+        self.effectful.get(name, || {
+            let models = self.untyped_methods(name, Arity::ANY).into_iter();
+            models
+                .flat_map(|model| self.body(model).instructions)
+                .any(|it| matches!(it.op, Op::Store { .. } | Op::Effect { .. }))
+        })
+    }
+
+    /// The statements of a model, which tell whether calling it could matter.
+    pub fn text(&self, model: Name) -> Option<&str> {
+        self.models.text(&model).filter(|_| !self.known.contains_key(&*model))
+    }
+
     pub fn accessor(&self, path: &str, access: Access) -> Option<Name> {
         let name = format!("{}:{path}", if access == Access::Get { "get" } else { "set" });
         self.find(&name).map(|_| Name::new(&name))
@@ -196,8 +218,18 @@ impl Builtins {
 
     /// The model of a function in a well-known package: `package:lodash.getRawTag`.
     pub fn package_function(&self, file: &Path, name: Name, label: Name) -> Option<Body> {
-        let folder = file.parent()?.file_name()?.to_str()?;
-        self.models.body(&format!("package:{}.{name}", folder.split('@').next()?), label)
+        self.models.body(&format!("package:{}.{name}", package(file)?), label)
+    }
+
+    /// Whether a file is a bundle whose exports are each in a file beside it too.
+    pub fn is_facade(&self, file: &Path) -> bool {
+        let names = package(file).zip(file.file_name().and_then(OsStr::to_str));
+        names.is_some_and(|(package, name)| self.has("facade", &format!("{package}/{name}")))
+    }
+
+    /// Whether an export of such a bundle does more than the file of its name.
+    pub fn needs_bundle(&self, file: &Path, name: Name) -> bool {
+        package(file).is_some_and(|package| self.has("bundled", &format!("{package}.{name}")))
     }
 
     pub fn body(&self, name: Name) -> Body {
@@ -221,13 +253,20 @@ pub(super) fn described(known: &Known, label: Name, receivers: u16) -> Body {
     known.body(label, receivers, |builder, position, given| {
         let (function, nothing) = (builder.param(position), builder.variable());
         let arguments = purity_ir::Arguments { fixed: [nothing].into_iter().collect(), spread: Some(given) };
-        builder.send(Selector::Call.name(), function, arguments)
+        builder.send(Selector::Run.name(), function, arguments)
     })
+}
+
+/// The name of the package whose top folder a file would be in.
+fn package(file: &Path) -> Option<&str> {
+    file.parent()?.file_name()?.to_str()?.split('@').next()
 }
 
 /// Whether a model's name is that of something that code can mention.
 fn is_path(name: &str) -> bool {
-    !["alias:", "type:", "package:", "protocol:", "computed:"].iter().any(|kind| name.starts_with(kind))
+    !["alias:", "type:", "package:", "protocol:", "computed:", "facade:", "bundled:"]
+        .iter()
+        .any(|kind| name.starts_with(kind))
 }
 
 /// The path in a model's name.
@@ -238,10 +277,10 @@ fn plain(name: &str) -> &str {
 
 /// How users spell a model's name.
 pub(super) fn label(name: &str) -> String {
-    let path = plain(name).trim_start_matches("node:").trim_start_matches("npm:").replace("StatefulRegExp", "RegExp");
-    let path = ["@locale", "@view", "@plain", "@util", "@prototype"]
-        .iter()
-        .fold(&*path, |path, variant| path.trim_end_matches(variant));
+    let path = plain(name).trim_start_matches("node:").trim_start_matches("npm:");
+    let path = path.replace("GlobalRegExp", "RegExp").replace("StickyRegExp", "RegExp");
+    // A variant's name ends in `@` and a word, and a symbol's starts with `@@`.
+    let path = path.rsplit_once('@').filter(|(start, _)| !start.ends_with('@')).map_or(&*path, |(start, _)| start);
     let path = path.strip_prefix("any.prototype").unwrap_or(path);
     if name.starts_with("new:") { format!("new {path}") } else { path.to_owned() }
 }

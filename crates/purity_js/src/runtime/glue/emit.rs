@@ -79,8 +79,11 @@ pub(crate) fn shared(linker: &Linker, builder: &mut Builder, binding: In<Binding
     builder.load(global, binding.module.field(binding.id))
 }
 
-pub(crate) fn export(linker: &Linker, builder: &mut Builder, export: Export) -> Var {
-    match export {
+pub(crate) fn export(linker: &Linker, builder: &mut Builder, module: Module, is_namespace: bool, name: Name) -> Var {
+    if module.tree().is_facade {
+        mention(linker, builder, module.member(name));
+    }
+    match linker.export(module, is_namespace, name) {
         Export::Binding(binding) => shared(linker, builder, binding),
         Export::Property(whole, name) => {
             let whole = shared(linker, builder, whole);
@@ -121,6 +124,10 @@ pub(crate) fn builtin(linker: &Linker, builder: &mut Builder, path: Name) -> Var
         builder.call(getter, []);
     }
     builder.constant(format!("&{path}").into())
+}
+
+pub(crate) fn global_object(linker: &Linker, builder: &mut Builder) -> Var {
+    builtin(linker, builder, Name::new("globalThis"))
 }
 
 /// Uses a name that has no code behind it: a global that the project assigns, or something unknown.

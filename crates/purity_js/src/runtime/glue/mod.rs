@@ -19,6 +19,8 @@ pub(crate) enum Glue {
     Closure(In<FunctionId>, Field, Arity),
     /// Calls what a top-level class holds for its objects.
     Inherited(In<ShapeId>, Field, Arity),
+    /// Calls a sloppy function with the global object for `this`.
+    OnGlobal(In<FunctionId>),
     /// `new` on a function.
     Construct(In<FunctionId>, Arity),
     /// `new` on the class of an object.
@@ -54,8 +56,22 @@ pub(crate) enum Glue {
 }
 
 impl Glue {
-    pub fn body(self, linker: &Linker, name: Name) -> Body {
-        let mut writer = Writer { linker, builder: Builder::new(name, BodyKind::Glue) };
+    /// What users are told, should it be too complex to follow.
+    fn label(self) -> Name {
+        match self {
+            Self::Closure(function, ..)
+            | Self::OnGlobal(function)
+            | Self::Construct(function, _)
+            | Self::Renew(function, _) => function.label(),
+            Self::Property(Field::Named(name), _) | Self::Inherited(_, Field::Named(name), _) => {
+                format!(".{name}()").into()
+            }
+            _ => Name::new("a property"),
+        }
+    }
+
+    pub fn body(self, linker: &Linker) -> Body {
+        let mut writer = Writer { linker, builder: Builder::new(self.label(), BodyKind::Glue) };
         let this = writer.builder.param(0);
         for result in writer.write(self, this) {
             writer.builder.ret(result);
@@ -90,6 +106,12 @@ impl Writer<'_> {
                 }
                 vec![self.call_field(holder, field, this, arity)]
             }
+            Glue::OnGlobal(function) => {
+                let mut arguments = forwarded(builder, Arity { fixed: 5, spread: true });
+                arguments.fixed.remove(0);
+                let global = emit::global_object(linker, builder);
+                vec![emit::call(linker, builder, function, this, global, arguments)]
+            }
             Glue::Construct(class, arity) => {
                 let arguments = forwarded(builder, arity);
                 vec![emit::construct(linker, builder, class, this, arguments)]
@@ -118,9 +140,12 @@ impl Writer<'_> {
                 vec![builder.load(prototype, field)]
             }
             Glue::Class(class) => vec![emit::class(linker, builder, class)],
+            Glue::Export(module, None) if module.tree().is_facade => {
+                vec![emit::missing(linker, builder, module.member(Name::new("*")))]
+            }
             Glue::Export(module, name) => {
                 let names = name.map_or_else(|| linker.export_names(module), |name| vec![name]);
-                names.into_iter().map(|name| emit::export(linker, builder, linker.export(module, true, name))).collect()
+                names.into_iter().map(|name| emit::export(linker, builder, module, true, name)).collect()
             }
             Glue::Builtin(path) => vec![emit::builtin(linker, builder, path)],
             Glue::Absent(path) => vec![builder.constant(linker.name(Symbol::Missing(path)))],

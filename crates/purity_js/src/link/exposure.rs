@@ -1,0 +1,85 @@
+//! Objects whose methods may change a module's state, although the project is never seen to call them.
+
+use purity_ir::Name;
+
+use super::{In, Linker, Module, Type, Value};
+use crate::tree::{FunctionId, Key, Node, NodeId, Property, ShapeId, ShapeKind, Storage};
+
+impl Linker {
+    /// What users can call or assign on the exported object that a node makes, if the project's methods are there to
+    /// change that very object. Those of a class whose objects are made all the time are not.
+    pub fn singleton_members(&self, In { module, id }: In<NodeId>) -> Vec<Key> {
+        let is_exposed = module.is_project && module.tree().exposed.binary_search(&id).is_ok();
+        match is_exposed.then(|| self.type_of(module, id)) {
+            Some(Type::Shape(shape)) => match shape.get().kind {
+                ShapeKind::Literal => self.changing_members(shape),
+                ShapeKind::Instance(class) if !self.is_made_by_functions(shape.module.at(class), module) => {
+                    self.changing_members(shape)
+                }
+                _ => Vec::new(),
+            },
+            _ => Vec::new(),
+        }
+    }
+
+    /// What users can call or assign on an object of a public class, if it keeps one of a module's objects.
+    pub fn members_near_state(&self, class: In<FunctionId>) -> Vec<Key> {
+        let (module, tree) = (class.module, class.module.tree());
+        let Some(shape) = class.get().instance.filter(|_| class.get().is_public) else { return Vec::new() };
+        let keeps = |&value: &NodeId| match &tree[value] {
+            Node::Object(_, properties) => properties
+                .iter()
+                .any(|&(Property::Spread(part) | Property::Keyed(_, part))| self.shared_source(module, part).is_some()),
+            _ => self.shared_source(module, value).is_some(),
+        };
+        let is_near = tree[shape].members.values().flat_map(|member| &member.own_values).any(keeps);
+        if is_near { self.changing_members(module.at(shape)) } else { Vec::new() }
+    }
+
+    /// The module's object, or part of one, that a node may get its value from.
+    pub fn shared_source(&self, module: Module, node: NodeId) -> Option<NodeId> {
+        let is_object = |node| {
+            self.value(module, node) == Value::Unknown
+                && !matches!(self.type_of(module, node), Type::Number | Type::Text)
+        };
+        module.tree().sources(node).into_iter().find(|&source| is_shared_name(module, source) && is_object(source))
+    }
+
+    fn is_made_by_functions(&self, class: In<FunctionId>, user: Module) -> bool {
+        [class.module, user].into_iter().any(|module| {
+            let tree = module.tree();
+            tree.node_ids().filter(|&node| tree.owner(node) != FunctionId::TOP).any(
+                |node| matches!(tree[node], Node::New { callee, .. } if self.value(module, callee) == Value::Function(class)),
+            )
+        })
+    }
+
+    /// The methods and setters that are not private, and that could change their object or what they capture.
+    fn changing_members(&self, shape: In<ShapeId>) -> Vec<Key> {
+        let mut keys = Vec::new();
+        for owner in &self.lineage(shape).shapes {
+            let tree = owner.module.tree();
+            let can_change = |function: FunctionId| {
+                let code = &tree[function];
+                (code.this.is_some() || !code.captures.is_empty())
+                    && code.label.as_ref().is_none_or(|it| !it.is_private)
+            };
+            for (name, member) in owner.get().sorted_members() {
+                let mut methods = member.values.iter().chain(&member.own_values).filter_map(|&it| tree.function_at(it));
+                keys.extend((name != Name::new("constructor") && methods.any(can_change)).then_some(Key::Named(name)));
+                keys.extend(member.setter.is_some_and(can_change).then_some(Key::Setter(name)));
+            }
+        }
+        keys
+    }
+}
+
+/// Whether it is a module's variable or an import, or a chain of properties on one.
+pub(crate) fn is_shared_name(module: Module, node: NodeId) -> bool {
+    match module.tree()[node] {
+        Node::Member(object, Key::Named(_)) => is_shared_name(module, object),
+        Node::Var(binding) => module.tree()[binding].storage == Storage::Shared,
+        Node::Import(_) => true,
+        _ => false,
+    }
+}
