@@ -1,11 +1,11 @@
 //! The answers that the engine and the command line get.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use purity_ir::{
-    Body, BodyKind, Builder, Claims, Class, Discarded, Dispatch, Entry, Frontend, Holds, Known, Memo, Name, Op,
-    Program, Receiver, Skipped, Suggestion, Trust,
+    Body, BodyKind, Builder, Claims, Class, Discarded, Dispatch, Entry, Frontend, Holds, Memo, Name, Op, Program,
+    Receiver, Skipped, Suggestion, Trust,
 };
 use rayon::prelude::*;
 
@@ -22,7 +22,7 @@ const NAMED_IN_WARNING: usize = 8;
 
 pub struct Beam {
     pub(crate) library: Library,
-    pub(crate) knowledge: Knowledge,
+    pub(crate) knowledge: Arc<Knowledge>,
     pub(crate) index: OnceLock<Index>,
     pub(crate) protocols: Memo<Name, Arc<[Implementation]>>,
     pub(crate) callees: Memo<Name, Callee>,
@@ -31,16 +31,9 @@ pub struct Beam {
 }
 
 impl Beam {
-    /// `known` is keyed by the ids that reports show. Presets of other ecosystems are ignored.
-    pub fn new(
-        listings: Vec<Listing>,
-        files: Box<dyn Files>,
-        known: BTreeMap<String, Known>,
-        presets: &[String],
-    ) -> Self {
-        let (library, knowledge) = rayon::join(|| Library::new(listings, files), || Knowledge::new(known, presets));
+    pub fn new(listings: Vec<Listing>, files: Box<dyn Files>, knowledge: Arc<Knowledge>) -> Self {
         Self {
-            library,
+            library: Library::new(listings, files),
             knowledge,
             index: OnceLock::new(),
             protocols: Memo::default(),

@@ -26,27 +26,31 @@ const BUNDLED: &[&str] = &[
 pub const PRESETS: [(&str, &str); 2] =
     [("ecto", include_str!("../models/presets/ecto.ir")), ("gettext", include_str!("../models/presets/gettext.ir"))];
 
-pub(crate) struct Knowledge {
+pub struct Knowledge {
     models: Models<'static>,
     configured: BTreeMap<String, Known>,
     /// What comes before the first `:` or `~` of each model's name, which spares most functions a look-up.
     owners: FxHashSet<String>,
+    /// The names of the modelled functions that take no arguments.
+    nullary: FxHashSet<String>,
 }
 
 impl Knowledge {
+    /// `configured` is keyed by the ids that reports show. Presets of other ecosystems are ignored.
     pub fn new(configured: BTreeMap<String, Known>, presets: &[String]) -> Self {
         let chosen = PRESETS.iter().filter(|(name, _)| presets.iter().any(|preset| preset == name));
         let models = Models::new(BUNDLED.iter().copied().chain(chosen.map(|(_, text)| *text)));
         let owners: FxHashSet<_> = models.names().filter_map(|name| name.split([':', '~']).next()).collect();
-        Self { owners: owners.into_iter().map(str::to_owned).collect(), models, configured }
+        let nullary = models.names().filter_map(|key| Some(key.strip_suffix("/0")?.split_once(':')?.1.to_owned()));
+        Self { owners: owners.into_iter().map(str::to_owned).collect(), nullary: nullary.collect(), models, configured }
     }
 
-    pub fn is_configured(&self, function: Mfa) -> bool {
+    pub(crate) fn is_configured(&self, function: Mfa) -> bool {
         !self.configured.is_empty() && self.configured.contains_key(&function.label())
     }
 
     /// The body that stands for a function. A model of a whole module covers only what is `exported`.
-    pub fn body(&self, function: Mfa, exported: impl FnOnce() -> bool) -> Option<Body> {
+    pub(crate) fn body(&self, function: Mfa, exported: impl FnOnce() -> bool) -> Option<Body> {
         if self.is_configured(function) {
             let label = function.label();
             return Some(self.configured[&label].body(label.into(), 0, |builder, index, values| {
@@ -78,7 +82,7 @@ impl Knowledge {
     }
 
     /// How much of a call its model needs.
-    pub fn callee(&self, function: Mfa) -> Callee {
+    pub(crate) fn callee(&self, function: Mfa) -> Callee {
         let name = function.intern();
         let Some(model) = self.body(function, || true) else { return Callee::Function(name) };
         let takes = |instruction: &Instruction| matches!(instruction.op, Op::Param { .. } | Op::Rest { .. });
@@ -92,24 +96,23 @@ impl Knowledge {
     }
 
     /// The model that replaces a callee in one module only.
-    pub fn at_call_site(&self, site: &str, callee: Mfa) -> Option<Name> {
+    pub(crate) fn at_call_site(&self, site: &str, callee: Mfa) -> Option<Name> {
         self.owners.contains(site).then(|| self.helper(site, &format!("{}:{}", callee.module, callee.name)))?
     }
 
     /// The name of the model `OWNER~SUBJECT`, if there is one. These are glue: no program can name them.
-    pub fn helper(&self, owner: &str, subject: &str) -> Option<Name> {
+    pub(crate) fn helper(&self, owner: &str, subject: &str) -> Option<Name> {
         let key = format!("{owner}~{subject}");
         self.models.contains(&key).then(|| key.into())
     }
 
-    pub fn helper_body(&self, name: Name) -> Option<Body> {
+    pub(crate) fn helper_body(&self, name: Name) -> Option<Body> {
         let body = name.contains('~').then(|| self.models.body(&name, name))??;
         Some(Body { kind: BodyKind::Glue, ..body })
     }
 
-    /// The names of the modelled functions that take no arguments.
-    pub fn nullary_names(&self) -> impl Iterator<Item = &str> {
-        self.models.names().filter_map(|key| key.strip_suffix("/0")?.split_once(':')).map(|(_, name)| name)
+    pub(crate) fn has_nullary(&self, name: &str) -> bool {
+        self.nullary.contains(name)
     }
 }
 

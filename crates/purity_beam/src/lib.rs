@@ -16,5 +16,5 @@ mod unit;
 
 pub use format::{Damage, MAX_BYTES, Term, files_compiled, unpack};
 pub use frontend::Beam;
-pub use knowledge::PRESETS;
+pub use knowledge::{Knowledge, PRESETS};
 pub use library::{Files, Listing, Tier};

@@ -11,6 +11,7 @@ use crate::lower::{Callee, Literal};
 use crate::names::{Mfa, is_generated};
 use crate::source::Source;
 
+#[expect(clippy::struct_excessive_bools, reason = "independent facts")]
 pub(crate) struct Unit {
     pub module: Module,
     pub name: Name,
@@ -19,6 +20,7 @@ pub(crate) struct Unit {
     pub is_elixir: bool,
     /// Its line table counts the lines of the Erlang that Gleam wrote, from a point in the Gleam source.
     pub is_from_gleam: bool,
+    pub is_from_yecc: bool,
     /// It loads native code and does not say for which functions, so any of them may be replaced.
     pub has_undeclared_nifs: bool,
     /// The IR's name for each function.
@@ -66,6 +68,7 @@ impl Unit {
             tier,
             is_elixir: module.interface.has_export("__info__", 1),
             is_from_gleam: module.lines.files.iter().any(|file| has_extension(file, "gleam")),
+            is_from_yecc: module.functions.iter().any(|it| it.arity == 5 && module.atom(it.name) == "yeccpars1"),
             has_undeclared_nifs: loads_nifs && !module.functions.iter().any(|function| function.native),
             by_name: function_names.iter().copied().zip(0..).collect(),
             function_names,

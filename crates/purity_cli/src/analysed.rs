@@ -1,7 +1,6 @@
 //! A project, loaded and analysed: where every command starts.
 
-use anyhow::{Result, bail, ensure};
-use purity_check::Pattern;
+use anyhow::{Result, ensure};
 use purity_engine::{Analysis, Facts, Verdict, Witness};
 use purity_ir::{Class, Entry, Frontend, Mode, Name, Program, Skipped};
 use purity_project::{Config, Options, Project};
@@ -9,6 +8,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::args::Input;
+use crate::selection::Selection;
 use crate::{output, progress};
 
 /// Everything here lasts until the process ends, which is also the quickest way to free it.
@@ -94,12 +94,9 @@ impl Analysed {
         Ok(Self { project, config, functions: functions.leak(), skipped })
     }
 
-    /// The functions that any of the patterns names, or all when there are none.
-    pub fn select(&self, only: &[Pattern]) -> Result<Vec<&'static Function>> {
-        for pattern in only {
-            ensure_matches(pattern, self.functions.iter().map(|function| &function.entry))?;
-        }
-        Ok(self.functions.iter().filter(|function| is_selected(only, &function.entry)).collect())
+    pub fn select(&self, selection: &Selection) -> Result<Vec<&'static Function>> {
+        selection.ensure_found(&self.functions.iter().map(|function| &function.entry))?;
+        Ok(self.functions.iter().filter(|function| selection.includes(&function.entry)).collect())
     }
 
     pub fn counts(&self) -> Counts {
@@ -110,20 +107,6 @@ impl Analysed {
             impure: count(Verdict::Impure),
             unknown: count(Verdict::Unknown),
         }
-    }
-}
-
-pub fn is_selected(only: &[Pattern], entry: &Entry) -> bool {
-    only.is_empty() || only.iter().any(|pattern| pattern.matches(entry))
-}
-
-pub fn ensure_matches<'e>(pattern: &Pattern, entries: impl Iterator<Item = &'e Entry> + Clone) -> Result<()> {
-    if entries.clone().any(|entry| pattern.matches(entry)) {
-        return Ok(());
-    }
-    match &pattern.near(entries)[..] {
-        [] => bail!("nothing in the project matches `{pattern}`"),
-        near => bail!("nothing in the project matches `{pattern}`\ndid you mean `{}`?", near.join("` or `")),
     }
 }
 

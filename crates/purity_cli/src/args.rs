@@ -27,8 +27,12 @@ pub enum Command {
     /// List claims that would hold and are not yet written
     Suggest(suggest::Args),
     /// Run JavaScript functions in isolation, and try to catch them out
+    ///
+    /// A function that is refuted fails the run if it is claimed pure, or if `--only` names it.
     Test(test::Args),
     /// Watch JavaScript functions while the project's own tests run
+    ///
+    /// A function that is refuted fails the run if it is claimed pure, or if `--only` names it.
     Observe(observe::Args),
     /// Print a file as `observe` gives it to Node
     Instrument(instrument::Args),

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use purity_check::{Code, Finding, Obligations, Pattern, Region, Severity};
 use purity_ir::{Entry, Frontend, Language, Place, Trust, Unchecked};
-use purity_project::{Config, ConfiguredClaim, Project, display_path};
+use purity_project::{Config, ConfiguredClaim, Project, display_path, is_compiled};
 
 pub struct Claimed {
     pub parts: Vec<Part>,
@@ -61,13 +61,17 @@ impl Claimed {
         Ok(Self { parts, findings, patterns })
     }
 
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> + Clone {
+        self.parts.iter().flat_map(|part| &part.entries)
+    }
+
     /// Unreadable files that a `[[claim]]` may cover. What a compiled one or a folder holds, nobody can tell.
     pub fn unreadable(&self, project: &Project, config: &Config) -> Vec<Finding> {
-        let is_compiled =
-            |file: &str| [".beam", ".ez", ".class", ".jar", ".war"].iter().any(|ending| file.ends_with(ending));
         let is_covered = |file: &str| {
             self.patterns.iter().any(|pattern| {
-                is_compiled(file) || Path::new(file).is_dir() || pattern.matches_file(&config.portable_path(file))
+                is_compiled(Path::new(file))
+                    || Path::new(file).is_dir()
+                    || pattern.matches_file(&config.portable_path(file))
             })
         };
         let is_reported = |file: &str| {

@@ -1,18 +1,19 @@
 //! A project's JavaScript functions, before and after they are run: what `test` and `observe` share.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use purity_check::{Obligation, Pattern};
+use purity_check::Obligation;
 use purity_ir::{Class, Name, Trust};
 use purity_js::{JavaScript, Listed, ListedKind};
-use purity_project::{Options, Project};
+use purity_project::Project;
 use purity_sandbox::{Chosen, Effect, Evidence, Outcome};
 use rustc_hash::FxHashMap;
 
 use crate::analysed::{self, Analysed, Function};
-use crate::args::Input;
 use crate::claimed::Claimed;
+use crate::selection::Selection;
 
 const TEST_FOLDERS: &[&str] = &["test", "tests", "spec", "__tests__", "__mocks__"];
 const TEST_MARKS: &[&str] = &[".test.", ".spec.", "_test.", "-test.", ".config."];
@@ -36,15 +37,17 @@ pub struct Executed {
 }
 
 impl Candidates {
-    pub fn new(input: &Input, only: &[Pattern]) -> Result<Self> {
-        let (options, config) = analysed::options(input)?;
-        let program: &JavaScript = Box::leak(Box::new(load(&options)?));
-        let project = Project::of(Box::new(load(&options)?));
+    pub fn new(selection: &Selection) -> Result<Self> {
+        let (options, config) = analysed::options(&selection.input)?;
+        let found = purity_project::js_program(&options)?;
+        let program = found.context("found no JavaScript or TypeScript files, which are all that purity can run")?;
+        let program: &Arc<JavaScript> = Box::leak(Box::new(Arc::new(program)));
+        let project = Project::of(program.clone());
         let analysed = Analysed::of(Box::leak(Box::new(project)), config)?;
         let functions: FxHashMap<_, _> =
-            analysed.select(only)?.into_iter().map(|it| (it.entry.id.as_str(), it)).collect();
+            analysed.select(selection)?.into_iter().map(|it| (it.entry.id.as_str(), it)).collect();
 
-        let roots = input.paths.iter().map(|path| path.canonicalize()).collect::<Result<Vec<_>, _>>()?;
+        let roots = options.paths.iter().map(|path| path.canonicalize()).collect::<Result<Vec<_>, _>>()?;
         let is_runnable = |listed: &Listed| listed.kind != ListedKind::Module && !is_test(&listed.path, &roots);
         let listed = program.functions();
         let runnable: Vec<_> = (0..listed.len()).filter(|&id| is_runnable(&listed[id])).collect();
@@ -58,7 +61,7 @@ impl Candidates {
         let parts = Claimed::new(analysed.project, &analysed.config, Trust::default())?.parts;
         let claims = parts.into_iter().flat_map(|part| part.obligations).filter(|claim| !claim.source.is_advisory);
         let claims = claims.map(|claim| (claim.function, claim)).collect();
-        Ok(Self { program, runnable, chosen, functions, claims, are_named: !only.is_empty() })
+        Ok(Self { program, runnable, chosen, functions, claims, are_named: !selection.is_everything() })
     }
 
     /// The chosen functions, with what the analysis expects of each.
@@ -99,11 +102,6 @@ impl Executed {
 
 fn effects_of(evidence: &Evidence) -> &[Effect] {
     if let Outcome::Refuted(effects) = &evidence.outcome { effects } else { &[] }
-}
-
-fn load(options: &Options) -> Result<JavaScript> {
-    purity_project::js_program(options)?
-        .context("found no JavaScript or TypeScript files, which are all that purity can run")
 }
 
 /// Only the part of a path below what the user named counts.

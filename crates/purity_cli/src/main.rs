@@ -5,8 +5,10 @@ mod args;
 mod claimed;
 mod commands;
 mod executed;
+mod interrupt;
 mod output;
 mod progress;
+mod selection;
 
 use std::process::ExitCode;
 

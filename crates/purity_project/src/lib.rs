@@ -8,21 +8,21 @@ mod config;
 mod js;
 mod jvm;
 mod paths;
-mod unreachable;
+mod walk;
 mod write;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 use purity_ir::{Frontend, Known, Skipped};
 
-use rayon::prelude::*;
-
 pub use config::{Config, ConfiguredClaim};
 pub use js::js_program;
+use paths::has_extension;
 pub use paths::{display_path, read_text};
-pub use write::{insert, replace_file};
+pub use write::{Edit, edits, replace_file};
 
 /// Where to look.
 #[derive(Clone, Debug, Default)]
@@ -50,14 +50,14 @@ enum Found {
 }
 
 pub struct Project {
-    pub frontends: Vec<Box<dyn Frontend>>,
+    pub frontends: Vec<Arc<dyn Frontend>>,
     /// Parts of the project that have not been built, and so have no verdicts.
     pub unbuilt: Vec<String>,
     unreachable: Vec<Skipped>,
 }
 
 impl Project {
-    pub fn of(frontend: Box<dyn Frontend>) -> Self {
+    pub fn of(frontend: Arc<dyn Frontend>) -> Self {
         Self { frontends: vec![frontend], unbuilt: Vec::new(), unreachable: Vec::new() }
     }
 
@@ -75,16 +75,20 @@ pub fn load(options: &Options) -> Result<Project> {
     for path in options.paths.iter().chain(&options.sources) {
         ensure!(path.exists(), "{} does not exist", path.display());
     }
-    let (found, unreachable) = rayon::join(
-        || [beam::load, jvm::load, js::load].par_iter().map(|load| load(options)).collect::<Vec<_>>(),
-        || options.paths.iter().flat_map(|path| unreachable::below(path)).collect(),
-    );
-    let mut project = Project { frontends: Vec::new(), unbuilt: Vec::new(), unreachable };
-    for found in found {
-        match found? {
+    let compiled = || {
+        let files: Vec<Vec<_>> = options.paths.iter().map(|path| walk::files_below(path).collect()).collect();
+        let has_beam = files.iter().flatten().any(|file| beam::is_sign(file));
+        rayon::join(|| if has_beam { beam::load(options) } else { Ok(Found::Nothing) }, || jvm::load(options, files))
+    };
+    let sources = || walk::tracked(&options.paths).map(|tracked| (js::load(options, &tracked.files), tracked));
+    let ((beam, jvm), sources) = rayon::join(compiled, sources);
+    let (js, tracked) = sources?;
+    let mut project = Project { frontends: Vec::new(), unbuilt: Vec::new(), unreachable: unreachable(tracked) };
+    for found in [beam?, jvm?, js] {
+        match found {
             Found::Nothing => {}
             Found::Unbuilt(advice) => project.unbuilt.push(advice),
-            Found::Code(frontend) => project.frontends.push(frontend),
+            Found::Code(frontend) => project.frontends.push(frontend.into()),
         }
     }
     if project.frontends.is_empty() {
@@ -96,4 +100,16 @@ pub fn load(options: &Options) -> Result<Project> {
         bail!("found no .beam, .class, JavaScript or TypeScript files in {}", paths.join(", "));
     }
     Ok(project)
+}
+
+/// Whether a file holds compiled code, whose functions nobody can tell from its name.
+pub fn is_compiled(file: &Path) -> bool {
+    has_extension(file, &["beam", "ez", "class", "jar", "war"])
+}
+
+/// The parts of a project that no ecosystem's search can get into.
+fn unreachable(tracked: walk::Tracked) -> Vec<Skipped> {
+    let links = tracked.dangling.iter().filter(|link| is_compiled(link) || has_extension(link, js::EXTENSIONS));
+    let links = links.map(|link| Skipped { file: display_path(link), reason: "is a link that leads nowhere".into() });
+    tracked.unlistable.into_iter().chain(links).collect()
 }

@@ -1,12 +1,15 @@
 //! Changing users' files, all or nothing.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::Write;
 use std::path::Path;
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
 use purity_ir::Insertion;
+
+use crate::display_path;
 
 /// An interruption leaves either the old file or the new one. Links and permissions are kept.
 pub fn replace_file(path: &Path, contents: &[u8]) -> Result<()> {
@@ -22,33 +25,42 @@ pub fn replace_file(path: &Path, contents: &[u8]) -> Result<()> {
         draft.persist(&target)?;
         Ok(())
     };
-    replace().with_context(|| format!("cannot write {}", path.display()))
+    replace().with_context(|| format!("cannot write {}", display_path(path)))
 }
 
-/// Gives the outcome for each file: one that fails does not stop the others.
-pub fn insert<'a>(insertions: impl Iterator<Item = &'a Insertion>) -> Vec<Result<()>> {
-    let mut files = BTreeMap::<&Path, Vec<&Insertion>>::new();
+/// What is to be added to one file.
+pub struct Edit<'a> {
+    file: &'a Path,
+    /// In order.
+    insertions: Vec<&'a Insertion>,
+}
+
+/// Equal insertions are made only once.
+pub fn edits<'a>(insertions: impl Iterator<Item = &'a Insertion>) -> Vec<Edit<'a>> {
     let mut seen = BTreeSet::new();
-    for insertion in insertions.filter(|&insertion| seen.insert(insertion)) {
-        files.entry(&insertion.file).or_default().push(insertion);
-    }
-    files.into_iter().map(|(file, insertions)| insert_into(file, insertions)).collect()
+    let mut insertions: Vec<_> = insertions.filter(|&insertion| seen.insert(insertion)).collect();
+    insertions.sort_by_key(|&insertion| (&insertion.file, insertion.offset));
+    let files = insertions.chunk_by(|a, b| a.file == b.file);
+    files.map(|insertions| Edit { file: &insertions[0].file, insertions: insertions.to_vec() }).collect()
 }
 
-fn insert_into(file: &Path, mut insertions: Vec<&Insertion>) -> Result<()> {
-    let old = fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
-    let first_line = old.split(|&byte| byte == b'\n').next().unwrap_or_default();
-    let line_end = if first_line.ends_with(b"\r") { "\r\n" } else { "\n" };
-    insertions.sort_by_key(|insertion| insertion.offset);
-    let (mut new, mut copied) = (Vec::new(), 0);
-    for Insertion { offset, text, .. } in insertions {
-        new.extend(
-            old.get(copied..*offset)
-                .with_context(|| format!("{} changed while it was being analysed", file.display()))?,
-        );
-        new.extend(text.replace('\n', line_end).bytes());
-        copied = *offset;
+impl Edit<'_> {
+    /// The offsets are those of the text that was read at some time after `started`.
+    pub fn apply(&self, started: SystemTime) -> Result<()> {
+        let name = display_path(self.file);
+        let old = fs::read(self.file).with_context(|| format!("cannot read {name}"))?;
+        let changed = || format!("{name} changed while it was being analysed");
+        ensure!(!(started..SystemTime::now()).contains(&self.file.metadata()?.modified()?), changed());
+
+        let first_line = old.split(|&byte| byte == b'\n').next().unwrap_or_default();
+        let line_end = if first_line.ends_with(b"\r") { "\r\n" } else { "\n" };
+        let (mut new, mut copied) = (Vec::new(), 0);
+        for Insertion { offset, text, .. } in &self.insertions {
+            new.extend(old.get(copied..*offset).with_context(changed)?);
+            new.extend(text.replace('\n', line_end).bytes());
+            copied = *offset;
+        }
+        new.extend(&old[copied..]);
+        replace_file(self.file, &new)
     }
-    new.extend(&old[copied..]);
-    replace_file(file, &new)
 }

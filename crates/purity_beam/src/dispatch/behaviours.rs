@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use purity_ir::{Name, Target};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::Glue;
 use crate::Beam;
@@ -25,7 +25,6 @@ pub(crate) struct Index {
     modules: Vec<Exporter>,
     /// For each name, the arity and the index of the module.
     exports: FxHashMap<Box<str>, Vec<(u32, usize)>>,
-    modelled_nullary: FxHashSet<Box<str>>,
     /// Any of these might implement anything.
     unreadable: Vec<Name>,
     behaviours: OnceLock<Vec<Name>>,
@@ -66,7 +65,7 @@ impl Index {
     }
 
     pub(super) fn is_exported(&self, name: &str, arity: Option<u32>) -> bool {
-        self.exporters(name, arity).next().is_some() || arity == Some(0) && self.modelled_nullary.contains(name)
+        self.exporters(name, arity).next().is_some()
     }
 
     /// `Access` and `Exception` call the module of a struct. Dependencies' structs count by contract.
@@ -99,7 +98,6 @@ impl Beam {
                     index.unreadable.push(listing.module.as_str().into());
                 }
             }
-            index.modelled_nullary = self.knowledge.nullary_names().map(Box::from).collect();
             index
         })
     }

@@ -63,7 +63,7 @@ impl Beam {
 
     /// Whether `value.name` could call a function of the project or a dependency, or one with a model.
     pub(crate) fn may_be_called_by_dot(&self, name: &str) -> bool {
-        self.index().is_exported(name, Some(0))
+        self.index().is_exported(name, Some(0)) || self.knowledge.has_nullary(name)
     }
 
     fn apply_plain(&self, module: Receiver) -> Dispatch {

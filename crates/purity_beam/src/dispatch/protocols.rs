@@ -168,7 +168,7 @@ impl Beam {
             let lost = || implementations.is_empty().then(|| Glue::Lost(&function.label()).name());
             targets.extend(contract.or_else(lost).map(Target::method));
         }
-        // Elixir's own ways of making text are all pure, so only other implementations are worth waiting for.
+        // Elixir's own ways of making text count by contract, so only other implementations are worth waiting for.
         let is_settled =
             function.module.ends_with(".Chars") && contract.is_some() && !self.has_own_implementations(function.module);
         Dispatch { targets, certainty: if is_settled { Certainty::Settled } else { Certainty::Open } }

@@ -103,7 +103,13 @@ impl Lowering<'_> {
                     name if opcode != Op::Call => self.seek_line(name, &["("]),
                     _ => {}
                 }
-                self.call(self.unit.function_names[callee], &arguments)
+                let result = self.call(self.unit.function_names[callee], &arguments);
+                // What a parser builds is always too intricate to follow, and finding that out is slow.
+                if self.unit.is_from_yecc && self.unit.module.atom(name) == "yeccpars0" {
+                    Value::OPAQUE
+                } else {
+                    result
+                }
             }
             Unsigned(import) => self.call_import(import, &arguments)?,
             _ => return None,
@@ -264,10 +270,7 @@ impl Lowering<'_> {
 
     /// Whether this is a certain function of a parser that `yecc` wrote.
     pub(super) fn is_in_yecc(&self, name: &str, arity: u32) -> bool {
-        let parser = || Mfa { module: &self.unit.name, name: "yeccpars1", arity: 5 }.intern();
-        self.function.arity == arity
-            && self.unit.module.atom(self.function.name) == name
-            && self.unit.function(parser()).is_some()
+        self.unit.is_from_yecc && self.function.arity == arity && self.unit.module.atom(self.function.name) == name
     }
 
     fn position(&self, value: Value) -> Option<usize> {

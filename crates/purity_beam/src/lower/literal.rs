@@ -14,6 +14,9 @@ const OUTLINE_DEPTH: u32 = 2;
 /// Plain data with more parts than this is a table, whose parts are not told apart.
 const OUTLINE_WIDTH: usize = 24;
 
+/// Each level looks at all those below it, so what lies deeper is taken to be anything.
+const MAX_DEPTH: u32 = 64;
+
 pub(crate) struct Literal {
     pub(super) shape: Shape,
     /// The field that it names as a map's key.
@@ -71,6 +74,7 @@ fn shape(term: &Term, depth: u32, library: &Library) -> Shape {
         Term::Binary(_) | Term::Bitstring => return Shape::Constant(COMMON.binary),
         Term::Fun(parts) => return external_fun(parts).map_or(Shape::Opaque, Shape::Constant),
         Term::List(items) if items.is_empty() => return Shape::Constant(COMMON.nil),
+        _ if depth == MAX_DEPTH => return Shape::Opaque,
         Term::Chars(_) => (COMMON.list, vec![(Field::Element, Shape::Constant(COMMON.integer))]),
         Term::List(items) => (COMMON.list, items.iter().map(|item| (Field::Element, part(item))).collect()),
         Term::ImproperList(items) => {

@@ -1,11 +1,15 @@
 //! Runs the whole front end on one file in memory. The fuzz target uses this too.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::io;
 use std::path::PathBuf;
+use std::sync::{Arc, LazyLock};
 
-use purity_beam::{Beam, Files, Listing, Tier};
+use purity_beam::{Beam, Files, Knowledge, Listing, Tier};
 use purity_ir::{Frontend, Name, Op, Program, Receiver, Trust, Unchecked, verify};
+
+/// Reading the models takes far longer than reading a small file.
+static KNOWLEDGE: LazyLock<Arc<Knowledge>> = LazyLock::new(|| Arc::new(Knowledge::new(BTreeMap::new(), &[])));
 
 struct InMemory(Vec<u8>);
 
@@ -34,12 +38,14 @@ impl Files for InMemory {
 /// Lowers each function and fun, and gives the count of functions or else why the file was skipped.
 pub fn examine(file: &[u8]) -> Result<usize, String> {
     let listing = Listing { module: "input".to_owned(), tier: Tier::Project, folder: 0 };
-    let beam = Beam::new(vec![listing], Box::new(InMemory(file.to_vec())), BTreeMap::new(), &[]);
+    let beam = Beam::new(vec![listing], Box::new(InMemory(file.to_vec())), KNOWLEDGE.clone());
     let entries = beam.entries();
     let mut functions: Vec<_> = entries.iter().map(|entry| entry.function).collect();
-    let mut next = 0;
-    while let Some(&function) = functions.get(next) {
-        next += 1;
+    let mut seen = HashSet::new();
+    while let Some(function) = functions.pop() {
+        if !seen.insert(function) {
+            continue;
+        }
         let body = beam.body(function);
         assert_eq!(verify(&body), Ok(()), "in {function}");
         for instruction in body.instructions {
@@ -47,19 +53,16 @@ pub fn examine(file: &[u8]) -> Result<usize, String> {
                 Op::Const { ty, .. } => (Receiver::Exact(ty), "call/*".into()),
                 Op::New { object, .. } => (Receiver::Exact(object.ty), "call/*".into()),
                 Op::Send { selector, .. } => (Receiver::Declared(None), selector),
-                Op::Call { function, .. } if !functions.contains(&function) => {
+                Op::Call { function, .. } => {
                     functions.push(function);
                     continue;
                 }
                 _ => continue,
             };
-            for target in beam.dispatch(receiver, selector).targets {
-                if !functions.contains(&target.function) {
-                    functions.push(target.function);
-                }
-            }
+            functions.extend(beam.dispatch(receiver, selector).targets.iter().map(|target| target.function));
         }
     }
+    purity_beam::files_compiled(file);
     beam.claims(Trust::default());
     beam.discarded();
     beam.skipped().pop().map_or(Ok(entries.len()), |skipped| Err(skipped.reason))

@@ -12,6 +12,7 @@ use crate::analysed::{Analysed, Function};
 use crate::args::Input;
 use crate::output::excerpt::Excerpts;
 use crate::output::{self, BOLD, Format, Plain, json, wording};
+use crate::selection::Selection;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,7 +26,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let analysed = Analysed::new(&args.input)?;
-    let mut functions = analysed.select(std::slice::from_ref(&args.function))?;
+    let mut functions = analysed.select(&Selection { input: args.input.clone(), only: vec![args.function.clone()] })?;
     if functions.iter().any(|function| args.function.names_function(&function.entry)) {
         functions.retain(|function| args.function.names_function(&function.entry));
     }

@@ -5,21 +5,18 @@ use std::io;
 use std::process::{Command, ExitCode};
 
 use anyhow::Result;
-use purity_check::Pattern;
 use purity_sandbox::Observation;
 
-use crate::args::Input;
 use crate::executed::Candidates;
+use crate::interrupt::{INTERRUPTED, Interrupt};
 use crate::output::outcomes::{self, Run};
 use crate::output::{self, Format};
+use crate::selection::Selection;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    input: Input,
-    /// Report just this file, class or function, and fail if it is refuted; globs are allowed (repeatable)
-    #[arg(long, value_name = "PATTERN")]
-    only: Vec<Pattern>,
+    selection: Selection,
     #[arg(long, value_name = "F", default_value = "text")]
     format: Format,
     /// What runs the tests, such as `npm test`
@@ -28,7 +25,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let candidates = Candidates::new(&args.input, &args.only)?;
+    let candidates = Candidates::new(&args.selection)?;
     // On Windows, `npm` is a batch file, which only a search of the path finds.
     let program = &args.command[0];
     let mut command = Command::new(which::which(program).map_or_else(|_| program.clone(), Into::into));
@@ -37,12 +34,18 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         command.stdout(io::stderr());
     }
 
+    // Ctrl-C reaches the command too. Waiting for it keeps what was seen, and removes the scratch folder.
+    let interrupt = Interrupt::defer()?;
     let Observation { status, evidence } =
         purity_sandbox::observe(candidates.program, &candidates.runnable, &candidates.chosen, command)?;
     if evidence.iter().all(|evidence| evidence.calls == 0) {
         output::warning("no call was seen: does the command run these files in Node, rather than a build of them?");
     }
     let verdict = outcomes::report(&candidates.judge(evidence), Run { seed: None, strict: false }, args.format)?;
+    if interrupt.has_come() {
+        output::warning("the command was interrupted, so these are the calls up to then");
+        return Ok(ExitCode::from(INTERRUPTED));
+    }
     if status.success() {
         return Ok(verdict);
     }

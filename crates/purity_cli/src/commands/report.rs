@@ -5,21 +5,17 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::ValueEnum;
-use purity_check::Pattern;
 use purity_engine::Verdict;
 use rayon::prelude::*;
 
 use crate::analysed::{Analysed, Counts, Function};
-use crate::args::Input;
 use crate::output::{self, BOLD, Plain, html, json, wording};
+use crate::selection::Selection;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    input: Input,
-    /// List just this module, class, file or function; globs are allowed (repeatable)
-    #[arg(long, value_name = "PATTERN")]
-    only: Vec<Pattern>,
+    selection: Selection,
     /// Also list pure and unknown functions
     #[arg(long)]
     all: bool,
@@ -41,8 +37,8 @@ enum Format {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let analysed = Analysed::new(&args.input)?;
-    let mut functions = analysed.select(&args.only)?;
+    let analysed = Analysed::new(&args.selection.input)?;
+    let mut functions = analysed.select(&args.selection)?;
     let mut out = output::stdout();
     match args.format {
         Format::Json => json::write_report(&mut out, &functions, &analysed)?,
@@ -71,7 +67,7 @@ impl Args {
             Verdict::Unknown => self.all || self.unknown,
             Verdict::Pure => self.all,
         };
-        !self.only.is_empty() || has_listed_verdict && (function.entry.public || self.private)
+        !self.selection.is_everything() || has_listed_verdict && (function.entry.public || self.private)
     }
 }
 

@@ -2,27 +2,26 @@
 
 use std::io::Write;
 use std::process::ExitCode;
+use std::time::SystemTime;
 
 use anyhow::{Result, ensure};
-use purity_check::{Code, Demand, Pattern, Severity};
+use purity_check::{Code, Demand, Severity};
 use purity_ir::{Name, Suggestion, Trust};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde_json::json;
 
-use crate::analysed::{analyse, ensure_matches, is_selected, load, warn_of_gaps};
-use crate::args::Input;
+use crate::analysed::{analyse, load, warn_of_gaps};
 use crate::claimed::{Claimed, Part};
+use crate::interrupt::{INTERRUPTED, Interrupt};
 use crate::output::wording::count;
 use crate::output::{self, Format, Plain, json};
+use crate::selection::Selection;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    input: Input,
-    /// Suggest for just this module, class, file or function; globs are allowed (repeatable)
-    #[arg(long, value_name = "PATTERN")]
-    only: Vec<Pattern>,
+    selection: Selection,
     /// Add the claims to the source files
     #[arg(long)]
     write: bool,
@@ -31,12 +30,11 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let (project, config) = load(&args.input)?;
+    let started = SystemTime::now();
+    let (project, config) = load(&args.selection.input)?;
     let claimed = Claimed::new(project, &config, Trust::default())?;
-    args.only
-        .iter()
-        .try_for_each(|pattern| ensure_matches(pattern, claimed.parts.iter().flat_map(|part| &part.entries)))?;
-    let mut suggestions: Vec<_> = claimed.parts.iter().flat_map(|part| suggest(part, &args.only)).collect();
+    args.selection.ensure_found(&claimed.entries())?;
+    let mut suggestions: Vec<_> = claimed.parts.iter().flat_map(|part| suggest(part, &args.selection)).collect();
     warn_of_gaps(project);
 
     // The lines of a file that has changed since its build are not where the build says.
@@ -48,16 +46,8 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     suggestions.retain(|suggestion| !suggestion.place.file.is_some_and(|file| out_of_date.contains(&file)));
     suggestions.sort_by_key(|suggestion| suggestion.place);
 
-    if args.write {
-        let outcomes = purity_project::insert(suggestions.iter().flat_map(|suggestion| &suggestion.insertions));
-        let failures: Vec<_> =
-            outcomes.iter().filter_map(|outcome| Some(format!("{:#}", outcome.as_ref().err()?))).collect();
-        ensure!(
-            failures.is_empty(),
-            "{}\n{} written",
-            failures.join("\n"),
-            count(outcomes.len() - failures.len(), "other file")
-        );
+    if args.write && !write_claims(&suggestions, started)? {
+        return Ok(ExitCode::from(INTERRUPTED));
     }
     let mut out = output::stdout();
     match args.format {
@@ -71,7 +61,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn suggest(Part { frontend, entries, obligations }: &Part, only: &[Pattern]) -> Vec<Suggestion> {
+fn suggest(Part { frontend, entries, obligations }: &Part, selection: &Selection) -> Vec<Suggestion> {
     let functions: Vec<_> = entries.iter().map(|entry| entry.function).collect();
     let analysis = analyse(*frontend, &functions, &[]);
     let trusting = frontend.trusting(Trust::default()).map(|program| analyse(&*Box::leak(program), &functions, &[]));
@@ -81,9 +71,23 @@ fn suggest(Part { frontend, entries, obligations }: &Part, only: &[Pattern]) -> 
     let claimed = obligations
         .iter()
         .filter(|obligation| matches!(obligation.demand, Demand::Pure(_)) && !obligation.source.is_advisory);
-    let unselected = entries.iter().filter(|entry| !is_selected(only, entry)).map(|entry| &entry.id);
+    let unselected = entries.iter().filter(|entry| !selection.includes(entry)).map(|entry| &entry.id);
     let unwanted: FxHashSet<_> = claimed.map(|obligation| &obligation.id).chain(unselected).collect();
     frontend.suggest(&holds).into_iter().filter(|suggestion| !unwanted.contains(&suggestion.id)).collect()
+}
+
+/// False if the user stopped it. A file that cannot be written does not stop the others.
+fn write_claims(suggestions: &[Suggestion], started: SystemTime) -> Result<bool> {
+    let edits = purity_project::edits(suggestions.iter().flat_map(|suggestion| &suggestion.insertions));
+    let interrupt = Interrupt::defer()?;
+    let outcomes: Vec<_> = edits.iter().take_while(|_| !interrupt.has_come()).map(|edit| edit.apply(started)).collect();
+    let failures: Vec<_> = outcomes.iter().filter_map(|it| Some(format!("{:#}", it.as_ref().err()?))).collect();
+    let written = outcomes.len() - failures.len();
+    ensure!(failures.is_empty(), "{}\n{} written", failures.join("\n"), count(written, "other file"));
+    if written < edits.len() {
+        output::warning(&format!("stopped after {written} of {}; the rest are untouched", count(edits.len(), "file")));
+    }
+    Ok(written == edits.len())
 }
 
 fn write_text(out: &mut impl Write, suggestions: &[Suggestion], were_written: bool) -> Result<()> {

@@ -4,22 +4,18 @@ use std::process::ExitCode;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
-use purity_check::Pattern;
 use purity_sandbox::Settings;
 
-use crate::args::Input;
 use crate::executed::Candidates;
 use crate::output::Format;
 use crate::output::outcomes::{self, Run};
 use crate::progress;
+use crate::selection::Selection;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    input: Input,
-    /// Test just this file, class or function, and fail if it is refuted; globs are allowed (repeatable)
-    #[arg(long, value_name = "PATTERN")]
-    only: Vec<Pattern>,
+    selection: Selection,
     /// Run each function alone, in strict mode, where any outer name fails
     #[arg(long)]
     strict: bool,
@@ -36,8 +32,8 @@ pub struct Args {
     format: Format,
 }
 
-pub fn run(Args { input, only, strict, allow, seed, runs, format }: Args) -> Result<ExitCode> {
-    let candidates = Candidates::new(&input, &only)?;
+pub fn run(Args { selection, strict, allow, seed, runs, format }: Args) -> Result<ExitCode> {
+    let candidates = Candidates::new(&selection)?;
     let (chosen, tested) = (candidates.with_expectations(), AtomicUsize::new(0));
     let settings = Settings { seed, runs, strict, allow };
     let evidence = progress::show(

@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use purity_beam::Tier;
 use purity_ir::Unchecked;
 
+use super::folders::{children, subfolders};
 use super::platform::application;
 use super::stale::unchecked;
-use super::store::{Store, children, subfolders};
+use super::store::Store;
 use crate::paths::has_extension;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

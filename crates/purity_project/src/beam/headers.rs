@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::stale::sources_below;
-use super::store::subfolders;
+use super::folders::subfolders;
 use crate::read_text;
+use crate::walk::sources_below;
 
 /// Finds headers for the sources of one application, and reads each of them once.
 pub(super) struct Headers {

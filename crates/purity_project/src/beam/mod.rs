@@ -1,16 +1,27 @@
 //! Finds `.beam` files: the project's, its dependencies' and those of the installed OTP and Elixir.
 
 mod builds;
+mod folders;
 mod headers;
 mod platform;
 mod stale;
 mod store;
 
-use anyhow::Result;
-use purity_beam::{Beam, Tier};
+use std::path::Path;
+use std::sync::Arc;
 
+use anyhow::Result;
+use purity_beam::{Beam, Knowledge, Tier};
+
+use crate::paths::has_extension;
 use crate::{Found, Options};
 use store::Store;
+
+/// Whether a file shows that there may be code for BEAM around it.
+pub(crate) fn is_sign(file: &Path) -> bool {
+    has_extension(file, &["beam", "ez", "erl", "ex", "exs", "gleam", "xrl", "yrl"])
+        || ["gleam.toml", "rebar.config", "rebar.lock", "erlang.mk"].iter().any(|name| file.ends_with(name))
+}
 
 pub(crate) fn load(options: &Options) -> Result<Found> {
     let mut store = Store::new(options);
@@ -26,9 +37,8 @@ pub(crate) fn load(options: &Options) -> Result<Found> {
     for path in &options.deps {
         store.add_tree(&std::path::absolute(path)?, Tier::Dependency);
     }
-    for ebin in platform::folders() {
-        store.add_folder(&ebin, Tier::Platform, None);
-    }
-    let listings = store.take_listings();
-    Ok(Found::Code(Box::new(Beam::new(listings, Box::new(store), options.known.clone(), &options.presets))))
+    let add_platform =
+        || platform::folders().iter().for_each(|ebin| drop(store.add_folder(ebin, Tier::Platform, None)));
+    let ((), knowledge) = rayon::join(add_platform, || Knowledge::new(options.known.clone(), &options.presets));
+    Ok(Found::Code(Box::new(Beam::new(store.take_listings(), Box::new(store), Arc::new(knowledge)))))
 }

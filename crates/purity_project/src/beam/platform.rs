@@ -4,7 +4,7 @@ use std::env;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::store::children;
+use super::folders::children;
 
 /// The `ebin` folder of each installed application.
 pub(super) fn folders() -> Vec<PathBuf> {

@@ -16,9 +16,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::builds::{App, Tool};
+use super::folders::children;
 use super::headers::Headers;
-use super::store::{Beam, Folder, Store, children};
+use super::store::{Beam, Folder, Store};
 use crate::paths::{display_path, has_extension, read_text};
+use crate::walk::sources_below;
 
 const GRAMMARS: &[&str] = &["xrl", "yrl"];
 
@@ -187,11 +189,4 @@ fn modified(path: &Path) -> Option<SystemTime> {
 /// Mix and rebar3 compare whole seconds, and would not see a change within the same one.
 fn seconds(path: &Path) -> Option<u64> {
     Some(modified(path)?.duration_since(SystemTime::UNIX_EPOCH).ok()?.as_secs())
-}
-
-pub(super) fn sources_below(folder: &Path, extensions: &[&str]) -> Vec<PathBuf> {
-    let mut walk = ignore::WalkBuilder::new(folder);
-    walk.standard_filters(false).hidden(true).sort_by_file_name(Ord::cmp);
-    let files = walk.build().flatten().map(ignore::DirEntry::into_path);
-    files.filter(|path| has_extension(path, extensions) && path.is_file()).collect()
 }

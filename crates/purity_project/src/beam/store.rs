@@ -11,7 +11,9 @@ use rustc_hash::FxHashSet;
 use zip::ZipArchive;
 
 use super::builds::App;
+use super::folders::{entries, is_searched, subfolders};
 use super::stale;
+use crate::walk::sources_below;
 use crate::{Options, display_path};
 
 pub(super) struct Store {
@@ -143,7 +145,7 @@ impl Store {
     pub fn source_files(&self) -> &[PathBuf] {
         self.source_files.get_or_init(|| {
             let extensions = ["erl", "hrl", "ex", "exs", "gleam", "xrl", "yrl"];
-            self.source_folders.iter().flat_map(|folder| stale::sources_below(folder, &extensions)).collect()
+            self.source_folders.iter().flat_map(|folder| sources_below(folder, &extensions)).collect()
         })
     }
 }
@@ -221,28 +223,4 @@ fn read_within_limit(size: u64, file: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(size + 1);
     file.take(size as u64).read_to_end(&mut bytes)?;
     Ok(bytes)
-}
-
-/// `consolidated` repeats the protocols that lie in `ebin`.
-fn is_searched(folder: &str) -> bool {
-    !folder.starts_with('.') && folder != "node_modules" && folder != "consolidated"
-}
-
-fn entries(folder: &Path) -> Vec<(String, fs::FileType)> {
-    let listed = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut entries: Vec<_> =
-        listed.filter_map(|entry| Some((entry.file_name().into_string().ok()?, entry.file_type().ok()?))).collect();
-    entries.sort_by(|a, b| a.0.cmp(&b.0));
-    entries
-}
-
-/// Sorted, and empty for a folder that is not there.
-pub(super) fn children(folder: &Path) -> Vec<PathBuf> {
-    entries(folder).into_iter().map(|(name, _)| folder.join(name)).collect()
-}
-
-/// The folders worth searching in this one, links to folders included.
-pub(super) fn subfolders(folder: &Path) -> Vec<PathBuf> {
-    let searched = entries(folder).into_iter().filter(|(name, kind)| !kind.is_file() && is_searched(name));
-    searched.map(|(name, _)| folder.join(name)).filter(|path| path.is_dir()).collect()
 }

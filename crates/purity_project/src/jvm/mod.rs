@@ -87,8 +87,8 @@ impl ClassPath {
     }
 }
 
-pub(crate) fn load(options: &Options) -> Result<Found> {
-    let search = Search::project(&options.paths);
+pub(crate) fn load(options: &Options, files: Vec<Vec<PathBuf>>) -> Result<Found> {
+    let search = Search::project(&options.paths, files);
     let unbuilt = search.unbuilt_modules();
     if search.classes.is_empty() && search.archives.is_empty() {
         let advice = search.advice_to_build();

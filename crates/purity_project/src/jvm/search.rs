@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use ignore::WalkBuilder;
-
 use crate::display_path;
+use crate::walk::files_below;
 
 const OTHER_BUILDS: [&str; 4] = ["package.json", "mix.exs", "rebar.config", "gleam.toml"];
 
@@ -62,17 +61,6 @@ impl Build {
     }
 }
 
-/// Ignore files are not followed, since they hide exactly what a compiler makes.
-pub(super) fn files_below(root: &Path) -> impl Iterator<Item = PathBuf> {
-    let mut walk = WalkBuilder::new(root);
-    walk.standard_filters(false).hidden(true).follow_links(true).sort_by_file_name(OsStr::cmp);
-    walk.filter_entry(|entry| entry.depth() == 0 || entry.file_name() != "node_modules");
-    walk.build()
-        .flatten()
-        .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
-        .map(ignore::DirEntry::into_path)
-}
-
 pub(super) fn extension(path: &Path) -> &str {
     path.extension().and_then(OsStr::to_str).unwrap_or_default()
 }
@@ -98,16 +86,16 @@ impl Search {
         }
     }
 
-    pub fn project(paths: &[PathBuf]) -> Self {
+    /// `files` has those below each of the paths.
+    pub fn project(paths: &[PathBuf], files: Vec<Vec<PathBuf>>) -> Self {
         let mut search = Self::default();
-        for path in paths {
-            search.add_project(path);
+        for (path, files) in paths.iter().zip(files) {
+            search.add_project(path, files);
         }
         search
     }
 
-    fn add_project(&mut self, path: &Path) {
-        let files: Vec<_> = files_below(path).collect();
+    fn add_project(&mut self, path: &Path, files: Vec<PathBuf>) {
         let is_marker = |file: &&PathBuf| {
             file.file_name().and_then(OsStr::to_str).is_some_and(|name| name == "pom.xml" || name.contains(".gradle"))
         };

@@ -8,8 +8,9 @@ use std::time::SystemTime;
 use purity_ir::{Place, Unchecked};
 use purity_jvm::{SourceFile, Sources};
 
-use super::search::{Search, extension, files_below, is_source, module_of_source};
+use super::search::{Search, extension, is_source, module_of_source};
 use crate::display_path;
+use crate::walk::files_below;
 
 pub(super) struct SourceTree {
     by_name: BTreeMap<OsString, Vec<PathBuf>>,

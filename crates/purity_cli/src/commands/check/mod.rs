@@ -8,25 +8,22 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
-use purity_check::{Code, Demand, Finding, Obligation, Obligations, Pattern, Severity};
+use purity_check::{Code, Demand, Finding, Obligation, Obligations, Severity};
 use purity_ir::{Name, Trust};
 use rustc_hash::FxHashSet;
 
 use self::baseline::BaselineFile;
-use crate::analysed::{analyse, ensure_matches, is_selected, load, warn_of_gaps};
-use crate::args::Input;
+use crate::analysed::{analyse, load, warn_of_gaps};
 use crate::claimed::{Claimed, Part};
 use crate::output::findings::Report;
 use crate::output::{self, github, json, sarif};
+use crate::selection::Selection;
 
 #[derive(clap::Args)]
 #[expect(clippy::struct_excessive_bools, reason = "independent command-line switches")]
 pub struct Args {
     #[command(flatten)]
-    input: Input,
-    /// Check just this module, class, file or function; globs are allowed (repeatable)
-    #[arg(long, value_name = "PATTERN")]
-    only: Vec<Pattern>,
+    selection: Selection,
     #[arg(long, value_name = "F", default_value = "text")]
     format: Format,
     /// Record today's findings, so that later runs fail only on new ones
@@ -72,11 +69,11 @@ impl Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let (project, config) = load(&args.input)?;
+    let (project, config) = load(&args.selection.input)?;
     let baseline = BaselineFile::read(args.baseline.as_deref(), &config, args.write_baseline)?;
     let claimed = Claimed::new(project, &config, args.trust())?;
-    let entries = || claimed.parts.iter().flat_map(|part| &part.entries);
-    args.only.iter().try_for_each(|pattern| ensure_matches(pattern, entries()))?;
+    let entries = || claimed.entries();
+    args.selection.ensure_found(&entries())?;
 
     let mut report = Report::default();
     for part in &claimed.parts {
@@ -88,14 +85,15 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 
     // Needless waivers are judged over all that a claim covers, so `--only` comes last.
     let unselected: FxHashSet<_> =
-        entries().filter(|entry| !is_selected(&args.only, entry)).map(|entry| entry.id.as_str()).collect();
+        entries().filter(|entry| !args.selection.includes(entry)).map(|entry| entry.id.as_str()).collect();
     report.findings.retain(|finding| !unselected.contains(finding.function.as_str()));
     let obligations = claimed.parts.iter().flat_map(|part| &part.obligations);
     report.claims = Obligations::count(obligations.filter(|obligation| !unselected.contains(obligation.id.as_str())));
 
-    let saw_everything = args.only.is_empty() && report.findings.iter().all(|finding| finding.code != Code::Unchecked);
+    let saw_everything =
+        args.selection.is_everything() && report.findings.iter().all(|finding| finding.code != Code::Unchecked);
     let checked = entries().filter(|entry| !unselected.contains(entry.id.as_str()));
-    baseline.apply(&mut report, checked, saw_everything && baseline.covers(&args.input.paths))?;
+    baseline.apply(&mut report, checked, saw_everything && baseline.covers(&args.selection.input.paths))?;
     report.findings = purity_check::merge(report.findings);
 
     let has_failed = report.findings.iter().any(|finding: &Finding| finding.severity == Severity::Error);

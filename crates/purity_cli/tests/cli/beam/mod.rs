@@ -2,6 +2,7 @@
 
 mod builds;
 mod claims;
+mod extremes;
 mod formats;
 
 use std::path::{Path, PathBuf};
