@@ -146,6 +146,13 @@ fn gives_function(linker: &Linker, module: Module, node: NodeId, passed: &[bool]
             is_function(*left) || is_function(*right)
         }
         Node::Call { callee, .. } if tree.named_member(*callee).is_some_and(|(_, name)| &*name == "bind") => true,
+        // `steps.reduce((f, g) => (x) => g(f(x)))`.
+        Node::Call { callee, arguments, .. }
+            if tree.named_member(*callee).is_some_and(|(_, name)| name.starts_with("reduce"))
+                && let Some(step) = arguments.first().and_then(|&step| tree.function_at(step)) =>
+        {
+            tree[step].returns.iter().any(|&result| is_function(result))
+        }
         Node::Call { callee, arguments, .. } => {
             let given: Vec<_> = arguments.iter().map(|&argument| is_function(argument)).collect();
             match linker.value(module, *callee) {

@@ -23,7 +23,8 @@ impl Linker {
     fn check(&self, shape: In<ShapeId>, name: Name) -> Option<()> {
         let tree = shape.module.tree();
         let ShapeKind::Instance(constructor) = shape.get().kind else { return None };
-        let is_primitive = |node| matches!(self.type_of(shape.module, node), Type::Number | Type::Text);
+        let is_primitive =
+            |node| self.type_of(shape.module, node).options().iter().all(|ty| matches!(ty, Type::Number | Type::Text));
 
         let mut later = shape.get().members[&name].own_values.iter().filter(|&&value| tree.owner(value) != constructor);
         let (&value, None) = (later.next()?, later.next()) else { return None };

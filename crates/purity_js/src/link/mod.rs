@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use purity_ir::{Known, Memo, Name};
+use purity_ir::{Access, Field, Known, Memo, Name, Receiver};
 use rayon::prelude::*;
 
 pub(crate) use exports::Export;
@@ -39,6 +39,8 @@ pub(crate) struct Linker {
     pub builtins: Builtins,
     pub symbols: Symbols,
     pub index: index::Index,
+    /// The engine asks for an accessor at every load and store.
+    pub accessors: Memo<(Receiver, Field, Access), Option<Name>>,
     exports: Memo<(Module, Name), Option<Export>>,
     caches: Memo<(In<ShapeId>, Name), bool>,
     lineages: Memo<In<ShapeId>, Arc<Lineage>>,
@@ -52,8 +54,9 @@ impl Linker {
             || Builtins::new(known),
         );
         let index = index::Index::of_names(&project);
-        let (symbols, exports, caches, lineages) = Default::default();
-        let mut linker = Self { host, modules, project, builtins, symbols, index, exports, caches, lineages };
+        let (symbols, accessors, exports, caches, lineages) = Default::default();
+        let mut linker =
+            Self { host, modules, project, builtins, symbols, index, accessors, exports, caches, lineages };
         linker.complete_index();
         linker
     }

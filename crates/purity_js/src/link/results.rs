@@ -4,7 +4,7 @@ use purity_ir::Name;
 
 use super::types::Typer;
 use super::{In, Type, Value};
-use crate::tree::{Annotation, BindingId, FunctionId, Node, NodeId, Tree};
+use crate::tree::{Annotation, BindingId, FunctionId, Key, Node, NodeId, Property, Tree};
 
 impl Typer<'_> {
     pub fn call(self, callee: NodeId, arguments: &[NodeId]) -> Type {
@@ -118,6 +118,7 @@ impl Typer<'_> {
                 receiver.clone()
             }
             "map" => Type::builtin("Array", [self.returned(&argument(0))]),
+            "reduce" | "reduceRight" => Type::any_of([argument(1), self.returned(&argument(0))]),
             "flatMap" => Type::builtin("Array", [self.returned(&argument(0)).element()]),
             _ => Type::Unknown,
         }
@@ -125,20 +126,38 @@ impl Typer<'_> {
 
     /// The type of a parameter that has no annotation, from where its function is written.
     pub fn contextual_parameter(self, function: FunctionId, index: usize) -> Type {
+        match self.module.tree()[function].node.map(|node| self.expected(node)) {
+            Some(expected @ Type::Function(_)) => expected.argument(index + 1),
+            _ => Type::Unknown,
+        }
+    }
+
+    /// The type that is declared for the place where a function or a literal is written.
+    fn expected(self, node: NodeId) -> Type {
         let tree = self.module.tree();
-        let expected = match tree[function].context.map(|context| &tree[context]) {
-            Some(Node::Assign { target, .. }) => match tree[*target] {
-                Node::Var(binding) => tree[binding].declared.as_ref().map(|declared| self.annotation(declared)),
-                _ => None,
-            },
-            Some(Node::Call { callee, arguments, .. }) => {
-                let position =
-                    arguments.iter().position(|&it| matches!(tree[it], Node::Function(found) if found == function));
-                position.map(|position| self.expected_callback(*callee, arguments, position))
+        let declared = |declared: Option<&Annotation>| declared.map_or(Type::Unknown, |it| self.annotation(it));
+        let Some(&context) = tree.contexts.get(&node).filter(|_| self.burn()) else { return Type::Unknown };
+        match &tree[context] {
+            Node::Assign { target, .. } if let Node::Var(binding) = tree[*target] => {
+                declared(tree[binding].declared.as_ref())
             }
-            _ => None,
-        };
-        expected.filter(|ty| matches!(ty, Type::Function(_))).map_or(Type::Unknown, |ty| ty.argument(index + 1))
+            Node::Typed(_, annotation) => self.annotation(annotation),
+            Node::Return(_) => declared(tree[tree.owner(node)].result.as_ref()),
+            Node::Array(_) => self.expected(context).element(),
+            Node::Object(_, properties) => {
+                let name = properties.iter().find_map(|property| match *property {
+                    Property::Keyed(Key::Named(name), value) if value == node => Some(name),
+                    _ => None,
+                });
+                name.map_or(Type::Unknown, |name| self.member(&self.expected(context), name))
+            }
+            Node::Call { callee, arguments, .. }
+                if let Some(position) = arguments.iter().position(|&it| it == node) =>
+            {
+                self.expected_callback(*callee, arguments, position)
+            }
+            _ => Type::Unknown,
+        }
     }
 
     fn expected_callback(self, callee: NodeId, arguments: &[NodeId], position: usize) -> Type {

@@ -121,7 +121,7 @@ impl Typer<'_> {
         Self { module, ..self }
     }
 
-    fn burn(self) -> bool {
+    pub fn burn(self) -> bool {
         self.fuel.replace(self.fuel.get().saturating_sub(1)) > 0
     }
 

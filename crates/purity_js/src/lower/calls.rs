@@ -4,7 +4,7 @@ use purity_ir::{Arguments, Class, Field, Name, Var};
 
 use super::conversions::Hint;
 use super::{FORWARDED, Lowerer};
-use crate::link::{In, Type, Value};
+use crate::link::{In, Module, Type, Value};
 use crate::runtime::{Arity, Filter, Selector, emit};
 use crate::tree::{FunctionId, Key, Node, NodeId, Property, Storage};
 
@@ -95,14 +95,20 @@ impl Lowerer<'_> {
             }
             _ if this.is_some() => self.call_function(node, callee, this, Given::Listed(arguments)),
             _ => match (self.value(callee), self.value(object)) {
-                (Value::Builtin(_) | Value::Missing(_), _) | (_, Value::Module { .. }) if self.is_name(object) => {
+                (Value::Builtin(_) | Value::Missing(_), _) if self.is_name(object) => {
                     self.call_function(node, callee, None, Given::Listed(arguments))
+                }
+                (method, Value::Module { module, .. }) if self.is_name(object) && !may_use_exports(method, module) => {
+                    self.call_function(node, callee, None, Given::Listed(arguments))
+                }
+                (Value::Function(_), Value::Module { .. }) if self.is_name(object) => {
+                    self.call_function(node, callee, Some(object), Given::Listed(arguments))
                 }
                 (Value::Function(function), _) => {
                     let this = self.var(object);
                     // The load shows whether anything replaces the function.
                     let field = self.field(key);
-                    let closure = self.at(node).load(this, field);
+                    let closure = self.load_at(node, this, field);
                     let arguments = self.arguments(Given::Listed(arguments));
                     emit::call(self.linker, self.at(node), function, closure, this, arguments)
                 }
@@ -222,7 +228,7 @@ impl Lowerer<'_> {
         if parent.is_some() && &*path != "Object" {
             let trace = (&*path == "Error").then(|| Field::named("stack"));
             for field in [Field::Element, Field::hidden("key"), Field::hidden("value")].into_iter().chain(trace) {
-                let contents = self.builder.load(result, field);
+                let contents = self.load(result, field);
                 self.builder.store(receiver, field, contents);
             }
         }
@@ -247,7 +253,7 @@ impl Lowerer<'_> {
                 Property::Keyed(key, value) => (self.field(key), self.var(value)),
                 Property::Spread(source) => {
                     let source = self.var(source);
-                    (Field::Any, self.at(node).load(source, Field::Any))
+                    (Field::Any, self.load_at(node, source, Field::Any))
                 }
             };
             self.at(node).store(object, field, value);
@@ -322,6 +328,15 @@ impl Lowerer<'_> {
             _ => _ = self.builder.lose(Class::HigherOrder, None),
         }
     }
+}
+
+/// Whether a function that is called on a module may use `module.exports` as its `this`.
+fn may_use_exports(method: Value, module: Module) -> bool {
+    module.tree().common_exports.is_some()
+        && match method {
+            Value::Function(function) => function.get().this.is_some(),
+            _ => !module.tree().was_es_module,
+        }
 }
 
 /// Whether it is a constructor that returns another object, which after `super()` would be `this`.

@@ -55,9 +55,9 @@ impl Lowerer<'_> {
 
     pub(super) fn convert_as(&mut self, ty: &Type, values: Var, hint: Hint) {
         let values = self.cast(values, ty);
-        self.builder.load(values, Field::hidden(if hint == Hint::Text { "text" } else { "number" }));
+        self.load(values, Field::hidden(if hint == Hint::Text { "text" } else { "number" }));
         if ty.is("Array") && is_object(&ty.element()) {
-            let elements = self.builder.load(values, Field::Element);
+            let elements = self.load(values, Field::Element);
             self.convert_as(&ty.element(), elements, hint);
         }
     }

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use purity_ir::{Field, Var};
 
+use super::thrift::Repeatable;
 use super::{Lowerer, Values};
 use crate::link::{Facts, Type};
 use crate::runtime::{Filter, NOT_AN_OBJECT, emit};
@@ -172,7 +173,7 @@ impl Lowerer<'_> {
             Some(Type::Text) => self.text,
             Some(Type::Number) => self.nothing,
             Some(&Type::Builtin(name, _)) if &*name == NOT_AN_OBJECT || Filter::parse(&name).is_some() => {
-                self.builder.cast(values, name)
+                self.once(Repeatable::Cast(values, name))
             }
             _ => values,
         }
@@ -193,8 +194,8 @@ impl Lowerer<'_> {
         match self.tree[node] {
             Node::Member(owner, Key::Named(name)) if &*name == "length" && self.type_of(node) == Type::Unknown => {
                 let owner = self.accessed(owner)?;
-                self.at(node).load(owner, Field::Element);
-                Some(self.builder.load(owner, Field::Named(name)))
+                self.load_at(node, owner, Field::Element);
+                Some(self.load(owner, Field::Named(name)))
             }
             _ => self.lower(node),
         }

@@ -97,7 +97,7 @@ impl Lowerer<'_> {
             Field::Named(name) => name,
             Field::Any => Name::new("*"),
             _ => {
-                let function = self.builder.load(receiver, field);
+                let function = self.load(receiver, field);
                 arguments.fixed.insert(0, receiver);
                 return self.builder.send(Selector::Call.name(), function, arguments);
             }

@@ -6,6 +6,7 @@ mod flow;
 mod methods;
 mod objects;
 mod stand_ins;
+mod thrift;
 mod variables;
 mod variants;
 
@@ -65,6 +66,7 @@ struct Lowerer<'a> {
     text: Var,
     /// What an async function resolves to, or a generator yields.
     outcome: Option<Var>,
+    emitted: thrift::Emitted,
     variables: variables::Variables,
     flow: flow::Flow,
 }
@@ -100,6 +102,7 @@ impl<'a> Lowerer<'a> {
             nothing,
             text,
             outcome: None,
+            emitted: thrift::Emitted::default(),
             variables: variables::Variables::default(),
             flow: flow::Flow::new(code.reassigned.len()),
         }
@@ -123,7 +126,7 @@ impl<'a> Lowerer<'a> {
         if let Some(body) = code.body {
             self.lower(body);
         }
-        self.builder.finish()
+        thrift::without_unused(self.builder.finish())
     }
 
     fn value(&self, node: NodeId) -> Value {
@@ -133,6 +136,11 @@ impl<'a> Lowerer<'a> {
     fn at(&mut self, node: NodeId) -> &mut Builder {
         self.builder.line = self.tree.line(node);
         &mut self.builder
+    }
+
+    fn load_at(&mut self, node: NodeId, object: Var, field: Field) -> Var {
+        self.at(node);
+        self.load(object, field)
     }
 
     fn var(&mut self, node: NodeId) -> Var {
@@ -181,7 +189,7 @@ impl<'a> Lowerer<'a> {
             Node::Assign { target, value, how } => self.assign(node, target, value, how),
             Node::Call { .. } if self.parts.contains(&node) => {
                 let part = self.builder.global(self.linker.name(Symbol::Part(self.module.at(node))));
-                Some(self.at(node).load(part, Field::named("value")))
+                Some(self.load_at(node, part, Field::named("value")))
             }
             Node::Call { callee, this, ref arguments } => {
                 let result = self.call(node, callee, this, arguments);

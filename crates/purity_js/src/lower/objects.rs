@@ -4,10 +4,11 @@ use purity_ir::{Field, Name, Var};
 
 use super::conversions::{Hint, is_object};
 use super::flow::Stored;
+use super::thrift::Repeatable;
 use super::{Lowerer, Values};
-use crate::link::{Type, Value};
+use crate::link::{In, Type, Value};
 use crate::runtime::{A_PROTOTYPE, Symbol, accessor_field, emit};
-use crate::tree::{Assignment, BindingId, Key, Node, NodeId, Property, ShapeId, Storage};
+use crate::tree::{Assignment, BindingId, Key, Member, Node, NodeId, Property, ShapeId, Storage};
 
 impl Lowerer<'_> {
     pub(super) fn array(&mut self, elements: &[NodeId]) -> Var {
@@ -29,7 +30,7 @@ impl Lowerer<'_> {
     pub(super) fn elements(&mut self, iterable: NodeId) -> Values {
         let values = self.lower(iterable)?;
         let values = self.with_type(values, iterable);
-        Some(self.at(iterable).load(values, Field::Element))
+        Some(self.load_at(iterable, values, Field::Element))
     }
 
     pub(super) fn object(&mut self, node: NodeId, shape: ShapeId, properties: impl Iterator<Item = Property>) -> Var {
@@ -43,10 +44,10 @@ impl Lowerer<'_> {
                 Property::Keyed(key, value) => fields.push((self.field(key), self.var(value))),
                 Property::Spread(source) => {
                     let Some(source) = self.lower(source) else { continue };
-                    self.at(node).load(source, Field::Any);
+                    self.load_at(node, source, Field::Any);
                     // It may replace what came before it.
                     for (field, value) in fields.iter_mut().filter(|(field, _)| matches!(field, Field::Named(_))) {
-                        let replacement = self.builder.load(source, *field);
+                        let replacement = self.load(source, *field);
                         *value = self.builder.join([*value, replacement]);
                     }
                     fields.push((Field::Base, source));
@@ -113,7 +114,7 @@ impl Lowerer<'_> {
         };
         let Some(mut names) = ty.options().iter().map(name).collect::<Option<Vec<_>>>() else { return values };
         names.dedup();
-        let casts: Vec<_> = names.into_iter().map(|name| self.builder.cast(values, name)).collect();
+        let casts: Vec<_> = names.into_iter().map(|name| self.once(Repeatable::Cast(values, name))).collect();
         if let [only] = casts[..] { only } else { self.builder.join(casts) }
     }
 
@@ -122,8 +123,11 @@ impl Lowerer<'_> {
         let matters = |ty: &Type| match (ty, field) {
             (Type::Shape(shape), Field::Named(name)) => {
                 let lineage = self.linker.lineage(*shape);
-                &*name == "constructor"
-                    || lineage.members(name).any(|(_, it)| !it.values.is_empty() || it.getter.or(it.setter).is_some())
+                let is_code = |(owner, member): (In<ShapeId>, &Member)| {
+                    let is_data = |&value| matches!(owner.module.tree()[value], Node::Number | Node::Text(_));
+                    !member.values.iter().all(is_data) || member.getter.or(member.setter).is_some()
+                };
+                &*name == "constructor" || lineage.members(name).any(is_code)
             }
             (Type::Builtin(..), Field::Named(_)) => true,
             _ => false,
@@ -139,7 +143,8 @@ impl Lowerer<'_> {
                     return Some(emit::constant(linker, self.at(node), value));
                 }
                 (_, Value::Module { module, is_namespace }, Key::Named(name)) => {
-                    return Some(emit::export(linker, self.at(node), module, is_namespace, name));
+                    self.at(node);
+                    return Some(self.once(Repeatable::Export(module, is_namespace, name)));
                 }
                 _ => {}
             }
@@ -155,31 +160,31 @@ impl Lowerer<'_> {
         }
         match (key, &ty) {
             (Key::Named(name), _) if matches!(&*name, "length" | "byteLength") && !is_object(&self.type_of(node)) => {
-                self.at(node).load(values, Field::Element);
+                self.load_at(node, values, Field::Element);
                 if !ty.is("Array") && ty != Type::Text {
                     let values = self.for_access(values, &ty, field);
-                    self.builder.load(values, field);
+                    self.load(values, field);
                 }
                 None
             }
             (Key::Index(index @ (0 | 1)), _)
                 if ty.is("Entry") && self.is_map_entry(object) || self.is_new_pair(object) =>
             {
-                Some(self.at(node).load(values, Field::hidden(if index == 0 { "key" } else { "value" })))
+                Some(self.load_at(node, values, Field::hidden(if index == 0 { "key" } else { "value" })))
             }
             _ => {
                 let values = self.for_access(values, &ty, field);
-                let loaded = self.at(node).load(values, field);
+                let loaded = self.load_at(node, values, field);
                 if self.type_of(node) == Type::Number && (ty.is("TypedArray") || self.is_annotated(node)) {
                     return None;
                 }
                 if field == Field::named("stack") && !self.is_copying_trace {
-                    self.builder.load(loaded, Field::hidden("trace"));
+                    self.load(loaded, Field::hidden("trace"));
                 }
                 let method = match key {
                     Key::Base => Some(self.builder.constant(Name::new(A_PROTOTYPE))),
                     Key::Named(name) if ty == Type::Unknown && linker.builtins.is_effectful_method(name) => {
-                        Some(self.builder.constant(linker.name(Symbol::Loose(name))))
+                        Some(self.once(Repeatable::Constant(linker.name(Symbol::Loose(name)))))
                     }
                     _ => self.method_value(values, &ty, key),
                 };
@@ -321,7 +326,7 @@ impl Lowerer<'_> {
         let values = self.accessed(object).unwrap_or(self.nothing);
         let (ty, field) = (self.type_of(object), self.field(key));
         let values = self.for_access(values, &ty, field);
-        let old = (!matches!(how, Assignment::Plain | Assignment::Delete)).then(|| self.at(node).load(values, field));
+        let old = (!matches!(how, Assignment::Plain | Assignment::Delete)).then(|| self.load_at(node, values, field));
         let was_copying = std::mem::replace(&mut self.is_copying_trace, field == Field::named("stack"));
         let new = self.assigned(target, old, value, how);
         self.is_copying_trace = was_copying;

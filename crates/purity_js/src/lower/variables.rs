@@ -47,7 +47,7 @@ impl Lowerer<'_> {
             (true, true) => self.builder.new_object(Name::new("Cell"), Vec::new()),
             (false, _) => {
                 let closure = self.own_closure();
-                self.builder.load(closure, Field::Capture(slot))
+                self.load(closure, Field::Capture(slot))
             }
         };
         self.variables.holders.insert(binding, holder);
@@ -91,7 +91,7 @@ impl Lowerer<'_> {
         let code = &self.tree[self.function];
         let arguments = code.arguments.filter(|&it| code.is_sloppy && self.tree[it].has_assigned_parts)?;
         let arguments = code.parameters.contains(&Some(binding)).then(|| self.local(arguments))??;
-        Some(self.builder.load(arguments, Field::Element))
+        Some(self.load(arguments, Field::Element))
     }
 
     /// The argument at an index, from 0, as `arguments` has it: outside strict mode, it follows the parameter.
@@ -125,7 +125,7 @@ impl Lowerer<'_> {
             Storage::Local => None,
             Storage::Shared => {
                 let (global, field) = (self.module_global(), self.module.field(binding));
-                let loaded = self.at(node).load(global, field);
+                let loaded = self.load_at(node, global, field);
                 if info.owner.is_none_or(|owner| owner == FunctionId::TOP) {
                     return Some(loaded);
                 }
@@ -139,7 +139,7 @@ impl Lowerer<'_> {
             Storage::Captured(slot) if info.written_elsewhere => {
                 self.note_shared_cell(node, binding);
                 let (cell, field) = (self.holder(binding, slot), self.cell_field(binding));
-                Some(self.at(node).load(cell, field))
+                Some(self.load_at(node, cell, field))
             }
             Storage::Captured(slot) => {
                 self.note_shared_cell(node, binding);

@@ -241,6 +241,13 @@ pub fn replaces_itself(name: &str, body: &[Statement<'_>]) -> bool {
     if matches!(name, "_typeof" | "_extends" | "_getPrototypeOf" | "_setPrototypeOf" | "_isNativeReflectConstruct") {
         return true;
     }
+    // Babel makes an async function's generator on the first call.
+    if let [Statement::ExpressionStatement(first), Statement::ReturnStatement(_)] = body
+        && let Expression::AssignmentExpression(first) = &first.expression
+        && let Expression::CallExpression(made) = &first.right
+    {
+        return first.left.get_identifier_name() == Some(name) && made.callee_name() == Some("_asyncToGenerator");
+    }
     let [Statement::ReturnStatement(only)] = body else { return false };
     let (choice, is_called) = match &only.argument {
         Some(Expression::SequenceExpression(steps))

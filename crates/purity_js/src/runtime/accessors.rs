@@ -12,6 +12,10 @@ pub(crate) fn accessor(linker: &Linker, receiver: Receiver, field: Field, access
     if matches!(field, Field::Capture(_)) || matches!(&*ty, "Object" | "Cell") && field != Field::named("constructor") {
         return None;
     }
+    linker.accessors.get((receiver, field, access), || find(linker, receiver, ty, field, access))
+}
+
+fn find(linker: &Linker, receiver: Receiver, ty: Name, field: Field, access: Access) -> Option<Name> {
     let (is_exact, is_named) = (matches!(receiver, Receiver::Exact(_)), matches!(field, Field::Named(_)));
     let glue = match (linker.symbols.find(ty), access) {
         (Some(Symbol::Shape(shape)), _) => return of_shape(linker, shape, is_exact, field, access),
@@ -118,12 +122,18 @@ fn of_builtin_object(linker: &Linker, ty: Name, is_exact: bool, field: Field, ac
 
 fn of_shape(linker: &Linker, shape: In<ShapeId>, is_exact: bool, field: Field, access: Access) -> Option<Name> {
     let lineage = linker.lineage(shape);
-    let has_accessor = |name| accessors(linker, shape, name, access).next().is_some();
     let glue = match (field, access) {
-        (Field::Named(name), _) if has_accessor(Some(name)) => {
+        (Field::Named(name), _) if let Some((_, only)) = accessors(linker, shape, Some(name), access).next() => {
+            let is_overridden =
+                || linker.index.descendants(shape).iter().any(|it| it.get().members.contains_key(&name));
+            if only.get().captures.is_empty() && (is_exact || !is_overridden()) {
+                return Some(linker.name(Symbol::Function(only)));
+            }
             Glue::Accessors { shape, is_exact, name: Some(name), access }
         }
-        (Field::Any, _) | (Field::Deep, Access::Get) if is_exact && has_accessor(None) => {
+        (Field::Any, _) | (Field::Deep, Access::Get)
+            if is_exact && accessors(linker, shape, None, access).next().is_some() =>
+        {
             Glue::Accessors { shape, is_exact, name: None, access }
         }
         (Field::Named(name), Access::Get)

@@ -105,6 +105,8 @@ pub(crate) struct Tree {
     pub wrapped: Vec<Wrapped>,
     /// The literals, `new`s and calls whose objects users get hold of, sorted.
     pub exposed: Vec<NodeId>,
+    /// For each function or literal, the node that it is written in, which may tell its type.
+    pub contexts: FxHashMap<NodeId, NodeId>,
     /// Types that comments define.
     pub typedefs: FxHashMap<Name, Annotation>,
     pub markers: Vec<Marker>,
@@ -184,8 +186,8 @@ pub(crate) struct Function {
     pub captures: Vec<BindingId>,
     /// Its variables that are assigned more than once.
     pub reassigned: Vec<BindingId>,
-    /// The call or assignment that it is written in, which may tell the types of its parameters.
-    pub context: Option<NodeId>,
+    /// Where its closure is made.
+    pub node: Option<NodeId>,
     /// The shape of `this`.
     pub home: Option<ShapeId>,
     pub instance: Option<ShapeId>,

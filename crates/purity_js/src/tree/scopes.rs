@@ -3,7 +3,7 @@
 use purity_ir::Name;
 use rustc_hash::FxHashMap;
 
-use super::{BindingId, FunctionId, Key, Node, NodeId, Operator, Storage, Tree, Wrapped};
+use super::{BindingId, FunctionId, Key, Node, NodeId, Operator, Property, Storage, Tree, Wrapped};
 
 /// A function that shares more variables than this with its closures is a module in all but name.
 /// Treating it as one keeps the closures small.
@@ -119,16 +119,28 @@ impl Tree {
     }
 
     pub(super) fn record_contexts(&mut self) {
-        for node in self.node_ids() {
-            let inner = match &self.nodes[node.index()] {
-                Node::Call { arguments, .. } => &arguments[..],
-                Node::Assign { value, .. } => std::slice::from_ref(value),
-                _ => continue,
-            };
-            for value in inner {
-                if let Node::Function(function) = self.nodes[value.index()] {
-                    self.functions[function.index()].context = Some(node);
+        let mut contexts = FxHashMap::default();
+        for outer in self.node_ids() {
+            let mut record = |inner: NodeId| {
+                if matches!(self[inner], Node::Function(_) | Node::Array(_) | Node::Object(..)) {
+                    contexts.insert(inner, outer);
                 }
+            };
+            match self[outer] {
+                Node::Call { arguments: ref parts, .. } | Node::Array(ref parts) => {
+                    parts.iter().copied().for_each(record)
+                }
+                Node::Assign { value, .. } | Node::Typed(value, _) | Node::Return(value) => record(value),
+                Node::Object(_, ref properties) => {
+                    properties.iter().for_each(|&(Property::Keyed(_, value) | Property::Spread(value))| record(value));
+                }
+                _ => {}
+            }
+        }
+        self.contexts = contexts;
+        for node in self.node_ids() {
+            if let Node::Function(function) = self[node] {
+                self[function].node = Some(node);
             }
         }
     }

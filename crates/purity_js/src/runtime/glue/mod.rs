@@ -182,9 +182,9 @@ impl Writer<'_> {
             }
         }
         let value = self.builder.param(1);
-        let run = |(name, function)| {
-            let closure =
-                self.builder.load(this, accessor_field(if access == Access::Get { "get" } else { "set" }, name));
+        let run = |(name, function): (Name, In<FunctionId>)| {
+            let field = || accessor_field(if access == Access::Get { "get" } else { "set" }, name);
+            let closure = if function.get().captures.is_empty() { this } else { self.builder.load(this, field()) };
             emit::call(self.linker, &mut self.builder, function, closure, this, [value].into())
         };
         functions.into_iter().map(run).collect()
