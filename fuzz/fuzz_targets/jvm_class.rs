@@ -3,7 +3,9 @@
 
 #![no_main]
 
-use purity_ir::{Frontend, Program, Trust, Unchecked, verify};
+use std::collections::HashSet;
+
+use purity_ir::{Frontend, Name, Op, Program, Receiver, Trust, Unchecked, verify};
 use purity_jvm::{ClassFiles, Input, Jvm, Platform, SourceFile, Sources};
 
 struct OneClass(Vec<u8>);
@@ -44,6 +46,18 @@ impl Sources for Nothing {
     }
 }
 
+/// The functions that the engine would ask for next.
+fn reached(jvm: &Jvm, op: &Op) -> Vec<Name> {
+    match *op {
+        Op::Call { function, .. } => vec![function],
+        Op::Global { name, .. } => jvm.writers(name),
+        Op::Send { selector, .. } => {
+            jvm.dispatch(Receiver::Declared(None), selector).targets.iter().map(|target| target.function).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     let jvm = Jvm::new(Input {
         project: vec![Box::new(OneClass(file.to_vec()))],
@@ -54,8 +68,14 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
         skipped: Vec::new(),
         warnings: Vec::new(),
     });
-    for function in jvm.entries().iter().map(|entry| entry.function).chain(jvm.unlisted()) {
-        verify(&jvm.body(function)).unwrap();
+    let mut pending: Vec<_> = jvm.entries().iter().map(|entry| entry.function).chain(jvm.unlisted()).collect();
+    let mut seen = HashSet::new();
+    while let Some(function) = pending.pop() {
+        if seen.insert(function) {
+            let body = jvm.body(function);
+            verify(&body).unwrap();
+            pending.extend(body.instructions.iter().flat_map(|instruction| reached(&jvm, &instruction.op)));
+        }
     }
     drop((jvm.claims(Trust::default()), jvm.discarded()));
 });

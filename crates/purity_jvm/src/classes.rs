@@ -20,6 +20,7 @@ pub(crate) struct Classes {
     platform: Box<dyn Platform>,
     loaded: Memo<Name, Option<&'static Class>>,
     ancestries: Memo<Name, &'static Ancestry>,
+    descendants: Memo<Name, &'static [Name]>,
     /// Direct subtypes. It reaches from the JDK's types down to every class outside the JDK.
     children: FxHashMap<Name, Vec<Name>>,
     lambdas: FxHashMap<Name, Vec<(Name, u16)>>,
@@ -36,6 +37,8 @@ pub(crate) struct Classes {
 pub(crate) struct Ancestry {
     /// The type itself and then its supertypes, each before its own supertypes.
     pub types: Vec<Name>,
+    /// Those that could be loaded.
+    classes: Vec<&'static Class>,
     /// The first of them that could not be loaded.
     pub missing: Option<Name>,
 }
@@ -73,6 +76,7 @@ impl Classes {
             platform,
             loaded: Memo::default(),
             ancestries: Memo::default(),
+            descendants: Memo::default(),
             children: FxHashMap::default(),
             lambdas: FxHashMap::default(),
             field_users: FxHashMap::default(),
@@ -188,7 +192,8 @@ impl Classes {
                 }
             }
             types.reverse();
-            Box::leak(Box::new(Ancestry { types, missing }))
+            let classes = types.iter().filter_map(|&name| self.get(name)).collect();
+            Box::leak(Box::new(Ancestry { types, classes, missing }))
         })
     }
 
@@ -197,13 +202,13 @@ impl Classes {
     }
 
     /// The loaded classes of [`Ancestry::types`].
-    pub fn lineage(&self, name: Name) -> impl Iterator<Item = &'static Class> {
-        self.ancestry(name).types.iter().filter_map(|&name| self.get(name))
+    pub fn lineage(&self, name: Name) -> impl Iterator<Item = &'static Class> + use<> {
+        self.ancestry(name).classes.iter().copied()
     }
 
     /// The class with its supertypes and subtypes, less the JDK's.
     pub fn family(&self, name: Name) -> impl Iterator<Item = &'static Class> {
-        let heirs = self.descendants(name).into_iter().filter(move |&heir| heir != name);
+        let heirs = self.descendants(name).filter(move |&heir| heir != name);
         let all = self.lineage(name).chain(heirs.filter_map(|heir| self.get(heir)));
         all.filter(|class| class.origin != Origin::Platform)
     }
@@ -215,14 +220,15 @@ impl Classes {
 
     /// The method that runs for an object of this class: a class's method wins over an interface's.
     pub fn resolve(&self, class: Name, member: &Member) -> Option<Definition> {
-        if let Some(own) = self.get(class).and_then(|class| class.method(member)) {
-            return Some(own);
+        let (mut default, mut first) = (None, None);
+        for found in self.lineage(class).filter_map(|class| class.method(member)) {
+            if !found.class.is_interface() || found.class.name == class {
+                return Some(found);
+            }
+            first = first.or(Some(found));
+            default = default.or((found.has_code() && found.is_virtual()).then_some(found));
         }
-        let found: Vec<_> = self.lineage(class).filter_map(|class| class.method(member)).collect();
-        let inherited = |found: &&Definition| !found.is(AccessFlags::PRIVATE | AccessFlags::STATIC);
-        let of_class = found.iter().find(|found| !found.class.is_interface());
-        let default = found.iter().filter(inherited).find(|found| found.has_code());
-        of_class.or(default).or(found.first()).copied()
+        default.or(first)
     }
 
     pub fn field(&self, field: FieldRef) -> Option<(&'static Class, &'static Field)> {
@@ -231,15 +237,18 @@ impl Classes {
     }
 
     /// The type and its subtypes, sorted. Of the JDK's, only those with a subtype outside it.
-    pub fn descendants(&self, name: Name) -> Vec<Name> {
-        let (mut found, mut seen) = (vec![name], FxHashSet::from_iter([name]));
-        let mut next = 0;
-        while let Some(current) = found.get(next) {
-            found.extend(self.children.get(current).into_iter().flatten().filter(|&&child| seen.insert(child)));
-            next += 1;
-        }
-        found.sort();
-        found
+    pub fn descendants(&self, name: Name) -> impl Iterator<Item = Name> + use<> {
+        let all = self.descendants.get(name, || {
+            let (mut found, mut seen) = (vec![name], FxHashSet::from_iter([name]));
+            let mut next = 0;
+            while let Some(current) = found.get(next) {
+                found.extend(self.children.get(current).into_iter().flatten().filter(|&&child| seen.insert(child)));
+                next += 1;
+            }
+            found.sort();
+            found.leak()
+        });
+        all.iter().copied()
     }
 
     /// The `invokedynamic` sites that make exactly this type, each as a class and an index of its pool.

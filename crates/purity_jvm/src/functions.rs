@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use dashmap::DashMap;
-use purity_ir::{Body, BodyKind, Builder, Class, Known, Name};
+use purity_ir::{Body, BodyKind, Builder, Class, Known, Memo, Name};
 use rustc_hash::FxBuildHasher;
 
 use crate::Jvm;
@@ -44,6 +44,7 @@ pub(crate) enum Function {
 pub(crate) struct Functions {
     functions: DashMap<Name, Function, FxBuildHasher>,
     selectors: DashMap<Name, MethodRef, FxBuildHasher>,
+    selector_names: Memo<(Name, Name), Name>,
 }
 
 impl Functions {
@@ -76,11 +77,11 @@ impl Functions {
     }
 
     pub fn selector(&self, method: MethodRef) -> Name {
-        let name = Name::from(full_name(method));
-        if !self.selectors.contains_key(&name) {
+        self.selector_names.get((method.class, method.member.key), || {
+            let name = Name::from(full_name(method));
             self.selectors.insert(name, method);
-        }
-        name
+            name
+        })
     }
 
     pub fn selected(&self, selector: Name) -> Option<MethodRef> {

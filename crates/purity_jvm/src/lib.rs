@@ -55,7 +55,9 @@ pub struct Jvm {
 #[derive(Default)]
 struct Memos {
     types: Memo<Name, Type>,
+    contents: Memo<(Name, Field), Option<Name>>,
     sends: Memo<(Receiver, Name, Name), Arc<Dispatch>>,
+    open_sends: Memo<(Name, Name), Arc<Dispatch>>,
     direct_calls: Memo<(Name, Name), Name>,
     lambdas: Memo<(Name, u16), Option<Lambda>>,
     functional: Memo<Name, bool>,
@@ -63,7 +65,7 @@ struct Memos {
     modelled: Memo<Name, bool>,
     own_fields_only: Memo<Name, bool>,
     stateless: Memo<Name, bool>,
-    shapes: Memo<Name, models::Shape>,
+    shapes: Memo<Name, lower::Shape>,
     own_calls: Memo<(Name, Name), Arc<Vec<MethodRef>>>,
     facts: facts::Memos,
     promises: Memo<(Name, Name, claims::Fact), Option<claims::Promise>>,

@@ -84,6 +84,8 @@ pub(crate) struct Method {
     pub signature: Option<&'static str>,
     pub annotations: Vec<Annotation>,
     code: Option<&'static [u8]>,
+    /// The function that stands for it, once that has been asked.
+    pub function: OnceLock<Name>,
     decoded: OnceLock<Box<Decoded<Code>>>,
 }
 
@@ -304,6 +306,7 @@ impl Method {
             signature: None,
             annotations: Vec::new(),
             code: None,
+            function: OnceLock::new(),
             decoded: OnceLock::new(),
         };
         for attribute in info.attributes() {

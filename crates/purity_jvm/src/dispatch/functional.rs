@@ -22,7 +22,7 @@ impl Jvm {
             if class.origin == Origin::Platform {
                 return false;
             }
-            let types = self.classes.descendants(class.name);
+            let types: Vec<_> = self.classes.descendants(class.name).collect();
             let classes: Vec<_> =
                 types.iter().filter_map(|&name| self.classes.get(name)).filter(|class| !class.is_interface()).collect();
             self.library.has_trait(class.name, Trait::Function)

@@ -4,6 +4,8 @@ mod functional;
 mod overrides;
 mod select;
 
+use std::sync::Arc;
+
 use noak::AccessFlags;
 use purity_ir::{Certainty, Dispatch, Name, Receiver, Target};
 
@@ -60,7 +62,13 @@ impl Jvm {
             let rough = Type { precision: Precision::Roughly, ..bound };
             return Dispatch::settled(self.implementation(rough, method).map(Target::method));
         }
-        self.send_to_any(bound.class, MethodRef { class: bound.class, ..method })
+        let method = MethodRef { class: bound.class, ..method };
+        Dispatch::clone(
+            &self
+                .memos
+                .open_sends
+                .get((bound.class, method.member.key), || Arc::new(self.send_to_any(bound.class, method))),
+        )
     }
 
     /// Calls the one abstract method of whichever functional interface the receiver has.

@@ -9,8 +9,7 @@ use rustc_hash::FxHashSet;
 use crate::Jvm;
 use crate::classfile::{Definition, Invoke, MethodRef, Origin};
 use crate::functions::Function;
-use crate::lower::{self, Detail, Emitter};
-use crate::models::Shape;
+use crate::lower::{self, Detail, Emitter, Work};
 
 /// A model, and then the overriding methods that the real code would call.
 #[derive(Clone)]
@@ -28,7 +27,7 @@ impl Jvm {
         let is_overridden =
             |call: &&MethodRef| self.classes.family(heir).any(|class| class.method(call.member).is_some());
         let calls: Arc<[_]> = own_calls.iter().filter(is_overridden).copied().collect();
-        if calls.is_empty() && self.shape(model) != Shape::Effectful {
+        if calls.is_empty() && self.shape(model).work != Work::Effect {
             return model;
         }
         self.functions

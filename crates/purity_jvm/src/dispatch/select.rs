@@ -4,7 +4,7 @@ use noak::AccessFlags;
 use purity_ir::Name;
 
 use crate::Jvm;
-use crate::classfile::{Class, Definition, Member, MethodRef, Origin};
+use crate::classfile::{Class, Definition, Invoke, Member, MethodRef, Origin, Step};
 use crate::functions::{Function, full_name};
 use crate::models::Trait;
 use crate::names::OBJECT;
@@ -46,9 +46,22 @@ impl Jvm {
                     found,
                 ))
             }
-            (Some(found), _) => Some(self.inherited(found)),
+            (Some(found), _) => Some(self.inherited(self.past_bridge(class, found).unwrap_or(found))),
             (None, _) => Some(self.described(method, false).unwrap_or_else(|| self.functions.unreadable(method))),
         }
+    }
+
+    /// The method that a compiler's bridge leads to, for an object of this class, if the bridge adds nothing.
+    fn past_bridge(&self, class: Name, bridge: Definition) -> Option<Definition> {
+        let steps = bridge.is(AccessFlags::BRIDGE).then(|| bridge.steps())?;
+        let [passing @ .., Step::Invoke(Invoke::Virtual, real), Step::Return { .. }] = steps else { return None };
+        let (own, other) = (bridge.member(), real.member);
+        let only_passes = passing.iter().all(|step| matches!(step, Step::Load { .. } | Step::Cast(_)))
+            && own.name == other.name
+            && own.params.len() == other.params.len()
+            && (own.result == other.result || self.can_change_through(other.result));
+        let found = self.classes.resolve(class, other).filter(|_| only_passes)?;
+        Some(found).filter(|found| found.has_code() && found.class.origin != Origin::Platform)
     }
 
     /// The function for a call that does not depend on the receiver.
@@ -72,12 +85,20 @@ impl Jvm {
     fn super_method(&self, method: MethodRef, definition: Option<Definition>) -> Option<Name> {
         match definition {
             Some(found) if self.is_skeleton(found.class) => Some(self.inherited(found)),
+            // A bridge calls a subclass's method, which only its own code shows.
+            Some(found) if found.is(AccessFlags::BRIDGE) && found.class.origin != Origin::Platform => {
+                Some(self.inherited(found))
+            }
             _ => self.implementation(Type::of(method.class), method),
         }
     }
 
     /// The function for a method as it is declared, when it runs on an object outside the JDK.
     pub(crate) fn inherited(&self, definition: Definition) -> Name {
+        *definition.method.function.get_or_init(|| self.function_for(definition))
+    }
+
+    fn function_for(&self, definition: Definition) -> Name {
         if definition.class.origin != Origin::Platform {
             let described = self.described(definition.reference(), definition.is_static());
             return described.unwrap_or_else(|| self.followed(definition));

@@ -82,7 +82,7 @@ impl<'a> Fill<'a> {
                 && (filling[step] || step > self.stores[0])
         };
         self.stores.iter().any(is_stored)
-            || self.copies.contains(&local) && (!self.follows_a_store(at) || (0..at).any(is_refreshed))
+            || self.copies.contains(&local) && (!self.follows_a_store(at - 1) || (0..at).any(is_refreshed))
     }
 
     fn follows_a_store(&self, at: usize) -> bool {

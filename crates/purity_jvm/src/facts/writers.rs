@@ -29,7 +29,11 @@ impl Jvm {
         let nest: Vec<Name> = self.classes.nest(class).iter().map(|class| class.name).collect();
         let mut users = nest.clone();
         if class.fields.iter().any(|field| field.is_static() && !field.flags.contains(AccessFlags::PRIVATE)) {
-            let heirs = if class.origin == Origin::Platform { vec![global] } else { self.classes.descendants(global) };
+            let heirs = if class.origin == Origin::Platform {
+                vec![global]
+            } else {
+                self.classes.descendants(global).collect()
+            };
             users.extend(heirs.into_iter().flat_map(|heir| self.classes.field_users(heir)));
         }
         users.sort();

@@ -3,11 +3,10 @@
 use purity_ir::{Body, BodyKind, Builder, Certainty, Field, Name, Op, Receiver, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::prune;
+use super::{Shape, Work, prune};
 use crate::Jvm;
 use crate::classfile::{Class, Invoke, MethodRef, is_primitive};
 use crate::functions::object_method;
-use crate::models::Shape;
 use crate::names::{CLASS, OBJECT};
 use crate::types::roughly;
 
@@ -139,11 +138,11 @@ impl<'a> Emitter<'a> {
 
     /// The values of `var`, which the JVM has checked to be of type `ty`.
     pub fn typed(&mut self, var: Var, ty: Name) -> Value {
-        if ty == *OBJECT {
-            return Some(var);
-        }
         if !self.follows(ty) {
             return self.typed_constant(ty);
+        }
+        if ty == *OBJECT || var == self.nothing {
+            return Some(var);
         }
         let var = if self.detail == Detail::Worst { self.or_any_instance(var, ty) } else { var };
         let known = self.type_of(var).unwrap_or(Receiver::Declared(None));
@@ -206,14 +205,12 @@ impl<'a> Emitter<'a> {
 
     /// Leaves out a call that could show nothing.
     fn call(&mut self, function: Name, vars: &[Var]) -> Var {
-        let own = vars.first().filter(|&&var| self.is_allocation(var));
-        let shape =
-            if matches!(self.detail, Detail::Lean | Detail::Worst) { self.jvm.shape(function) } else { Shape::Other };
-        match (shape, own) {
-            (Shape::Empty, _) | (Shape::UsesReceiver { returns_it: false }, Some(_)) => self.nothing,
-            (Shape::UsesReceiver { returns_it: true }, Some(&receiver)) => receiver,
-            _ => self.builder.call(function, vars.iter().copied()),
-        }
+        let first = vars.first().copied().unwrap_or(self.nothing);
+        let shape = if self.tracks_identity() { Shape::UNKNOWN } else { self.jvm.shape(function) };
+        let is_own = self.is_allocation(first) || self.constants.values().any(|&constant| constant == first);
+        let is_idle = shape.work == Work::None || shape.work == Work::OnFirst && is_own;
+        let result = if is_idle { self.nothing } else { self.builder.call(function, vars.iter().copied()) };
+        if shape.returns_first { first } else { result }
     }
 
     fn virtual_call(&mut self, method: MethodRef, vars: &[Var]) -> Var {

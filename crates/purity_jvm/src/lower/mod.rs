@@ -8,6 +8,7 @@ mod exceptions;
 mod fields;
 mod flow;
 pub(crate) mod prune;
+mod shape;
 
 use purity_ir::{Body, BodyKind, Class as Effect, Field, Name, Receiver, Role, Skipped, Var};
 use rustc_hash::FxHashMap;
@@ -15,6 +16,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use dynamic::{Lambda, lambda};
 pub(crate) use emitter::{Detail, Emitter, Value};
 use flow::{Flow, Frame};
+pub(crate) use shape::{Shape, Work};
 
 use crate::Jvm;
 use crate::classfile::{

@@ -2,12 +2,9 @@
 
 mod audit;
 mod body;
-mod shape;
 
 use purity_ir::{Models, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
-
-pub(crate) use shape::Shape;
 
 use crate::Jvm;
 use crate::classfile::{Member, MethodRef, Origin, simple_name};
