@@ -5,10 +5,11 @@ use purity_ir::{Class as Effect, Field, Mode, Name};
 use super::{Call, Detail, Lowering, Value};
 use crate::classfile::{Class, Constant, Decoded, Format, Invoke, Member, MethodRef, Nesting, slots};
 use crate::facts::makes_map_in_order_of_insertion;
-use crate::names::{CLASS, ENUM, STRING, boxed};
+use crate::names::{CLASS, ENUM, boxed};
 
 impl Lowering<'_> {
     pub(super) fn invoke(&mut self, at: usize, kind: Invoke, method: MethodRef) -> Decoded<()> {
+        let flags = self.flags_for(&method.member.params, kind != Invoke::Static);
         let mut arguments = self.pop_arguments(method.member, kind != Invoke::Static)?;
         self.recent_stores.clear();
         self.finish_clone_among(&arguments);
@@ -17,10 +18,14 @@ impl Lowering<'_> {
             let (line, arguments) = (self.code.lines[at], arguments.clone());
             self.calls.push(Call { line, method, arguments, kind, is_on_this });
         }
-        let result = if self.emitter.jvm.classes.is_platform(method.class) {
+        let result = if let Some(model) = self.model_for_format(kind, method, &arguments) {
+            let vars: Vec<_> = arguments.iter().map(|&value| self.emitter.or_nothing(value)).collect();
+            let result = self.emitter.call(model, &vars, &[]);
+            self.emitter.typed(result, method.member.result)
+        } else if self.emitter.jvm.classes.is_platform(method.class) {
             self.invoke_platform(at, kind, method, &mut arguments)?
         } else {
-            self.emitter.invoke(kind, method, &arguments)
+            self.emitter.invoke_told(kind, method, &arguments, &flags)
         };
         if kind == Invoke::Special && self.emitter.is_shallow_clone(kind, method) {
             self.begin_clone(result, arguments[0]);
@@ -52,7 +57,9 @@ impl Lowering<'_> {
             "valueOf" if self.definition.is_lambda() && is_boxing(method) => {
                 return Ok(Some(self.emitter.constant(method.class)));
             }
-            "format" | "formatted" | "printf" => return Ok(self.format(kind, method, arguments)),
+            "format" | "formatted" | "printf" if self.format_in(arguments) == Some(Format::Zoned) => {
+                self.emitter.builder.effect(Effect::System, Mode::Observes, Some("the default time zone".into()));
+            }
             "valueOf" | "allOf" | "getEnumConstants" => {
                 if let Some(result) = self.enum_constants(method, arguments)? {
                     return Ok(result);
@@ -67,20 +74,16 @@ impl Lowering<'_> {
         Ok(self.emitter.invoke(kind, method, arguments))
     }
 
-    /// A literal format says which of the machine's defaults matter.
-    fn format(&mut self, kind: Invoke, method: MethodRef, arguments: &[Value]) -> Value {
-        let literal = arguments.len().checked_sub(2).and_then(|index| self.literal_in(arguments[index]));
-        if literal == Some(Constant::Text(Format::Zoned)) {
-            self.emitter.builder.effect(Effect::System, Mode::Observes, Some("the default time zone".into()));
-        }
-        match *arguments {
-            [_, values] if method.class == *STRING && literal == Some(Constant::Text(Format::Plain)) => {
-                let descriptor = "(Ljava/util/Locale;Ljava/lang/String;[Ljava/lang/Object;)Ljava/lang/String;";
-                let with_locale = MethodRef { class: *STRING, member: Member::known("format", descriptor) };
-                self.emitter.invoke(Invoke::Static, with_locale, &[None, None, values])
-            }
-            _ => self.emitter.invoke(kind, method, arguments),
-        }
+    /// A format comes just before its values.
+    fn format_in(&self, arguments: &[Value]) -> Option<Format> {
+        let [.., format, _] = *arguments else { return None };
+        if let Constant::Text(format) = self.literal_in(format)? { Some(format) } else { None }
+    }
+
+    /// A method that is given a format that no locale affects may have a model for just that case.
+    fn model_for_format(&self, kind: Invoke, method: MethodRef, arguments: &[Value]) -> Option<Name> {
+        let applies = self.format_in(arguments)? == Format::Plain && self.emitter.detail != Detail::Listed;
+        applies.then(|| self.emitter.jvm.tagged_model(method, "plain", kind == Invoke::Static))?
     }
 
     /// The result of a method that finds an enum's constants by reflection, when the class is a literal.

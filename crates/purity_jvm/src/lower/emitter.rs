@@ -175,6 +175,17 @@ impl<'a> Emitter<'a> {
 
     /// A call. `arguments` start with the receiver, if there is one.
     pub fn invoke(&mut self, kind: Invoke, method: MethodRef, arguments: &[Value]) -> Value {
+        self.invoke_told(kind, method, arguments, &[])
+    }
+
+    /// Likewise, where some of the arguments are literal booleans.
+    pub fn invoke_told(
+        &mut self,
+        kind: Invoke,
+        method: MethodRef,
+        arguments: &[Value],
+        flags: &[(usize, bool)],
+    ) -> Value {
         if self.detail == Detail::Listed {
             return None;
         }
@@ -188,7 +199,7 @@ impl<'a> Emitter<'a> {
                 return Some(self.shallow_copy(receiver, method.class));
             }
             (Invoke::Special, _) if method.is(&OBJECT, "<init>") => return None,
-            (Invoke::Virtual, Some(_)) => self.virtual_call(method, &vars),
+            (Invoke::Virtual, Some(_)) => self.virtual_call(method, &vars, flags),
             _ => {
                 let is_static = kind == Invoke::Static;
                 let key = (method.class, method.member.key);
@@ -197,23 +208,27 @@ impl<'a> Emitter<'a> {
                     Some(Receiver::Declared(Some(heir))) if !is_static => self.jvm.super_call(function, heir, method),
                     _ => function,
                 };
-                self.call(function, &vars)
+                self.call(function, &vars, flags)
             }
         };
         self.typed(result, method.member.result)
     }
 
     /// Leaves out a call that could show nothing.
-    fn call(&mut self, function: Name, vars: &[Var]) -> Var {
+    pub fn call(&mut self, function: Name, vars: &[Var], flags: &[(usize, bool)]) -> Var {
         let first = vars.first().copied().unwrap_or(self.nothing);
         let shape = if self.tracks_identity() { Shape::UNKNOWN } else { self.jvm.shape(function) };
         let is_own = self.is_allocation(first) || self.constants.values().any(|&constant| constant == first);
         let is_idle = shape.work == Work::None || shape.work == Work::OnFirst && is_own;
-        let result = if is_idle { self.nothing } else { self.builder.call(function, vars.iter().copied()) };
+        let result = if is_idle {
+            self.nothing
+        } else {
+            self.builder.call(self.jvm.told(function, flags), vars.iter().copied())
+        };
         if shape.returns_first { first } else { result }
     }
 
-    fn virtual_call(&mut self, method: MethodRef, vars: &[Var]) -> Var {
+    fn virtual_call(&mut self, method: MethodRef, vars: &[Var], flags: &[(usize, bool)]) -> Var {
         let receiver = match self.type_of(vars[0]) {
             Some(known @ Receiver::Exact(_)) => known,
             known => Receiver::Declared(self.jvm.narrow_type(known.unwrap_or(Receiver::Declared(None)), method.class)),
@@ -226,7 +241,7 @@ impl<'a> Emitter<'a> {
         for target in &dispatch.targets {
             match self.jvm.assumption(target.function) {
                 Some(sentence) => self.builder.assume(sentence),
-                None => results.push(self.call(target.function, vars)),
+                None => results.push(self.call(target.function, vars, flags)),
             }
         }
         if let [only] = results[..] { only } else { self.builder.join(results) }

@@ -6,6 +6,7 @@ use purity_ir::Var;
 use rustc_hash::FxHashMap;
 
 use super::emitter::{Emitter, Value};
+use super::flags::only_successor;
 use crate::classfile::{Code, Damaged, Decoded, Step};
 
 /// Blocks times local variables, or times handlers. Compilers stay some hundred times below it.
@@ -37,8 +38,8 @@ pub(super) struct Flow {
 }
 
 impl Flow {
-    pub fn new(code: &Code) -> Decoded<Self> {
-        let blocks = blocks(code)?;
+    pub fn new(code: &Code, told: &[(usize, bool)]) -> Decoded<Self> {
+        let blocks = blocks(code, told)?;
         let order = reverse_post_order(&blocks);
         let mut rank = vec![0; blocks.len()];
         order.iter().enumerate().for_each(|(position, &block)| rank[block] = position);
@@ -89,7 +90,7 @@ impl Flow {
     }
 }
 
-fn blocks(code: &Code) -> Decoded<Vec<Block>> {
+fn blocks(code: &Code, told: &[(usize, bool)]) -> Decoded<Vec<Block>> {
     let mut starts = vec![0];
     for (index, step) in code.steps.iter().enumerate() {
         starts.extend(step.targets());
@@ -109,9 +110,11 @@ fn blocks(code: &Code) -> Decoded<Vec<Block>> {
         let last = &code.steps[bounds[1] - 1];
         let next = Some(bounds[1]).filter(|&next| last.falls_through() && next < code.steps.len());
         let covering = code.handlers.iter().filter(|handler| handler.covers.contains(&bounds[0]));
+        let only = only_successor(code, bounds[0]..bounds[1], told);
+        let successors = last.targets().iter().copied().chain(next);
         Block {
             steps: bounds[0]..bounds[1],
-            successors: last.targets().iter().copied().chain(next).map(block_at).collect(),
+            successors: successors.filter(|&step| only.is_none_or(|only| step == only)).map(block_at).collect(),
             handlers: covering.map(|handler| block_at(handler.target)).collect(),
         }
     };

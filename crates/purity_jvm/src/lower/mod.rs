@@ -6,6 +6,7 @@ mod dynamic;
 mod emitter;
 mod exceptions;
 mod fields;
+mod flags;
 mod flow;
 pub(crate) mod prune;
 mod shape;
@@ -15,6 +16,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use dynamic::{Lambda, lambda};
 pub(crate) use emitter::{Detail, Emitter, Value};
+pub(crate) use flags::Flags;
 use flow::{Flow, Frame};
 pub(crate) use shape::{Shape, Work};
 
@@ -33,7 +35,7 @@ const FULL_STACK: Damaged = Damaged::Content("a method's stack grows past any th
 const MAX_STACK: usize = 4096;
 
 pub(crate) fn method(jvm: &Jvm, definition: Definition, detail: Detail) -> Body {
-    with_calls(jvm, definition, detail).0
+    with_calls(jvm, definition, &[], detail).0
 }
 
 /// A call in the bytecode, with the variables that it is given.
@@ -46,10 +48,15 @@ pub(crate) struct Call {
 }
 
 /// The body, and its calls if the detail is `Identity` or `Listed`.
-pub(crate) fn with_calls(jvm: &Jvm, definition: Definition, detail: Detail) -> (Body, Vec<Call>) {
+pub(crate) fn with_calls(
+    jvm: &Jvm,
+    definition: Definition,
+    told: &[(usize, bool)],
+    detail: Detail,
+) -> (Body, Vec<Call>) {
     let label = label(definition);
     let damage = match definition.decoded() {
-        Some(Ok(code)) => match Lowering::run(jvm, definition, label, code, detail) {
+        Some(Ok(code)) => match Lowering::run(jvm, definition, label, code, told, detail) {
             Ok(lowered) => return lowered,
             Err(damage) => Some(damage.to_string()),
         },
@@ -83,6 +90,9 @@ struct Lowering<'a> {
     emitter: Emitter<'a>,
     definition: Definition,
     code: &'a Code,
+    /// The parameters that a caller gives literal booleans.
+    told: &'a [(usize, bool)],
+    stacked_flags: Flags,
     frame: Frame,
     block_start: usize,
     /// What each handler catches, by the step at which it starts.
@@ -104,6 +114,7 @@ impl<'a> Lowering<'a> {
         definition: Definition,
         label: Name,
         code: &'a Code,
+        told: &'a [(usize, bool)],
         detail: Detail,
     ) -> Decoded<(Body, Vec<Call>)> {
         let is_plumbing =
@@ -114,6 +125,8 @@ impl<'a> Lowering<'a> {
             emitter: Emitter::new(jvm, label, kind, detail),
             definition,
             code,
+            told,
+            stacked_flags: Flags::new(),
             frame: Frame::default(),
             block_start: 0,
             caught: FxHashMap::default(),
@@ -126,7 +139,7 @@ impl<'a> Lowering<'a> {
         };
         lowering.describe();
         lowering.take_parameters();
-        lowering.walk(Flow::new(code)?)?;
+        lowering.walk(Flow::new(code, told)?)?;
         Ok((lowering.emitter.finish(), lowering.calls))
     }
 
@@ -168,6 +181,7 @@ impl<'a> Lowering<'a> {
         for index in std::mem::take(&mut flow.order) {
             self.frame = flow.frame_at(index);
             self.recent_stores.clear();
+            self.stacked_flags.clear();
             self.unfinished_clone = None;
             self.enter_handlers(&mut flow, index);
             let steps = flow.blocks[index].steps.clone();
@@ -175,6 +189,7 @@ impl<'a> Lowering<'a> {
             for at in steps.clone() {
                 self.emitter.builder.line = self.code.lines[at];
                 self.step(at)?;
+                self.note_flag(at);
                 if matches!(self.code.steps[at], Step::Store { reference: true, .. }) {
                     self.enter_handlers(&mut flow, index);
                 }
@@ -197,12 +212,13 @@ impl<'a> Lowering<'a> {
     }
 
     fn pop(&mut self) -> Decoded<Value> {
-        self.frame.stack.pop().ok_or(EMPTY_STACK)
+        self.pop_slots(1u8)
     }
 
     /// Takes one value of this many slots, or that many slots of no interest.
     fn pop_slots(&mut self, size: impl Into<usize>) -> Decoded<Value> {
         let start = self.frame.stack.len().checked_sub(size.into()).ok_or(EMPTY_STACK)?;
+        self.stacked_flags.retain(|&(place, _)| place < start);
         Ok(self.frame.stack.drain(start..).next().flatten())
     }
 

@@ -180,6 +180,17 @@ impl Jvm {
         Some(self.model_function(Model { text, owner: ty, member, is_static }))
     }
 
+    /// The model of a method that is written under a tag, and no other.
+    pub(crate) fn tagged_model(&self, method: MethodRef, tag: &'static str, is_static: bool) -> Option<Name> {
+        let text = self.library.find(&[&method.class, ":", tag].concat(), method.member)?;
+        Some(self.model_function(Model {
+            text,
+            owner: Type::of(method.class).tagged(tag),
+            member: method.member,
+            is_static,
+        }))
+    }
+
     /// The model of the nearest supertype that has one.
     pub(crate) fn inherited_model(&self, ty: Type, member: &'static Member, is_static: bool) -> Option<Name> {
         self.own_model(ty, member, is_static).or_else(|| {
