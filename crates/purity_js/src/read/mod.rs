@@ -125,7 +125,7 @@ impl<'a> Reader<'a> {
         let mut tree = Tree::default();
         tree.bindings.resize_with(scoping.symbols_len(), Binding::default);
         tree.functions.push(Function { span: 0..program.span.end, ..Function::default() });
-        let after_breaks = source.match_indices('\n').filter_map(|(at, _)| u32::try_from(at + 1).ok());
+        let after_breaks = memchr::memchr_iter(b'\n', source.as_bytes()).filter_map(|at| u32::try_from(at + 1).ok());
         tree.line_starts = std::iter::once(0).chain(after_breaks).collect();
         Self {
             tree,

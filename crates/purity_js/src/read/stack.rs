@@ -1,6 +1,6 @@
 //! Room for the parser, which recurses once for each level of nesting and has no limit of its own.
 
-use std::thread;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 const MAX_SOURCE_BYTES: usize = 256 << 20;
 const MAX_BRACKET_DEPTH: i64 = 100_000;
@@ -11,7 +11,7 @@ const MIN_STACK: usize = 8 << 20;
 const MAX_STACK: usize = 2 << 30;
 
 /// Runs work that parses or walks `source` on a stack that is deep enough for it, or says why not.
-pub fn with_stack_for<T: Send>(source: &str, work: impl FnOnce() -> T + Send) -> Result<T, String> {
+pub fn with_stack_for<T>(source: &str, work: impl FnOnce() -> T) -> Result<T, String> {
     if source.len() > MAX_SOURCE_BYTES {
         return Err(format!("is larger than {} MB", MAX_SOURCE_BYTES >> 20));
     }
@@ -19,11 +19,9 @@ pub fn with_stack_for<T: Send>(source: &str, work: impl FnOnce() -> T + Send) ->
     if wanted > MAX_STACK && nests_too_deeply(source) {
         return Err(format!("nests more than {MAX_BRACKET_DEPTH} brackets deep"));
     }
-    thread::scope(|scope| {
-        let builder = thread::Builder::new().stack_size(wanted.clamp(MIN_STACK, MAX_STACK));
-        let worker = builder.spawn_scoped(scope, work).map_err(|error| format!("cannot be parsed: {error}"))?;
-        worker.join().map_err(|_| "made the parser fail".to_owned())
-    })
+    let stack = wanted.clamp(MIN_STACK, MAX_STACK);
+    catch_unwind(AssertUnwindSafe(|| stacker::maybe_grow(stack, stack, work)))
+        .map_err(|_| "made the parser fail".to_owned())
 }
 
 fn nests_too_deeply(source: &str) -> bool {
