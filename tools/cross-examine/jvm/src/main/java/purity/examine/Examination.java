@@ -1,21 +1,24 @@
 package purity.examine;
 
-import java.io.ByteArrayOutputStream;
-import java.io.PrintStream;
+import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.TimeZone;
+import java.util.function.Predicate;
 
-/** Calls one method on equal arguments in two different worlds, and compares. */
-final class Examination implements Runnable {
+/** Calls one method on the same arguments in two different worlds, and compares. */
+final class Examination {
   private static final int TRIALS = 24;
-  private static final int PATIENCE_MILLIS = 2000;
+  private static final int FEWEST_TRIALS = 6;
 
-  /** Whether some call returned normally, and what caught the method out. */
-  record Outcome(boolean returned, Optional<String> refutation) {}
+  /** No further trial of a method starts after this long, once one has returned. */
+  private static final long BUDGET_NANOS = 50_000_000;
+
+  /** Whether some call returned normally, and what caught the method out, or null. */
+  record Outcome(boolean returned, String refutation) {}
 
   private record World(Locale locale, String zone) {
     void enter() {
@@ -31,53 +34,45 @@ final class Examination implements Runnable {
       new World(Locale.forLanguageTag("tr-TR-u-nu-arab"), "Asia/Kathmandu");
 
   private final Method method;
-  private volatile boolean returned;
-  private volatile String refutation;
+  private final Predicate<Field> isAssumed;
+  private boolean returned;
+  private String refutation;
 
-  private Examination(Method method) {
+  private Examination(Method method, List<String> assumes) {
     this.method = method;
+    isAssumed = Excuses.assumesWorkingSpace(assumes) ? Excuses::isWorkingSpace : field -> false;
   }
 
-  // A method that does not end can only be stopped from outside.
-  @SuppressWarnings({"deprecation", "removal"})
-  static Outcome of(Method method) throws InterruptedException {
-    Examination examination = new Examination(method);
-    final PrintStream out = System.out;
-    final PrintStream err = System.err;
-    Thread thread = new Thread(examination);
-    thread.setUncaughtExceptionHandler((stopped, error) -> {});
-    thread.start();
-    thread.join(PATIENCE_MILLIS);
-    while (thread.isAlive()) {
-      thread.stop();
-      thread.join(PATIENCE_MILLIS);
-    }
-    System.setOut(out);
-    System.setErr(err);
-    HOME.enter();
-    return new Outcome(examination.returned, Optional.ofNullable(examination.refutation));
-  }
-
-  @Override
-  public void run() {
+  static Outcome of(Method method, List<String> assumes) {
+    Examination examination = new Examination(method, assumes);
     method.setAccessible(true);
-    for (int seed = 0; seed < TRIALS && refutation == null; seed++) {
-      Object[] first = inputs(seed);
-      Object[] second = inputs(seed);
-      // A constructor that the generator used may itself be impure.
-      if (first == null || second == null || !Snapshot.of(first).equals(Snapshot.of(second))) {
-        continue;
+    long deadline = System.nanoTime() + BUDGET_NANOS;
+    for (int seed = 0; seed < TRIALS && examination.refutation == null; seed++) {
+      if (seed >= FEWEST_TRIALS && examination.returned && System.nanoTime() > deadline) {
+        break;
       }
-      Snapshot atHome = call(first, HOME);
-      long now = System.currentTimeMillis();
-      while (seed == 0 && System.currentTimeMillis() == now) {
-        Thread.onSpinWait();
-      }
-      // Where equality is identity, only the very same objects are equal arguments.
-      if (atHome.difference(call(second, ABROAD)).isPresent()) {
-        atHome.difference(call(first, ABROAD)).ifPresent(at -> refute("results differ at " + at));
+      try {
+        examination.trial(seed);
+      } catch (StackOverflowError e) {
+        // How deep a call gets is not its result.
       }
     }
+    HOME.enter();
+    return new Outcome(examination.returned, examination.refutation);
+  }
+
+  private void trial(int seed) {
+    Object[] inputs = inputs(seed);
+    if (inputs == null) {
+      return;
+    }
+    Snapshot result = call(inputs, HOME, isAssumed.or(Excuses::mayBeCache));
+    long now = System.currentTimeMillis();
+    while (seed == 0 && System.currentTimeMillis() == now) {
+      Thread.onSpinWait();
+    }
+    Snapshot again = call(inputs, ABROAD, isAssumed);
+    result.difference(again).ifPresent(at -> refute("results differ at " + at));
   }
 
   /** The receiver and the arguments, or null if they cannot be made. */
@@ -90,23 +85,23 @@ final class Examination implements Runnable {
     return isStatic || receiver != null ? new Object[] {receiver, arguments} : null;
   }
 
-  private Snapshot call(Object[] inputs, World world) {
-    final Snapshot before = Snapshot.of(inputs);
-    final Snapshot statics = Snapshot.ofStatics(method.getDeclaringClass());
-    ByteArrayOutputStream printed = new ByteArrayOutputStream();
-    System.setOut(new PrintStream(printed));
-    System.setErr(System.out);
+  private Snapshot call(Object[] inputs, World world, Predicate<Field> isExcused) {
+    final Snapshot before = Snapshot.of(inputs, isExcused);
+    final Snapshot statics = Snapshot.ofStatics(method.getDeclaringClass(), isExcused);
+    final long printed = Console.written();
     world.enter();
     final Object result = invoke(inputs);
     HOME.enter();
-    if (printed.size() > 0) {
+    if (Console.written() != printed) {
       refute("prints");
     }
-    before.difference(Snapshot.of(inputs)).ifPresent(at -> refute("changes its input at " + at));
+    before
+        .difference(Snapshot.of(inputs, isExcused))
+        .ifPresent(at -> refute("changes its input at " + at));
     statics
-        .difference(Snapshot.ofStatics(method.getDeclaringClass()))
+        .difference(Snapshot.ofStatics(method.getDeclaringClass(), isExcused))
         .ifPresent(at -> refute("changes a static at " + at));
-    return Snapshot.of(result);
+    return Snapshot.ofValue(result);
   }
 
   private Object invoke(Object[] inputs) {
@@ -115,8 +110,8 @@ final class Examination implements Runnable {
       returned = true;
       return result;
     } catch (InvocationTargetException e) {
-      if (e.getCause() instanceof VirtualMachineError || e.getCause() instanceof ThreadDeath) {
-        throw (Error) e.getCause();
+      if (e.getCause() instanceof StackOverflowError error) {
+        throw error;
       }
       return e.getCause();
     } catch (IllegalAccessException e) {

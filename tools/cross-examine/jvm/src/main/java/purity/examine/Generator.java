@@ -49,7 +49,11 @@ import java.util.Random;
 import java.util.TimeZone;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Makes values of any type. The same seed gives equal values. */
@@ -63,6 +67,96 @@ final class Generator {
   private static final Pattern HAS_EFFECTS =
       Pattern.compile(
           ".*\\.(io|nio|net|concurrent(?!\\.atomic)|eventbus)\\..*|.*(Thread|Loader).*");
+
+  /** A type gets the first of these whose values fit it. */
+  private static final List<Function<Generator, Object>> SAMPLES =
+      List.of(
+          Generator::text,
+          Generator::small,
+          g -> (long) g.small(),
+          g -> (short) g.small(),
+          g -> (byte) g.small(),
+          Generator::real,
+          g -> (float) g.real(),
+          g -> g.random.nextBoolean(),
+          g -> g.pick(List.of('a', 'I', ' ', '1')),
+          g -> BigDecimal.valueOf(g.real()),
+          g -> BigInteger.valueOf(g.small()),
+          g -> new ArrayList<>(g.texts()),
+          g -> new HashSet<>(g.texts()),
+          g -> new TreeSet<>(g.texts()),
+          g -> new LinkedList<>(g.texts()),
+          g -> new HashMap<>(Map.of(g.text(), g.text())),
+          g -> new TreeMap<>(Map.of(g.text(), g.text())),
+          g -> new ArrayList<>(g.texts()).listIterator(),
+          g -> new StringBuilder(g.text()),
+          g -> new StringBuffer(g.text()),
+          g -> Optional.of(g.text()),
+          g -> g.texts().stream(),
+          g -> IntStream.of(g.small(), g.small()),
+          g -> LongStream.of(g.small(), g.small()),
+          g -> DoubleStream.of(g.real(), g.real()),
+          g -> Comparator.naturalOrder(),
+          g -> String.class,
+          g -> Locale.GERMANY,
+          g -> StandardCharsets.UTF_8,
+          g -> Pattern.compile("[a-z]"),
+          g -> Pattern.compile("").matcher(g.text()),
+          g -> new Random(1),
+          g -> BitSet.valueOf(new long[] {g.random.nextInt(99)}),
+          g -> ByteBuffer.allocate(16),
+          g -> CharBuffer.allocate(16),
+          g -> new ByteArrayInputStream(new byte[] {1, 2, 3}),
+          g -> new ByteArrayOutputStream(),
+          g -> new StringReader("ab"),
+          g -> new StringWriter(),
+          g -> new File("a/b.txt"),
+          g -> Path.of("a/b.txt"),
+          g -> URI.create("a/b?c#d"),
+          g -> new IllegalStateException("e"),
+          Generator::time,
+          g -> g.time().toInstant(),
+          g -> g.time().toLocalDate(),
+          g -> g.time().toLocalTime(),
+          g -> g.time().toLocalDateTime(),
+          g -> g.time().toOffsetDateTime(),
+          g -> ZoneOffset.ofHours(2),
+          g -> Duration.ofMinutes(90),
+          g -> Period.ofDays(3),
+          g -> ChronoUnit.DAYS,
+          g -> ChronoField.YEAR,
+          g -> DateTimeFormatter.ISO_DATE_TIME,
+          g -> Date.from(g.time().toInstant()),
+          g -> GregorianCalendar.from(g.time()),
+          g -> TimeZone.getTimeZone("Europe/Paris"),
+          g -> new SimpleDateFormat("yyyy", Locale.US));
+
+  private static final ClassValue<Optional<Function<Generator, Object>>> SAMPLE_FOR =
+      new ClassValue<>() {
+        @Override
+        protected Optional<Function<Generator, Object>> computeValue(Class<?> type) {
+          Class<?> boxed = MethodType.methodType(type).wrap().returnType();
+          return SAMPLES.stream()
+              .filter(sample -> boxed.isInstance(sample.apply(new Generator(0))))
+              .findFirst();
+        }
+      };
+
+  /** Public constructors and factories. */
+  private static final ClassValue<List<Executable>> MAKERS =
+      new ClassValue<>() {
+        @Override
+        protected List<Executable> computeValue(Class<?> type) {
+          Stream<Method> factories =
+              Arrays.stream(type.getMethods())
+                  .filter(method -> Modifier.isStatic(method.getModifiers()))
+                  .filter(method -> type.isAssignableFrom(method.getReturnType()));
+          return Stream.<Executable>concat(Arrays.stream(type.getConstructors()), factories)
+              .filter(maker -> !HAS_EFFECTS.matcher(type.getName()).matches())
+              .sorted(Comparator.comparing(Executable::toString))
+              .toList();
+        }
+      };
 
   private final Random random;
   private int depth;
@@ -88,11 +182,7 @@ final class Generator {
     if (type.isEnum()) {
       return pick(Arrays.asList(type.getEnumConstants()));
     }
-    Class<?> boxed = MethodType.methodType(type).wrap().returnType();
-    Optional<Object> sample = plain().filter(boxed::isInstance).findFirst();
-    return sample
-        .or(() -> compound().filter(boxed::isInstance).findFirst())
-        .orElseGet(() -> constructed(type));
+    return SAMPLE_FOR.get(type).map(sample -> sample.apply(this)).orElseGet(() -> built(type));
   }
 
   private static Class<?> erased(Type type) {
@@ -111,88 +201,28 @@ final class Generator {
     return options.isEmpty() ? null : options.get(random.nextInt(options.size()));
   }
 
-  private Stream<Object> plain() {
-    int small = pick(List.of(0, 0, 1, 1, 2, 3, 5, 10, -1));
-    double real = pick(List.of(0.0, 0.25, 1.0, 2.5, -3.0, 12.125));
-    return Stream.of(
-        pick(TEXTS),
-        small,
-        (long) small,
-        (short) small,
-        (byte) small,
-        real,
-        (float) real,
-        random.nextBoolean(),
-        pick(List.of('a', 'I', ' ', '1')),
-        BigDecimal.valueOf(real),
-        BigInteger.valueOf(small));
+  private String text() {
+    return pick(TEXTS);
   }
 
-  private Stream<Object> compound() {
-    List<String> texts = List.of(pick(TEXTS), pick(TEXTS), pick(TEXTS));
-    Map<String, String> map = Map.of(pick(TEXTS), pick(TEXTS));
-    Instant instant = Instant.ofEpochSecond(random.nextInt(2_000_000_000));
-    ZonedDateTime time = instant.atZone(ZoneId.of("Europe/Paris"));
-    return Stream.of(
-        new ArrayList<>(texts),
-        new HashSet<>(texts),
-        new TreeSet<>(texts),
-        new LinkedList<>(texts),
-        new HashMap<>(map),
-        new TreeMap<>(map),
-        new ArrayList<>(texts).listIterator(),
-        new StringBuilder(pick(TEXTS)),
-        new StringBuffer(pick(TEXTS)),
-        Optional.of(pick(TEXTS)),
-        Comparator.naturalOrder(),
-        String.class,
-        Locale.GERMANY,
-        StandardCharsets.UTF_8,
-        Pattern.compile("[a-z]"),
-        Pattern.compile("").matcher(pick(TEXTS)),
-        new Random(1),
-        BitSet.valueOf(new long[] {random.nextInt(99)}),
-        ByteBuffer.allocate(16),
-        CharBuffer.allocate(16),
-        new ByteArrayInputStream(new byte[] {1, 2, 3}),
-        new ByteArrayOutputStream(),
-        new StringReader("ab"),
-        new StringWriter(),
-        new File("a/b.txt"),
-        Path.of("a/b.txt"),
-        URI.create("a/b?c#d"),
-        new IllegalStateException("e"),
-        time,
-        instant,
-        time.toLocalDate(),
-        time.toLocalTime(),
-        time.toLocalDateTime(),
-        time.toOffsetDateTime(),
-        ZoneOffset.ofHours(2),
-        Duration.ofMinutes(90),
-        Period.ofDays(3),
-        ChronoUnit.DAYS,
-        ChronoField.YEAR,
-        DateTimeFormatter.ISO_DATE_TIME,
-        Date.from(instant),
-        GregorianCalendar.from(time),
-        TimeZone.getTimeZone("Europe/Paris"),
-        new SimpleDateFormat("yyyy", Locale.US));
+  private List<String> texts() {
+    return List.of(text(), text(), text());
   }
 
-  /** Tries the type's public constructors and factories. */
-  private Object constructed(Class<?> type) {
-    if (depth >= MAX_DEPTH || HAS_EFFECTS.matcher(type.getName()).matches()) {
-      return null;
-    }
-    Stream<Method> factories =
-        Arrays.stream(type.getMethods())
-            .filter(method -> Modifier.isStatic(method.getModifiers()))
-            .filter(method -> type.isAssignableFrom(method.getReturnType()));
-    List<Executable> makers =
-        Stream.<Executable>concat(Arrays.stream(type.getConstructors()), factories)
-            .sorted(Comparator.comparing(Executable::toString))
-            .toList();
+  private int small() {
+    return pick(List.of(0, 0, 1, 1, 2, 3, 5, 10, -1));
+  }
+
+  private double real() {
+    return pick(List.of(0.0, 0.25, 1.0, 2.5, -3.0, 12.125));
+  }
+
+  private ZonedDateTime time() {
+    return Instant.ofEpochSecond(random.nextInt(2_000_000_000)).atZone(ZoneId.of("Europe/Paris"));
+  }
+
+  private Object built(Class<?> type) {
+    List<Executable> makers = depth < MAX_DEPTH ? MAKERS.get(type) : List.of();
     Object made = null;
     depth++;
     for (int attempt = 0; attempt < ATTEMPTS && made == null && !makers.isEmpty(); attempt++) {

@@ -3,60 +3,77 @@ package purity.examine;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
+import java.nio.Buffer;
+import java.util.Arrays;
 import java.util.Calendar;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Date;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Everything that some objects reach, as text by path. */
-record Snapshot(Map<String, String> values) {
+final class Snapshot {
   private static final int MAX_VALUES = 2000;
   private static final int MAX_DEPTH = 8;
-
-  /** Harmless caches are told by their names. */
-  private static final Pattern CACHE =
-      Pattern.compile("(?i).*(hash|hashcode|cache)|cached.*|i?to.*string|keySet|entrySet|asList");
-
-  /** Working space and lazily filled fields of the JDK, which none of its methods reveals. */
-  private static final Pattern SCRATCH =
-      Pattern.compile(
-          "java\\.(nio\\.Buffer\\.address|util\\.TimeZone\\.zoneId"
-              + "|util\\.StringTokenizer\\.newPosition|text\\.DecimalFormatSymbols\\..*urrency.*"
-              + "|text\\.RuleBasedCollator\\..*(Cursor|Result)"
-              + "|text\\..*Format\\.(digitList|fastPath.*|isFastPath"
-              + "|.*(Pre|Suf)fix(es|FieldPositions)))");
 
   private static final Pattern VALUE_CLASS =
       Pattern.compile("java\\.(math|time|net)\\..*|.*\\.(Locale|UUID|Pattern|File|UnixPath)");
 
-  static Snapshot of(Object root) {
-    Snapshot snapshot = new Snapshot(new LinkedHashMap<>());
-    snapshot.add("", root, 0, new IdentityHashMap<>());
+  private static final ClassValue<List<Field>> FIELDS =
+      new ClassValue<>() {
+        @Override
+        protected List<Field> computeValue(Class<?> type) {
+          return Arrays.stream(type.getDeclaredFields()).filter(Field::trySetAccessible).toList();
+        }
+      };
+
+  private final Map<String, String> values = new LinkedHashMap<>();
+  private final Set<Object> open = Collections.newSetFromMap(new IdentityHashMap<>());
+  private final Predicate<Field> isLeftOut;
+
+  private Snapshot(Predicate<Field> isLeftOut) {
+    this.isLeftOut = isLeftOut;
+  }
+
+  static Snapshot of(Object root, Predicate<Field> isLeftOut) {
+    Snapshot snapshot = new Snapshot(isLeftOut);
+    snapshot.add("", root, 0);
     return snapshot;
   }
 
-  static Snapshot ofStatics(Class<?> owner) {
-    Snapshot snapshot = new Snapshot(new LinkedHashMap<>());
-    snapshot.addFields("", owner, null, 0, new IdentityHashMap<>());
+  /** For comparing two objects, which may be equal although one has been used more. */
+  static Snapshot ofValue(Object root) {
+    return of(root, field -> Excuses.isWorkingSpace(field) || Excuses.mayBeCache(field));
+  }
+
+  static Snapshot ofStatics(Class<?> owner, Predicate<Field> isLeftOut) {
+    Snapshot snapshot = new Snapshot(isLeftOut);
+    snapshot.addFields("", owner, null, 0);
     return snapshot;
   }
 
   /** The first path at which the two differ, with both values. */
   Optional<String> difference(Snapshot other) {
+    if (values.equals(other.values)) {
+      return Optional.empty();
+    }
     return Stream.concat(values.keySet().stream(), other.values.keySet().stream())
         .filter(path -> !Objects.equals(values.get(path), other.values.get(path)))
         .findFirst()
         .map(path -> "`" + path + "`: " + values.get(path) + " and " + other.values.get(path));
   }
 
-  private void add(String path, Object value, int depth, Map<Object, Object> open) {
-    if (values.size() >= MAX_VALUES || depth > MAX_DEPTH || open.containsKey(value)) {
+  private void add(String path, Object value, int depth) {
+    if (values.size() >= MAX_VALUES || depth > MAX_DEPTH || open.contains(value)) {
       return;
     }
     String text = text(value);
@@ -64,36 +81,42 @@ record Snapshot(Map<String, String> values) {
     if (text != null) {
       return;
     }
-    open.put(value, value);
+    if (value instanceof Calendar calendar) {
+      // What its working space stands for.
+      values.put(path, settings((Calendar) calendar.clone()));
+    }
+    open.add(value);
     Object elements = elements(value);
     if (elements != null) {
       for (int index = 0; index < Math.min(Array.getLength(elements), MAX_VALUES); index++) {
-        add(path + "[" + index + "]", Array.get(elements, index), depth + 1, open);
+        add(path + "[" + index + "]", Array.get(elements, index), depth + 1);
       }
     } else {
       for (Class<?> type = value.getClass(); type != null; type = type.getSuperclass()) {
-        addFields(path, type, value, depth, open);
+        addFields(path, type, value, depth);
       }
     }
     open.remove(value);
   }
 
   /** The static fields of the class if the object is null, and otherwise the rest. */
-  private void addFields(
-      String path, Class<?> type, Object object, int depth, Map<Object, Object> open) {
-    for (Field field : type.getDeclaredFields()) {
+  private void addFields(String path, Class<?> type, Object object, int depth) {
+    for (Field field : FIELDS.get(type)) {
       boolean isStatic = Modifier.isStatic(field.getModifiers());
-      boolean isCache =
-          !isStatic && CACHE.matcher(field.getName()).matches()
-              || SCRATCH.matcher(type.getName() + "." + field.getName()).matches();
-      if (isStatic == (object == null) && !isCache && field.trySetAccessible()) {
+      if (isStatic == (object == null) && !isIdentity(field) && !isLeftOut.test(field)) {
         try {
-          add(path + "." + field.getName(), field.get(object), depth + 1, open);
+          add(path + "." + field.getName(), field.get(object), depth + 1);
         } catch (IllegalAccessException e) {
           throw new IllegalStateException(e);
         }
       }
     }
+  }
+
+  /** These tell one new object from another, as an identity hash does. No method changes them. */
+  private static boolean isIdentity(Field field) {
+    return field.getDeclaringClass() == Buffer.class && field.getName().equals("address")
+        || field.getDeclaringClass() == ThreadLocal.class && field.getType() == int.class;
   }
 
   /** How a value that needs no looking into is written, or null. */
@@ -113,8 +136,8 @@ record Snapshot(Map<String, String> values) {
     if (value instanceof Date date) {
       return "date " + date.getTime();
     }
-    if (value instanceof Calendar calendar) {
-      return ((Calendar) calendar.clone()).getTimeInMillis() + calendar.getTimeZone().getID();
+    if (!isPlatform(value)) {
+      return null;
     }
     boolean isPlain =
         value instanceof Number
@@ -124,7 +147,18 @@ record Snapshot(Map<String, String> values) {
             || value instanceof Enum
             || value instanceof Class
             || VALUE_CLASS.matcher(value.getClass().getName()).matches() && hasText(value);
-    return isPlain && isPlatform(value) ? value.toString() : null;
+    return isPlain ? value.toString() : null;
+  }
+
+  private static String settings(Calendar calendar) {
+    return List.of(
+            calendar.getTimeInMillis(),
+            calendar.getTimeZone().getID(),
+            calendar.getTimeZone().getRawOffset(),
+            calendar.isLenient(),
+            calendar.getFirstDayOfWeek(),
+            calendar.getMinimalDaysInFirstWeek())
+        .toString();
   }
 
   private static boolean hasText(Object value) {
