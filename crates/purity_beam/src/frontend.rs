@@ -1,11 +1,10 @@
 //! The answers that the engine and the command line get.
 
-use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use purity_ir::{
-    Body, BodyKind, Builder, Claims, Class, Discarded, Dispatch, Entry, Frontend, Holds, Memo, Name, Op, Program,
-    Receiver, Skipped, Suggestion, Trust,
+    Body, BodyKind, Builder, Claims, Class, Discarded, Dispatch, Entry, Frontend, Holds, Memo, Name, Notes, Op,
+    Program, Receiver, Skipped, Suggestion, Trust,
 };
 use rayon::prelude::*;
 
@@ -15,10 +14,7 @@ use crate::library::{Files, Library, Listing};
 use crate::lower::{Callee, lower};
 use crate::names::{Mfa, module_label, split_captures};
 use crate::unit::Unit;
-use crate::{claims, discarded, suggest, types};
-
-/// How many missing modules a warning names.
-const NAMED_IN_WARNING: usize = 8;
+use crate::{claims, discarded, suggest, types, warnings};
 
 pub struct Beam {
     pub(crate) library: Library,
@@ -27,7 +23,7 @@ pub struct Beam {
     pub(crate) protocols: Memo<Name, Arc<[Implementation]>>,
     pub(crate) callees: Memo<Name, Callee>,
     pub(crate) follows_scalars: OnceLock<bool>,
-    missing: Mutex<BTreeSet<String>>,
+    pub(crate) missing: Notes<Name>,
 }
 
 impl Beam {
@@ -39,7 +35,7 @@ impl Beam {
             protocols: Memo::default(),
             callees: Memo::default(),
             follows_scalars: OnceLock::new(),
-            missing: Mutex::default(),
+            missing: Notes::default(),
         }
     }
 
@@ -66,7 +62,7 @@ impl Beam {
             return Some(builder.finish());
         }
         if !self.library.contains(function.module) {
-            self.missing.lock().expect("no holder panics").insert(module_label(function.module).to_owned());
+            self.missing.add(module_label(function.module).into());
         }
         let unreadable = || Body::unreadable(function.label().into());
         Some(found.map_or_else(unreadable, |(unit, code)| lower(self, unit, code, captures)))
@@ -152,44 +148,11 @@ impl Frontend for Beam {
     }
 
     fn warnings(&self) -> Vec<String> {
-        let mut warnings: Vec<_> =
-            claims::out_of_date(self).into_iter().map(|it| format!("{} {}", it.id, it.reason)).collect();
-        let missing = self.missing.lock().expect("no holder panics");
-        if !missing.is_empty() {
-            let mut names: Vec<_> = missing.iter().take(NAMED_IN_WARNING).cloned().collect();
-            names.extend((missing.len() > names.len()).then(|| format!("and {} more", missing.len() - names.len())));
-            let needs_elixir = self.library.project().iter().any(|unit| unit.is_elixir);
-            let cure = if !self.library.contains("lists") {
-                "Erlang/OTP was not found: put `erl` on PATH, or name its `lib` folder with --deps"
-            } else if needs_elixir && !self.library.contains("Elixir.Kernel") {
-                "Elixir was not found: put `elixir` on PATH, or name its `lib` folder with --deps"
-            } else {
-                "name the folder that holds them with --deps"
-            };
-            warnings.push(format!("could not follow calls into missing modules ({}); {cure}", names.join(", ")));
-        }
-        warnings
+        warnings::all(self)
     }
 
     fn advice(&self, class: Class, origin: &str) -> Option<String> {
-        match class {
-            Class::DynamicCall => origin.strip_prefix("<module>:").map(|callback| {
-                format!("declare `{callback}` as a callback of a behaviour that each such module implements")
-            }),
-            Class::Unknown => {
-                let module = match origin.split_once(':') {
-                    Some((module, _)) => module.to_owned(),
-                    None => format!("Elixir.{}", origin.rsplit_once('.')?.0),
-                };
-                let unit = self.library.unit(&module).filter(|_| !origin.contains(' '))?;
-                Some(if unit.has_undeclared_nifs || unit.module.functions.iter().all(|function| function.native) {
-                    format!("list the native functions of `{}` in its `nifs` attribute", module_label(&module))
-                } else {
-                    format!("`{origin}` is native or undefined: describe it under `[known]` in purity.toml")
-                })
-            }
-            _ => None,
-        }
+        warnings::advice(self, class, origin)
     }
 
     fn claims(&self, _trust: Trust) -> Claims {

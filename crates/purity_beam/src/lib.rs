@@ -13,6 +13,7 @@ mod source;
 mod suggest;
 mod types;
 mod unit;
+mod warnings;
 
 pub use format::{Damage, MAX_BYTES, Term, files_compiled, unpack};
 pub use frontend::Beam;

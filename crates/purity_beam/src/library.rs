@@ -2,9 +2,9 @@
 
 use std::io;
 use std::path::PathBuf;
-use std::sync::{Mutex, OnceLock};
+use std::sync::OnceLock;
 
-use purity_ir::{Name, Skipped, Unchecked};
+use purity_ir::{Name, Notes, Skipped, Unchecked};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -51,14 +51,14 @@ pub(crate) struct Library {
     listings: Vec<Listing>,
     units: Vec<OnceLock<Option<Box<Unit>>>>,
     by_name: FxHashMap<String, usize>,
-    skipped: Mutex<Vec<Skipped>>,
+    skipped: Notes<Skipped>,
 }
 
 impl Library {
     /// Reads the project's own modules at once, since a file may be named unlike its module.
     pub fn new(listings: Vec<Listing>, files: Box<dyn Files>) -> Self {
         let units = listings.iter().map(|_| OnceLock::new()).collect();
-        let mut library = Self { files, listings, units, by_name: FxHashMap::default(), skipped: Mutex::default() };
+        let mut library = Self { files, listings, units, by_name: FxHashMap::default(), skipped: Notes::default() };
         let mut order: Vec<_> = (0..library.listings.len()).collect();
         order.sort_by_key(|&beam| library.listings[beam].tier);
         let own = order.partition_point(|&beam| library.listings[beam].tier == Tier::Project);
@@ -115,7 +115,7 @@ impl Library {
 
     fn load(&self, beam: usize) -> Option<&Unit> {
         let read = || {
-            let bytes = self.files.read(beam).map_err(|error| format!("cannot be read: {error}"))?;
+            let bytes = self.files.read(beam).map_err(|error| error.to_string())?;
             let module = Module::read(&bytes).map_err(|damage| damage.to_string())?;
             Ok(Box::new(Unit::new(module, beam, self.listings[beam].tier)))
         };
@@ -123,13 +123,10 @@ impl Library {
     }
 
     pub fn skip(&self, beam: usize, reason: String) {
-        self.skipped.lock().expect("no holder panics").push(Skipped { file: self.files.describe(beam), reason });
+        self.skipped.add(Skipped { file: self.files.describe(beam), reason });
     }
 
     pub fn skipped(&self) -> Vec<Skipped> {
-        let mut skipped = self.skipped.lock().expect("no holder panics").clone();
-        skipped.sort();
-        skipped.dedup();
-        skipped
+        self.skipped.sorted()
     }
 }

@@ -66,6 +66,14 @@ pub(crate) fn module_label(module: &str) -> &str {
     module.strip_prefix("Elixir.").unwrap_or(module)
 }
 
+/// The module of an id such as `lists:map/2` or `Enum.map/2`.
+pub(crate) fn module_of(id: &str) -> Option<String> {
+    match id.split_once(':') {
+        Some((module, _)) => Some(module.to_owned()),
+        None => Some(format!("Elixir.{}", id.rsplit_once('.')?.0)),
+    }
+}
+
 /// Whether a compiler wrote this function, and not a person or one of their macros.
 pub(crate) fn is_generated(name: &str) -> bool {
     matches!(name, "module_info" | "behaviour_info" | "__info__" | "__struct__" | "__protocol__" | "__impl__")

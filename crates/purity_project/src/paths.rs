@@ -13,7 +13,11 @@ pub fn display_path(path: &Path) -> String {
 
 /// A text file without its byte-order mark. Bytes that are not UTF-8 become U+FFFD.
 pub fn read_text(path: &Path) -> std::io::Result<String> {
-    Ok(String::from_utf8_lossy(&std::fs::read(path)?).trim_start_matches('\u{feff}').to_owned())
+    let bytes = std::fs::read(path)?;
+    if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = bytes[..] {
+        return Err(std::io::Error::other("it is in UTF-16; save it as UTF-8"));
+    }
+    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
 }
 
 pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {

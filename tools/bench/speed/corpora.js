@@ -47,6 +47,14 @@ function maven(name, artifacts) {
   });
 }
 
+/** A package of Debian 12, unpacked and never installed. @param {string} pinned */
+function debian(pinned) {
+  return folder(`debian-${pinned.split('=')[0]}`, (place) => {
+    run(place, 'apt-get', 'download', '-qq', pinned);
+    for (const file of fs.readdirSync(place)) run(place, 'dpkg', '-x', file, '.');
+  });
+}
+
 function guava() {
   return maven('guava', ['com.google.guava:guava:31.1-jre', 'com.google.guava:failureaccess:1.0.1']);
 }
@@ -116,4 +124,4 @@ function tenFiles(language) {
   });
 }
 
-module.exports = { ROOT, HOME, maven, otp, guava, plumeUtil, three, threeTenTimes, tenFiles };
+module.exports = { ROOT, HOME, debian, maven, otp, guava, plumeUtil, three, threeTenTimes, tenFiles };

@@ -19,19 +19,18 @@ main([Report | Folders]) ->
     ok = code:add_pathsz(Folders),
     watch:prepare(Folders),
     _ = rand:seed(exsss, 1),
-    Pure = [F ||
-        #{<<"public">> := true, <<"verdict">> := V} = F <- Functions, V =:= <<"pure">> orelse V =:= <<"conditional">>, is_safe(F)],
+    {ok, Crashes} = file:read_file("crashed"),
+    Crashed = string:lexemes(Crashes, "\n"),
+    Pure = [F || #{<<"public">> := true, <<"verdict">> := V, <<"id">> := Id} = F <- Functions,
+        V =:= <<"pure">> orelse V =:= <<"conditional">>, not lists:member(Id, Crashed)],
     Modules = lists:sort(maps:to_list(maps:groups_from_list(fun(F) -> element(1, mfa(F)) end, Pure))),
     Outcomes = lists:append([examine_module(Verdicts) || {_, Verdicts} <- Modules]),
     [io:format("refuted ~ts~n  arguments ~0tP~n  ~0tP~n", [Id, Args, 15, Seen, 15]) ||
         {refuted, Id, Args, Seen} <- Outcomes],
     [Held, Refuted, Untested] = [length([O || O <- Outcomes, element(1, O) =:= K]) || K <- [held, refuted, untested]],
     io:format("~b held, ~b refuted, ~b never returned~n", [Held, Refuted, Untested]),
+    [io:format("  not examined, since it crashed the runtime: ~ts~n", [Id]) || Id <- Crashed],
     halt(min(Refuted, 1)).
-
-%% OTP 28.5 itself crashes when these get arguments of the wrong type.
--spec is_safe(verdict()) -> boolean().
-is_safe(#{<<"id">> := Id}) -> string:prefix(Id, "crypto:crypto_one_time") =:= nomatch.
 
 -spec mfa(verdict()) -> mfa().
 mfa(#{<<"id">> := Id, <<"name">> := Name}) ->
@@ -52,7 +51,8 @@ examine_module(Verdicts) ->
     Outcomes.
 
 -spec examine(verdict(), [term()]) -> {outcome(), [term()]}.
-examine(#{<<"id">> := Id, <<"assumes">> := Assumes} = Verdict, Made) ->
+examine(#{<<"id">> := Id, <<"assumes">> := Assumes, <<"conditions">> := Conditions} = Verdict, Made) ->
+    ok = file:write_file("current", [Id, "\n"]),
     {Module, Name, Arity} = mfa(Verdict),
     Candidates = lists:uniq([arguments:pick(Arity, Made) || _ <- lists:seq(1, ?TRIES)]),
     Tried = watch:attempt(Module, Name, Candidates),
@@ -60,7 +60,7 @@ examine(#{<<"id">> := Id, <<"assumes">> := Assumes} = Verdict, Made) ->
     Raising = lists:sublist([Args || {Args, raised} <- Tried], ?RAISING),
     Watched = [Args || {Args, _} <- Returning] ++ Raising,
     Outcome =
-        case [{Args, Seen} || Args <- Watched, Seen <- watch:effects({Module, Name, Args}, Assumes)] of
+        case [{Args, Seen} || Args <- Watched, Seen <- watch:effects({Module, Name, Args}, Assumes, Conditions)] of
             [{Args, Seen} | _] -> {refuted, Id, Args, Seen};
             [] when Returning =:= [] -> {untested, Id};
             [] -> {held, Id}

@@ -1,6 +1,6 @@
 %% Calls a function in a process of its own, and sees what else it does. Nothing here comes from purity's models.
 -module(watch).
--export([prepare/1, attempt/3, effects/2]).
+-export([prepare/1, attempt/3, effects/3]).
 
 -define(MILLISECONDS, 1000).
 -define(HEAP_WORDS, 4_000_000).
@@ -56,18 +56,18 @@ attempt(Module, Name, Candidates) ->
 
 %% Tracing cannot see `self()` or `get/1`, and a new reference matters only if it is returned. So
 %% the call is made twice, in processes with different dictionaries.
--spec effects({module(), atom(), [term()]}, [binary()]) -> [term()].
-effects(Call, Assumes) ->
+-spec effects({module(), atom(), [term()]}, [binary()], [pos_integer()]) -> [term()].
+effects(Call, Assumes, Conditions) ->
     Dictionary = [{Key, make_ref()} || Key <- [a, b, ok, 1, '$ancestors', '$initial_call', '$logger_metadata$']],
     First = isolated(fun() -> call(Call) end, [call, send, 'receive', procs, ports]),
-    Events = [Event || Message <- flush(), Event <- event(Message)],
+    Traced = [Event || Message <- flush(), Event <- event(Message)],
+    Events = lists:takewhile(fun(Event) -> not only_raises(Event, Assumes) end, Traced),
     Second = isolated(fun() -> [put(Key, Value) || {Key, Value} <- Dictionary], call(Call) end, []),
     Differs = [{results_differ, A, B} || {done, A} <- [First], {done, B} <- [Second], not is_same(A, B, Assumes)],
-    %% A model leaves out how an argument of the wrong type is put into the words of an error.
-    Excuses = [<<"`inspect`">> || First =:= {done, raised}] ++ Assumes,
-    case lists:any(fun(Event) -> is_out_of_bounds(Event, Assumes) end, Events) of
+    Callbacks = [lists:nth(Position, element(3, Call)) || Position <- Conditions],
+    case lists:any(fun(Event) -> is_out_of_bounds(Event, Assumes, Callbacks) end, Events) of
         true -> [];
-        false -> [Event || Event <- Events, not is_assumed(Event, Excuses)] ++ Differs
+        false -> [Event || Event <- Events, not is_assumed(Event, Assumes)] ++ Differs
     end.
 
 -spec is_same(term(), term(), [binary()]) -> boolean().
@@ -103,13 +103,20 @@ event({trace, _, 'receive', go}) -> [];
 event({trace, _, exit, _}) -> [];
 event(Trace) -> [list_to_tuple(tl(tl(tuple_to_list(Trace))))].
 
-%% Arguments that a verdict does not cover: an atom taken for a module, and whatever its `assumes` rule out.
--spec is_out_of_bounds(term(), [binary()]) -> boolean().
-is_out_of_bounds({call, {error_handler, _, _}}, _) -> true;
-is_out_of_bounds({call, {'Elixir.IO', _, _}}, Assumes) -> mentions(Assumes,
-    "deprecated") orelse mentions(Assumes, "raised only");
-is_out_of_bounds({call, {io_lib, _, _}}, Assumes) -> mentions(Assumes, "`io_lib`");
-is_out_of_bounds(_, _) -> false.
+%% On the way to some errors the runtime makes sure that code is loaded. Raising is a result.
+-spec only_raises(term(), [binary()]) -> boolean().
+only_raises({call, {error_handler, _, [Module | _]}}, _) -> erlang:module_loaded(Module);
+only_raises({call, {io_lib, test_modules_loaded, _}}, Assumes) -> mentions(Assumes, "`io_lib` are loaded");
+only_raises(_, _) -> false.
+
+%% Arguments that a verdict does not cover: those that its `assumes` or its conditions rule out.
+-spec is_out_of_bounds(term(), [binary()], [term()]) -> boolean().
+is_out_of_bounds({call, {error_handler, _, [Module | _]}}, Assumes, Callbacks) ->
+    lists:member(Module, Callbacks) orelse mentions(Assumes, "a computed module")
+        orelse mentions(Assumes, "calls no module");
+is_out_of_bounds({call, {'Elixir.IO', _, _}}, Assumes, _) ->
+    mentions(Assumes, "deprecated") orelse mentions(Assumes, "raised only");
+is_out_of_bounds(_, _, _) -> false.
 
 -spec is_assumed(term(), [binary()]) -> boolean().
 is_assumed({call, {os, type, []}}, Assumes) -> mentions(Assumes, "operating system");
@@ -117,11 +124,7 @@ is_assumed({call, {erlang, system_info, [Key]}}, Assumes) when Key =:= os_type; 
     mentions(Assumes, "operating system");
 is_assumed({call, {persistent_term, get, [{'Elixir.Inspect.Opts', _} | _]}}, Assumes) -> mentions(Assumes, "`inspect`");
 is_assumed({call, {persistent_term, get, [{erl_features, _} | _]}}, Assumes) -> mentions(Assumes, "tokenizers");
-is_assumed({call, {persistent_term, get, [elixir_config | _]}}, Assumes) ->
-    mentions(Assumes, "tokenizers") orelse mentions(Assumes, "`inspect`");
-is_assumed({call, {erlang, module_loaded, [M]}},
-    Assumes) when M =:= io_lib_format; M =:= io_lib_pretty; M =:= string; M =:= unicode ->
-    mentions(Assumes, "`io_lib`");
+is_assumed({call, {persistent_term, get, [elixir_config | _]}}, Assumes) -> mentions(Assumes, "tokenizers");
 is_assumed(_, _) -> false.
 
 -spec mentions([binary()], string()) -> boolean().

@@ -17,6 +17,7 @@ use crate::names::{Mfa, split_captures};
 use crate::types::{COMMON, Sorts, is_plain_atom, is_unknown_name, named_module};
 
 pub(crate) const DOT_READS_A_FIELD: &str = "`value.name` without parentheses reads a field, and calls no module";
+const STRUCT_GIVES_DEFAULTS: &str = "`__struct__` of a computed module has no effects";
 const DATA_HOLDS_NO_FUN: &str = "options, keys and states that may hold a fun are plain data";
 const NAME_IS_NOT_PLAIN: &str = "a computed function's name is not an atom such as `ok` or `error`";
 
@@ -96,8 +97,7 @@ impl Beam {
             Receiver::Declared(Some(bound)) if !Sorts::of(&bound).meets(Sorts::ATOM) => Dispatch::settled([]),
             Receiver::Declared(_) if doubt == Doubt::Callback => Dispatch::callback([]),
             _ => Dispatch::open(match doubt {
-                // `__struct__/0` only gives the defaults.
-                Doubt::Field if name == "__struct__" => Vec::new(),
+                Doubt::Field if name == "__struct__" => vec![Glue::Assume(STRUCT_GIVES_DEFAULTS).target()],
                 Doubt::Field => vec![Glue::Assume(DOT_READS_A_FIELD).target()],
                 Doubt::Struct => self.index().struct_callbacks(name, arity),
                 Doubt::Search | Doubt::Callback => self.callbacks_named(name, arity),

@@ -116,3 +116,10 @@ fn ctrl_c_while_observing_keeps_the_results_and_leaves_nothing_behind() {
     assert!(output.status == 130 && output.stdout.contains("1 held"), "{output:?}");
     assert_eq!((fs::read_dir(scratch.path()).unwrap().count(), project.files()), (0, vec!["a.js".to_owned()]));
 }
+
+#[test]
+fn configuration_in_utf_16_is_refused_as_such() {
+    let bytes: Vec<_> = "\u{feff}presets = []".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let output = workspace().file("a.js", PURE).file("purity.toml", bytes).run(&["check"]);
+    assert!(output.status == 2 && output.stderr.contains("purity.toml: it is in UTF-16"), "{output:?}");
+}

@@ -165,7 +165,7 @@ impl Files for Store {
                 let path = folder.path.join(name);
                 let metadata = fs::metadata(&path)?;
                 if !metadata.is_file() {
-                    return Err(io::Error::other("it is not a regular file"));
+                    return Err(io::Error::other("is not a regular file"));
                 }
                 read_within_limit(metadata.len(), File::open(path)?)
             }
@@ -209,7 +209,10 @@ impl Files for Store {
     }
 
     fn read_source(&self, source: &str) -> Option<(PathBuf, String)> {
-        Some((source.into(), fs::read_to_string(source).ok()?))
+        // Erlang may be in Latin-1. One `?` for each such byte keeps the offsets true.
+        let bytes = fs::read(source).ok()?;
+        let chunks = bytes.utf8_chunks().map(|chunk| [chunk.valid(), &"?".repeat(chunk.invalid().len())].concat());
+        Some((source.into(), chunks.collect()))
     }
 
     fn out_of_date(&self, sources: &[(usize, Name)]) -> Vec<Unchecked> {
@@ -219,7 +222,7 @@ impl Files for Store {
 
 fn read_within_limit(size: u64, file: impl Read) -> io::Result<Vec<u8>> {
     let size = usize::try_from(size).ok().filter(|_| size <= MAX_BYTES);
-    let size = size.ok_or_else(|| io::Error::other(format!("it {}", Damage::TooLarge)))?;
+    let size = size.ok_or_else(|| io::Error::other(Damage::TooLarge))?;
     let mut bytes = Vec::with_capacity(size + 1);
     file.take(size as u64).read_to_end(&mut bytes)?;
     Ok(bytes)

@@ -125,3 +125,22 @@ fn suggestions_compile_pass_and_are_written_once() {
     project.analyse(&["suggest", "--write"]).success();
     assert_eq!((project.read("fees.ex"), project.read("fees.erl")), written);
 }
+
+#[test]
+fn a_source_in_latin_1_gets_its_suggestions() {
+    let source = b"%% coding: latin-1\n%% Caf\xe9\n-module(cafe).\n-export([name/0]).\nname() -> \"\xe9\".\n";
+    let project = workspace().file("cafe.erl", source).compiled();
+    project.analyse(&["suggest", "--write"]).success();
+    assert!(project.compiled().analyse(&["check"]).success().stdout.contains("checked 1 claim"));
+}
+
+#[test]
+fn a_known_function_that_its_module_lacks_is_named() {
+    let project = workspace()
+        .file("shop.erl", "-module(shop).\n-export([fee/0]).\nfee() -> 1.\n")
+        .file("purity.toml", "[known]\n\"shop:fee\" = { impure = [\"io\"] }\n\"lists:sum/1\" = \"pure\"\n");
+    assert_eq!(
+        project.compiled().analyse(&["report"]).stderr,
+        "warning: `[known]` names `shop:fee`, which `shop` does not have; did you mean `shop:fee/0`?\n"
+    );
+}

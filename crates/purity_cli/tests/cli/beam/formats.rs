@@ -89,7 +89,7 @@ fn with_no_runtime_it_says_once_what_it_could_not_follow() {
     let output = Output::of(command.args(["report", "--format", "json"]).env("PATH", "")).success();
     assert_eq!(verdicts(&output), ["callee:f/0 impure", "caller:f/0 impure", "caller:g/1 unknown"]);
     assert_eq!(output.stderr.lines().count(), 1);
-    assert!(output.stderr.contains("(ordsets); Erlang/OTP was not found"), "{}", output.stderr);
+    assert!(output.stderr.contains("(`ordsets`); Erlang/OTP was not found"), "{}", output.stderr);
 }
 
 #[cfg(unix)]

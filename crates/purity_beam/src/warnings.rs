@@ -1,0 +1,55 @@
+//! What to tell the user about gaps in the analysis, and how to close them.
+
+use purity_ir::{Class, first_few};
+
+use crate::names::{module_label, module_of};
+use crate::{Beam, claims};
+
+pub(crate) fn all(beam: &Beam) -> Vec<String> {
+    let stale = claims::out_of_date(beam).into_iter().map(|it| format!("{} {}", it.id, it.reason));
+    let misspelt = beam.knowledge.configured_ids().filter_map(|id| misspelt(beam, id));
+    stale.chain(misspelt).chain(missing_modules(beam)).collect()
+}
+
+/// An entry under `[known]` that names nothing would be passed over in silence.
+fn misspelt(beam: &Beam, id: &str) -> Option<String> {
+    let unit = beam.library.unit(&module_of(id)?)?;
+    let ids = || unit.module.functions.iter().map(|function| unit.mfa(function).label());
+    ids().all(|known| known != id).then(|| {
+        let name = id.rsplit_once('/').map_or(id, |(name, _)| name);
+        let near = ids().find(|known| known.rsplit_once('/').is_some_and(|(known, _)| known == name));
+        let hint = near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
+        format!("`[known]` names `{id}`, which `{}` does not have{hint}", module_label(&unit.name))
+    })
+}
+
+fn missing_modules(beam: &Beam) -> Option<String> {
+    let names = first_few(&beam.missing.sorted())?;
+    let needs_elixir = beam.library.project().iter().any(|unit| unit.is_elixir);
+    let cure = if !beam.library.contains("lists") {
+        "Erlang/OTP was not found: put `erl` on PATH, or name its `lib` folder with --deps"
+    } else if needs_elixir && !beam.library.contains("Elixir.Kernel") {
+        "Elixir was not found: put `elixir` on PATH, or name its `lib` folder with --deps"
+    } else {
+        "name the folder that holds them with --deps"
+    };
+    Some(format!("could not follow calls into missing modules ({names}); {cure}"))
+}
+
+/// See [`purity_ir::Frontend::advice`].
+pub(crate) fn advice(beam: &Beam, class: Class, origin: &str) -> Option<String> {
+    match class {
+        Class::DynamicCall => origin.strip_prefix("<module>:").map(|callback| {
+            format!("declare `{callback}` as a callback of a behaviour that each such module implements")
+        }),
+        Class::Unknown if !origin.contains(' ') => {
+            let unit = beam.library.unit(&module_of(origin)?)?;
+            Some(if unit.has_undeclared_nifs || unit.module.functions.iter().all(|function| function.native) {
+                format!("list the native functions of `{}` in its `nifs` attribute", module_label(&unit.name))
+            } else {
+                format!("`{origin}` is native or undefined: describe it under `[known]` in purity.toml")
+            })
+        }
+        _ => None,
+    }
+}
