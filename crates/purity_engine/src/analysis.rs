@@ -52,10 +52,10 @@ impl Analysis<'_> {
         for id in 0..self.jobs.len() {
             let (job, solution) = (self.jobs[id].job, self.jobs.solution(id));
             let title = format!("{:?}", job.task);
-            if title.contains(text) || solution.label.contains(text) {
+            if title.contains(text) || self.jobs.body(id).label.contains(text) {
                 let calls: Vec<_> = self.jobs[id].calls.iter().map(|&(callee, _)| self.jobs[callee].job.task).collect();
                 let effects: Vec<_> = self.trails.effects(id).classes().collect();
-                let (body, summary, precision) = (self.queries.body(job.task), &solution.summary, solution.precision);
+                let (body, summary, precision) = (self.jobs.body(id), &solution.summary, solution.precision);
                 let _ = writeln!(
                     dump,
                     "{title}\n{body}summary, {precision:?}\n{summary}  calls {calls:?}\n  effects {effects:?}\n"

@@ -33,11 +33,12 @@ pub const MOST_FACTS: usize = 200;
 pub const CONDEMNED_SKETCH_FACTS: usize = 24;
 
 /// Changes to the summary of a job that is known to be impure, before it is abandoned.
-pub const CONDEMNED_CHANGES: u16 = 4;
+pub const CONDEMNED_CHANGES: u16 = 2;
 
 /// Sends that the outline of abandoned code keeps.
 pub const OUTLINE_SENDS: usize = 24;
 
+#[derive(Clone, Copy)]
 pub struct Limits {
     /// Paths of two or more fields from one parameter, before that parameter's paths get shorter.
     pub long_paths: u16,
@@ -46,24 +47,38 @@ pub struct Limits {
     /// Facts in a summary, before it is widened.
     pub facts: usize,
     /// Steps of propagation in one body, before the job is solved again more coarsely.
-    pub steps: usize,
+    pub steps: Steps,
     /// Changes to a summary in the fixpoint, likewise.
     pub changes: u16,
 }
 
+/// A number for any body, and a further number for each instruction.
+#[derive(Clone, Copy)]
+pub struct Steps(usize, usize);
+
+impl Steps {
+    /// For mutable code that is known to be impure, before it is only outlined.
+    pub const CONDEMNED: Self = Self(500, 6);
+
+    pub fn allowed(self, instructions: usize) -> usize {
+        self.0 + self.1 * instructions
+    }
+}
+
 impl Limits {
     /// Immutable data gets far less: forgetting it costs little, as most of it is never called.
-    pub fn new(job: Job, level: Level, instructions: usize) -> Self {
-        let (long_paths, fresh_objects, facts, steps, steps_each, changes) = match (job.aspect, level) {
-            _ if matches!(job.task, Task::Initialise(_)) => (0, 0, 0, 200_000, 200, 0),
-            (Aspect::Result, _) => (12, 12, 48, 600, 8, 4),
-            (Aspect::Actions, Level::Fine) => (12, 12, 48, 1500, 12, 5),
-            (Aspect::Actions, Level::Shallow) => (0, 0, 48, 2000, 20, 5),
-            (Aspect::Whole, Level::Fine) => (32, 20, 96, 4000, 40, 10),
-            (Aspect::Whole, Level::Shallow | Level::Abandoned) => (0, 0, 64, 4000, 40, 6),
-            (_, Level::Flat | Level::Abandoned) => (0, 0, 64, 20_000, 100, 100),
+    pub fn new(job: Job, level: Level) -> Self {
+        let (long_paths, fresh_objects, facts, steps, changes) = match (job.aspect, level) {
+            (Aspect::Whole, Level::Abandoned) => (0, 0, 0, Steps(2000, 20), u16::MAX),
+            _ if matches!(job.task, Task::Initialise(_)) => (0, 0, 0, Steps(40_000, 200), 0),
+            (Aspect::Result, _) => (12, 12, 48, Steps(600, 8), 4),
+            (Aspect::Actions, Level::Fine) => (12, 12, 48, Steps(1500, 12), 5),
+            (Aspect::Actions, Level::Shallow) => (0, 0, 48, Steps(2000, 20), 5),
+            (Aspect::Whole, Level::Fine) => (32, 20, 96, Steps(4000, 40), 10),
+            (Aspect::Whole, Level::Shallow) => (0, 0, 64, Steps(4000, 40), 6),
+            (_, Level::Flat | Level::Abandoned) => (0, 0, 64, Steps(20_000, 100), 100),
         };
-        Self { long_paths, fresh_objects, facts, steps: steps + steps_each * instructions, changes }
+        Self { long_paths, fresh_objects, facts, steps, changes }
     }
 }
 
@@ -86,8 +101,8 @@ pub enum Level {
     Shallow,
     /// Paths have no fields. With immutable data, the arguments of deferred sends are forgotten.
     Flat,
-    /// The job keeps what it has found, and loses the trail. A result is just forgotten, and a join
-    /// is sketched.
+    /// The job keeps what it has found, and loses the trail. A function is outlined, a join is sketched,
+    /// and a result is just forgotten.
     Abandoned,
 }
 
@@ -138,7 +153,7 @@ impl Precision {
     }
 
     pub fn abandoned(self) -> Self {
-        Self { level: Level::Abandoned, ..self }
+        Self { level: Level::Abandoned, depths: [0; 8], ..self }
     }
 
     pub fn coarser(self, job: Job) -> Self {

@@ -30,7 +30,7 @@ impl Analysis<'_> {
             let calls =
                 self.jobs[job].calls.iter().copied().filter(|&(callee, _)| is_tainted(self.trails.effects(callee)));
             for (target, line) in leaves.chain(calls) {
-                let link = Link { function: solution.label, file: solution.file, line };
+                let link = Link::new(self.jobs.body(job), line);
                 let through = if line == 0 {
                     job
                 } else {

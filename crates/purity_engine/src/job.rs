@@ -1,11 +1,11 @@
 //! The units of work in the fixpoint, and what solving one finds.
 
-use purity_ir::{BodyKind, Field, Name};
+use purity_ir::{Field, Name};
 
 use crate::budget::Precision;
 use crate::effects::Effects;
 use crate::queries::Route;
-use crate::shared::{Cell, Stored};
+use crate::shared::Cell;
 use crate::summary::{Provenance, Summary};
 
 pub type JobId = u32;
@@ -49,6 +49,11 @@ pub struct Join {
 }
 
 impl Job {
+    /// Whether callers get an outline of its writes once it is abandoned.
+    pub fn has_outline(self) -> bool {
+        self.aspect == Aspect::Whole && matches!(self.task, Task::Summarise(_) | Task::Close(_))
+    }
+
     pub fn can_be_sketched(self) -> bool {
         self.aspect == Aspect::Whole && matches!(self.task, Task::Join(_))
     }
@@ -56,10 +61,6 @@ impl Job {
 
 /// All that is kept of a solved job.
 pub struct Solution {
-    pub label: Name,
-    pub file: Option<Name>,
-    pub kind: BodyKind,
-    pub receivers: &'static [&'static str],
     pub precision: Precision,
     pub summary: Summary,
     pub leaves: Vec<Leaf>,
@@ -68,17 +69,6 @@ pub struct Solution {
     pub fresh_result: Option<u32>,
     /// Whether its verdict needs a [`Task::Close`].
     pub is_open: bool,
-}
-
-/// What a solved job tells the fixpoint.
-#[derive(Default)]
-pub struct Needs {
-    /// The jobs whose effects are this one's too, with the lines that call them.
-    pub calls: Vec<(Job, u32)>,
-    /// Globals whose heaps it looked at.
-    pub globals: Vec<Name>,
-    pub reads: Vec<Cell>,
-    pub stores: Vec<Stored>,
 }
 
 /// An effect of the body itself.

@@ -7,6 +7,7 @@
 mod analysis;
 mod budget;
 mod chokepoints;
+mod code;
 mod effects;
 mod fixpoint;
 mod job;

@@ -3,7 +3,9 @@
 use std::hash::{Hash, Hasher};
 
 use purity_ir::{Field, Name, Receiver};
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
+
+use crate::shared::Cell;
 
 /// An index into a [`Nodes`] table or a summary's nodes. A parent comes before its children.
 pub type NodeId = u32;
@@ -11,7 +13,11 @@ pub type NodeId = u32;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Node {
     Const(Name),
-    Opaque(Option<Name>),
+    /// `holder` is the cell that it was reached through, where an initialiser stored it. See [`Cell::inside`].
+    Opaque {
+        ty: Option<Name>,
+        holder: Option<&'static Cell>,
+    },
     /// What an abandoned job gives. Its callers have lost the trail already, so using it does nothing.
     Untracked,
     /// Made during the call. `context` tells apart the calls that made it, and is 0 in summaries.
@@ -33,7 +39,8 @@ pub enum Node {
         selector: Option<Name>,
         parameter: Option<u16>,
     },
-    /// The parent is symbolic, or a fresh object that a caller may have changed.
+    /// The parent is symbolic, or a fresh object that a caller may have changed. With `Deep`, this is
+    /// anything one or more fields below it.
     Load(NodeId, Field),
     Cast(NodeId, Name),
 }
@@ -74,12 +81,14 @@ impl Object {
 }
 
 impl Node {
+    pub const OPAQUE: Self = Self::Opaque { ty: None, holder: None };
+
     pub fn receiver(self) -> Receiver {
         match self {
             Self::Const(ty) => Receiver::Exact(ty),
             Self::Fresh { object, .. } | Self::Shared { object, .. } if object.is_exact => Receiver::Exact(object.ty),
             Self::Fresh { object, .. } | Self::Shared { object, .. } => Receiver::Declared(Some(object.ty)),
-            Self::Opaque(ty) => Receiver::Declared(ty),
+            Self::Opaque { ty, .. } => Receiver::Declared(ty),
             Self::Cast(_, ty) => Receiver::Declared(Some(ty)),
             _ => Receiver::Declared(None),
         }
@@ -128,28 +137,44 @@ pub struct Described {
 #[derive(Default)]
 pub struct Nodes {
     described: Vec<Described>,
-    ids: FxHashMap<Node, NodeId>,
+    /// By digest.
+    ids: FxHashMap<u64, NodeId>,
 }
 
 impl Nodes {
+    pub fn with_capacity(nodes: usize) -> Self {
+        Self { described: Vec::with_capacity(nodes), ids: FxHashMap::with_capacity_and_hasher(nodes, FxBuildHasher) }
+    }
+
+    pub fn clear(&mut self) {
+        self.described.clear();
+        self.ids.clear();
+    }
+
     pub fn intern(&mut self, node: Node) -> NodeId {
-        *self.ids.entry(node).or_insert_with(|| {
+        let digest = self.digest(node);
+        *self.ids.entry(digest).or_insert_with(|| {
             let id = next_id(&self.described);
-            self.described.push(match node.parent().map(|parent| self.described[parent as usize]) {
-                Some(parent) => Described {
-                    node,
-                    digest: digest((parent.digest, node.with_parent(0))),
-                    root: parent.root,
-                    depth: parent.depth + u8::from(matches!(node, Node::Load(..))),
-                },
-                None => Described { node, digest: digest(node), root: id, depth: 0 },
+            let (root, depth) = node.parent().map_or((id, 0), |parent| {
+                let parent = &self.described[parent as usize];
+                (parent.root, parent.depth + u8::from(matches!(node, Node::Load(..))))
             });
+            self.described.push(Described { node, digest, root, depth });
             id
         })
     }
 
     pub fn find(&self, node: Node) -> Option<NodeId> {
-        self.ids.get(&node).copied()
+        self.ids.get(&self.digest(node)).copied()
+    }
+
+    fn digest(&self, node: Node) -> u64 {
+        match node {
+            Node::Load(parent, field) => digest((self[parent].digest, field)),
+            Node::Cast(parent, ty) => digest((self[parent].digest, ty)),
+            Node::Shared { object, .. } => object.key,
+            root => digest(root),
+        }
     }
 
     pub fn len(&self) -> NodeId {

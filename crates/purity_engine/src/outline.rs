@@ -4,6 +4,7 @@
 //! they hand it may be written, and whoever reads that global must not stay pure.
 
 use purity_ir::Field;
+use rustc_hash::FxHashSet;
 
 use crate::budget::{self, Widening};
 use crate::node::{Node, NodeId, Nodes};
@@ -12,35 +13,45 @@ use crate::summary::{Deferred, Summary, Values, Write};
 use crate::widen::{Part, widen};
 
 /// Which parameters and globals the parts write, what they send to parameters, and which globals they return.
+/// It holds all that the outline of the first part does, so with its last self as that part, it settles.
 pub fn outline<'a>(parts: impl IntoIterator<Item = Part<'a>>, queries: &Queries<'_>) -> Summary {
     let mut nodes = Nodes::default();
     let untracked = Values::from_slice(&[nodes.intern(Node::Untracked)]);
     let mut whole =
         Summary { returns: untracked.clone(), throws: untracked.clone(), is_lost: true, ..Summary::default() };
-    let blur = |values: &Values| if values.is_empty() { Values::new() } else { untracked.clone() };
+
+    let (mut returned, mut sent) = (FxHashSet::default(), FxHashSet::default());
     for part in parts {
         let summary = part.summary;
-        let shared =
-            summary.returns.iter().map(|&value| summary.node(value)).filter(|node| matches!(node, Node::Shared { .. }));
-        whole.returns.extend(shared.take(budget::FLAT_FIELDS).map(|node| nodes.intern(node)));
+        for &value in &summary.returns {
+            if let node @ Node::Shared { .. } = summary.node(value)
+                && returned.len() < budget::FLAT_FIELDS
+                && returned.insert(node)
+            {
+                whole.returns.push(nodes.intern(node));
+            }
+        }
         whole.writes.extend(summary.writes.iter().filter_map(|write| {
             let object = flatten(part, write.object, &mut nodes)?;
             Some(Write {
                 object,
                 field: write.field,
-                values: blur(&write.values),
+                values: Values::new(),
                 id: 0,
                 provenance: write.provenance_via(part.job),
             })
         }));
-        let on_parameters = summary
-            .deferred
-            .iter()
-            .filter(|send| !summary.ancestry(send.receiver).any(|node| matches!(node, Node::Load(..))));
-        whole.deferred.extend(on_parameters.take(budget::OUTLINE_SENDS).filter_map(|send| {
-            let (arguments, spread) = (send.arguments.iter().map(blur).collect(), send.spread.as_ref().map(blur));
-            Some(Deferred { receiver: flatten(part, send.receiver, &mut nodes)?, arguments, spread, ..*send })
-        }));
+        for send in &summary.deferred {
+            if sent.len() < budget::OUTLINE_SENDS
+                && !summary.ancestry(send.receiver).any(|node| matches!(node, Node::Load(..)))
+                && let Some(receiver) = flatten(part, send.receiver, &mut nodes)
+                && sent.insert((send.selector, receiver, send.arguments.len(), send.spread.is_some()))
+            {
+                let (arguments, spread) =
+                    (vec![untracked.clone(); send.arguments.len()], send.spread.as_ref().map(|_| untracked.clone()));
+                whole.deferred.push(Deferred { receiver, arguments, spread, ..*send });
+            }
+        }
     }
     widen([Part::of(&whole.seal(nodes))], Widening::Flat, queries)
 }

@@ -8,9 +8,11 @@ use purity_ir::{
     Body, BodyKind, Builder, Certainty, Class, Dispatch, Field, Memo, Mode, Name, Program, Receiver, Target,
 };
 
+use crate::code::Code;
 use crate::effects::Effects;
 use crate::job::{Aspect, Job, Join, Task};
 use crate::node::digest;
+use crate::shared::Cell;
 
 /// Where a send goes. Receivers whose types lead to the same targets have equal routes.
 #[derive(Eq)]
@@ -50,10 +52,10 @@ pub struct Queries<'p> {
     pub is_immutable: bool,
     /// The effects after which nothing else about a function matters much.
     pub condemning: Effects,
-    bodies: Memo<Name, Arc<Body>>,
+    functions: Memo<Name, Arc<Code>>,
     routes: Memo<(Receiver, Name), &'static Route>,
     supertypes: Memo<Name, Option<Name>>,
-    narrowings: Memo<(Receiver, Name), Option<Name>>,
+    cells: Memo<Cell, &'static Cell>,
     initialisers: Memo<Name, Option<Name>>,
     field_lists: Memo<Vec<Field>, &'static [Field]>,
 }
@@ -64,10 +66,10 @@ impl<'p> Queries<'p> {
             program,
             condemning: Effects::all_but(tolerated),
             is_immutable: program.is_immutable(),
-            bodies: Memo::default(),
+            functions: Memo::default(),
             routes: Memo::default(),
             supertypes: Memo::default(),
-            narrowings: Memo::default(),
+            cells: Memo::default(),
             initialisers: Memo::default(),
             field_lists: Memo::default(),
         }
@@ -78,23 +80,24 @@ impl<'p> Queries<'p> {
         Job { task, aspect: if self.is_immutable { Aspect::Actions } else { Aspect::Whole } }
     }
 
-    pub fn body(&self, task: Task) -> Arc<Body> {
+    pub fn code(&self, task: Task) -> Arc<Code> {
+        let made_up = |body| Arc::new(Code::new(body, self.program));
+        let empty = |label| made_up(Builder::new(label, BodyKind::Glue).finish());
         match task {
             Task::Summarise(function) | Task::Close(function) => self.function(function),
-            Task::Initialise(global) => match self.initialiser(global) {
-                Some(function) => self.function(function),
-                None => Arc::new(Builder::new(global, BodyKind::Glue).finish()),
-            },
-            Task::Join(join) => Arc::new(join_body(join)),
-            Task::Sketch(route) => Arc::new(Builder::new(route.selector, BodyKind::Glue).finish()),
+            Task::Initialise(global) => {
+                self.initialiser(global).map_or_else(|| empty(global), |function| self.function(function))
+            }
+            Task::Join(join) => made_up(join_body(join)),
+            Task::Sketch(route) => empty(self.program.display(route.selector).into()),
         }
     }
 
-    fn function(&self, function: Name) -> Arc<Body> {
-        self.bodies.get(function, || {
+    fn function(&self, function: Name) -> Arc<Code> {
+        self.functions.get(function, || {
             let body = self.program.body(function);
             debug_assert_eq!(purity_ir::verify(&body), Ok(()), "in {function}");
-            Arc::new(body)
+            Arc::new(Code::new(body, self.program))
         })
     }
 
@@ -114,8 +117,8 @@ impl<'p> Queries<'p> {
         self.supertypes.get(exact, || self.program.supertype(exact))
     }
 
-    pub fn narrow(&self, value: Receiver, to: Name) -> Option<Name> {
-        self.narrowings.get((value, to), || self.program.narrow(value, to))
+    pub fn intern_cell(&self, cell: Cell) -> &'static Cell {
+        self.cells.get(cell, || Box::leak(Box::new(cell)))
     }
 
     pub fn initialiser(&self, global: Name) -> Option<Name> {

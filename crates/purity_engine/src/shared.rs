@@ -1,13 +1,14 @@
 //! The heap that initialisers build, and which parts of it are state.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use purity_ir::{Field, Memo, Name};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::job::JobId;
-use crate::node::{Node, Object};
+use crate::node::{Node, Object, digest};
 
 /// One field of an object that an initialiser made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -15,6 +16,13 @@ pub struct Cell {
     pub owner: Name,
     pub object: u64,
     pub field: Field,
+}
+
+impl Cell {
+    /// A field of the opaque value that this cell holds, or of anything that the value reaches.
+    pub fn inside(self, field: Field) -> Self {
+        Self { object: digest(self), field, ..self }
+    }
 }
 
 pub struct Stored {
@@ -34,8 +42,8 @@ pub struct Contents {
 
 #[derive(Default)]
 struct SharedObject {
-    fields: BTreeMap<Field, Contents>,
-    readers: BTreeMap<Field, Vec<JobId>>,
+    fields: ByField<Contents>,
+    readers: ByField<Vec<JobId>>,
 }
 
 /// For each object, the object and field through which it is nearest to its global.
@@ -44,41 +52,55 @@ type Routes = FxHashMap<u64, (u64, Field)>;
 #[derive(Default)]
 pub struct SharedHeap {
     objects: FxHashMap<u64, SharedObject>,
-    held: FxHashSet<(u64, Field, Node)>,
+    /// Digests of each cell with each of its values.
+    held: FxHashSet<u64>,
     watched: FxHashSet<(u64, Field, JobId)>,
     routes: Memo<Name, Arc<Routes>>,
 }
 
 impl SharedHeap {
     /// The fields that a load of `cell` can see.
-    pub fn visible(&self, cell: Cell) -> impl Iterator<Item = (&Field, &Contents)> {
-        self.objects.get(&cell.object).into_iter().flat_map(move |object| overlapping(&object.fields, cell.field))
+    pub fn visible(&self, cell: Cell) -> impl Iterator<Item = (Field, &Contents)> {
+        self.objects.get(&cell.object).into_iter().flat_map(move |object| object.fields.overlapping(cell.field))
+    }
+
+    /// Those of `Base` and `Prototype` through which a load of `cell` goes on.
+    pub fn links(&self, cell: Cell) -> impl Iterator<Item = Field> {
+        let special = self.objects.get(&cell.object).into_iter().flat_map(|object| &object.fields.special);
+        special.map(|&(field, _)| field).filter(move |field| field.passes_on(cell.field))
+    }
+
+    pub fn is_watched(&self, cell: Cell, reader: JobId) -> bool {
+        self.watched.contains(&(cell.object, cell.field, reader))
     }
 
     pub fn watch(&mut self, cell: Cell, reader: JobId) {
         if self.watched.insert((cell.object, cell.field, reader)) {
-            self.objects.entry(cell.object).or_default().readers.entry(cell.field).or_default().push(reader);
+            self.objects.entry(cell.object).or_default().readers.entry(cell.field).push(reader);
         }
+    }
+
+    pub fn is_news(&self, Stored { cell, values, late }: &Stored) -> bool {
+        let contents = self.objects.get(&cell.object).and_then(|object| object.fields.get(cell.field));
+        contents.is_none_or(|contents| late.is_some() && contents.writer.is_none())
+            || values.iter().any(|&value| !self.held.contains(&digest((cell, value))))
     }
 
     /// Records a store, and adds to `stale` the jobs that read what it changed.
     pub fn store(&mut self, stored: Stored, writer: JobId, stale: &mut Vec<JobId>) {
-        let Cell { object: key, field, .. } = stored.cell;
-        let object = self.objects.entry(key).or_default();
-        let contents = object.fields.entry(field).or_default();
+        let Stored { cell, values, late } = stored;
+        let object = self.objects.entry(cell.object).or_default();
+        let contents = object.fields.entry(cell.field);
         let before = (contents.values.len(), contents.writer);
-        contents.values.extend(stored.values.into_iter().filter(|&value| self.held.insert((key, field, value))));
-        contents.writer = contents.writer.or(stored.late.map(|line| (writer, line)));
+        contents.values.extend(values.into_iter().filter(|&value| self.held.insert(digest((cell, value)))));
+        contents.writer = contents.writer.or(late.map(|line| (writer, line)));
         if before != (contents.values.len(), contents.writer) {
             // Every load looks through the base.
-            let readers = overlapping(
-                &object.readers,
-                if matches!(field, Field::Base | Field::Prototype) { Field::Deep } else { field },
-            );
-            let readers =
-                readers.chain(object.readers.get_key_value(&Field::Prototype).filter(|_| field == Field::Prototype));
-            let sees_own_stores = |reader: &JobId| *reader == writer && stored.late.is_none();
-            stale.extend(readers.flat_map(|(_, readers)| readers).copied().filter(|reader| !sees_own_stores(reader)));
+            let is_link = matches!(cell.field, Field::Base | Field::Prototype);
+            let all = is_link.then(|| object.readers.iter()).into_iter().flatten();
+            let readers = all.chain(object.readers.overlapping(cell.field)).flat_map(|(_, readers)| readers);
+            let sees_own_stores = |reader: JobId| reader == writer && late.is_none();
+            stale.extend(readers.filter(|&&reader| !sees_own_stores(reader)));
         }
     }
 
@@ -96,15 +118,16 @@ impl SharedHeap {
         let mut routes = Routes::default();
         let mut queue = VecDeque::from([root]);
         while let Some(parent) = queue.pop_front() {
-            for (&field, contents) in self.objects.get(&parent).into_iter().flat_map(|object| &object.fields) {
+            for (field, contents) in self.objects.get(&parent).into_iter().flat_map(|object| object.fields.iter()) {
                 for value in &contents.values {
-                    if let Node::Shared { owner, object } = *value
-                        && owner == global
-                        && object.key != root
-                        && !routes.contains_key(&object.key)
-                    {
-                        routes.insert(object.key, (parent, field));
-                        queue.push_back(object.key);
+                    let child = match *value {
+                        Node::Shared { owner, object } if owner == global => object.key,
+                        Node::Opaque { holder: Some(cell), .. } if cell.owner == global => cell.inside(field).object,
+                        _ => continue,
+                    };
+                    if child != root && !routes.contains_key(&child) {
+                        routes.insert(child, (parent, field));
+                        queue.push_back(child);
                     }
                 }
             }
@@ -113,14 +136,51 @@ impl SharedHeap {
     }
 }
 
-/// Looks keys up where it can, since a module's global may have tens of thousands.
-fn overlapping<T>(map: &BTreeMap<Field, T>, field: Field) -> impl Iterator<Item = (&Field, &T)> {
-    let is_wide = matches!(field, Field::Any | Field::Deep);
-    let scanned = is_wide.then(|| map.iter()).into_iter().flatten();
-    let looked_up = (!is_wide)
-        .then_some([field, Field::Any, Field::Deep])
-        .into_iter()
-        .flatten()
-        .filter_map(|key| map.get_key_value(&key));
-    scanned.chain(looked_up).filter(move |(key, _)| key.overlaps(field))
+/// The fields that bear on others.
+pub const SPECIAL: [Field; 4] = [Field::Any, Field::Deep, Field::Base, Field::Prototype];
+
+pub fn is_special(field: Field) -> bool {
+    matches!(field, Field::Any | Field::Deep | Field::Base | Field::Prototype)
+}
+
+/// Looks fields up where it can, since a module's global may have tens of thousands.
+#[derive(Default)]
+struct ByField<T> {
+    plain: IndexMap<Field, T, FxBuildHasher>,
+
+    special: Vec<(Field, T)>,
+}
+
+impl<T: Default> ByField<T> {
+    fn get(&self, field: Field) -> Option<&T> {
+        self.plain.get(&field).or_else(|| self.special.iter().find(|(key, _)| *key == field).map(|(_, item)| item))
+    }
+
+    fn entry(&mut self, field: Field) -> &mut T {
+        if !is_special(field) {
+            return self.plain.entry(field).or_default();
+        }
+        let index = self.special.iter().position(|(key, _)| *key == field).unwrap_or_else(|| {
+            self.special.push((field, T::default()));
+            self.special.len() - 1
+        });
+        &mut self.special[index].1
+    }
+
+    fn iter(&self) -> impl Iterator<Item = (Field, &T)> {
+        self.among(0..self.plain.len())
+    }
+
+    fn overlapping(&self, field: Field) -> impl Iterator<Item = (Field, &T)> {
+        let candidates = match field {
+            Field::Any | Field::Deep => 0..self.plain.len(),
+            _ => self.plain.get_index_of(&field).map_or(0..0, |index| index..index + 1),
+        };
+        self.among(candidates).filter(move |(key, _)| key.overlaps(field))
+    }
+
+    fn among(&self, plain: std::ops::Range<usize>) -> impl Iterator<Item = (Field, &T)> {
+        let plain = self.plain[plain].iter().map(|(&field, item)| (field, item));
+        plain.chain(self.special.iter().map(|(field, item)| (*field, item)))
+    }
 }

@@ -96,6 +96,7 @@ pub struct Deferred {
 impl Summary {
     /// Gives a summary its nodes, and fills in all that follows from its facts.
     pub fn seal(mut self, nodes: Nodes) -> Self {
+        self.merge_repeats();
         let mut sum = u64::from(self.is_lost);
         let mut note = |fact: u64, values: &mut Values| {
             values.sort_unstable();
@@ -106,7 +107,7 @@ impl Summary {
         };
         note(0, &mut self.returns);
         note(1 << 32, &mut self.throws);
-        self.contents.sort_by_key(|content| content.object);
+
         for content in &mut self.contents {
             note(digest((1, nodes[content.object].digest, content.field)), &mut content.values);
         }
@@ -131,11 +132,29 @@ impl Summary {
         self
     }
 
+    /// Sorts contents and writes by object, and leaves one for each field.
+    pub fn merge_repeats(&mut self) {
+        self.contents.sort_by_key(|content| (content.object, digest(content.field)));
+        self.contents.dedup_by(|later, first| {
+            (later.object, later.field) == (first.object, first.field) && {
+                first.values.append(&mut later.values);
+                true
+            }
+        });
+        self.writes.sort_by_key(|write| (write.object, digest(write.field)));
+        self.writes.dedup_by(|later, first| {
+            (later.object, later.field) == (first.object, first.field) && {
+                first.absorb(later.values.drain(..), later.provenance);
+                true
+            }
+        });
+    }
+
     /// Drops reads that are said twice, and makes a great many of one object into one.
     fn settle_reads(&mut self, nodes: &Nodes) {
         self.reads
             .retain(|read| read.field == Field::Deep || nodes.find(Node::Load(read.object, read.field)).is_none());
-        self.reads.sort_by_cached_key(|read| (read.object, digest(read.field)));
+        self.reads.sort_unstable_by_key(|read| (read.object, digest(read.field)));
         self.reads.dedup_by_key(|read| (read.object, read.field));
         let allowed = budget::reads_per_object(self.reads.len());
         let groups = self.reads.chunk_by(|a, b| a.object == b.object);
@@ -181,7 +200,7 @@ impl Summary {
     fn spell(&self, id: NodeId) -> String {
         match self.node(id) {
             Node::Const(ty) => format!("const {ty}"),
-            Node::Opaque(ty) => format!("opaque {}", ty.map_or("", Name::as_str)),
+            Node::Opaque { ty, .. } => format!("opaque {}", ty.map_or("", Name::as_str)),
             Node::Untracked => "untracked".to_owned(),
             Node::Fresh { object, .. } => format!("fresh{id}<{}>", object.ty),
             Node::Shared { object, .. } => format!("shared{id}<{}>", object.ty),

@@ -18,7 +18,7 @@ pub struct Hop {
     /// How many links the chain from here shows.
     pub links: u32,
     /// The job at the end, and which of its leaves.
-    pub end: (JobId, usize),
+    pub end: (JobId, u32),
     /// What the last link calls: the outermost model after it, or else the job at the end.
     pub origin: JobId,
 }
@@ -26,6 +26,7 @@ pub struct Hop {
 pub struct Trails {
     /// By job: who calls it, and on which line.
     callers: Vec<Vec<(JobId, u32)>>,
+    kinds: Vec<BodyKind>,
     effects: Vec<Effects>,
     assumes: Vec<Vec<Name>>,
     hops: Memo<Effects, Arc<Vec<Option<Hop>>>>,
@@ -40,7 +41,8 @@ impl Trails {
             }
         }
         let (effects, assumes) = rayon::join(|| spread_effects(jobs, &callers), || spread_assumptions(jobs, &callers));
-        Self { callers, effects, assumes, hops: Memo::default() }
+        let kinds = (0..jobs.len()).map(|job| jobs.body(job).kind).collect();
+        Self { callers, kinds, effects, assumes, hops: Memo::default() }
     }
 
     pub fn effects(&self, job: JobId) -> Effects {
@@ -64,7 +66,7 @@ impl Trails {
             let known = &mut hops[job as usize];
             if known.is_none_or(|known| hop.links < known.links) {
                 *known = Some(hop);
-                if jobs.solution(job).kind == BodyKind::Source {
+                if self.kinds[job as usize] == BodyKind::Source {
                     queue.push_back((job, hop));
                 } else {
                     queue.push_front((job, hop));
@@ -72,36 +74,33 @@ impl Trails {
             }
         };
         for job in (0..jobs.len()).filter(|&job| self.effects(job).meets(wanted)) {
-            let leaves = jobs.solution(job).leaves.iter().enumerate().filter(|(_, leaf)| leaf.effects.meets(wanted));
+            let leaves = (0..).zip(&jobs.solution(job).leaves).filter(|(_, leaf)| leaf.effects.meets(wanted));
             if let Some((index, leaf)) = leaves.min_by_key(|(_, leaf)| leaf.line) {
-                offer(&mut queue, job, Hop::at_leaf(jobs, job, index, leaf));
+                offer(&mut queue, job, self.hop_at(job, index, leaf));
             }
         }
         while let Some((callee, hop)) = queue.pop_front() {
             for &(caller, line) in &self.callers[callee as usize] {
-                offer(&mut queue, caller, hop.from_caller(jobs, caller, callee, line));
+                offer(&mut queue, caller, self.hop_to(hop, caller, callee, line));
             }
         }
         hops
     }
-}
 
-impl Hop {
-    pub fn at_leaf(jobs: &Jobs, job: JobId, index: usize, leaf: &Leaf) -> Self {
-        let links = u32::from(jobs.solution(job).kind == BodyKind::Source);
-        Self { line: leaf.line, callee: None, links, end: (job, index), origin: job }
+    pub fn hop_at(&self, job: JobId, index: u32, leaf: &Leaf) -> Hop {
+        let links = u32::from(self.kinds[job as usize] == BodyKind::Source);
+        Hop { line: leaf.line, callee: None, links, end: (job, index), origin: job }
     }
 
-    /// The hop that `caller` makes to reach this one, which is `callee`'s.
-    #[expect(clippy::wrong_self_convention, reason = "it is not a conversion")]
-    pub fn from_caller(self, jobs: &Jobs, caller: JobId, callee: JobId, line: u32) -> Self {
-        let kind = jobs.solution(caller).kind;
-        let origin = if kind == BodyKind::Model && self.links == 0 { caller } else { self.origin };
-        Self {
+    /// The hop that `caller` makes to reach `next`, which is `callee`'s.
+    pub fn hop_to(&self, next: Hop, caller: JobId, callee: JobId, line: u32) -> Hop {
+        let kind = self.kinds[caller as usize];
+        let origin = if kind == BodyKind::Model && next.links == 0 { caller } else { next.origin };
+        Hop {
             line,
             callee: Some(callee),
-            links: self.links + u32::from(kind == BodyKind::Source),
-            end: self.end,
+            links: next.links + u32::from(kind == BodyKind::Source),
+            end: next.end,
             origin,
         }
     }

@@ -103,7 +103,7 @@ impl Analysis<'_> {
         let solution = self.jobs.solution(job);
         let conditions = solution.summary.deferred.iter().filter_map(|send| {
             let parameter = solution.summary.root(send.receiver).parameter()?;
-            Some(Condition { parameter, position: position(solution.receivers, parameter), line: send.line })
+            Some(Condition { parameter, position: position(self.jobs.body(job).receivers, parameter), line: send.line })
         });
         let mut conditions: Vec<_> = conditions.collect();
         conditions.sort_unstable();

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::budget::{self, Widening};
 use crate::job::JobId;
-use crate::node::{Node, NodeId, Nodes, Object, digest};
+use crate::node::{Node, NodeId, Nodes, Object};
 use crate::queries::Queries;
 use crate::summary::{Content, Deferred, Provenance, Read, Summary, Values, Write};
 
@@ -23,7 +23,7 @@ pub fn widen<'a>(parts: impl IntoIterator<Item = Part<'a>>, widening: Widening, 
     let mut widener = Widener {
         queries,
         widening,
-        nodes: Nodes::default(),
+        nodes: Nodes::with_capacity(28),
         whole: Summary::default(),
         mapped: Vec::new(),
         indexes: FxHashMap::default(),
@@ -142,7 +142,7 @@ impl Widener<'_> {
                     Node::Load(object, Field::Deep)
                 }
             }
-            Node::Const(_) | Node::Opaque(_) | Node::Untracked | Node::Shared { .. } => node,
+            Node::Const(_) | Node::Opaque { .. } | Node::Untracked | Node::Shared { .. } => node,
         };
         self.nodes.intern(widened)
     }
@@ -162,33 +162,20 @@ fn mapped<'a>(table: &'a [NodeId], values: &'a [NodeId]) -> impl Iterator<Item =
 fn forget_fields(summary: &mut Summary, nodes: &Nodes) {
     // A link to a base or prototype means more than a field does.
     let is_plain = |field| !matches!(field, Field::Base | Field::Prototype);
-    let crowded = |objects: &mut dyn Iterator<Item = NodeId>| {
+    let crowded = |facts: &mut dyn Iterator<Item = (NodeId, Field)>| {
         let mut counts = vec![0; nodes.len() as usize];
-        objects.for_each(|object| counts[object as usize] += 1);
-        move |object: NodeId| counts[object as usize] > budget::FLAT_FIELDS
+        // An object stays crowded, or its summary could go back and forth for ever.
+        let weight = |field| if field == Field::Deep { budget::FLAT_FIELDS } else { 1 };
+        facts.for_each(|(object, field)| counts[object as usize] += weight(field));
+        move |object: NodeId, field| counts[object as usize] > budget::FLAT_FIELDS && is_plain(field)
     };
 
-    let is_crowded = crowded(&mut summary.contents.iter().map(|content| content.object));
-    for content in summary.contents.iter_mut().filter(|content| is_crowded(content.object) && is_plain(content.field)) {
+    let is_crowded = crowded(&mut summary.contents.iter().map(|content| (content.object, content.field)));
+    for content in summary.contents.iter_mut().filter(|content| is_crowded(content.object, content.field)) {
         content.field = Field::Deep;
     }
-    summary.contents.sort_by_key(|content| (content.object, digest(content.field)));
-    summary.contents.dedup_by(|later, first| {
-        (later.object, later.field) == (first.object, first.field) && {
-            first.values.append(&mut later.values);
-            true
-        }
-    });
-
-    let is_crowded = crowded(&mut summary.writes.iter().map(|write| write.object));
-    for write in summary.writes.iter_mut().filter(|write| is_crowded(write.object) && is_plain(write.field)) {
+    let is_crowded = crowded(&mut summary.writes.iter().map(|write| (write.object, write.field)));
+    for write in summary.writes.iter_mut().filter(|write| is_crowded(write.object, write.field)) {
         write.field = Field::Deep;
     }
-    summary.writes.sort_by_key(|write| (write.object, digest(write.field)));
-    summary.writes.dedup_by(|later, first| {
-        (later.object, later.field) == (first.object, first.field) && {
-            first.absorb(later.values.drain(..), later.provenance);
-            true
-        }
-    });
 }

@@ -1,8 +1,8 @@
 //! The evidence for an effect: a chain of calls, and what happens at its end.
 
-use purity_ir::{BodyKind, Class, Field, Mode, Name};
+use purity_ir::{Body, BodyKind, Class, Field, Mode, Name};
 
-use crate::job::{JobId, Origin, Solution};
+use crate::job::{JobId, Origin};
 use crate::node::Node;
 use crate::shared::Cell;
 use crate::summary::{Provenance, Write};
@@ -80,11 +80,11 @@ impl Analysis<'_> {
                 continue;
             }
             let hops = self.trails.hops(&self.jobs, wanted);
-            let leaves = solution.leaves.iter().enumerate().filter(|(_, leaf)| leaf.effects.meets(wanted));
-            let own = leaves.map(|(index, leaf)| Hop::at_leaf(&self.jobs, job, index, leaf));
+            let leaves = (0..).zip(&solution.leaves).filter(|(_, leaf)| leaf.effects.meets(wanted));
+            let own = leaves.map(|(index, leaf)| self.trails.hop_at(job, index, leaf));
             let calls = self.jobs[job].calls.iter();
-            let called = calls
-                .filter_map(|&(callee, line)| Some(hops[callee as usize]?.from_caller(&self.jobs, job, callee, line)));
+            let called =
+                calls.filter_map(|&(callee, line)| Some(self.trails.hop_to(hops[callee as usize]?, job, callee, line)));
             let mut starts: Vec<_> = own.chain(called).collect();
             starts.sort_by_key(|hop| (hop.line, hop.links));
             starts.dedup_by_key(|hop| hop.line);
@@ -107,12 +107,12 @@ impl Analysis<'_> {
             if chain.len() == budget::CHAIN_LINKS { (first.links as usize).saturating_sub(chain.len()) } else { 0 };
         let (end, leaf) = first.end;
         let mut writer = None;
-        let origin = match self.jobs.solution(end).leaves[leaf].origin {
-            Origin::Body => self.jobs.solution(first.origin).label.to_string(),
+        let origin = match self.jobs.solution(end).leaves[leaf as usize].origin {
+            Origin::Body => self.jobs.body(first.origin).label.to_string(),
             Origin::Named(name) => name.to_string(),
             Origin::ReadsState(cell) => {
                 let written = self.shared.visible(cell).find_map(|(_, contents)| contents.writer);
-                writer = written.map(|(job, line)| link(self.jobs.solution(job), line));
+                writer = written.map(|(job, line)| Link::new(self.jobs.body(job), line));
                 format!("reads {}", self.spell_cell(cell))
             }
             Origin::WritesState(cell, provenance) => {
@@ -127,7 +127,7 @@ impl Analysis<'_> {
             Origin::Forgotten(selector) => {
                 format!("{} on a value too complex to follow", self.queries.program.display(selector))
             }
-            Origin::OverBudget => format!("{}, which is too complex to follow", self.jobs.solution(end).label),
+            Origin::OverBudget => format!("{}, which is too complex to follow", self.jobs.body(end).label),
         };
         Witness { class, origin, chain, omitted, writer }
     }
@@ -143,7 +143,7 @@ impl Analysis<'_> {
                 .filter_map(|node| if let Node::Load(_, field) = node { Some(field) } else { None });
             let mut path: Vec<_> = std::iter::once(write.field).chain(loads).collect();
             path.reverse();
-            self.spell_path(&spell_root(solution, solution.summary.root(write.object)), &path)
+            self.spell_path(&spell_root(self.jobs.body(job), solution.summary.root(write.object)), &path)
         };
         let chain = self.links(self.write_steps(job, write.provenance));
         Witness { class, origin: format!("writes {written}"), chain, omitted: 0, writer: None }
@@ -160,10 +160,10 @@ impl Analysis<'_> {
 
     /// The steps that users should see. The first always shows, so that no chain is empty.
     fn links(&self, steps: impl Iterator<Item = (JobId, u32)>) -> Vec<Link> {
-        let steps = steps.map(|(job, line)| (self.jobs.solution(job), line)).enumerate();
-        let shown = steps.filter(|(index, (solution, _))| *index == 0 || solution.kind == BodyKind::Source);
+        let steps = steps.map(|(job, line)| (self.jobs.body(job), line)).enumerate();
+        let shown = steps.filter(|(index, (body, _))| *index == 0 || body.kind == BodyKind::Source);
         let mut links: Vec<_> =
-            shown.map(|(_, (solution, line))| link(solution, line)).take(budget::CHAIN_LINKS).collect();
+            shown.map(|(_, (body, line))| Link::new(body, line)).take(budget::CHAIN_LINKS).collect();
         links.dedup();
         links
     }
@@ -194,8 +194,8 @@ impl Analysis<'_> {
     }
 }
 
-fn spell_root(solution: &Solution, root: Node) -> String {
-    let named = match root.parameter().map(|parameter| position(solution.receivers, parameter)) {
+fn spell_root(body: &Body, root: Node) -> String {
+    let named = match root.parameter().map(|parameter| position(body.receivers, parameter)) {
         Some(Ok(position)) => format!("argument {position}"),
         Some(Err(receiver)) => receiver.to_owned(),
         None => "a callback".to_owned(),
@@ -203,8 +203,10 @@ fn spell_root(solution: &Solution, root: Node) -> String {
     if matches!(root, Node::Result { .. }) { format!("a result of {named}") } else { named }
 }
 
-fn link(solution: &Solution, line: u32) -> Link {
-    Link { function: solution.label, file: solution.file, line }
+impl Link {
+    pub(crate) fn new(body: &Body, line: u32) -> Self {
+        Self { function: body.label, file: body.file, line }
+    }
 }
 
 /// Completes "This function...": `performs I/O (IO.puts/1) via Payments.Core.log/1`.

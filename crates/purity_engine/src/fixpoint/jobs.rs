@@ -1,42 +1,48 @@
 //! Every job that has been asked for, with its latest solution.
 
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use purity_ir::Body;
+use rustc_hash::FxHashMap;
 
 use crate::budget::{self, Level, Limits, Precision};
-use crate::job::{Aspect, Job, JobId, Solution, Task};
-use crate::node::next_id;
+use crate::code::Code;
+use crate::job::{Job, JobId, Solution, Task};
+use crate::node::{digest, next_id};
 
 pub struct State {
     pub job: Job,
+    /// Loaded before the job is first solved.
+    pub code: Option<Arc<Code>>,
     pub solution: Option<Box<Solution>>,
     /// What the latest solution calls, with lines.
     pub calls: Vec<(JobId, u32)>,
-    /// All that it has ever waited for.
+    /// All that it has ever waited for, sorted.
     pub dependencies: Vec<JobId>,
     pub dependents: Vec<JobId>,
     pub is_stale: bool,
-    /// Stale but abandoned. It is solved again only when all else has settled, to find its last writes.
+    /// Stale but abandoned, so that it can wait until all else has settled.
     pub is_behind: bool,
     /// It has, or calls something that has, an effect that settles its callers' verdicts.
     pub is_condemned: bool,
     /// Of its summary, at the present coarseness.
-    pub changes: u16,
+    changes: u16,
+    /// The rounds in which it was last solved, and in which its summary last changed.
+    pub solved_in: u32,
+    pub changed_in: u32,
 }
 
 impl State {
-    /// Joins and sketches never are: they go on in outline.
     pub fn is_abandoned(&self) -> bool {
-        !matches!((self.job.task, self.job.aspect), (Task::Join(_) | Task::Sketch(_), Aspect::Whole))
-            && self.solution.as_ref().is_some_and(|solution| solution.precision.level == Level::Abandoned)
+        self.solution.as_ref().is_some_and(|solution| solution.precision.level == Level::Abandoned)
     }
 
     pub fn next_precision(&self) -> Precision {
         let Some(Solution { precision, .. }) = self.solution.as_deref() else { return Precision::FINE };
         if self.is_condemned && self.changes > budget::CONDEMNED_CHANGES {
             precision.abandoned()
-        } else if self.changes > Limits::new(self.job, precision.level, 0).changes {
+        } else if self.changes > Limits::new(self.job, precision.level).changes {
             precision.coarser(self.job)
         } else {
             *precision
@@ -44,13 +50,17 @@ impl State {
     }
 
     /// Takes a new solution, and says whether callers will see a difference.
-    pub fn update(&mut self, solution: Box<Solution>) -> bool {
+    pub fn update(&mut self, solution: Box<Solution>, round: u32) -> bool {
         let (digest, level) =
             self.solution.as_ref().map_or((0, Level::Fine), |old| (old.summary.digest, old.precision.level));
         let has_changed = digest != solution.summary.digest;
         self.changes =
             if level == solution.precision.level { self.changes.saturating_add(has_changed.into()) } else { 0 };
         self.solution = Some(solution);
+        self.solved_in = round;
+        if has_changed {
+            self.changed_in = round;
+        }
         has_changed
     }
 }
@@ -58,8 +68,8 @@ impl State {
 #[derive(Default)]
 pub struct Jobs {
     states: Vec<State>,
-    ids: FxHashMap<Job, JobId>,
-    edges: FxHashSet<(JobId, JobId)>,
+    /// By digest.
+    ids: FxHashMap<u64, JobId>,
 }
 
 impl Jobs {
@@ -68,23 +78,25 @@ impl Jobs {
     }
 
     pub fn find(&self, job: Job) -> Option<JobId> {
-        self.ids.get(&job).copied()
+        self.ids.get(&digest(job)).copied()
     }
 
     /// A job that is new starts stale.
     pub fn request(&mut self, job: Job) -> JobId {
-        *self.ids.entry(job).or_insert_with(|| {
-            let (calls, dependencies, dependents) = Default::default();
+        *self.ids.entry(digest(job)).or_insert_with(|| {
             self.states.push(State {
                 job,
+                code: None,
                 solution: None,
-                calls,
-                dependencies,
-                dependents,
+                calls: Vec::new(),
+                dependencies: Vec::new(),
+                dependents: Vec::new(),
                 is_stale: true,
                 is_behind: false,
                 is_condemned: false,
                 changes: 0,
+                solved_in: 0,
+                changed_in: 0,
             });
             next_id(&self.states) - 1
         })
@@ -92,10 +104,8 @@ impl Jobs {
 
     /// Says whether the edge is new.
     pub fn depend(&mut self, dependent: JobId, dependency: JobId) -> bool {
-        if !self.edges.insert((dependent, dependency)) {
-            return false;
-        }
-        self[dependent].dependencies.push(dependency);
+        let Err(place) = self[dependent].dependencies.binary_search(&dependency) else { return false };
+        self[dependent].dependencies.insert(place, dependency);
         self[dependency].dependents.push(dependent);
         if self[dependency].is_condemned {
             self.condemn(dependent);
@@ -103,33 +113,34 @@ impl Jobs {
         true
     }
 
-    pub fn latest(&self, job: Job) -> Option<(JobId, &Solution)> {
-        let id = self.find(job)?;
-        Some((id, self[id].solution.as_ref()?))
-    }
-
-    pub fn is_condemned(&self, job: Job) -> bool {
-        self.find(job).is_some_and(|id| self[id].is_condemned)
-    }
-
     /// Condemns a job and all that depend on it. An initialiser is charged to nobody.
     pub fn condemn(&mut self, id: JobId) {
-        let mut unvisited = vec![id];
-        while let Some(id) = unvisited.pop() {
+        let mut unvisited = Vec::new();
+        let mut next = Some(id);
+        while let Some(id) = next {
             let state = &mut self[id];
             if !matches!(state.job.task, Task::Initialise(_)) && !std::mem::replace(&mut state.is_condemned, true) {
                 unvisited.extend(&state.dependents);
             }
+            next = unvisited.pop();
         }
     }
 
-    pub fn is_abandoned(&self, job: Job) -> bool {
-        self.find(job).is_some_and(|id| self[id].is_abandoned())
+    pub fn code(&self, id: JobId) -> &Code {
+        self[id].code.as_ref().expect("a job is explored before all else")
     }
 
-    /// For use once the fixpoint is reached.
+    pub fn body(&self, id: JobId) -> &Body {
+        &self.code(id).body
+    }
+
+    pub fn latest(&self, id: JobId) -> Option<&Solution> {
+        self[id].solution.as_deref()
+    }
+
+    /// For a job that has been solved, as all have once the fixpoint is reached.
     pub fn solution(&self, id: JobId) -> &Solution {
-        self[id].solution.as_ref().expect("the fixpoint solves every job")
+        self.latest(id).expect("the job has been solved")
     }
 }
 

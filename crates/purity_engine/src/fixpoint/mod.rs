@@ -4,18 +4,23 @@
 //! fixed order, so the number of threads cannot change anything.
 
 mod jobs;
+mod needs;
 mod plan;
+
+use std::sync::{Arc, Mutex};
 
 use purity_ir::{Name, Op};
 use rayon::prelude::*;
 
 pub use self::jobs::Jobs;
+pub use self::needs::Needs;
 use self::plan::Plan;
 use crate::Progress;
-use crate::job::{Aspect, Job, JobId, Needs, Task};
+use crate::code::Code;
+use crate::job::{Aspect, Job, JobId, Solution, Task};
 use crate::queries::Queries;
 use crate::shared::SharedHeap;
-use crate::solver::{World, solve};
+use crate::solver::{Workspace, World, solve};
 
 pub struct Fixpoint<'p> {
     pub queries: Queries<'p>,
@@ -25,12 +30,34 @@ pub struct Fixpoint<'p> {
     roots: Vec<Name>,
     /// Jobs from here on have not had their direct calls looked up.
     explored: JobId,
+    round: u32,
+    /// Until then, outlines wait: no verdict needs anything of them but their writes to globals.
+    is_catching_up: bool,
+    /// By thread.
+    workspaces: Vec<Mutex<Workspace>>,
+}
+
+/// What a job's code shows before it is solved.
+struct Explored {
+    code: Arc<Code>,
+    /// What it surely depends on: the jobs that exist, and those that are missing.
+    dependencies: Vec<Result<JobId, Job>>,
+    /// For an initialiser, the global's writers.
+    writers: Vec<Name>,
 }
 
 impl<'p> Fixpoint<'p> {
     pub fn reach(queries: Queries<'p>, functions: &[Name], progress: &Progress) -> Self {
-        let mut fixpoint =
-            Self { queries, jobs: Jobs::default(), shared: SharedHeap::default(), roots: Vec::new(), explored: 0 };
+        let mut fixpoint = Self {
+            queries,
+            jobs: Jobs::default(),
+            shared: SharedHeap::default(),
+            roots: Vec::new(),
+            explored: 0,
+            round: 0,
+            is_catching_up: false,
+            workspaces: (0..rayon::current_num_threads()).map(|_| Mutex::default()).collect(),
+        };
         fixpoint.add_roots(functions);
         fixpoint.add_roots(&fixpoint.queries.program.unlisted());
         loop {
@@ -67,6 +94,7 @@ impl<'p> Fixpoint<'p> {
 
     /// Makes stale the jobs that are behind, and says whether any were.
     fn catch_up(&mut self) -> bool {
+        self.is_catching_up = true;
         let mut any = false;
         for id in 0..self.jobs.len() {
             let state = &mut self.jobs[id];
@@ -81,10 +109,12 @@ impl<'p> Fixpoint<'p> {
         while self.explored < self.jobs.len() {
             let new = self.explored..self.jobs.len();
             self.explored = new.end;
-            let found: Vec<_> = new.clone().into_par_iter().map(|id| self.direct_needs(self.jobs[id].job)).collect();
-            for (id, (dependencies, writers)) in new.zip(found) {
-                for job in dependencies {
-                    let dependency = self.jobs.request(job);
+            let found: Vec<_> = new.clone().into_par_iter().map(|id| self.look_into(self.jobs[id].job)).collect();
+            for (id, Explored { code, dependencies, writers }) in new.zip(found) {
+                self.jobs[id].code = Some(code);
+                self.jobs[id].dependencies.reserve(dependencies.len());
+                for dependency in dependencies {
+                    let dependency = dependency.unwrap_or_else(|missing| self.jobs.request(missing));
                     self.jobs.depend(id, dependency);
                 }
                 self.add_roots(&writers);
@@ -92,27 +122,27 @@ impl<'p> Fixpoint<'p> {
         }
     }
 
-    /// The jobs that `job` surely depends on and, for an initialiser, the global's writers.
-    fn direct_needs(&self, job: Job) -> (Vec<Job>, Vec<Name>) {
-        if job.aspect == Aspect::Result {
-            return (Vec::new(), Vec::new());
+    fn look_into(&self, job: Job) -> Explored {
+        let code = self.queries.code(job.task);
+        let mut tasks = Vec::new();
+        for instruction in &code.body.instructions {
+            match instruction.op {
+                Op::Call { function, .. } if job.aspect != Aspect::Result => tasks.push(Task::Summarise(function)),
+                Op::Global { name, .. } => tasks.push(Task::Initialise(name)),
+                _ => {}
+            }
         }
         if let Task::Sketch(route) = job.task {
-            return (
-                route.targets.iter().map(|target| self.queries.job(Task::Summarise(target.function))).collect(),
-                Vec::new(),
-            );
+            tasks.extend(route.targets.iter().map(|target| Task::Summarise(target.function)));
         }
-        let body = self.queries.body(job.task);
-        let tasks = body.instructions.iter().filter_map(|instruction| match instruction.op {
-            Op::Call { function, .. } => Some(Task::Summarise(function)),
-            Op::Global { name, .. } => Some(Task::Initialise(name)),
-            _ => None,
-        });
-        let dependencies = tasks.filter(|&task| task != job.task).map(|task| self.queries.job(task)).collect();
+        let returned = if job.aspect == Aspect::Result { code.returned_calls() } else { Vec::new() };
+        let results = returned.into_iter().map(|function| Job { task: Task::Summarise(function), ..job });
+        let needed = tasks.into_iter().map(|task| self.queries.job(task)).chain(results);
+        let dependencies =
+            needed.filter(|&needed| needed != job).map(|needed| self.jobs.find(needed).ok_or(needed)).collect();
         let writers =
             if let Task::Initialise(global) = job.task { self.queries.program.writers(global) } else { Vec::new() };
-        (dependencies, writers)
+        Explored { code, dependencies, writers }
     }
 
     fn pass(&mut self, stale: &[JobId], progress: &Progress) {
@@ -124,12 +154,8 @@ impl<'p> Fixpoint<'p> {
             if round.is_empty() {
                 return;
             }
-            let world = World { queries: &self.queries, jobs: &self.jobs, shared: &self.shared };
-            let solve = |&id: &JobId| {
-                let (solution, needs) = solve(world, world.jobs[id].job, world.jobs[id].next_precision());
-                (Box::new(solution), needs)
-            };
-            let mut solved: Vec<_> = round.par_iter().map(solve).collect();
+            self.round += 1;
+            let mut solved: Vec<_> = round.par_iter().map(|&id| self.solve(id)).collect();
 
             // All reads of the round must be on record before any of its changes.
             let known = self.jobs.len();
@@ -150,39 +176,56 @@ impl<'p> Fixpoint<'p> {
                     self.jobs.condemn(id);
                 }
                 let state = &mut self.jobs[id];
-                if state.update(solution) {
+                if state.update(solution, self.round) {
                     stale.extend(&state.dependents);
                 }
                 for stored in needs.stores {
                     self.shared.store(stored, id, &mut stale);
                 }
             }
-            for id in stale {
-                let state = &mut self.jobs[id];
-                if state.is_abandoned() {
-                    state.is_behind |= state.job.aspect == Aspect::Whole;
-                } else if !std::mem::replace(&mut state.is_stale, true) {
-                    plan.note_stale(id);
-                }
-            }
+            stale.into_iter().for_each(|id| self.make_stale(id, &mut plan));
         }
     }
 
+    fn solve(&self, id: JobId) -> (Box<Solution>, Needs) {
+        let world = World { queries: &self.queries, jobs: &self.jobs, shared: &self.shared };
+        // A front end that waits for rayon may have this thread start a second job inside the first.
+        let (solution, mut needs) = match self.workspaces[rayon::current_thread_index().unwrap_or(0)].try_lock() {
+            Ok(mut workspace) => solve(world, id, &mut workspace),
+            Err(_) => solve(world, id, &mut Workspace::default()),
+        };
+        needs.sift(id, &self.jobs, &self.shared);
+        (Box::new(solution), needs)
+    }
+
     fn record_needs(&mut self, id: JobId, needs: &mut Needs, new_edges: &mut Vec<(JobId, JobId)>) {
-        self.jobs[id].is_stale = false;
-        let mut calls: Vec<_> = needs.calls.drain(..).map(|(job, line)| (self.jobs.request(job), line)).collect();
-        calls.sort_unstable();
-        calls.dedup();
-        let initialisers: Vec<_> =
-            needs.globals.iter().map(|&global| self.jobs.request(self.queries.job(Task::Initialise(global)))).collect();
-        for dependency in calls.iter().map(|&(callee, _)| callee).chain(initialisers) {
+        for &(job, line) in &needs.missing {
+            let callee = self.jobs.request(job);
+            needs.calls.push((callee, line));
+            needs.dependencies.push(callee);
+        }
+        for &dependency in &needs.dependencies {
             if self.jobs.depend(id, dependency) {
                 new_edges.push((id, dependency));
             }
         }
-        self.jobs[id].calls = calls;
         for &cell in &needs.reads {
             self.shared.watch(cell, id);
+        }
+        self.jobs[id].calls = std::mem::take(&mut needs.calls);
+        self.jobs[id].is_stale = false;
+    }
+
+    fn make_stale(&mut self, id: JobId, plan: &mut Plan) {
+        let state = &mut self.jobs[id];
+        if state.is_stale || state.is_abandoned() && state.job.aspect != Aspect::Whole {
+            return;
+        }
+        if state.is_abandoned() && state.job.has_outline() && !self.is_catching_up {
+            state.is_behind = true;
+        } else {
+            state.is_stale = true;
+            plan.note_stale(id);
         }
     }
 }

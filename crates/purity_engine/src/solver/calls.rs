@@ -1,6 +1,6 @@
 //! Calls: each puts an *instance* of its callee's summary into the graph.
 
-use purity_ir::{Arguments, Var};
+use purity_ir::{Arguments, Field, Var};
 use rustc_hash::FxHashMap;
 
 use super::Solver;
@@ -40,59 +40,79 @@ struct Call {
 }
 
 #[derive(Clone, Copy)]
-struct Instance<'a> {
-    summary: &'a Summary,
+struct Instance {
+    job: JobId,
     /// The variable for node 0. Those for the other nodes follow it.
     first: Var,
     context: u64,
     line: u32,
 }
 
-impl Instance<'_> {
+impl Instance {
     fn var(self, node: NodeId) -> Var {
         Var(self.first.0 + node)
     }
 }
 
 #[derive(Default)]
-pub struct Calls<'a> {
+pub struct Calls {
     pub jumps: Vec<Arguments>,
     without_results: Vec<Call>,
-    instances: Vec<Instance<'a>>,
+    instances: Vec<Instance>,
     instance_indexes: FxHashMap<(u64, JobId), u32>,
 }
 
-impl<'a> Solver<'a> {
+impl Calls {
+    pub fn clear(&mut self) {
+        self.jumps.clear();
+        self.without_results.clear();
+        self.instances.clear();
+        self.instance_indexes.clear();
+    }
+}
+
+impl Solver<'_> {
     pub(super) fn call(&mut self, task: Task, arguments: Arguments, to: Var, site: Site) {
         let call = Call { task, arguments, to, site };
         if self.job.aspect != Aspect::Result {
             self.bind(&call, self.job.aspect);
         }
         if self.job.aspect != Aspect::Whole {
-            self.graph.define(to, Thunk::Result(next_id(&self.calls.without_results)));
-            self.calls.without_results.push(call);
+            self.await_demand(call);
         }
+    }
+
+    fn await_demand(&mut self, call: Call) {
+        self.graph.define(call.to, Thunk::Result(next_id(&self.calls.without_results)));
+        self.calls.without_results.push(call);
     }
 
     pub(super) fn fetch_result(&mut self, call: u32) {
         let call = self.calls.without_results[call as usize].clone();
-        if self.precision.level == Level::Fine {
-            self.bind(&call, Aspect::Result);
-        } else {
-            self.give(call.to, Node::Opaque(None));
+        match self.precision.level {
+            _ if self.is_outlining => self.bind(&call, Aspect::Whole),
+            Level::Fine => self.bind(&call, Aspect::Result),
+            _ => self.give(call.to, Node::OPAQUE),
         }
     }
 
     fn bind(&mut self, call: &Call, aspect: Aspect) {
-        let job = Job { task: call.task, aspect };
-        self.needs.calls.push((job, call.site.line));
-        let Some((id, Solution { summary, .. })) = self.world.jobs.latest(job) else { return };
-        self.is_condemned |= self.world.jobs[id].is_condemned;
+        let jobs = self.world.jobs;
+        let Some(id) = self.needs.call(jobs, Job { task: call.task, aspect }, call.site.line) else { return };
+        let Some(Solution { summary, .. }) = jobs.latest(id) else { return };
+        self.is_condemned |= jobs[id].is_condemned;
         if summary.is_lost {
             self.lose_track_of(&call.arguments);
         }
         if summary.nodes.is_empty() {
             return;
+        }
+        if self.is_outlining
+            && summary.writes.is_empty()
+            && summary.deferred.is_empty()
+            && !self.graph.is_wanted(call.to)
+        {
+            return self.await_demand(call.clone());
         }
         let instance = self.instance(id, summary, call.site);
         for (id, &node) in (0..).zip(&summary.nodes) {
@@ -126,14 +146,14 @@ impl<'a> Solver<'a> {
         }
     }
 
-    fn instance(&mut self, job: JobId, summary: &'a Summary, site: Site) -> Instance<'a> {
+    fn instance(&mut self, job: JobId, summary: &Summary, site: Site) -> Instance {
         let index = next_id(&self.calls.instances);
         let known = *self.calls.instance_indexes.entry((site.context, job)).or_insert(index);
         if known != index {
             return self.calls.instances[known as usize];
         }
         let context = digest((site.context, self.world.jobs[job].job));
-        let instance = Instance { summary, first: self.graph.variables(summary.nodes.len()), context, line: site.line };
+        let instance = Instance { job, first: self.graph.variables(summary.nodes.len()), context, line: site.line };
         self.calls.instances.push(instance);
 
         for (node, kind) in (0..).zip(&summary.nodes) {
@@ -141,11 +161,13 @@ impl<'a> Solver<'a> {
                 self.graph.define(instance.var(node), Thunk::Import { instance: index, node });
             }
         }
-        for &node in &summary.throws {
-            self.graph.copy(self.thrown, instance.var(node));
-        }
-        for read in &summary.reads {
-            self.read(instance.var(read.object), read.field, read.into.map(|node| instance.var(node)), site.line);
+        if !self.is_outlining {
+            for &node in &summary.throws {
+                self.graph.copy(self.thrown, instance.var(node));
+            }
+            for read in &summary.reads {
+                self.read(instance.var(read.object), read.field, read.into.map(|node| instance.var(node)), site.line);
+            }
         }
         for write in &summary.writes {
             let value = self.union(instance, &write.values);
@@ -160,7 +182,8 @@ impl<'a> Solver<'a> {
             let fixed = send.arguments.iter().map(|values| self.union(instance, values)).collect();
             let spread = send.spread.as_ref().map(|values| self.union(instance, values));
             let to = send.result.map_or(self.ignored, |node| instance.var(node));
-            let keeps_context = site.is_nested || self.precision.level > Level::Fine;
+            // An outline follows few values, and mixing them would make false state.
+            let keeps_context = site.is_nested || self.precision.level > Level::Fine && !self.is_outlining;
             let site = Site {
                 context: if keeps_context { site.context } else { digest((context, send.id)) },
                 is_nested: true,
@@ -178,7 +201,7 @@ impl<'a> Solver<'a> {
         instance
     }
 
-    fn union(&mut self, instance: Instance<'_>, values: &[NodeId]) -> Var {
+    fn union(&mut self, instance: Instance, values: &[NodeId]) -> Var {
         if let [only] = *values {
             return instance.var(only);
         }
@@ -192,14 +215,16 @@ impl<'a> Solver<'a> {
     /// Says what one of a callee's nodes means here.
     pub(super) fn import(&mut self, instance: u32, node: NodeId, to: Var) {
         let instance = self.calls.instances[instance as usize];
-        match instance.summary.node(node) {
+        let summary = &self.world.jobs.solution(instance.job).summary;
+        match summary.node(node) {
+            Node::Load(parent, Field::Deep) => self.load_below(instance.var(parent), to, instance.line),
             Node::Load(parent, field) => self.load(instance.var(parent), field, to, instance.line),
             Node::Cast(parent, ty) => self.graph.connect(instance.var(parent), Edge::Cast(to, ty)),
             Node::Result { .. } => self.graph.copy(to, self.caught),
             Node::Fresh { object, .. } => {
                 let object = self.allocate(instance.context, object);
                 self.graph.add(to, object);
-                for content in instance.summary.contents_of(node) {
+                for content in summary.contents_of(node) {
                     let cell = self.cell(object, content.field);
                     content.values.iter().for_each(|&value| self.graph.copy(cell, instance.var(value)));
                 }

@@ -1,12 +1,13 @@
 //! From a solved graph to a summary: keeps what callers can see, and forgets the rest.
 
 use purity_ir::{Class, Field, Mode, Op, Role, Var};
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
-use super::Solver;
 use super::heap::OldWrite;
+use super::{Evidence, Solver};
 use crate::budget::{self, Level, Widening};
-use crate::job::{Aspect, Needs, Origin, Solution};
+use crate::fixpoint::Needs;
+use crate::job::{Aspect, Origin, Solution};
 use crate::node::{Node, NodeId, Nodes};
 use crate::outline::outline;
 use crate::shared::{Cell, Stored};
@@ -16,7 +17,7 @@ use crate::widen::{Part, widen};
 impl Solver<'_> {
     /// None when no widening brings it within the budget.
     pub(super) fn summarise(&mut self) -> Option<Summary> {
-        if self.initialises().is_some() {
+        if self.initialises().is_some() || self.job.aspect == Aspect::Actions && self.sends.waiting.is_empty() {
             return Some(Summary::default());
         }
         let (exact, fresh_objects) = Exporter::new(self).export();
@@ -46,21 +47,27 @@ impl Solver<'_> {
     }
 
     /// Keeps the effects and writes found so far. The lost trail stands for the rest.
-    pub(super) fn abandon(mut self) -> (Solution, Needs) {
+    pub(super) fn abandon(mut self, evidence: Evidence) -> (Solution, Needs) {
         self.precision.level = Level::Abandoned;
         if self.job.aspect == Aspect::Result {
             let mut nodes = Nodes::default();
-            let returns = Values::from_slice(&[nodes.intern(Node::Opaque(None))]);
+            let returns = Values::from_slice(&[nodes.intern(Node::OPAQUE)]);
             return self.finish(Summary { returns, ..Summary::default() }.seal(nodes));
         }
+        let last = self.world.jobs.latest(self.id);
+        self.leaves.extend(evidence.leaves.iter().chain(last.iter().flat_map(|last| &last.leaves)));
+        self.needs.calls.extend(evidence.needs.calls.iter().chain(&self.world.jobs[self.id].calls));
+        self.needs.missing.extend(evidence.needs.missing);
         let line =
             self.body.instructions.iter().map(|instruction| instruction.line).find(|&line| line > 0).unwrap_or(0);
         self.leaf(Class::Unknown, Mode::Both, line, Origin::OverBudget);
+        let mut seen = FxHashSet::default();
+        self.leaves.retain(|leaf| seen.insert((leaf.effects, leaf.line)));
         // Taking in the last outline means that it only grows, and so soon settles.
-        let last = self.world.jobs.latest(self.job).filter(|(_, last)| last.precision.level == Level::Abandoned);
+        let last = last.filter(|last| last.precision.level == Level::Abandoned);
         let found = Exporter::new(&self).export_outline();
         let summary =
-            outline(last.map(|(_, last)| &last.summary).into_iter().chain([&found]).map(Part::of), self.world.queries);
+            outline(last.map(|last| &last.summary).into_iter().chain([&found]).map(Part::of), self.world.queries);
         self.finish(summary)
     }
 
@@ -70,18 +77,13 @@ impl Solver<'_> {
         }
         self.publish_initial_heap();
         self.publish_late_writes();
-        self.needs.globals.sort_unstable();
-        self.needs.globals.dedup();
+
         // A summary may be too large for callers although the body itself can be judged.
         let is_open = self.precision.level == Level::Abandoned && !self.is_condemned
             || !summary.deferred.is_empty()
             || summary.writes.iter().any(|write| !matches!(summary.root(write.object), Node::Param(_) | Node::Rest(_)))
             || matches!(self.body.role, Role::Constructor { .. });
         let solution = Solution {
-            label: self.body.label,
-            file: self.body.file,
-            kind: self.body.kind,
-            receivers: self.body.receivers,
             precision: self.precision,
             fresh_result: self.fresh_result(),
             summary,
@@ -93,8 +95,7 @@ impl Solver<'_> {
     }
 
     fn fresh_result(&self) -> Option<u32> {
-        let has_fresh =
-            |var| self.graph.values(var).iter().any(|&value| matches!(self.nodes[value].node, Node::Fresh { .. }));
+        let has_fresh = |var| self.graph.values(var).any(|value| matches!(self.nodes[value].node, Node::Fresh { .. }));
         if !has_fresh(self.returned) {
             return None;
         }
@@ -111,12 +112,16 @@ impl Solver<'_> {
             if let Node::Shared { owner, object } = self.nodes[id].node
                 && owner == global
             {
-                for &(field, var) in self.heap.cells_of(id) {
-                    self.needs.stores.push(Stored {
-                        cell: Cell { owner, object: object.key, field },
-                        values: self.lasting(var),
-                        late: None,
-                    });
+                for (field, var) in self.heap.cells_of(id) {
+                    let cell = Cell { owner, object: object.key, field };
+                    // A write to an opaque value must count against those who reach it from here.
+                    let hold = |value| match value {
+                        Node::Opaque { ty, holder: None } => {
+                            Node::Opaque { ty, holder: Some(self.world.queries.intern_cell(cell)) }
+                        }
+                        value => value,
+                    };
+                    self.needs.stores.push(Stored { cell, values: self.lasting(var).map(hold).collect(), late: None });
                 }
             }
         }
@@ -126,24 +131,30 @@ impl Solver<'_> {
         if self.passes_on_writes() {
             return;
         }
-        for OldWrite { object, field, cell: var, provenance } in std::mem::take(&mut self.heap.writes) {
+        for index in 0..self.heap.writes.len() {
+            let OldWrite { object, field, cell: var, provenance } = self.heap.writes[index];
             if let Node::Shared { owner, object } = self.nodes[object].node {
                 let cell = Cell { owner, object: object.key, field };
-                self.needs.stores.push(Stored { cell, values: self.lasting(var), late: Some(provenance.line) });
+                // Readers of state get an opaque value anyway. What blurred code seems to store is
+                // mostly false, and would spread to all of them.
+                let is_blurred = field == Field::Deep || self.is_outlining && provenance.distance > 0;
+                let kept = |value: &Node| !is_blurred && !matches!(value, Node::Opaque { holder: None, .. });
+                let values = self.lasting(var).filter(kept).collect();
+                self.needs.stores.push(Stored { cell, values, late: Some(provenance.line) });
                 self.leaf(Class::MutableState, Mode::Changes, provenance.line, Origin::WritesState(cell, provenance));
             }
         }
     }
 
     /// The values that mean the same in every body.
-    fn lasting(&self, var: Var) -> Vec<Node> {
-        let nodes = self.graph.values(var).iter().map(|&value| self.nodes[value].node);
+    fn lasting(&self, var: Var) -> impl Iterator<Item = Node> {
+        let nodes = self.graph.values(var).map(|value| self.nodes[value].node);
         let lasting = |node| match node {
-            Node::Const(_) | Node::Opaque(_) | Node::Shared { .. } => Some(node),
-            Node::Untracked => Some(Node::Opaque(None)),
+            Node::Const(_) | Node::Opaque { .. } | Node::Shared { .. } => Some(node),
+            Node::Untracked => Some(Node::OPAQUE),
             _ => None,
         };
-        nodes.filter_map(lasting).collect()
+        nodes.filter_map(lasting)
     }
 }
 
@@ -155,7 +166,7 @@ struct Exporter<'s, 'a> {
     exported: Vec<Option<NodeId>>,
     /// Fresh objects whose contents have yet to be exported.
     unopened: Vec<NodeId>,
-    contents: FxHashMap<(NodeId, Field), Values>,
+    contents: Vec<Content>,
 }
 
 impl<'s, 'a> Exporter<'s, 'a> {
@@ -164,10 +175,10 @@ impl<'s, 'a> Exporter<'s, 'a> {
         Self {
             solver,
             merges_fresh: false,
-            nodes: Nodes::default(),
+            nodes: Nodes::with_capacity(solver.nodes.len().min(28) as usize),
             exported,
             unopened: Vec::new(),
-            contents: FxHashMap::default(),
+            contents: Vec::new(),
         }
     }
 
@@ -188,14 +199,9 @@ impl<'s, 'a> Exporter<'s, 'a> {
             summary.throws = self.values(solver.thrown);
             self.open_objects();
             summary.reads = self.reads();
-            summary.is_lost = solver
-                .body
-                .instructions
-                .iter()
-                .any(|i| matches!(i.op, Op::Effect { class, .. } if class.is_lost_trail()));
+            summary.is_lost = solver.code.loses_trail;
         }
-        summary.contents =
-            self.contents.into_iter().map(|((object, field), values)| Content { object, field, values }).collect();
+        summary.contents = self.contents;
         (summary.seal(self.nodes), fresh_objects)
     }
 
@@ -250,17 +256,17 @@ impl<'s, 'a> Exporter<'s, 'a> {
     fn open_objects(&mut self) {
         while let Some(id) = self.unopened.pop() {
             let object = self.node(id);
-            for &(field, cell) in self.solver.heap.cells_of(id) {
+            for (field, cell) in self.solver.heap.cells_of(id) {
                 let values = self.values(cell);
                 if !values.is_empty() {
-                    self.contents.entry((object, field)).or_default().extend(values);
+                    self.contents.push(Content { object, field, values });
                 }
             }
         }
     }
 
     fn values(&mut self, var: Var) -> Values {
-        self.solver.graph.values(var).iter().map(|&value| self.node(value)).collect()
+        self.solver.graph.values(var).map(|value| self.node(value)).collect()
     }
 
     fn node(&mut self, id: NodeId) -> NodeId {
@@ -270,7 +276,7 @@ impl<'s, 'a> Exporter<'s, 'a> {
         let node = match self.solver.nodes[id].node {
             Node::Fresh { object, .. } => {
                 self.unopened.push(id);
-                let is_bare = object.frozen && self.solver.heap.cells_of(id).is_empty();
+                let is_bare = object.frozen && self.solver.heap.cells_of(id).next().is_none();
                 Node::Fresh { context: 0, object: if self.merges_fresh || is_bare { object.merged() } else { object } }
             }
             node => node.parent().map_or(node, |parent| node.with_parent(self.node(parent))),

@@ -3,19 +3,14 @@
 use std::collections::VecDeque;
 
 use purity_ir::{Field, Name, Var};
-use rustc_hash::FxHashSet;
-use smallvec::SmallVec;
 
 use super::heap::Escape;
+use super::lists::{List, Lists};
 use crate::node::{NodeId, next_id};
 
-/// Sets up to this size are searched; larger ones are hashed.
-const SMALL_SET: usize = 16;
-
-/// What happens to each value that arrives in a variable.
+/// What happens to each value that arrives in a variable, apart from being copied.
 #[derive(Clone, Copy)]
 pub enum Edge {
-    Copy(Var),
     Cast(Var, Name),
     Load {
         to: Var,
@@ -41,6 +36,11 @@ pub enum Edge {
         to: Var,
         line: u32,
     },
+    /// Gives `seen` what each value holds.
+    Below {
+        seen: Var,
+        line: u32,
+    },
     Store(u32),
     Send(u32),
     Escape(Escape),
@@ -59,41 +59,80 @@ pub enum Thunk {
 }
 
 pub enum Step {
-    Flow(Edge, NodeId),
+    Flow(Edge, Batch),
     Evaluate(Var, Thunk),
 }
 
-#[derive(Clone, Default)]
+/// Some of the 64 nodes from `first`. Most of the work is copying, and a batch is copied at once.
+#[derive(Clone, Copy)]
+pub struct Batch {
+    first: NodeId,
+    bits: u64,
+}
+
+impl Iterator for Batch {
+    type Item = NodeId;
+
+    fn next(&mut self) -> Option<NodeId> {
+        let lowest = std::num::NonZeroU64::new(self.bits)?.trailing_zeros();
+        self.bits &= self.bits - 1;
+        Some(self.first + lowest)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Held {
+    var: Var,
+    first: NodeId,
+    bits: u64,
+    /// Those that have yet to go along the variable's copies and edges.
+    unsent: u64,
+}
+
+impl Held {
+    fn batch(self, bits: u64) -> Batch {
+        Batch { first: self.first, bits }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
 struct Slot {
-    values: SmallVec<[NodeId; 4]>,
-    /// The last of a list in `Graph::edges`.
-    edges: Option<u32>,
-    /// The last of a list in `Graph::thunks`.
-    thunks: Option<u32>,
+    values: List,
+    copies: List,
+    edges: List,
+    thunks: List,
     is_wanted: bool,
 }
 
+enum Queued {
+    Flow(u32, Batch),
+    Evaluate(Var, Thunk),
+}
+
+#[derive(Default)]
 pub struct Graph {
     slots: Vec<Slot>,
-    edges: Vec<(Edge, Option<u32>)>,
-    thunks: Vec<(Thunk, Option<u32>)>,
-    large_sets: FxHashSet<(Var, NodeId)>,
-    queue: VecDeque<Step>,
-    wants_everything: bool,
-    steps_done: usize,
+    values: Lists<Held>,
+    copies: Lists<Var>,
+    edges: Lists<Edge>,
+    thunks: Lists<Thunk>,
+    /// Places in `values`.
+    unsent: VecDeque<u32>,
+    queue: VecDeque<Queued>,
+    pub wants_everything: bool,
+    steps: usize,
 }
 
 impl Graph {
-    pub fn new(variables: u32, wants_everything: bool) -> Self {
-        Self {
-            slots: vec![Slot::default(); variables as usize],
-            edges: Vec::new(),
-            thunks: Vec::new(),
-            large_sets: FxHashSet::default(),
-            queue: VecDeque::new(),
-            wants_everything,
-            steps_done: 0,
-        }
+    pub fn clear(&mut self) {
+        self.slots.clear();
+        self.values.clear();
+        self.copies.clear();
+        self.edges.clear();
+        self.thunks.clear();
+        self.unsent.clear();
+        self.queue.clear();
+        self.steps = 0;
     }
 
     pub fn variable(&mut self) -> Var {
@@ -103,54 +142,68 @@ impl Graph {
     /// The first of `count` new variables in a row.
     pub fn variables(&mut self, count: usize) -> Var {
         let first = Var(next_id(&self.slots));
-        self.slots.resize_with(self.slots.len() + count, Slot::default);
+        self.slots.resize(self.slots.len() + count, Slot::default());
         first
     }
 
-    pub fn values(&self, var: Var) -> &[NodeId] {
-        &self.slots[var.0 as usize].values
+    pub fn values(&self, var: Var) -> impl Iterator<Item = NodeId> {
+        self.values.iter(self.slots[var.0 as usize].values).flat_map(|held| held.batch(held.bits))
+    }
+
+    pub fn is_empty(&self, var: Var) -> bool {
+        self.slots[var.0 as usize].values.is_empty()
     }
 
     pub fn add(&mut self, var: Var, value: NodeId) {
-        let slot = &mut self.slots[var.0 as usize];
-        let is_new = if slot.values.len() < SMALL_SET {
-            !slot.values.contains(&value)
-        } else {
-            self.large_sets.insert((var, value))
-        };
-        if !is_new {
-            return;
+        self.add_batch(var, Batch { first: value & !63, bits: 1 << (value & 63) });
+    }
+
+    fn add_batch(&mut self, var: Var, Batch { first, bits }: Batch) {
+        let list = &mut self.slots[var.0 as usize].values;
+        let mut rest = *list;
+        while let Some(place) = self.values.advance(&mut rest) {
+            let held = &mut self.values[place];
+            if held.first == first {
+                let new = bits & !held.bits;
+                if new != 0 && held.unsent == 0 {
+                    self.unsent.push_back(place);
+                }
+                held.bits |= new;
+                held.unsent |= new;
+                return;
+            }
         }
-        slot.values.push(value);
-        if slot.values.len() == SMALL_SET {
-            self.large_sets.extend(slot.values.iter().map(|&value| (var, value)));
-        }
-        let mut next = slot.edges;
-        while let Some(index) = next {
-            let edge;
-            (edge, next) = self.edges[index as usize];
-            self.queue.push_back(Step::Flow(edge, value));
-        }
+        self.unsent.push_back(self.values.push(list, Held { var, first, bits, unsent: bits }));
     }
 
     pub fn connect(&mut self, from: Var, edge: Edge) {
         self.want(from);
         let slot = &mut self.slots[from.0 as usize];
-        let previous = slot.edges.replace(next_id(&self.edges));
-        self.edges.push((edge, previous));
-        self.queue.extend(slot.values.iter().map(|&value| Step::Flow(edge, value)));
+        let place = self.edges.push(&mut slot.edges, edge);
+        let mut rest = slot.values;
+        while let Some(held) = self.values.pop(&mut rest) {
+            self.queue_flow(place, held.batch(held.bits & !held.unsent));
+        }
     }
 
     pub fn copy(&mut self, to: Var, from: Var) {
-        if self.is_wanted(to) { self.connect(from, Edge::Copy(to)) } else { self.define(to, Thunk::Copy(from)) }
+        if !self.is_wanted(to) {
+            return self.define(to, Thunk::Copy(from));
+        }
+        self.want(from);
+        let slot = &mut self.slots[from.0 as usize];
+        self.copies.push(&mut slot.copies, to);
+        let mut rest = slot.values;
+        while let Some(held) = self.values.pop(&mut rest) {
+            self.add_batch(to, held.batch(held.bits));
+        }
     }
 
     pub fn define(&mut self, var: Var, thunk: Thunk) {
         if self.is_wanted(var) {
-            self.queue.push_back(Step::Evaluate(var, thunk));
+            self.queue.push_back(Queued::Evaluate(var, thunk));
         } else {
-            let previous = self.slots[var.0 as usize].thunks.replace(next_id(&self.thunks));
-            self.thunks.push((thunk, previous));
+            self.thunks.push(&mut self.slots[var.0 as usize].thunks, thunk);
         }
     }
 
@@ -161,21 +214,51 @@ impl Graph {
     pub fn want(&mut self, var: Var) {
         let slot = &mut self.slots[var.0 as usize];
         slot.is_wanted = true;
-        let mut next = slot.thunks.take();
-        while let Some(index) = next {
-            let thunk;
-            (thunk, next) = self.thunks[index as usize];
-            self.queue.push_back(Step::Evaluate(var, thunk));
+        while let Some(thunk) = self.thunks.pop(&mut slot.thunks) {
+            self.queue.push_back(Queued::Evaluate(var, thunk));
         }
     }
 
+    /// Values are sent on only when nothing else is left to do, so that they gather into batches.
     pub fn next_step(&mut self) -> Option<Step> {
-        self.steps_done += 1;
-        self.queue.pop_front()
+        if self.queue.is_empty() {
+            self.send_values();
+        }
+        self.steps += 1;
+        Some(match self.queue.pop_front()? {
+            Queued::Flow(edge, batch) => Step::Flow(self.edges[edge], batch),
+            Queued::Evaluate(var, thunk) => Step::Evaluate(var, thunk),
+        })
     }
 
-    /// Done and queued.
+    fn send_values(&mut self) {
+        while let Some(place) = self.unsent.pop_front() {
+            let held = self.values[place];
+            self.values[place].unsent = 0;
+            let Slot { mut copies, mut edges, .. } = self.slots[held.var.0 as usize];
+            while let Some(to) = self.copies.pop(&mut copies) {
+                self.add_batch(to, held.batch(held.unsent));
+            }
+            while let Some(edge) = self.edges.advance(&mut edges) {
+                self.queue_flow(edge, held.batch(held.unsent));
+            }
+        }
+    }
+
+    fn queue_flow(&mut self, edge: u32, batch: Batch) {
+        if batch.bits != 0 {
+            self.steps += batch.bits.count_ones() as usize - 1;
+            self.queue.push_back(Queued::Flow(edge, batch));
+        }
+    }
+
+    /// Counts work that is done outside the graph.
+    pub fn spend(&mut self, steps: usize) {
+        self.steps += steps;
+    }
+
+    /// Values that have gone, or will go, along edges, and thunks that were evaluated.
     pub fn steps(&self) -> usize {
-        self.steps_done + self.queue.len()
+        self.steps
     }
 }

@@ -4,16 +4,18 @@
 //! that loads come from. A view joins the cells that overlap it, the base object's field, and
 //! whatever code outside this body may have put there.
 
+use std::collections::hash_map::Entry;
+
 use purity_ir::{Field, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::Edge;
-
-use super::{Overrun, Solver};
+use super::lists::{List, Lists};
+use super::{Overrun, Solver, World};
 use crate::budget::Precision;
 use crate::job::Task;
-use crate::node::{Node, NodeId};
-use crate::shared::Cell;
+use crate::node::{Node, NodeId, Object};
+use crate::shared::{Cell, SPECIAL, is_special};
 use crate::summary::Provenance;
 
 /// Who else can change a fresh object.
@@ -33,6 +35,7 @@ pub struct Store {
 }
 
 /// A store to an object that is older than the call.
+#[derive(Clone, Copy)]
 pub struct OldWrite {
     pub object: NodeId,
     pub field: Field,
@@ -40,10 +43,13 @@ pub struct OldWrite {
     pub provenance: Provenance,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Record {
-    pub cells: Vec<(Field, Var)>,
-    pub views: Vec<View>,
+    pub cells: List,
+    pub views: List,
+    /// Whether a cell or a view bears on other fields than its own.
+    has_special_cell: bool,
+    has_special_view: bool,
     pub escape: Option<Escape>,
 }
 
@@ -57,6 +63,8 @@ pub struct View {
 #[derive(Default)]
 pub struct Heap {
     records: Vec<Record>,
+    pub all_cells: Lists<(Field, Var)>,
+    pub all_views: Lists<View>,
     cells: FxHashMap<(NodeId, Field), Var>,
     views: FxHashMap<(NodeId, Field), Var>,
     pub deep_entrances: FxHashMap<Var, Var>,
@@ -75,13 +83,29 @@ pub struct Heap {
 impl Heap {
     pub(super) fn record(&mut self, object: NodeId) -> &mut Record {
         if self.records.len() <= object as usize {
-            self.records.resize_with(object as usize + 1, Record::default);
+            self.records.resize(object as usize + 32, Record::default());
         }
         &mut self.records[object as usize]
     }
 
-    pub fn cells_of(&self, object: NodeId) -> &[(Field, Var)] {
-        self.records.get(object as usize).map_or(&[], |record| &record.cells)
+    pub fn cells_of(&self, object: NodeId) -> impl Iterator<Item = (Field, Var)> {
+        self.all_cells.iter(self.records.get(object as usize).map(|record| record.cells).unwrap_or_default())
+    }
+
+    pub fn clear(&mut self) {
+        self.records.clear();
+        self.all_cells.clear();
+        self.all_views.clear();
+        self.cells.clear();
+        self.views.clear();
+        self.deep_entrances.clear();
+        self.reads.clear();
+        self.noted.clear();
+        self.unexposed.clear();
+        self.stores.clear();
+        self.writes.clear();
+        self.write_indexes.clear();
+        self.long_paths = [0; 8];
     }
 }
 
@@ -106,21 +130,22 @@ impl Solver<'_> {
     }
 
     pub(super) fn view(&mut self, object: NodeId, field: Field, line: u32) -> Var {
-        if let Some(&var) = self.heap.views.get(&(object, field)) {
-            return var;
-        }
-        let view = View { field, var: self.graph.variable(), line };
-        self.heap.views.insert((object, field), view.var);
-        self.heap.record(object).views.push(view);
+        let view = match self.heap.views.entry((object, field)) {
+            Entry::Occupied(known) => return *known.get(),
+            Entry::Vacant(vacant) => View { field, var: *vacant.insert(self.graph.variable()), line },
+        };
+        let mut record = *self.heap.record(object);
+        self.heap.all_views.push(&mut record.views, view);
+        record.has_special_view |= is_special(field);
+        *self.heap.record(object) = record;
         self.graph.want(view.var);
 
-        if matches!(field, Field::Any | Field::Deep) {
-            for index in 0..self.heap.cells_of(object).len() {
-                let (stored, cell) = self.heap.cells_of(object)[index];
+        if is_special(field) {
+            while let Some((stored, cell)) = self.heap.all_cells.pop(&mut record.cells) {
                 self.show(object, stored, cell, view);
             }
-        } else if !self.heap.cells_of(object).is_empty() {
-            for stored in [field, Field::Any, Field::Deep, Field::Base, Field::Prototype] {
+        } else if !record.cells.is_empty() {
+            for &stored in [field].iter().chain(if record.has_special_cell { &SPECIAL[..] } else { &[] }) {
                 if let Some(&cell) = self.heap.cells.get(&(object, stored)) {
                     self.show(object, stored, cell, view);
                 }
@@ -164,7 +189,7 @@ impl Solver<'_> {
         match self.heap.record(object).escape {
             None => {}
             Some(Escape::Caller) => self.heap.unexposed.push((object, view)),
-            Some(Escape::World) => self.give(view.var, Node::Opaque(None)),
+            Some(Escape::World) => self.give(view.var, Node::OPAQUE),
         }
     }
 
@@ -174,7 +199,7 @@ impl Solver<'_> {
         if self.heap.unexposed.is_empty() {
             return false;
         }
-        let links = self.heap.writes.iter().filter(|write| !self.graph.values(write.cell).is_empty());
+        let links = self.heap.writes.iter().filter(|write| !self.graph.is_empty(write.cell));
         let filled: Vec<_> = links.map(|write| write.field).collect();
         let is_filled = |field: Field| filled.iter().any(|filled| filled.overlaps(field) || filled.passes_on(field));
         let has_deferred = !self.sends.waiting.is_empty();
@@ -189,49 +214,52 @@ impl Solver<'_> {
     }
 
     fn show_shared(&mut self, object: NodeId, cell: Cell, view: View) {
+        let World { queries, jobs, shared } = self.world;
         self.needs.reads.push(cell);
-        self.needs.globals.push(cell.owner);
-        if self.world.jobs.is_abandoned(self.world.queries.job(Task::Initialise(cell.owner))) {
-            self.give(view.var, Node::Opaque(None));
+        if let Some(initialiser) = jobs.find(queries.job(Task::Initialise(cell.owner))) {
+            self.needs.dependencies.push(initialiser);
+            if jobs[initialiser].is_abandoned() {
+                let everything = Cell { object: Object::global(cell.owner).key, field: Field::Deep, ..cell };
+                self.give(view.var, Node::Opaque { ty: None, holder: Some(queries.intern_cell(everything)) });
+            }
         }
-        for (_, contents) in self.world.shared.visible(cell) {
+        for (_, contents) in shared.visible(cell) {
+            self.graph.spend(contents.values.len());
             for &value in &contents.values {
                 self.give(view.var, value);
             }
             if contents.writer.is_some() {
-                self.give(view.var, Node::Opaque(None));
+                self.give(view.var, Node::OPAQUE);
             }
         }
-        for link in [Field::Base, Field::Prototype] {
-            if link.passes_on(view.field) && self.world.shared.visible(Cell { field: link, ..cell }).next().is_some() {
-                let inherited = self.view(object, link, view.line);
-                self.show(object, link, inherited, view);
-            }
+        for link in shared.links(cell) {
+            let inherited = self.view(object, link, view.line);
+            self.show(object, link, inherited, view);
         }
     }
 
     pub(super) fn cell(&mut self, object: NodeId, field: Field) -> Var {
-        if let Some(&cell) = self.heap.cells.get(&(object, field)) {
-            return cell;
-        }
-        let cell = self.graph.variable();
-        self.heap.cells.insert((object, field), cell);
-        let record = self.heap.record(object);
-        record.cells.push((field, cell));
-        let (views, escape) = (record.views.len(), record.escape);
-        if matches!(field, Field::Any | Field::Deep | Field::Base | Field::Prototype) || views < 8 {
-            for index in 0..views {
-                let view = self.heap.record(object).views[index];
+        let cell = match self.heap.cells.entry((object, field)) {
+            Entry::Occupied(known) => return *known.get(),
+            Entry::Vacant(vacant) => *vacant.insert(self.graph.variable()),
+        };
+        let mut record = *self.heap.record(object);
+        self.heap.all_cells.push(&mut record.cells, (field, cell));
+        record.has_special_cell |= is_special(field);
+        *self.heap.record(object) = record;
+
+        if is_special(field) {
+            while let Some(view) = self.heap.all_views.pop(&mut record.views) {
                 self.show(object, field, cell, view);
             }
-        } else {
-            for viewed in [field, Field::Any, Field::Deep].into_iter().filter(|viewed| viewed.overlaps(field)) {
-                if let Some(&view) = self.heap.views.get(&(object, viewed)) {
+        } else if !record.views.is_empty() {
+            for &viewed in [field].iter().chain(if record.has_special_view { &SPECIAL[..] } else { &[] }) {
+                if let Some(&view) = self.heap.views.get(&(object, viewed)).filter(|_| viewed.overlaps(field)) {
                     self.graph.copy(view, cell);
                 }
             }
         }
-        if let Some(escape) = escape {
+        if let Some(escape) = record.escape {
             self.graph.connect(cell, Edge::Escape(escape));
         }
         cell

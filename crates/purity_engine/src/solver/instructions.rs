@@ -2,64 +2,35 @@
 
 use purity_ir::{Allocation, Arguments, Field, Instruction, Op, Role, Var};
 
-use super::Solver;
 use super::calls::Site;
 use super::graph::{Edge, Thunk};
 use super::heap::Escape;
+use super::{Solver, World};
 use crate::effects::Effects;
 use crate::job::{Aspect, Leaf, Origin, Task};
 use crate::node::{Node, NodeId, Object, digest};
 use crate::summary::Provenance;
 
 impl Solver<'_> {
-    /// Most immutable code sends nothing and calls nothing that does, so no value of it matters.
-    fn needs_no_values(&self) -> bool {
-        let defers = |function| {
-            let latest = self.world.jobs.latest(self.world.queries.job(Task::Summarise(function)));
-            latest.is_some_and(|(_, callee)| !callee.summary.nodes.is_empty())
-        };
-        self.job.aspect == Aspect::Actions
-            && self.body.instructions.iter().all(|instruction| match instruction.op {
-                Op::Send { .. } => false,
-                Op::Call { function, .. } => !defers(function),
-                _ => true,
-            })
-    }
-
-    fn enter_without_values(&mut self) {
-        for &Instruction { line, ref op } in &self.body.instructions {
+    pub(super) fn enter_body(&mut self) {
+        let has_values = self.job.aspect != Aspect::Actions || self.code.has_sends || self.calls_deferring_code();
+        if self.job.aspect == Aspect::Result {
+            self.let_escape(self.returned, Escape::Caller);
+        } else if self.code.breaks_contract {
+            self.leaves.push(Leaf { effects: Effects::BREAKS_CONTRACT, line: 0, origin: Origin::Body });
+        }
+        if self.is_outlining {
+            self.graph.want(self.returned);
+        }
+        self.graph.copy(self.caught, self.thrown);
+        for (index, Instruction { line, op }) in (0..).zip(&self.body.instructions) {
+            let (line, site) = (*line, Site::instruction(index, *line));
             match *op {
-                Op::Call { function, .. } if !self.is_own(function) => {
-                    self.needs.calls.push((self.world.queries.job(Task::Summarise(function)), line));
-                }
                 Op::Effect { class, mode, origin } => {
                     self.leaf(class, mode, line, origin.map_or(Origin::Body, Origin::Named));
                 }
                 Op::Assume(sentence) => self.assumes.push(sentence),
-                _ => {}
-            }
-        }
-        self.note_contract_breakers();
-    }
-
-    pub(super) fn enter_body(&mut self) {
-        if self.needs_no_values() {
-            return self.enter_without_values();
-        }
-        if self.job.aspect == Aspect::Result {
-            self.let_escape(self.returned, Escape::Caller);
-        }
-        self.graph.copy(self.caught, self.thrown);
-        let mut is_used = vec![self.job.aspect != Aspect::Whole; self.body.variables as usize];
-        if self.job.aspect == Aspect::Whole {
-            self.body
-                .instructions
-                .iter()
-                .for_each(|instruction| instruction.op.for_each_operand(|var| is_used[var.0 as usize] = true));
-        }
-        for (index, Instruction { line, op }) in (0..).zip(&self.body.instructions) {
-            let (line, site) = (*line, Site::instruction(index, *line));
-            match *op {
+                _ if !has_values => {}
                 Op::Copy { to, from } => self.graph.copy(to, from),
                 Op::Return(value) => self.graph.copy(self.returned, value),
                 Op::Throw(value) => self.graph.copy(self.thrown, value),
@@ -73,11 +44,13 @@ impl Solver<'_> {
                 Op::Send { to, selector, receiver, ref arguments } => {
                     self.send(selector, receiver, arguments.clone(), to, site);
                 }
-                Op::Effect { class, mode, origin } => {
-                    self.leaf(class, mode, line, origin.map_or(Origin::Body, Origin::Named));
+                Op::Load { to, object, field } if self.is_outlining => {
+                    if field != Field::Deep && self.code.is_global(object) {
+                        self.graph.connect(object, Edge::Read { field, line });
+                    }
+                    self.graph.define(to, Thunk::Instruction(index));
                 }
-                Op::Assume(sentence) => self.assumes.push(sentence),
-                Op::Load { to, object, field } if field != Field::Deep && !is_used[to.0 as usize] => {
+                Op::Load { to, object, field } if self.job.aspect == Aspect::Whole && self.code.ignores(to, field) => {
                     self.graph.connect(object, Edge::Read { field, line });
                 }
                 Op::Param { to, .. }
@@ -92,20 +65,19 @@ impl Solver<'_> {
             }
         }
         self.pass_jump_arguments();
-        if self.job.aspect != Aspect::Result {
-            self.note_contract_breakers();
-        }
     }
 
-    fn note_contract_breakers(&mut self) {
-        let mut made = self.body.instructions.iter().filter_map(|instruction| match &instruction.op {
-            Op::Const { ty, .. } => Some(*ty),
-            Op::New { object, .. } => Some(object.ty),
-            _ => None,
-        });
-        if made.any(|ty| self.world.queries.program.breaks_contract(ty)) {
-            self.leaves.push(Leaf { effects: Effects::BREAKS_CONTRACT, line: 0, origin: Origin::Body });
-        }
+    /// Most immutable code sends nothing and calls nothing that does, so no value of it matters.
+    /// Its calls are then on record, and need no second look.
+    fn calls_deferring_code(&mut self) -> bool {
+        let World { queries, jobs, .. } = self.world;
+        self.body.instructions.iter().any(|instruction| match instruction.op {
+            Op::Call { function, .. } if !self.is_own(function) => {
+                let callee = self.needs.call(jobs, queries.job(Task::Summarise(function)), instruction.line);
+                callee.and_then(|id| jobs.latest(id)).is_some_and(|callee| !callee.summary.nodes.is_empty())
+            }
+            _ => false,
+        })
     }
 
     fn is_own(&self, function: purity_ir::Name) -> bool {
@@ -144,20 +116,20 @@ impl Solver<'_> {
             }
             Op::Rest { to, from } => self.give(to, Node::Rest(from)),
             Op::Const { to, ty } => self.give(to, Node::Const(ty)),
-            Op::Opaque { to, ty } => self.give(to, Node::Opaque(ty)),
+            Op::Opaque { to, ty } => self.give(to, Node::Opaque { ty, holder: None }),
             Op::Global { to, name } => self.give(to, Node::Shared { owner: name, object: Object::global(name) }),
             Op::Cast { to, from, ty } => self.graph.connect(from, Edge::Cast(to, ty)),
             Op::New { to, ref object } => self.new_object(to, object, index),
             Op::Load { to, object, field } => {
                 self.load(object, field, to, line);
-                if field == Field::Deep && self.job.aspect == Aspect::Whole {
+                if field == Field::Deep && self.job.aspect == Aspect::Whole && !self.is_outlining {
                     self.read(to, field, Some(to), line);
                 }
             }
             Op::Catch { to } => {
                 // Following every throw would need the result of every callee.
                 if self.world.queries.is_immutable {
-                    self.give(to, Node::Opaque(None));
+                    self.give(to, Node::OPAQUE);
                 }
                 self.graph.copy(to, self.caught);
             }
@@ -170,7 +142,7 @@ impl Solver<'_> {
             (Task::Close(_), Role::Constructor { this, ty }) if this == index => {
                 self.allocate(0, Object::global(ty).merged())
             }
-            (Task::Initialise(_), _) => self.nodes.intern(Node::Opaque(None)),
+            (Task::Initialise(_), _) => self.nodes.intern(Node::OPAQUE),
             _ => self.nodes.intern(Node::Param(index)),
         }
     }
@@ -219,10 +191,10 @@ impl Solver<'_> {
 
     pub(super) fn cast(&mut self, value: NodeId, ty: purity_ir::Name, to: Var) {
         let node = self.nodes[value].node;
-        let Some(narrowed) = self.world.queries.narrow(node.receiver(), ty) else { return };
+        let Some(narrowed) = self.answers.narrow(self.world.queries, node.receiver(), ty) else { return };
         match node {
             Node::Const(_) | Node::Untracked | Node::Fresh { .. } | Node::Shared { .. } => self.graph.add(to, value),
-            Node::Opaque(_) => self.give(to, Node::Opaque(Some(narrowed))),
+            Node::Opaque { holder, .. } => self.give(to, Node::Opaque { ty: Some(narrowed), holder }),
             _ => self.give(to, Node::Cast(self.without_cast(value), narrowed)),
         }
     }

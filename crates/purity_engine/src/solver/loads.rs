@@ -20,6 +20,12 @@ impl Solver<'_> {
         }
     }
 
+    /// Like a `Deep` load, but without the objects themselves.
+    pub(super) fn load_below(&mut self, object: Var, to: Var, line: u32) {
+        let seen = self.deep_entrance(to, line);
+        self.graph.connect(object, Edge::Below { seen, line });
+    }
+
     /// A variable whose values, and all that they reach, flow to `to`.
     fn deep_entrance(&mut self, to: Var, line: u32) -> Var {
         *self.heap.deep_entrances.entry(to).or_insert_with(|| {
@@ -45,12 +51,8 @@ impl Solver<'_> {
     }
 
     pub(super) fn reach(&mut self, value: NodeId, seen: Var, to: Var, line: u32) {
-        if self.nodes[value].node.is_symbolic() {
-            self.fetch(value, Field::Deep, to, line);
-        } else {
-            self.graph.add(to, value);
-            self.fetch(value, Field::Deep, seen, line);
-        }
+        self.graph.add(to, value);
+        self.fetch(value, Field::Deep, seen, line);
     }
 
     pub(super) fn load_from(&mut self, value: NodeId, field: Field, to: Option<Var>, line: u32) {
@@ -60,7 +62,8 @@ impl Solver<'_> {
         let object = self.without_cast(value);
         match self.nodes[value].node {
             Node::Fresh { .. } if to.is_none() => drop(self.view(object, field, line)),
-            Node::Const(_) | Node::Opaque(_) | Node::Untracked | Node::Fresh { .. } => {}
+            Node::Opaque { holder: Some(holder), .. } => self.read_shared(object, holder.inside(field), line),
+            Node::Const(_) | Node::Opaque { .. } | Node::Untracked | Node::Fresh { .. } => {}
             Node::Shared { owner, object: made } => {
                 self.read_shared(object, Cell { owner, object: made.key, field }, line);
             }
@@ -72,7 +75,7 @@ impl Solver<'_> {
     }
 
     pub(super) fn note_read(&mut self, object: NodeId, field: Field) {
-        if self.job.aspect == Aspect::Whole && self.heap.noted.insert((object, field, 0)) {
+        if self.job.aspect == Aspect::Whole && !self.is_outlining && self.heap.noted.insert((object, field, 0)) {
             self.heap.reads.push((object, field));
         }
     }
@@ -81,20 +84,23 @@ impl Solver<'_> {
         if !self.heap.noted.insert((object, cell.field, line)) {
             return;
         }
-        self.view(object, cell.field, line);
-        if let Some((&field, _)) = self.world.shared.visible(cell).find(|(_, contents)| contents.writer.is_some()) {
+        match self.nodes[object].node {
+            Node::Shared { .. } => drop(self.view(object, cell.field, line)),
+            _ => self.needs.reads.push(cell),
+        }
+        if let Some((field, _)) = self.world.shared.visible(cell).find(|(_, contents)| contents.writer.is_some()) {
             self.leaf(Class::MutableState, Mode::Observes, line, Origin::ReadsState(Cell { field, ..cell }));
         }
     }
 
     /// Gives `to` what a field holds. For an object that is not symbolic, `Deep` is all its own fields.
-    fn fetch(&mut self, value: NodeId, field: Field, to: Var, line: u32) {
+    pub(super) fn fetch(&mut self, value: NodeId, field: Field, to: Var, line: u32) {
         let object = self.without_cast(value);
         let to = self.typed_entrance(value, field, to);
         match self.nodes[value].node {
             Node::Const(ty) if !self.world.queries.program.has_parts(ty) => {}
             Node::Const(_) | Node::Untracked => self.graph.add(to, value),
-            Node::Opaque(_) => self.give(to, Node::Opaque(None)),
+            Node::Opaque { holder, .. } => self.give(to, Node::Opaque { ty: None, holder }),
             node if node.is_symbolic() && self.world.queries.is_immutable => {
                 let path = self.path(object, field);
                 self.graph.add(to, path);
@@ -109,7 +115,7 @@ impl Solver<'_> {
     /// The way into `to` for a field's values: through a cast, if the owner's declared type gives one.
     fn typed_entrance(&mut self, owner: NodeId, field: Field, to: Var) -> Var {
         let Receiver::Declared(Some(declared)) = self.nodes[owner].node.receiver() else { return to };
-        let Some(ty) = self.world.queries.program.field_type(declared, field) else { return to };
+        let Some(ty) = self.answers.field_type(self.world.queries, declared, field) else { return to };
         let entrance = self.graph.variable();
         self.graph.connect(entrance, Edge::Cast(to, ty));
         entrance
@@ -124,9 +130,13 @@ impl Solver<'_> {
         to: Var,
         line: u32,
     ) -> bool {
+        if self.world.queries.is_immutable {
+            return false;
+        }
         let access = if stored.is_some() { Access::Set } else { Access::Get };
         let asked = if (field, access) == (Field::Deep, Access::Set) { Field::Any } else { field };
-        let Some(function) = self.world.queries.program.accessor(self.nodes[object].node.receiver(), asked, access)
+        let Some(function) =
+            self.answers.accessor(self.world.queries, self.nodes[object].node.receiver(), asked, access)
         else {
             return false;
         };

@@ -8,21 +8,26 @@ mod export;
 mod graph;
 mod heap;
 mod instructions;
+mod lists;
 mod loads;
 mod sends;
 mod sketch;
 mod stores;
+mod workspace;
 
-use purity_ir::{Body, BodyKind, Certainty, Class, Mode, Name, Role, Var};
+use purity_ir::{Body, BodyKind, Certainty, Class, Field, Mode, Name, Role, Var};
 
 use self::calls::Calls;
 use self::graph::{Edge, Graph, Step, Thunk};
 use self::heap::Heap;
 use self::sends::Sends;
-use crate::budget::{Level, Limits, Precision};
+pub use self::workspace::Workspace;
+use self::workspace::{Answers, Tables};
+use crate::budget::{Level, Limits, Precision, Steps};
+use crate::code::Code;
 use crate::effects::Effects;
-use crate::fixpoint::Jobs;
-use crate::job::{Aspect, Job, Leaf, Needs, Origin, Solution, Task};
+use crate::fixpoint::{Jobs, Needs};
+use crate::job::{Aspect, Job, JobId, Leaf, Origin, Solution, Task};
 use crate::node::{NodeId, Nodes};
 use crate::queries::Queries;
 use crate::shared::SharedHeap;
@@ -35,36 +40,50 @@ pub struct World<'a> {
     pub shared: &'a SharedHeap,
 }
 
-pub fn solve(world: World<'_>, job: Job, mut precision: Precision) -> (Solution, Needs) {
-    if let Task::Sketch(route) = job.task {
-        return sketch::of_targets(world, job, route, precision);
-    }
-    let sketchable =
-        if let (Task::Join(join), Aspect::Whole) = (job.task, job.aspect) { Some(join.route) } else { None };
+/// Tries ever more coarsely, until the job fits its budget.
+pub fn solve(world: World<'_>, id: JobId, workspace: &mut Workspace) -> (Solution, Needs) {
+    let state = &world.jobs[id];
+    let (job, mut precision) = (state.job, state.next_precision());
+    let sketchable = match job.task {
+        Task::Sketch(route) => return sketch::of_targets(world, id, route, precision),
+        Task::Join(join) if job.can_be_sketched() => Some(join.route),
+        _ => None,
+    };
     if let Some(route) = sketchable
-        && (precision.level == Level::Abandoned || route.is_wide() && world.jobs.is_condemned(job))
+        && (precision.level == Level::Abandoned || route.is_wide() && state.is_condemned)
     {
         return sketch::in_place_of_join(world, route, precision);
     }
-    let body = world.queries.body(job.task);
+    let mut evidence = Evidence::default();
     loop {
-        let mut solver = Solver::new(world, job, &body, precision);
+        let mut solver = Solver::new(world, id, precision, workspace);
         let summary = match solver.run() {
             Err(Overrun::Paths { slot }) => {
                 precision.shorten(slot);
                 continue;
             }
-            Err(Overrun::Steps) => None,
-            Ok(()) => solver.summarise(),
+            Ok(()) if precision.level < Level::Abandoned => solver.summarise(),
+            _ => None,
         };
-        let coarser = precision.coarser(job);
+        let coarser = if solver.is_condemned { precision.abandoned() } else { precision.coarser(job) };
         match (summary, sketchable) {
-            (Some(summary), _) if precision.level < Level::Abandoned => return solver.finish(summary),
-            (_, Some(route)) => return sketch::in_place_of_join(world, route, precision),
-            _ if coarser.level < Level::Abandoned && !solver.is_condemned => precision = coarser,
-            _ => return solver.abandon(),
+            (Some(summary), _) => return solver.finish(summary),
+            (None, Some(route)) => return sketch::in_place_of_join(world, route, precision),
+            _ if coarser.level < Level::Abandoned => {}
+            _ if job.has_outline() && !solver.is_outlining => {
+                evidence = Evidence { leaves: solver.leaves, needs: solver.needs };
+            }
+            _ => return solver.abandon(evidence),
         }
+        precision = coarser;
     }
+}
+
+/// The effects and calls that were found before a job went over budget.
+#[derive(Default)]
+struct Evidence {
+    leaves: Vec<Leaf>,
+    needs: Needs,
 }
 
 #[derive(Clone, Copy)]
@@ -84,16 +103,19 @@ enum Closing {
 
 struct Solver<'a> {
     world: World<'a>,
+    id: JobId,
     job: Job,
+    code: &'a Code,
     body: &'a Body,
     precision: Precision,
     closing: Closing,
     limits: Limits,
-    nodes: Nodes,
-    graph: Graph,
-    heap: Heap,
-    calls: Calls<'a>,
-    sends: Sends,
+    nodes: &'a mut Nodes,
+    graph: &'a mut Graph,
+    heap: &'a mut Heap,
+    calls: &'a mut Calls,
+    sends: &'a mut Sends,
+    answers: &'a mut Answers,
     returned: Var,
     thrown: Var,
     caught: Var,
@@ -105,10 +127,13 @@ struct Solver<'a> {
     overrun: Option<Overrun>,
     /// It is known to be impure, and so are all its callers, whatever its summary says.
     is_condemned: bool,
+    /// It follows only the values that are written to, sent to or returned.
+    is_outlining: bool,
 }
 
 impl<'a> Solver<'a> {
-    fn new(world: World<'a>, job: Job, body: &'a Body, precision: Precision) -> Self {
+    fn new(world: World<'a>, id: JobId, precision: Precision, workspace: &'a mut Workspace) -> Self {
+        let (job, code) = (world.jobs[id].job, world.jobs.code(id));
         let closing = match job.task {
             Task::Summarise(_) | Task::Sketch(_) => Closing::Nothing,
             Task::Close(_) | Task::Initialise(_) => Closing::Everything,
@@ -117,28 +142,36 @@ impl<'a> Solver<'a> {
                 Certainty::Open | Certainty::Callback => Closing::Receiver,
             },
         };
-        let mut graph = Graph::new(body.variables, job.aspect == Aspect::Whole);
+        let is_outlining = precision.level == Level::Abandoned && job.has_outline();
+        workspace.tables.clear();
+        let Workspace { tables: Tables { nodes, graph, heap, calls, sends }, answers } = workspace;
+        graph.wants_everything = job.aspect == Aspect::Whole && !is_outlining;
+        graph.variables(code.body.variables as usize);
         Self {
             world,
+            id,
             job,
-            body,
+            code,
+            body: &code.body,
             precision,
             closing,
-            limits: Limits::new(job, precision.level, body.instructions.len()),
-            nodes: Nodes::default(),
+            limits: Limits::new(job, precision.level),
             returned: graph.variable(),
             thrown: graph.variable(),
             caught: graph.variable(),
             ignored: graph.variable(),
+            nodes,
             graph,
-            heap: Heap::default(),
-            calls: Calls::default(),
-            sends: Sends::default(),
+            heap,
+            calls,
+            sends,
+            answers,
             leaves: Vec::new(),
             assumes: Vec::new(),
             needs: Needs::default(),
             overrun: None,
-            is_condemned: world.jobs.is_condemned(job),
+            is_condemned: world.jobs[id].is_condemned,
+            is_outlining,
         }
     }
 
@@ -146,7 +179,7 @@ impl<'a> Solver<'a> {
         self.enter_body();
         loop {
             match self.graph.next_step() {
-                Some(Step::Flow(edge, value)) => self.flow(edge, value),
+                Some(Step::Flow(edge, values)) => values.for_each(|value| self.flow(edge, value)),
                 Some(Step::Evaluate(var, thunk)) => self.evaluate(var, thunk),
                 // Some choices are best made with as much known as possible.
                 None if self.choose_wide_sends() || self.show_escapes() => {}
@@ -155,21 +188,26 @@ impl<'a> Solver<'a> {
             if let Some(overrun) = self.overrun {
                 return Err(overrun);
             }
-            if self.graph.steps() > self.limits.steps {
+            if self.graph.steps() > self.allowed_steps() {
                 return Err(Overrun::Steps);
             }
         }
     }
 
+    fn allowed_steps(&self) -> usize {
+        let gives_up_early = self.is_condemned && self.graph.wants_everything && self.initialises().is_none();
+        (if gives_up_early { Steps::CONDEMNED } else { self.limits.steps }).allowed(self.body.instructions.len())
+    }
+
     fn flow(&mut self, edge: Edge, value: NodeId) {
         match edge {
-            Edge::Copy(to) => self.graph.add(to, value),
             Edge::Cast(to, ty) => self.cast(value, ty, to),
             Edge::Load { to, field, line } => self.load_from(value, field, Some(to), line),
             Edge::Read { field, line } => self.load_from(value, field, None, line),
             Edge::Look { seen, field, line } => self.look(value, field, seen, line),
             Edge::Argument(send) => self.note_argument(value, send),
             Edge::Reach { seen, to, line } => self.reach(value, seen, to, line),
+            Edge::Below { seen, line } => self.fetch(value, Field::Deep, seen, line),
             Edge::Store(store) => self.store_to(value, store),
             Edge::Send(send) => self.send_to(value, send),
             Edge::Escape(escape) => self.escape(value, escape),
@@ -179,7 +217,7 @@ impl<'a> Solver<'a> {
 
     fn evaluate(&mut self, var: Var, thunk: Thunk) {
         match thunk {
-            Thunk::Copy(from) => self.graph.connect(from, Edge::Copy(var)),
+            Thunk::Copy(from) => self.graph.copy(var, from),
             Thunk::Instruction(index) => self.evaluate_instruction(index),
             Thunk::Import { instance, node } => self.import(instance, node, var),
             Thunk::Result(call) => self.fetch_result(call),
@@ -205,6 +243,8 @@ impl<'a> Solver<'a> {
     fn passes_on_writes(&self) -> bool {
         match self.job.task {
             Task::Initialise(_) => false,
+            // Their lists would grow with the call graph.
+            _ if self.is_outlining && self.is_condemned => false,
             Task::Close(_) => self.body.role == Role::Helper,
             Task::Summarise(_) | Task::Join(_) | Task::Sketch(_) => {
                 self.body.role == Role::Helper || self.body.kind != BodyKind::Source

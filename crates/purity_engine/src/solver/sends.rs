@@ -10,7 +10,7 @@ use super::{Closing, Solver};
 use crate::budget::{self, Level};
 use crate::effects::Effects;
 use crate::job::{Aspect, Join, Leaf, Origin, Task};
-use crate::node::{Node, NodeId, next_id};
+use crate::node::{Node, NodeId, digest, next_id};
 use crate::queries::Route;
 
 #[derive(Clone)]
@@ -43,10 +43,21 @@ pub struct Sends {
     all: Vec<Send>,
     pub waiting: Vec<Waiting>,
     waiting_indexes: FxHashMap<(Name, NodeId, usize, bool), usize>,
-    /// For each send and target, the receivers that go there.
-    receivers: FxHashMap<(u32, Task, bool), Var>,
+    /// By the digest of a send and a target, the receivers that go there.
+    receivers: FxHashMap<u64, Var>,
     wide: Vec<Wide>,
     wide_chosen: usize,
+}
+
+impl Sends {
+    pub fn clear(&mut self) {
+        self.all.clear();
+        self.waiting.clear();
+        self.waiting_indexes.clear();
+        self.receivers.clear();
+        self.wide.clear();
+        self.wide_chosen = 0;
+    }
 }
 
 impl Solver<'_> {
@@ -71,7 +82,7 @@ impl Solver<'_> {
             self.graph.add(to, value);
             return self.lose_track_of(&self.sends.all[index as usize].arguments.clone());
         }
-        let route = self.world.queries.route(node.receiver(), selector);
+        let route = self.answers.route(self.world.queries, node.receiver(), selector);
         let is_forgotten = route.certainty == Certainty::Open && self.forgets(value);
         if node.is_symbolic() && route.certainty != Certainty::Settled && !self.closes(value) && !is_forgotten {
             self.defer(value, index);
@@ -91,8 +102,8 @@ impl Solver<'_> {
             }
         } else if matches!(node.receiver(), Receiver::Declared(_)) {
             self.leaf(Class::HigherOrder, Mode::Both, site.line, Origin::Callback(selector));
-            self.give(to, Node::Opaque(None));
-            self.give(self.thrown, Node::Opaque(None));
+            self.give(to, Node::OPAQUE);
+            self.give(self.thrown, Node::OPAQUE);
             self.lose_track_of(&self.sends.all[index as usize].arguments.clone());
         }
     }
@@ -101,7 +112,7 @@ impl Solver<'_> {
     fn forgets(&self, value: NodeId) -> bool {
         match (self.nodes[self.without_cast(value)].node, self.job.aspect) {
             (Node::Fresh { object, .. } | Node::Shared { object, .. }, _) => !object.is_exact,
-            (Node::Opaque(_), Aspect::Actions) => true,
+            (Node::Opaque { .. }, Aspect::Actions) => true,
             (Node::Load(..) | Node::Result { .. }, Aspect::Actions) => {
                 self.precision.level > Level::Fine && !self.closes(value)
             }
@@ -138,13 +149,17 @@ impl Solver<'_> {
     }
 
     fn deliver(&mut self, value: NodeId, send: u32, task: Task, takes_receiver: bool) {
-        if let Some(&receivers) = self.sends.receivers.get(&(send, task, takes_receiver)) {
+        let key = digest((send, task, takes_receiver));
+        if let Some(&receivers) = self.sends.receivers.get(&key) {
             return self.graph.add(receivers, value);
         }
         let receivers = self.graph.variable();
-        self.sends.receivers.insert((send, task, takes_receiver), receivers);
+        self.sends.receivers.insert(key, receivers);
         self.graph.add(receivers, value);
         match task {
+            Task::Join(join) if join.route.is_wide() && self.is_outlining => {
+                self.call_for(send, Task::Sketch(join.route), Some(receivers))
+            }
             Task::Join(join) if join.route.is_wide() && self.can_sketch() => {
                 let edge = Edge::Argument(next_id(&self.sends.wide));
                 self.sends.wide.push(Wide { send, join, receivers, is_joined: false });
@@ -198,12 +213,13 @@ impl Solver<'_> {
         }
         for (to, from) in self.sends.waiting[waiting].arguments.clone().all().zip(arguments.all()) {
             match self.job.aspect {
+                _ if self.is_outlining => self.give(to, Node::Untracked),
                 Aspect::Actions if self.closing == Closing::Everything => {}
-                Aspect::Actions if self.precision.level >= Level::Flat => self.give(to, Node::Opaque(None)),
+                Aspect::Actions if self.precision.level >= Level::Flat => self.give(to, Node::OPAQUE),
                 _ => self.graph.copy(to, from),
             }
         }
-        if self.job.aspect == Aspect::Whole {
+        if self.job.aspect == Aspect::Whole && !self.is_outlining {
             self.give(self.caught, Node::Result { selector: None, parameter: self.nodes.root(receiver).parameter() });
         }
     }

@@ -7,6 +7,7 @@ use super::heap::{Escape, OldWrite, Record, Store};
 use super::{Closing, Solver};
 use crate::job::{Origin, Task};
 use crate::node::{Node, NodeId, next_id};
+use crate::shared::Stored;
 use crate::summary::Provenance;
 
 impl Solver<'_> {
@@ -24,7 +25,14 @@ impl Solver<'_> {
         let escape = match self.nodes[object].node {
             Node::Const(_) | Node::Untracked => return,
             Node::Fresh { object, .. } | Node::Shared { object, .. } if object.frozen => return,
-            Node::Opaque(_) => {
+            Node::Opaque { holder, .. } => {
+                if let Some(cell) = holder.filter(|cell| !self.is_initialiser_of(cell.owner)) {
+                    self.needs.stores.push(Stored {
+                        cell: cell.inside(field),
+                        values: Vec::new(),
+                        late: Some(provenance.line),
+                    });
+                }
                 self.leaf(Class::MutableState, Mode::Changes, provenance.line, Origin::WritesOpaque(field, provenance));
                 return self.let_escape(value, Escape::World);
             }
@@ -43,6 +51,9 @@ impl Solver<'_> {
             self.heap.write_indexes.insert(cell, self.heap.writes.len());
             self.heap.writes.push(OldWrite { object, field, cell, provenance });
             self.let_escape(cell, escape);
+            if escape == Escape::World {
+                self.graph.want(cell);
+            }
         }
     }
 
@@ -59,7 +70,7 @@ impl Solver<'_> {
 
     /// This also makes all that the values hold wanted, as a summary needs it to be.
     pub(super) fn let_escape(&mut self, values: Var, escape: Escape) {
-        if escape == Escape::World || self.closing != Closing::Everything {
+        if !self.is_outlining && (escape == Escape::World || self.closing != Closing::Everything) {
             self.graph.connect(values, Edge::Escape(escape));
         }
     }
@@ -69,11 +80,11 @@ impl Solver<'_> {
             return;
         }
         self.heap.record(object).escape = Some(escape);
-        let Record { cells, views, .. } = self.heap.record(object).clone();
-        for (_, cell) in cells {
+        let Record { mut cells, mut views, .. } = *self.heap.record(object);
+        while let Some((_, cell)) = self.heap.all_cells.pop(&mut cells) {
             self.graph.connect(cell, Edge::Escape(escape));
         }
-        for view in views {
+        while let Some(view) = self.heap.all_views.pop(&mut views) {
             self.show_escape(object, view);
         }
     }
@@ -83,7 +94,7 @@ impl Solver<'_> {
         if matches!(self.nodes[object].node, Node::Shared { owner, object } if Some(owner) == self.initialises() && !object.frozen)
         {
             let cell = self.cell(object, Field::Any);
-            self.give(cell, Node::Opaque(None));
+            self.give(cell, Node::OPAQUE);
         }
     }
 }

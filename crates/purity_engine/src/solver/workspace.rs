@@ -1,0 +1,69 @@
+//! What one thread keeps from each solve for the next: most are so small that allocating tables,
+//! or taking a lock to ask a question, would cost more than the solving.
+
+use purity_ir::{Access, Field, Name, Receiver};
+use rustc_hash::FxHashMap;
+
+use super::calls::Calls;
+use super::graph::Graph;
+use super::heap::Heap;
+use super::sends::Sends;
+use crate::node::Nodes;
+use crate::queries::{Queries, Route};
+
+/// Steps after which tables are dropped. Clearing a large one would slow down every later solve.
+const KEPT_STEPS: usize = 10_000;
+
+#[derive(Default)]
+pub struct Workspace {
+    pub(super) tables: Tables,
+    pub(super) answers: Answers,
+}
+
+#[derive(Default)]
+pub struct Tables {
+    pub nodes: Nodes,
+    pub graph: Graph,
+    pub heap: Heap,
+    pub calls: Calls,
+    pub sends: Sends,
+}
+
+impl Tables {
+    pub fn clear(&mut self) {
+        if self.graph.steps() > KEPT_STEPS {
+            *self = Self::default();
+        }
+        self.nodes.clear();
+        self.graph.clear();
+        self.heap.clear();
+        self.calls.clear();
+        self.sends.clear();
+    }
+}
+
+#[derive(Default)]
+pub struct Answers {
+    routes: FxHashMap<(Receiver, Name), &'static Route>,
+    narrowings: FxHashMap<(Receiver, Name), Option<Name>>,
+    accessors: FxHashMap<(Receiver, Field, Access), Option<Name>>,
+    field_types: FxHashMap<(Name, Field), Option<Name>>,
+}
+
+impl Answers {
+    pub fn route(&mut self, queries: &Queries<'_>, receiver: Receiver, selector: Name) -> &'static Route {
+        self.routes.entry((receiver, selector)).or_insert_with(|| queries.route(receiver, selector))
+    }
+
+    pub fn narrow(&mut self, queries: &Queries<'_>, value: Receiver, to: Name) -> Option<Name> {
+        *self.narrowings.entry((value, to)).or_insert_with(|| queries.program.narrow(value, to))
+    }
+
+    pub fn accessor(&mut self, queries: &Queries<'_>, owner: Receiver, field: Field, access: Access) -> Option<Name> {
+        *self.accessors.entry((owner, field, access)).or_insert_with(|| queries.program.accessor(owner, field, access))
+    }
+
+    pub fn field_type(&mut self, queries: &Queries<'_>, owner: Name, field: Field) -> Option<Name> {
+        *self.field_types.entry((owner, field)).or_insert_with(|| queries.program.field_type(owner, field))
+    }
+}
