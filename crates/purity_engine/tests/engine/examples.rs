@@ -228,3 +228,38 @@ print = send visit($0, new Printer)         # want impure io mutation",
         quiet.join("\n")
     ));
 }
+
+#[test]
+fn a_write_to_what_unknown_code_gave_an_initialiser_makes_that_field_state() {
+    check(
+        "
+G.init = store (global G).settings, call missing()
+set = store (global G).settings.inner.size      # want impure mutable_state
+size = return (global G).settings.inner.size    # want impure mutable_state
+name = return (global G).settings.name          # want pure",
+    );
+}
+
+#[test]
+fn a_constant_that_is_put_into_state_can_be_written_from_there() {
+    check(
+        "
+G.init = store (global G).first, new List; store (global G).second, new List
+choose = store (global G).chosen, (global G).second
+add = store (global G).chosen.[]
+first = (global G).first.[]      # want pure
+second = (global G).second.[]    # want impure mutable_state",
+    );
+}
+
+#[test]
+fn a_path_that_is_cut_short_still_lies_below_its_start() {
+    check(
+        "
+G.init = store (global G).outer, new A {x: new B {x: new C {x: new D {x: new E}}}}
+deep = store $0.x.x.x.x.count
+write = call deep((global G).outer)
+above = (global G).outer.x.x.x.count      # want pure
+below = (global G).outer.x.x.x.x.count    # want impure mutable_state",
+    );
+}

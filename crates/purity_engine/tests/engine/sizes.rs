@@ -58,3 +58,19 @@ kept = (global G).kept.[]",
     assert!(analysis.facts("caller".into()).classes.contains(&Class::Unknown));
     assert_eq!(["seen", "kept"].map(|name| analysis.facts(name.into()).verdict), [Verdict::Impure, Verdict::Pure]);
 }
+
+#[test]
+fn a_cycle_of_impure_code_that_writes_many_fields_settles() {
+    let step = |n: usize| {
+        let stores: Vec<_> = (0..=n % 7).map(|field| format!("store $0.f{}", n + field)).collect();
+        let (next, other) = ((n + 1) % 300, n * 7 % 300);
+        format!(
+            "f{n} = changes io; {}; call f{next}($0, $1); call f{other}($1.a, $0); send m{n}($1)\n",
+            stores.join("; ")
+        )
+    };
+    let text: String = (0..300).map(step).collect();
+    let program = TextProgram::new(&text);
+    let analysis = program.analyse();
+    assert!(program.functions.iter().all(|&function| analysis.facts(function).classes.contains(&Class::Mutation)));
+}
