@@ -188,10 +188,11 @@ pub(crate) fn unlisted(linker: &Linker) -> Vec<Name> {
         let tree = module.tree();
         let functions = tree.function_ids().map(move |id| module.at(id)).filter(is_unseen).map(Symbol::Function);
         let singletons = tree.exposed.iter().map(move |&node| module.at(node));
-        let classes = tree.function_ids().map(move |id| module.at(id));
+        let makers = tree.function_ids().map(move |id| module.at(id));
         functions
             .chain(singletons.filter(|&object| !linker.singleton_members(object).is_empty()).map(Symbol::Singleton))
-            .chain(classes.filter(|&class| !linker.members_near_state(class).is_empty()).map(Symbol::Sample))
+            .chain(makers.filter(|&maker| linker.members_near_state(maker).is_some()).map(Symbol::Sample))
+            .chain(tree.calls_on_loading().then_some(Symbol::Later(module)))
     };
     linker.project.par_iter().copied().flat_map_iter(of_module).map(|symbol| linker.name(symbol)).collect()
 }
@@ -224,5 +225,7 @@ pub(crate) fn writers(linker: &Linker, module: Module) -> Vec<Name> {
             pending.extend(callers.get(&function).into_iter().flatten());
         }
     }
-    found.into_iter().filter(|&id| !tree[id].is_helper).map(|id| linker.name(Symbol::Function(module.at(id)))).collect()
+    let functions = found.into_iter().filter(|&id| !tree[id].is_helper).map(|id| Symbol::Function(module.at(id)));
+    let later = (!module.is_project && tree.calls_on_loading()).then_some(Symbol::Later(module));
+    functions.chain(later).map(|symbol| linker.name(symbol)).collect()
 }

@@ -18,11 +18,7 @@ pub fn parse<'a>(allocator: &'a Allocator, source: &'a str, source_type: SourceT
 }
 
 /// Parses `source`, and gives what `work` makes of it.
-pub fn with_syntax<T: Send>(
-    source: &str,
-    source_type: SourceType,
-    work: impl FnOnce(&Syntax<'_>) -> T + Send,
-) -> Result<T, String> {
+pub fn with_syntax<T>(source: &str, source_type: SourceType, work: impl FnOnce(&Syntax<'_>) -> T) -> Result<T, String> {
     with_stack_for(source, || {
         let allocator = Allocator::default();
         let program = parse(&allocator, source, source_type)?;

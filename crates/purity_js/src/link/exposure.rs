@@ -22,18 +22,33 @@ impl Linker {
         }
     }
 
-    /// What users can call or assign on an object of a public class, if it keeps one of a module's objects.
-    pub fn members_near_state(&self, class: In<FunctionId>) -> Vec<Key> {
-        let (module, tree) = (class.module, class.module.tree());
-        let Some(shape) = class.get().instance.filter(|_| class.get().is_public) else { return Vec::new() };
-        let keeps = |&value: &NodeId| match &tree[value] {
-            Node::Object(_, properties) => properties
-                .iter()
-                .any(|&(Property::Spread(part) | Property::Keyed(_, part))| self.shared_source(module, part).is_some()),
-            _ => self.shared_source(module, value).is_some(),
+    /// What users can call or assign on what a public class or factory makes, if that may keep one of a module's objects.
+    pub fn members_near_state(&self, maker: In<FunctionId>) -> Option<Vec<Key>> {
+        let (module, tree, code) = (maker.module, maker.module.tree(), maker.get());
+        let keeps = |&value: &NodeId| {
+            let parts = match &tree[value] {
+                Node::Object(_, properties) => {
+                    properties.iter().map(|&(Property::Spread(it) | Property::Keyed(_, it))| it).collect()
+                }
+                Node::Call { arguments, .. } | Node::New { arguments, .. } if code.instance.is_none() => {
+                    arguments.to_vec()
+                }
+                _ => vec![value],
+            };
+            parts.into_iter().any(|part| self.shared_source(module, part).is_some())
         };
-        let is_near = tree[shape].members.values().flat_map(|member| &member.own_values).any(keeps);
-        if is_near { self.changing_members(module.at(shape)) } else { Vec::new() }
+        match code.instance {
+            _ if !code.is_public || !maker.is_top_level() => None,
+            Some(shape) => {
+                let is_near = tree[shape].members.values().flat_map(|member| &member.own_values).any(keeps);
+                is_near.then(|| self.changing_members(module.at(shape)))
+            }
+            None => match self.type_of(module, *code.returns.iter().find(|result| keeps(result))?) {
+                Type::Shape(shape) => Some(self.changing_members(shape)).filter(|members| !members.is_empty()),
+                Type::Code(_) | Type::Function(_) => Some(Vec::new()),
+                _ => None,
+            },
+        }
     }
 
     /// The module's object, or part of one, that a node may get its value from.

@@ -31,6 +31,8 @@ pub(crate) struct Index {
     pub assigned: FxHashSet<Name>,
     /// Some object says how it is turned into a number, so any arithmetic may call that.
     pub has_conversions: bool,
+    /// The [`crate::tree::Tree::loose_accessors`] of all files.
+    pub loose_accessors: FxHashSet<Name>,
 }
 
 enum Fact {
@@ -59,6 +61,7 @@ impl Index {
                 index.classes.entry(path.rsplit('.').next().unwrap_or(path).into()).or_default().push(module.at(shape));
             }
             let converts = |shape: &Shape| conversions.iter().any(|name| shape.members.contains_key(name));
+            index.loose_accessors.extend(&tree.loose_accessors);
             index.has_conversions |= tree.shapes.iter().any(converts);
             for (id, binding) in tree.bindings.iter().enumerate().filter(|_| tree.is_script()) {
                 let Some(name) = binding.name.filter(|_| binding.storage == Storage::Shared) else { continue };

@@ -42,7 +42,11 @@ impl Lowerer<'_> {
             self.hidden_steps(receiver, &ty, &name, listed, &mut arguments);
         }
         let (Key::Computed(key), Field::Any) = (key, field) else {
-            return self.send_method(receiver, &ty, field, arguments);
+            let got = self
+                .loose_accessor(object, receiver, field, None)
+                .map(|got| self.call_value(got, receiver, arguments.clone()));
+            let result = self.send_method(receiver, &ty, field, arguments);
+            return self.join(Some(result), got).unwrap_or(result);
         };
         let results: Vec<_> = self
             .computed_names(key)
@@ -92,14 +96,18 @@ impl Lowerer<'_> {
         (is_default && self.type_of(node) == Type::Unknown).then(|| self.type_of(default))
     }
 
-    pub(super) fn send_method(&mut self, receiver: Var, ty: &Type, field: Field, mut arguments: Arguments) -> Var {
+    fn call_value(&mut self, function: Var, this: Var, mut arguments: Arguments) -> Var {
+        arguments.fixed.insert(0, this);
+        self.builder.send(Selector::Call.name(), function, arguments)
+    }
+
+    pub(super) fn send_method(&mut self, receiver: Var, ty: &Type, field: Field, arguments: Arguments) -> Var {
         let name = match field {
             Field::Named(name) => name,
             Field::Any => Name::new("*"),
             _ => {
                 let function = self.load(receiver, field);
-                arguments.fixed.insert(0, receiver);
-                return self.builder.send(Selector::Call.name(), function, arguments);
+                return self.call_value(function, receiver, arguments);
             }
         };
         let arity = Arity::of(&arguments);

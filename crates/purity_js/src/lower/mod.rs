@@ -14,11 +14,11 @@ use purity_ir::{Body, BodyKind, Builder, Class, Field, Mode, Name, Role, Var};
 
 use rustc_hash::FxHashSet;
 
-pub(crate) use stand_ins::{bare_call, sample, singleton, wrapped};
+pub(crate) use stand_ins::{bare_call, later, sample, singleton, wrapped};
 
 use crate::link::{In, Linker, Module, Value};
 use crate::listing;
-use crate::runtime::{self, A_TRACE, Symbol, emit};
+use crate::runtime::{self, A_TRACE, PENDING, Symbol, emit};
 use crate::tree::{FunctionId, Node, NodeId, ShapeKind, Tree};
 
 /// How many arguments are told apart where a function passes on all that it gets.
@@ -126,7 +126,25 @@ impl<'a> Lowerer<'a> {
         if let Some(body) = code.body {
             self.lower(body);
         }
+        if self.function == FunctionId::TOP && self.tree.calls_on_loading() {
+            let (global, thrown) = (self.module_global(), self.builder.catch());
+            let pending = self.builder.cast(thrown, Name::new(PENDING));
+            self.builder.store(global, Field::hidden("pending"), pending);
+        } else if code.is_async && code.changes_objects {
+            self.go_on_later();
+        }
         thrift::without_unused(self.builder.finish())
+    }
+
+    /// An async function is still running when its call has returned, which counts as a later call with the same arguments.
+    fn go_on_later(&mut self) {
+        let function = self.module.at(self.function);
+        let closure = match self.this_index {
+            0 => self.builder.constant(self.linker.name(Symbol::Method(function))),
+            _ => self.own_closure(),
+        };
+        let (this, arguments) = (self.builder.param(self.this_index), self.builder.rest(self.this_index + 1));
+        emit::pending(&mut self.builder, [closure, this, arguments]);
     }
 
     fn value(&self, node: NodeId) -> Value {
@@ -208,6 +226,10 @@ impl<'a> Lowerer<'a> {
             }
             Node::Yield(value) => self.yielded(value),
             Node::Lost(class, origin) => Some(self.at(node).lose(class, Some(origin))),
+            Node::Assume(sentence) => {
+                self.builder.assume(Name::new(sentence));
+                None
+            }
             Node::Block(ref parts) => self.block(parts),
             Node::If { .. } | Node::Or(..) | Node::And(..) => self.choice(node),
             Node::Region { first, ref parts } => self.region(first..=node, parts),

@@ -6,8 +6,8 @@ use super::conversions::{Hint, is_object};
 use super::flow::Stored;
 use super::thrift::Repeatable;
 use super::{Lowerer, Values};
-use crate::link::{In, Type, Value};
-use crate::runtime::{A_PROTOTYPE, Symbol, accessor_field, emit};
+use crate::link::{In, Type, Value, is_shared_name};
+use crate::runtime::{A_PROTOTYPE, Selector, Symbol, accessor_field, emit};
 use crate::tree::{Assignment, BindingId, Key, Member, Node, NodeId, Property, ShapeId, Storage};
 
 impl Lowerer<'_> {
@@ -189,9 +189,36 @@ impl Lowerer<'_> {
                     _ => self.method_value(values, &ty, key),
                 };
                 let cached = self.linker.is_cache(self.module.at(node)).then_some(self.text);
-                self.join(Some(loaded), method.or(cached))
+                let got = self.loose_accessor(object, values, field, None);
+                let loaded = self.join(Some(loaded), got);
+                self.join(loaded, method.or(cached))
             }
         }
+    }
+
+    /// Runs a getter, or with `stored` a setter, that the object's type does not tell of. One with a computed name is
+    /// looked for only on a module's objects: on any other, it is run once, where it is defined.
+    pub(super) fn loose_accessor(&mut self, node: NodeId, object: Var, field: Field, stored: Values) -> Values {
+        let is_loose =
+            |name| self.tree.loose_accessors.contains(&name) || self.linker.index.loose_accessors.contains(&name);
+        let Field::Named(name) = field else { return None };
+        if self.tree.loose_accessors.is_empty() && self.linker.index.loose_accessors.is_empty() {
+            return None;
+        }
+        let any = is_shared_name(self.module, node).then(|| Name::new("*"));
+        let names: Vec<_> = std::iter::once(name).chain(any).filter(|&name| is_loose(name)).collect();
+        let kind = if stored.is_some() { "set" } else { "get" };
+        names.into_iter().fold(None, |results, name| {
+            let accessor = self.load(object, accessor_field(kind, name));
+            let result = self.run_accessor(accessor, object, stored);
+            self.join(results, Some(result))
+        })
+    }
+
+    /// The cast keeps an argument's accessors, which are taken to be harmless, from making a condition.
+    fn run_accessor(&mut self, accessor: Var, object: Var, stored: Values) -> Var {
+        let accessor = self.once(Repeatable::Cast(accessor, Name::new("Function")));
+        self.builder.send(Selector::Call.name(), accessor, std::iter::once(object).chain(stored))
     }
 
     /// Whether the type of a value is written down. One that is inferred says only what was put there first.
@@ -335,6 +362,11 @@ impl Lowerer<'_> {
         }
         let (stored, nothing) = (new.unwrap_or(self.nothing), self.nothing);
         self.at(node).store(values, field, stored);
+        match key {
+            Key::Getter(name) | Key::Setter(name) if &*name == "*" => _ = self.run_accessor(stored, values, None),
+            _ if how == Assignment::Delete => {}
+            _ => _ = self.loose_accessor(object, values, field, Some(stored)),
+        }
         if field == Field::named("length") {
             self.builder.store(values, Field::Element, nothing);
         }

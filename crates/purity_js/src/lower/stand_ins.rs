@@ -35,12 +35,33 @@ pub(crate) fn singleton(linker: &Linker, object: In<NodeId>) -> Body {
     use_members(builder, this, &linker.singleton_members(object))
 }
 
-/// So is what the methods of a public class write to a module's object that its objects keep.
-pub(crate) fn sample(linker: &Linker, class: In<FunctionId>) -> Body {
-    let mut builder = for_users(class.module, class.module.tree().line_at(class.get().span.start));
-    let closure = emit::class(linker, &mut builder, class);
-    let this = emit::construct(linker, &mut builder, class, closure, Arguments::default());
-    use_members(builder, this, &linker.members_near_state(class))
+/// So is what the objects of a public class or factory write to a module's object that they keep.
+pub(crate) fn sample(linker: &Linker, maker: In<FunctionId>) -> Body {
+    let mut builder = for_users(maker.module, maker.module.tree().line_at(maker.get().span.start));
+    let (nothing, arguments) = (builder.variable(), Arguments::default());
+    let made = if maker.get().instance.is_some() {
+        let closure = emit::class(linker, &mut builder, maker);
+        emit::construct(linker, &mut builder, maker, closure, arguments)
+    } else {
+        emit::call(linker, &mut builder, maker, nothing, nothing, arguments)
+    };
+    builder.send(Selector::Run.name(), made, [nothing]);
+    use_members(builder, made, &linker.members_near_state(maker).unwrap_or_default())
+}
+
+/// And so is what is written by the timers, listeners and promises that loading a module has started.
+pub(crate) fn later(linker: &Linker, module: Module) -> Body {
+    let mut builder = Builder::new(module.at(FunctionId::TOP).label(), BodyKind::Source);
+    builder.body.file = Some(module.name);
+    let global = emit::global(linker, &mut builder, module);
+    let pending = builder.load(global, Field::hidden("pending"));
+    let [function, this, rest] = [0, 1, 2].map(|slot| builder.load(pending, Field::Capture(slot)));
+    builder.send(
+        Selector::Call.name(),
+        function,
+        Arguments { fixed: [this].into_iter().collect(), spread: Some(rest) },
+    );
+    builder.finish()
 }
 
 fn for_users(module: Module, line: u32) -> Builder {

@@ -112,6 +112,13 @@ impl Lowerer<'_> {
 
     pub(super) fn stored(&mut self, node: NodeId, binding: BindingId) -> Values {
         let (linker, info) = (self.linker, &self.tree[binding]);
+        // Another script may assign what this one declares.
+        if let Some(name) =
+            info.name.filter(|_| self.tree.is_script() && self.tree.declared_function(binding).is_none())
+            && linker.index.script_global(name) == Some(self.module.at(binding))
+        {
+            emit::mention(linker, self.at(node), name);
+        }
         match self.linker.binding_value(self.module.at(binding)) {
             Value::Nullish | Value::Number => return None,
             Value::Text(_) => return Some(self.text),

@@ -115,6 +115,9 @@ impl<'a> Reader<'a> {
             reader.scope.prefix = class_name;
             let fields = class.body.body.iter().filter_map(Field::of).filter(|field| !field.is_static);
             let mut parts: Vec<_> = fields.filter_map(|field| reader.field(field, Some(instance))).collect();
+            if !class.decorators.is_empty() || class.body.body.iter().any(ClassElement::has_decorator) {
+                parts.push(reader.add(Node::Assume("decorators leave a class and its fields as they are written")));
+            }
             let Some(method) = written else {
                 parts.extend(reader.scope.parent_class.map(|(parent, _)| reader.forward_to(parent)));
                 return parts;

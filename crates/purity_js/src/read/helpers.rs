@@ -11,7 +11,7 @@ use super::Reader;
 use super::expressions::accessor_name;
 use super::functions::Callable;
 use super::idioms::required;
-use crate::tree::{BindingId, FunctionId, Key, Node, NodeId};
+use crate::tree::{Assignment, BindingId, FunctionId, Key, Node, NodeId};
 use crate::{ListedKind, Style};
 
 impl<'a> Reader<'a> {
@@ -167,7 +167,8 @@ impl<'a> Reader<'a> {
         }
         // Whatever else it does, it changes the object.
         let (object, nothing) = (self.var(object), self.add(Node::Nullish));
-        parts.push(self.assign_member(object, key, nothing));
+        let target = self.add(Node::Member(object, key));
+        parts.push(self.add(Node::Assign { target, value: nothing, how: Assignment::Delete }));
         parts
     }
 

@@ -34,6 +34,10 @@ pub(crate) const A_PROTOTYPE: &str = "Prototype";
 /// The type of the text in an error's `stack`.
 pub(crate) const A_TRACE: &str = "Trace";
 
+/// The type of a call that is to be made later: its function, `this` and arguments. It is thrown, since that carries it
+/// up to the module's initialiser with no effect on the way. Whatever it writes there is state.
+pub(crate) const PENDING: &str = "Pending";
+
 pub(crate) fn body(linker: &Linker, name: Name) -> Body {
     let Some(symbol) = linker.symbols.find(name) else { return linker.builtins.body(name) };
     match symbol {
@@ -42,7 +46,8 @@ pub(crate) fn body(linker: &Linker, name: Name) -> Body {
         Symbol::Detached(function) => lower::detached(linker, function),
         Symbol::Wrapped(holder) => lower::wrapped(linker, holder),
         Symbol::Singleton(object) => lower::singleton(linker, object),
-        Symbol::Sample(class) => lower::sample(linker, class),
+        Symbol::Sample(maker) => lower::sample(linker, maker),
+        Symbol::Later(module) => lower::later(linker, module),
         Symbol::PartInitialiser(value) => lower::part(linker, value),
         Symbol::BareCall(call) => lower::bare_call(linker, call),
         Symbol::Glue(glue) => glue.body(linker),
@@ -84,8 +89,9 @@ pub(crate) fn singleton_field(object: NodeId) -> Field {
     Field::hidden(&format!("object {}", object.0))
 }
 
+/// Where an object keeps a getter or a setter. Loads see through a prototype only to named fields.
 pub(crate) fn accessor_field(kind: &str, name: Name) -> Field {
-    Field::named(&format!("{kind} {name}"))
+    if &*name == "*" { Field::hidden(kind) } else { Field::named(&format!("{kind} {name}")) }
 }
 
 /// The root of the hierarchy that a class of the project is in.

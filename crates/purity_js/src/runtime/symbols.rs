@@ -23,8 +23,10 @@ pub(crate) enum Symbol {
     Wrapped(In<BindingId>),
     /// Calls the public methods of an exported object.
     Singleton(In<NodeId>),
-    /// Makes an object of a class, and calls its public methods.
+    /// Calls a class or a factory, and then the public methods of what it makes.
     Sample(In<FunctionId>),
+    /// Makes the calls that loading a module has left pending.
+    Later(Module),
     /// Makes one call of the source, on parameters.
     BareCall(In<NodeId>),
     Glue(Glue),

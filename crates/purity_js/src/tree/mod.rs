@@ -107,6 +107,8 @@ pub(crate) struct Tree {
     pub exposed: Vec<NodeId>,
     /// For each function or literal, the node that it is written in, which may tell its type.
     pub contexts: FxHashMap<NodeId, NodeId>,
+    /// The names of getters and setters that no shape has, with `*` for any that are computed.
+    pub loose_accessors: Vec<Name>,
     /// Types that comments define.
     pub typedefs: FxHashMap<Name, Annotation>,
     pub markers: Vec<Marker>,
@@ -175,6 +177,8 @@ pub(crate) struct Function {
     pub is_plain: bool,
     /// It is outside strict mode, where a plain call makes `this` the global object and `arguments` follows the parameters.
     pub is_sloppy: bool,
+    /// It assigns a property, or calls a mutating method.
+    pub changes_objects: bool,
     /// It asks whether it was called with `new`.
     pub checks_new: bool,
     /// It runs only where the analysis can see it being called.
@@ -278,6 +282,12 @@ impl Tree {
     /// What a script declares is global.
     pub fn is_script(&self) -> bool {
         !self.is_es_module && self.common_exports.is_none()
+    }
+
+    pub fn calls_on_loading(&self) -> bool {
+        self.node_ids().any(|node| {
+            self.owner(node) == FunctionId::TOP && matches!(self[node], Node::Call { .. } | Node::New { .. })
+        })
     }
 
     pub fn node_ids(&self) -> impl Iterator<Item = NodeId> + use<> {

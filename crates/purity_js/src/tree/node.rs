@@ -57,6 +57,7 @@ pub(crate) enum Node {
     Promise(NodeId),
     Yield(NodeId),
     Lost(Class, Name),
+    Assume(&'static str),
 
     /// Its value is that of its last part.
     Block(List),

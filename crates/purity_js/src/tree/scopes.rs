@@ -13,13 +13,12 @@ const MAX_CAPTURED: usize = 120;
 const MANY_WRAPPED: usize = 40;
 
 /// Built-in methods that have finished with their callback when they return.
-const SYNCHRONOUS: [&str; 13] = [
+const SYNCHRONOUS: [&str; 12] = [
     "every",
     "filter",
     "find",
     "findIndex",
     "flatMap",
-    "forEach",
     "from",
     "map",
     "reduce",
@@ -106,6 +105,8 @@ impl Tree {
                 }
                 _ => continue,
             };
+            let owner = self.owner(node);
+            self[owner].changes_objects = true;
             while let Node::Member(object, _) = self[changed] {
                 changed = object;
             }
@@ -113,7 +114,7 @@ impl Tree {
             if let Node::Var(binding) = self[changed]
                 && !matches!(self[self.origin(changed)], Node::This)
             {
-                self[binding].changed_elsewhere |= self[binding].owner != Some(self.owner(node));
+                self[binding].changed_elsewhere |= self[binding].owner != Some(owner);
             }
         }
     }
@@ -155,8 +156,7 @@ impl Tree {
         // A method of the same name that the file defines may keep its callback.
         let is_defined =
             |name| self.shapes.iter().any(|shape| shape.members.get(&name).is_some_and(|it| !it.values.is_empty()));
-        let synchronous: Vec<_> =
-            SYNCHRONOUS.into_iter().filter(|&name| name == "forEach" || !is_defined(Name::new(name))).collect();
+        let synchronous: Vec<_> = SYNCHRONOUS.into_iter().filter(|&name| !is_defined(Name::new(name))).collect();
         for node in &self.nodes {
             match node {
                 Node::Block(parts) => parts.iter().for_each(|part| {
@@ -189,7 +189,9 @@ impl Tree {
                     }
                     match (self.named_member(*callee).map(|(_, name)| name.as_str()), &arguments[..]) {
                         (Some("apply"), [_, list]) => uses[list.index()] = Use::Inspected,
-                        (Some(name), _) if synchronous.contains(&name) => {
+                        (Some(name), _)
+                            if name == "forEach" || synchronous.contains(&name) && !self.is_foreign(*callee) =>
+                        {
                             arguments.iter().for_each(|argument| uses[argument.index()] = Use::Callback);
                         }
                         _ => {}
@@ -199,6 +201,25 @@ impl Tree {
             }
         }
         uses
+    }
+
+    /// Whether a method belongs to something that a package, or a class from another file, has made.
+    fn is_foreign(&self, mut node: NodeId) -> bool {
+        const LONGEST_CHAIN: usize = 8;
+        let mut is_made = false;
+        for _ in 0..LONGEST_CHAIN {
+            node = match self[self.origin(node)] {
+                Node::Member(object, _) => object,
+                Node::Call { callee, .. } => callee,
+                Node::New { callee, .. } => {
+                    is_made = true;
+                    callee
+                }
+                Node::Import(import) => return is_made || !self[import].specifier.starts_with('.'),
+                _ => return false,
+            };
+        }
+        false
     }
 
     /// The computed values of a bundle that could be worked out apart from the rest of it.

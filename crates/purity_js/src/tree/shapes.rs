@@ -125,8 +125,19 @@ impl Tree {
                 Node::Object(shape, properties) => self.define_all(*shape, &properties.clone(), node),
                 &Node::Assign { target, value, how } => {
                     let Node::Member(object, key) = self[target] else { continue };
-                    let Some(shape) = self.shape_at(object) else { continue };
-                    self.define(shape, key, if how == Assignment::Plain { value } else { node }, node);
+                    let shape = self.shape_at(object);
+                    if let Key::Getter(name) | Key::Setter(name) = key
+                        && (shape.is_none() || &*name == "*")
+                    {
+                        self.loose_accessors.push(name);
+                    }
+                    let Some(shape) = shape else { continue };
+                    self.define(
+                        shape,
+                        key,
+                        if matches!(how, Assignment::Plain | Assignment::Delete) { value } else { node },
+                        node,
+                    );
                 }
                 Node::Call { callee, arguments, .. } => self.collect_from_call(*callee, &arguments.clone(), node),
                 Node::Member(_, Key::Named(name)) if &**name == "prototype" => {
@@ -144,6 +155,8 @@ impl Tree {
                 _ => {}
             }
         }
+        self.loose_accessors.sort_unstable();
+        self.loose_accessors.dedup();
         self.collect_own_values();
     }
 
@@ -216,6 +229,9 @@ impl Tree {
 
     fn collect_from_call(&mut self, callee: NodeId, arguments: &[NodeId], at: NodeId) {
         let &[first, second, ..] = arguments else { return };
+        if self.named_member(callee).is_some_and(|(_, name)| matches!(&*name, "defineProperty" | "defineProperties")) {
+            self.loose_accessors.push(Name::new("*"));
+        }
         if self.is_builtin(callee, "Object", "assign") {
             let Some(shape) = self.shape_at(first) else { return };
             for &source in &arguments[1..] {
@@ -253,7 +269,7 @@ impl Tree {
                 self.instance_of(method);
             }
             let Some(shape) = self[method].home else { continue };
-            let value = if matches!(how, Assignment::Plain | Assignment::Logical) { value } else { node };
+            let value = if matches!(how, Assignment::Add | Assignment::Arithmetic) { node } else { value };
             self[shape].members.entry(name).or_default().own_values.push(value);
         }
     }

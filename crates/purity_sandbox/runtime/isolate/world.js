@@ -4,6 +4,7 @@ const { GLOBALS, RANDOM_IN_CRYPTO } = require('../watch/catalogue');
 const { opaque } = require('../watch/heap');
 const { watchIntrinsics, watchedEnvironment } = require('../watch/intrinsics');
 const { effect } = require('../watch/monitor');
+const { owners } = require('../watch/state');
 const { installClock } = require('./clock');
 const { liveRecorder, missing, partial, recorder } = require('./ghosts');
 const { below, fraction } = require('./random');
@@ -113,6 +114,9 @@ function installWorld(realm) {
   installClock(realm);
   realm.Math.random = () => fraction();
   watchIntrinsics(realm);
+  // Code can reach these through any value, without naming a global.
+  for (const type of ['Array', 'Function', 'Object', 'String'])
+    owners.set(realm[type].prototype, { name: `${type}.prototype`, born: 0, since: 0 });
 
   realm.process = makeProcess();
   for (const [name, kind] of GLOBALS) {

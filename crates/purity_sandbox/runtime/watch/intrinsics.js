@@ -8,7 +8,7 @@ const LOCAL_TIME_METHODS = [
   ...DATE_PARTS.flatMap((part) => [`get${part}`, `set${part}`]),
   ...['getDay', 'getTimezoneOffset', 'toDateString', 'toTimeString'],
 ];
-const LOCAL_TIME_TEXT = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*$/;
+const LOCAL_TIME_TEXT = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*$|^\d+\/\d+\/\d+$/;
 const INTL_CLASSES = [
   'Collator',
   'DisplayNames',

@@ -3,7 +3,7 @@
 use purity_ir::{Arguments, Builder, Class, Field, Mode, Name, Var};
 
 use crate::link::{Export, In, Linker, Module, Value};
-use crate::runtime::{Symbol, class_field};
+use crate::runtime::{PENDING, Symbol, class_field};
 use crate::tree::{BindingId, FunctionId, Storage};
 
 /// Calls a known function.
@@ -146,4 +146,10 @@ pub(crate) fn missing(linker: &Linker, builder: &mut Builder, origin: Name) -> V
 pub(crate) fn awaited(builder: &mut Builder, value: Var) -> Var {
     let settled = builder.load(value, Field::hidden("resolved"));
     builder.join([value, settled])
+}
+
+/// Notes a [`PENDING`] call.
+pub(crate) fn pending(builder: &mut Builder, parts: [Var; 3]) {
+    let call = builder.new_frozen(Name::new(PENDING), (0..).map(Field::Capture).zip(parts).collect());
+    builder.throw(call);
 }

@@ -157,7 +157,11 @@ impl Writer<'_> {
                 builder.effect(Class::MutableState, Mode::Observes, Some(path));
                 vec![builder.opaque(None)]
             }
-            Glue::Lost(origin) => vec![emit::missing(linker, builder, origin)],
+            Glue::Lost(origin) => {
+                let (callbacks, nothing) = (builder.rest(1), builder.variable());
+                emit::pending(builder, [callbacks, nothing, nothing]);
+                vec![emit::missing(linker, builder, origin)]
+            }
             Glue::Nothing => Vec::new(),
         }
     }
