@@ -75,7 +75,7 @@ pub(crate) fn claims(program: &JavaScript) -> Claims {
             found.claims.push(Claim { subject, promise, wording, place: place(module, 1), advisory: true });
         }
     }
-    for (path, skipped) in program.linker.modules.unreadable_project_files() {
+    for (skipped, path) in program.linker.modules.unreadable_project_files() {
         let text = program.linker.host.read(&path);
         let place = Place { file: Some(Name::new(&skipped.file)), line: 1 };
         let advisory = text.is_ok_and(|text| !text.contains("@pure"));

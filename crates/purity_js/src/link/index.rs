@@ -1,13 +1,10 @@
 //! Facts about the project as a whole: who extends what, and what gets patched.
 
-use std::ops::RangeInclusive;
-
 use purity_ir::Name;
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{In, Linker, Module, Root, Type, Value};
-use crate::tree::{Annotation, BindingId, FunctionId, Key, Node, NodeId, Shape, ShapeId, ShapeKind, Storage};
+use super::{In, Module, Root};
+use crate::tree::{BindingId, Shape, ShapeId, Storage};
 
 #[derive(Default)]
 pub(crate) struct Index {
@@ -16,7 +13,7 @@ pub(crate) struct Index {
     /// What scripts declare at their top level, where other scripts can see it.
     script_globals: FxHashMap<Name, Option<In<BindingId>>>,
     /// What directly extends or implements each shape.
-    subtypes: FxHashMap<In<ShapeId>, Vec<In<ShapeId>>>,
+    pub(super) subtypes: FxHashMap<In<ShapeId>, Vec<In<ShapeId>>>,
     /// The built-in classes that the project extends.
     pub extended: FxHashSet<Root>,
     /// Paths of built-ins, and names of globals, that the project assigns.
@@ -33,20 +30,6 @@ pub(crate) struct Index {
     pub has_conversions: bool,
     /// The [`crate::tree::Tree::loose_accessors`] of all files.
     pub loose_accessors: FxHashSet<Name>,
-}
-
-enum Fact {
-    Subtype(In<ShapeId>, In<ShapeId>),
-    /// An object is passed where an interface is asked for.
-    Passed(In<ShapeId>, In<ShapeId>),
-    Extended(Root),
-    Patched(Name),
-    PatchedMethod(In<ShapeId>, Name),
-    Exposed {
-        shape: In<ShapeId>,
-        is_at_home: bool,
-    },
-    Assigned(Name),
 }
 
 impl Index {
@@ -93,188 +76,4 @@ impl Index {
         }
         found.split_off(1)
     }
-}
-
-impl Linker {
-    pub(super) fn complete_index(&mut self) {
-        let facts: Vec<_> = self.project.par_iter().flat_map_iter(|&module| self.survey(module)).collect();
-        let mut passed = Vec::new();
-        for fact in facts {
-            match fact {
-                Fact::Passed(interface, shape) => passed.push((interface, shape)),
-                Fact::Subtype(parent, child) => self.index.subtypes.entry(parent).or_default().push(child),
-                Fact::Extended(root) => _ = self.index.extended.insert(root),
-                Fact::Patched(path) => _ = self.index.patched.insert(path),
-                Fact::PatchedMethod(shape, name) => _ = self.index.patched_methods.insert((shape, name)),
-                Fact::Exposed { shape, is_at_home } => {
-                    self.index.exposed.insert(shape);
-                    self.index.exposed_elsewhere.extend((!is_at_home).then_some(shape));
-                }
-                Fact::Assigned(name) => _ = self.index.assigned.insert(name),
-            }
-        }
-        // An interface that nothing declares to implement stays a condition.
-        for (interface, shape) in passed {
-            self.index.subtypes.entry(interface).and_modify(|subtypes| subtypes.push(shape));
-        }
-    }
-
-    fn survey(&self, module: Module) -> Vec<Fact> {
-        let tree = module.tree();
-        let mut facts = Vec::new();
-        for (id, shape) in tree.shapes.iter().enumerate() {
-            let child = module.at(ShapeId::new(id));
-            if shape.parent.is_some() {
-                let lineage = self.lineage(child);
-                facts.extend(lineage.shapes.windows(2).map(|pair| Fact::Subtype(pair[1], pair[0])));
-                facts.push(Fact::Extended(lineage.root));
-            }
-            shape.implements.iter().for_each(|interface| self.implementation(module.at(interface), child, &mut facts));
-        }
-        let dead = self.dead_code(module);
-        for node in tree.node_ids() {
-            let exposure = |shape: In<ShapeId>| Fact::Exposed { shape, is_at_home: shape.module == module };
-            facts.extend(self.exposed(module, node).into_iter().map(exposure));
-            facts.extend(copied_names(module, node).map(Fact::Assigned));
-            facts.extend(self.passed(module, node));
-            let (value, declared) = match &tree[node] {
-                Node::Typed(value, declared) => (*value, Some(&**declared)),
-                Node::Return(value) => (*value, tree[tree.owner(node)].result.as_ref()),
-                &Node::Assign { target, value, .. } => match tree[target] {
-                    Node::Var(binding) => (value, tree[binding].declared.as_ref()),
-                    _ if dead.iter().any(|range| range.contains(&node)) => continue,
-                    _ => {
-                        facts.extend(self.patch(module, target, value));
-                        continue;
-                    }
-                },
-                _ => continue,
-            };
-            let Some(declared) = declared else { continue };
-            let shape = match tree[value] {
-                Node::Object(shape, _) => module.at(shape),
-                Node::New { .. } if let Type::Shape(shape) = self.type_of(module, value) => shape,
-                _ => continue,
-            };
-            self.implementation(module.at(declared), shape, &mut facts);
-        }
-        facts
-    }
-
-    /// The objects that a call, a default or an assignment puts where an interface is declared.
-    fn passed(&self, module: Module, node: NodeId) -> Vec<Fact> {
-        let tree = module.tree();
-        let places = match tree[node] {
-            _ if !module.is_typescript && tree.typedefs.is_empty() => return Vec::new(),
-            Node::Call { callee, ref arguments, .. } | Node::New { callee, ref arguments } => {
-                let Type::Code(function) = self.type_of(module, callee) else { return Vec::new() };
-                let parameters = function.get().parameters.iter().zip(arguments);
-                parameters.filter_map(|(&parameter, &value)| Some((function.module.at(parameter?), value))).collect()
-            }
-            Node::Assign { target, value, .. } if let Node::Var(binding) = tree[target] => {
-                vec![(module.at(binding), if let Node::Or(_, default) = tree[value] { default } else { value })]
-            }
-            _ => Vec::new(),
-        };
-        let fact = |(place, value): (In<BindingId>, NodeId)| {
-            let declared = self.annotated(place.module, place.module.tree()[place.id].declared.as_ref()?);
-            let Type::Shape(interface) = declared else { return None };
-            let Type::Shape(shape) = self.type_of(module, value) else { return None };
-            let is_interface = |shape: In<ShapeId>| shape.get().kind == ShapeKind::Interface;
-            (is_interface(interface) && !is_interface(shape)).then_some(Fact::Passed(interface, shape))
-        };
-        places.into_iter().filter_map(fact).collect()
-    }
-
-    fn exposed(&self, module: Module, node: NodeId) -> Vec<In<ShapeId>> {
-        let tree = module.tree();
-        let prototype = |&node: &NodeId| {
-            let is_spelt_out = tree.named_member(node).is_some_and(|(_, name)| &*name == "prototype");
-            if is_spelt_out && let Value::Prototype(shape) = self.value(module, node) { Some(shape) } else { None }
-        };
-        let class = |&node: &NodeId| match self.value(module, node) {
-            Value::Function(class) => Some(class.module.at(class.get().instance?)),
-            _ => None,
-        };
-        match &tree[node] {
-            Node::Member(object, Key::Computed(_)) => prototype(object).into_iter().collect(),
-            Node::Call { callee, arguments, .. } => {
-                let mut found: Vec<_> = arguments.iter().filter_map(prototype).collect();
-                let is_mixer =
-                    |callee| matches!(self.value(module, callee), Value::Function(it) if it.get().uses_prototypes);
-                if tree.owner(node) == FunctionId::TOP && is_mixer(*callee) {
-                    let listed = |argument: &'static NodeId| {
-                        if let Node::Array(classes) = &tree[*argument] {
-                            &classes[..]
-                        } else {
-                            std::slice::from_ref(argument)
-                        }
-                    };
-                    found.extend(arguments.iter().flat_map(listed).filter_map(class));
-                }
-                found
-            }
-            _ => Vec::new(),
-        }
-    }
-
-    fn implementation(&self, interface: In<&Annotation>, child: In<ShapeId>, facts: &mut Vec<Fact>) {
-        if let Type::Shape(parent) = self.annotated(interface.module, interface.id) {
-            let is_abstract = |parent: In<ShapeId>| !matches!(parent.get().kind, ShapeKind::Literal);
-            facts.extend((parent != child && is_abstract(parent)).then_some(Fact::Subtype(parent, child)));
-        }
-    }
-
-    /// Polyfills: top-level code that runs only where a standard feature is lacking.
-    fn dead_code(&self, module: Module) -> Vec<RangeInclusive<NodeId>> {
-        let tree = module.tree();
-        let after = |node: NodeId| NodeId(node.0 + 1);
-        let dead = |node| match tree[node] {
-            Node::If { test, then, otherwise } => {
-                Some(if self.truth(module, test)? { after(then)..=otherwise } else { after(test)..=then })
-            }
-            Node::Or(left, right) => self.truth(module, left)?.then_some(after(left)..=right),
-            _ => None,
-        };
-        tree.node_ids().filter(|&node| tree.owner(node) == FunctionId::TOP).filter_map(dead).collect()
-    }
-
-    fn patch(&self, module: Module, target: NodeId, value: NodeId) -> Option<Fact> {
-        let tree = module.tree();
-        let (object, name) = match tree[target] {
-            Node::Global(name) => return Some(Fact::Patched(name)),
-            Node::Member(object, Key::Named(name)) => (object, name),
-            _ => return None,
-        };
-        if matches!(tree[tree.origin(object)], Node::This) {
-            return None;
-        }
-        let is_polyfill = matches!(tree[value], Node::Or(first, _) if self.truth(module, first) == Some(true));
-        let may_be_function = matches!(
-            tree[value],
-            Node::Function(_) | Node::Var(_) | Node::Call { .. } | Node::Member(..) | Node::Assign { .. }
-        );
-        match self.value(module, object) {
-            Value::Builtin(_) if is_polyfill => None,
-            Value::Builtin(path) if &*path == "globalThis" => Some(Fact::Patched(name)),
-            Value::Builtin(path) => Some(Fact::Patched(format!("{path}.{name}").into())),
-            Value::Module { module, .. } if module.tree().is_facade => Some(Fact::Patched(module.member(name))),
-            Value::Prototype(shape) => (shape.module != module).then_some(Fact::PatchedMethod(shape, name)),
-            _ => may_be_function.then_some(Fact::Assigned(name)),
-        }
-    }
-}
-
-/// The keys of the literals in `Object.assign(target, { ... })`.
-fn copied_names(module: Module, node: NodeId) -> impl Iterator<Item = Name> {
-    let tree = module.tree();
-    let sources = match &tree[node] {
-        Node::Call { callee, arguments, .. } if tree.is_builtin(*callee, "Object", "assign") => {
-            arguments.get(1..).unwrap_or_default()
-        }
-        _ => &[],
-    };
-    let literals =
-        sources.iter().filter_map(|&source| if let Node::Object(shape, _) = tree[source] { Some(shape) } else { None });
-    literals.flat_map(|shape| tree[shape].sorted_members()).map(|(name, _)| name)
 }

@@ -1,13 +1,16 @@
 //! What names and types mean across files.
 
+mod annotations;
 mod caches;
 mod exports;
 mod exposure;
+mod features;
 mod index;
 mod lineage;
 mod modules;
 mod narrowing;
 mod results;
+mod survey;
 mod types;
 mod values;
 

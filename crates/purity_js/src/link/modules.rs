@@ -1,13 +1,12 @@
 //! Files that have been read.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
-use purity_ir::{Field, Memo, Name, Skipped};
+use purity_ir::{Field, Memo, Name, Notes, Skipped, first_few};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Type, Value};
@@ -43,8 +42,8 @@ pub(crate) struct In<T> {
 pub(crate) struct Modules {
     project: FxHashSet<PathBuf>,
     loaded: Memo<PathBuf, Arc<OnceLock<Option<Module>>>>,
-    skipped: Mutex<BTreeMap<PathBuf, Skipped>>,
-    not_installed: Mutex<BTreeSet<Name>>,
+    skipped: Notes<(Skipped, PathBuf)>,
+    not_installed: Notes<Name>,
 }
 
 impl Modules {
@@ -68,7 +67,7 @@ impl Modules {
             match read() {
                 Ok(tree) => Some(Module::new(tree, path, &file, self.project.contains(path))),
                 Err(reason) => {
-                    self.skipped.lock().expect("no thread panics").insert(path.to_owned(), Skipped { file, reason });
+                    self.skipped.add((Skipped { file, reason }, path.to_owned()));
                     None
                 }
             }
@@ -76,29 +75,20 @@ impl Modules {
     }
 
     pub fn skipped(&self) -> Vec<Skipped> {
-        let mut skipped: Vec<_> = self.skipped.lock().expect("no thread panics").values().cloned().collect();
-        skipped.sort();
-        skipped
+        self.skipped.sorted().into_iter().map(|(skipped, _)| skipped).collect()
     }
 
-    pub fn unreadable_project_files(&self) -> Vec<(PathBuf, Skipped)> {
-        let skipped = self.skipped.lock().expect("no thread panics").clone();
-        skipped.into_iter().filter(|(path, _)| self.project.contains(path)).collect()
+    pub fn unreadable_project_files(&self) -> Vec<(Skipped, PathBuf)> {
+        self.skipped.sorted().into_iter().filter(|(_, path)| self.project.contains(path)).collect()
     }
 
     pub fn note_not_found(&self, specifier: Name) {
-        self.not_installed.lock().expect("no thread panics").insert(specifier);
+        self.not_installed.add(specifier);
     }
 
     pub fn warnings(&self) -> Vec<String> {
-        const SHOWN: usize = 5;
-        let missing = self.not_installed.lock().expect("no thread panics");
-        if missing.is_empty() {
-            return Vec::new();
-        }
-        let mut list: Vec<_> = missing.iter().take(SHOWN).map(|name| format!("`{name}`")).collect();
-        list.extend((missing.len() > SHOWN).then(|| format!("{} more", missing.len() - SHOWN)));
-        vec![format!("cannot find these imports, so code that uses them is unknown: {}", list.join(", "))]
+        let warning = |list| format!("cannot find these imports, so code that uses them is unknown: {list}");
+        first_few(&self.not_installed.sorted()).map(warning).into_iter().collect()
     }
 }
 

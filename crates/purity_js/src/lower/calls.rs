@@ -2,70 +2,13 @@
 
 use purity_ir::{Arguments, Class, Field, Name, Var};
 
-use super::conversions::Hint;
+use super::arguments::Given;
 use super::{FORWARDED, Lowerer};
 use crate::link::{In, Module, Type, Value};
 use crate::runtime::{Arity, Filter, Selector, emit};
-use crate::tree::{FunctionId, Key, Node, NodeId, Property, Storage};
-
-/// The arguments of a call, as the source has them.
-#[derive(Clone, Copy)]
-pub(super) enum Given<'a> {
-    Listed(&'a [NodeId]),
-    /// The array that `apply` is handed.
-    Array(NodeId),
-}
+use crate::tree::{FunctionId, Key, Node, NodeId, Storage};
 
 impl Lowerer<'_> {
-    pub(super) fn arguments(&mut self, given: Given<'_>) -> Arguments {
-        let mut arguments = Arguments::default();
-        match given {
-            Given::Array(list) => self.spread(list, &mut arguments),
-            Given::Listed(nodes) => {
-                for &node in nodes {
-                    match (&self.tree[node], arguments.spread) {
-                        (Node::Spread(list), None) => self.spread(*list, &mut arguments),
-                        (_, None) => arguments.fixed.push(self.var(node)),
-                        // After a spread, nothing has a known position.
-                        (_, Some(spread)) => {
-                            let value = self.var(node);
-                            arguments.spread = Some(self.builder.join([spread, value]));
-                            let forwarded = arguments.fixed.iter_mut().skip(
-                                nodes.iter().take_while(|&&it| !matches!(self.tree[it], Node::Spread(_))).count(),
-                            );
-                            forwarded.for_each(|earlier| *earlier = self.builder.join([*earlier, value]));
-                        }
-                    }
-                }
-            }
-        }
-        arguments
-    }
-
-    fn builtin_arguments(&mut self, variant: Name, given: Given<'_>) -> Arguments {
-        let mut arguments = self.arguments(given);
-        // A view of `bytes.buffer` is a view of `bytes`.
-        if let Given::Listed([first, ..]) = given
-            && (variant.ends_with("@view") || &*variant == "DataView")
-            && let Some((view, _)) = self.tree.named_member(*first).filter(|(_, name)| &**name == "buffer")
-            && self.is_name(view)
-        {
-            let view = self.var(view);
-            arguments.fixed[0] = self.builder.join([arguments.fixed[0], view]);
-        }
-        arguments
-    }
-
-    fn spread(&mut self, list: NodeId, arguments: &mut Arguments) {
-        arguments.spread = Some(match self.untouched_arguments(list) {
-            Some(first) => {
-                arguments.fixed.extend((0..FORWARDED).map(|index| self.argument(list, first, index)));
-                self.builder.rest(first + FORWARDED)
-            }
-            None => self.elements(list).unwrap_or(self.nothing),
-        });
-    }
-
     pub(super) fn call(&mut self, node: NodeId, callee: NodeId, this: Option<NodeId>, arguments: &[NodeId]) -> Var {
         let Node::Member(object, key) = self.tree[callee] else {
             return self.call_function(node, callee, this, Given::Listed(arguments));
@@ -189,78 +132,6 @@ impl Lowerer<'_> {
         }
     }
 
-    fn call_builtin(&mut self, node: NodeId, path: Name, this: Option<NodeId>, given: Given<'_>) -> Var {
-        let (linker, builtins) = (self.linker, &self.linker.builtins);
-        emit::mention(linker, self.at(node), path);
-        if let ("Object.assign", Given::Listed([target, sources @ ..])) = (&*path, given)
-            && std::iter::once(target).chain(sources).all(|&it| !matches!(self.tree[it], Node::Spread(_)))
-        {
-            return self.object_assign(node, *target, sources);
-        }
-        if let ("Object.create", Given::Listed(&[prototype])) = (&*path, given)
-            && let Some(ty) = self.type_with_setters(prototype)
-        {
-            let fields = vec![(Field::Base, self.var(prototype))];
-            return self.builder.new_object(ty, fields);
-        }
-        let receiver = this.map_or(self.nothing, |this| self.var(this));
-        let path = if let Given::Listed(listed) = given { self.variant(path, listed) } else { path };
-        let mut arguments = self.builtin_arguments(path, given);
-        if let (Some(hint), Given::Listed(listed)) = (conversion(&path), given) {
-            self.at(node);
-            listed
-                .iter()
-                .zip(&arguments.fixed)
-                .for_each(|(&given, &values)| self.convert_if_object(given, values, hint));
-        }
-        let arity = Arity::of(&arguments);
-        arguments.fixed.insert(0, receiver);
-        let parent = this.and_then(|_| builtins.constructor(&path, arity)).filter(|model| model.starts_with("new:"));
-        let Some(model) = parent.or_else(|| builtins.function(&path, Some(arity))) else {
-            return emit::missing(linker, self.at(node), path);
-        };
-        let result = match builtins.text(model) {
-            Some("pure") => self.nothing,
-            Some("string") => self.text,
-            _ => self.at(node).call(model, arguments),
-        };
-        // `super(...)` fills the object in the way that the built-in parent would fill its own.
-        if parent.is_some() && &*path != "Object" {
-            let trace = (&*path == "Error").then(|| Field::named("stack"));
-            for field in [Field::Element, Field::hidden("key"), Field::hidden("value")].into_iter().chain(trace) {
-                let contents = self.load(result, field);
-                self.builder.store(receiver, field, contents);
-            }
-        }
-        result
-    }
-
-    /// Keeps the properties apart, where a model could only mix them.
-    fn object_assign(&mut self, node: NodeId, target: NodeId, sources: &[NodeId]) -> Var {
-        let tree = self.tree;
-        let properties = |&source: &NodeId| match &tree[source] {
-            Node::Object(_, properties) => properties.to_vec(),
-            _ => vec![Property::Spread(source)],
-        };
-        if let Node::Object(shape, _) = tree[target]
-            && self.type_with_setters(target).is_none()
-        {
-            return self.object(node, shape, std::iter::once(&target).chain(sources).flat_map(properties));
-        }
-        let object = self.var(target);
-        for property in sources.iter().flat_map(properties) {
-            let (field, value) = match property {
-                Property::Keyed(key, value) => (self.field(key), self.var(value)),
-                Property::Spread(source) => {
-                    let source = self.var(source);
-                    (Field::Any, self.load_at(node, source, Field::Any))
-                }
-            };
-            self.at(node).store(object, field, value);
-        }
-        object
-    }
-
     pub(super) fn construct(&mut self, node: NodeId, callee: NodeId, arguments: &[NodeId]) -> Var {
         let (linker, given) = (self.linker, Given::Listed(arguments));
         let origin = self.tree.origin(callee);
@@ -344,9 +215,4 @@ fn replaces_instance(function: In<FunctionId>) -> bool {
     let tree = function.module.tree();
     let is_other = |&result: &NodeId| !matches!(tree[tree.origin(result)], Node::This | Node::Nullish);
     function.get().is_class && function.get().returns.iter().any(is_other)
-}
-
-/// What a built-in function turns all its arguments into.
-fn conversion(path: &str) -> Option<Hint> {
-    (path == "String").then_some(Hint::Text).or((path == "Number" || path.starts_with("Math.")).then_some(Hint::Number))
 }

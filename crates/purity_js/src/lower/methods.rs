@@ -3,9 +3,9 @@
 use purity_ir::{Arguments, Field, Name, Var};
 
 use super::Lowerer;
-use super::calls::Given;
+use super::arguments::Given;
 use super::conversions::{Hint, is_object};
-use super::objects::named_field;
+use super::loads::named_field;
 use crate::link::{Type, Value};
 use crate::runtime::{Arity, COMPUTED_NAME, Selector, emit};
 use crate::tree::{Key, Node, NodeId};
@@ -65,7 +65,7 @@ impl Lowerer<'_> {
             }
             // A formatter that is given `undefined` formats the present.
             ("format" | "formatToParts", &[only]) if matches!(self.tree[only], Node::Nullish) => {
-                arguments.fixed.clear()
+                arguments.fixed.clear();
             }
             (_, &[callback]) if WITH_THIS.contains(&name) && takes_global(callback) => {
                 arguments.fixed.push(emit::global_object(self.linker, &mut self.builder));

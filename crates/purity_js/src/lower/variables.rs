@@ -61,7 +61,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn local(&mut self, binding: BindingId) -> Values {
+    pub(super) fn local(&mut self, binding: BindingId) -> Values {
         match self.slot(binding) {
             Some(slot) => self.flow.current(slot),
             // It may be assigned later on.
@@ -84,24 +84,6 @@ impl Lowerer<'_> {
             Some(Annotation::Text) if self.module.is_typescript => Some(self.text),
             _ => Some(self.narrowed(binding, values)),
         }
-    }
-
-    /// Outside strict mode, assigning an element of `arguments` assigns a parameter.
-    fn mirrored(&mut self, binding: BindingId) -> Values {
-        let code = &self.tree[self.function];
-        let arguments = code.arguments.filter(|&it| code.is_sloppy && self.tree[it].has_assigned_parts)?;
-        let arguments = code.parameters.contains(&Some(binding)).then(|| self.local(arguments))??;
-        Some(self.load(arguments, Field::Element))
-    }
-
-    /// The argument at an index, from 0, as `arguments` has it: outside strict mode, it follows the parameter.
-    pub(super) fn argument(&mut self, list: NodeId, first: u16, index: u16) -> Var {
-        let (code, given) = (&self.tree[self.function], self.builder.param(first + index));
-        let is_mirror = code.is_sloppy && code.arguments.is_some_and(|arguments| self.tree.is_var(list, arguments));
-        let parameter = code.parameters.get(usize::from(index)).copied().flatten();
-        let assigned =
-            parameter.filter(|&it| is_mirror && self.tree[it].writes.len() > 1).and_then(|it| self.stored(list, it));
-        self.join(Some(given), assigned).unwrap_or(given)
     }
 
     /// Nothing checks a comment, so the code must not treat the variable as anything else.

@@ -46,15 +46,13 @@ impl<'a> Reader<'a> {
             Expression::RegExpLiteral(literal) => {
                 Node::RegExp(regexp_type(literal.regex.flags.to_inline_string().as_str()))
             }
-            Expression::TemplateLiteral(template) => match template.single_quasi() {
-                Some(only) => text(&only),
-                None => {
-                    let mut parts = self.expressions(&template.expressions).into_vec();
-                    // Only the end is kept, which tells whether a date names its zone.
-                    parts.extend(template.quasis.last().map(|end| self.add(text(&end.value.raw))));
-                    Node::Operation(Operator::Template, parts.into())
-                }
-            },
+            Expression::TemplateLiteral(template) if let Some(only) = template.single_quasi() => text(&only),
+            Expression::TemplateLiteral(template) => {
+                let mut parts = self.expressions(&template.expressions).into_vec();
+                // Of the text, only the end is kept, which tells whether a date names its zone.
+                parts.extend(template.quasis.last().map(|end| self.add(text(&end.value.raw))));
+                Node::Operation(Operator::Template, parts.into())
+            }
             Expression::ArrayExpression(array) => {
                 Node::Array(array.elements.iter().map(|element| self.element(element)).collect())
             }

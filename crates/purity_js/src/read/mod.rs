@@ -9,6 +9,7 @@ mod helpers;
 mod idioms;
 mod jsdoc;
 mod jsx;
+mod labels;
 mod modules;
 mod patterns;
 mod stack;

@@ -118,7 +118,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Listing an object's keys reads all of it.
-    fn keys(&mut self, subject: NodeId) -> NodeId {
+    pub(super) fn keys(&mut self, subject: NodeId) -> NodeId {
         let key = self.add(Node::Text(None));
         let parts = [self.add(Node::Member(subject, Key::Computed(key))), self.add(Node::Text(None))];
         self.block(parts)

@@ -1,7 +1,7 @@
 //! The members of classes, prototypes and object literals, gathered from wherever the file defines them.
 
 use purity_ir::Name;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Annotation, Assignment, FunctionId, Key, Node, NodeId, Property, ShapeId, Tree};
@@ -100,10 +100,6 @@ impl Tree {
         }
         let shape = self.add_shape(ShapeKind::Statics(function), self[function].parent.unwrap_or(FunctionId::TOP));
         *self[function].statics.insert(shape)
-    }
-
-    pub fn function_at(&self, node: NodeId) -> Option<FunctionId> {
-        if let Node::Function(function) = self[self.origin(node)] { Some(function) } else { None }
     }
 
     /// The `F` of `F.prototype`.
@@ -272,76 +268,5 @@ impl Tree {
             let value = if matches!(how, Assignment::Add | Assignment::Arithmetic) { node } else { value };
             self[shape].members.entry(name).or_default().own_values.push(value);
         }
-    }
-
-    pub(super) fn mark_public(&mut self) {
-        let mut pending: Vec<NodeId> = self.exports.values().copied().collect();
-        pending.extend(self.common_exports.into_iter().flat_map(|binding| self.values(binding)));
-        if self.is_script() {
-            let named = self.bindings.iter().filter(|binding| binding.name.is_some());
-            let top_level = named.filter(|binding| binding.owner == Some(FunctionId::TOP));
-            pending.extend(top_level.flat_map(|binding| &binding.writes));
-        }
-        let mut reached = FxHashSet::default();
-        while let Some(node) = pending.pop() {
-            if self.owner(node) == FunctionId::TOP && reached.insert(node) {
-                self.expose(node, &mut pending);
-            }
-        }
-        let makes_object =
-            |node: &NodeId| matches!(self[*node], Node::Object(..) | Node::New { .. } | Node::Call { .. });
-        self.exposed = self.node_ids().filter(makes_object).filter(|node| reached.contains(node)).collect();
-        for wrapped in &mut self.wrapped {
-            wrapped.is_public = reached.contains(&wrapped.value) && !wrapped.label.is_private;
-        }
-    }
-
-    /// Marks what users get hold of through this node, and adds the nodes that it leads to.
-    fn expose(&mut self, node: NodeId, pending: &mut Vec<NodeId>) {
-        let shapes = match self[node] {
-            Node::Function(function) => {
-                self.publish(function);
-                [self[function].instance, self[function].statics]
-            }
-            Node::Object(shape, _) => [Some(shape), None],
-            Node::New { callee, .. } => [self.function_at(callee).and_then(|class| self[class].instance), None],
-            _ => {
-                match self[node] {
-                    Node::Var(binding) => pending.extend(self.values(binding)),
-                    Node::If { then: left, otherwise: right, .. } | Node::Or(left, right) => {
-                        pending.extend([left, right]);
-                    }
-                    Node::Assign { value, .. } | Node::Typed(value, _) => pending.push(value),
-                    Node::Block(ref parts) => pending.extend(parts.last()),
-                    _ => pending.push(self.origin(node)),
-                }
-                return;
-            }
-        };
-        for shape in shapes.into_iter().flatten() {
-            pending.extend(self[shape].parent);
-            let mut functions = Vec::new();
-            for (_, member) in self[shape].sorted_members() {
-                pending.extend(&member.values);
-                functions.extend(member.getter.into_iter().chain(member.setter));
-                functions.extend(member.own_values.iter().filter_map(|&value| self.function_at(value)));
-                // Compilers export a binding as a getter that returns it.
-                let exported = member.getter.filter(|&getter| self[getter].label.is_none());
-                let variables = exported.iter().flat_map(|&getter| &self[getter].returns);
-                for &variable in variables {
-                    if let Node::Var(binding) = self[variable] {
-                        pending.extend(self.values(binding));
-                    }
-                }
-            }
-            for function in functions {
-                self.publish(function);
-            }
-        }
-    }
-
-    fn publish(&mut self, function: FunctionId) {
-        let function = &mut self[function];
-        function.is_public = function.label.as_ref().is_some_and(|label| !label.is_private) || function.is_class;
     }
 }

@@ -1,0 +1,76 @@
+//! Calls of built-in functions.
+
+use purity_ir::{Arguments, Field, Name, Var};
+
+use super::Lowerer;
+use super::arguments::Given;
+use super::conversions::Hint;
+use crate::runtime::{Arity, emit};
+use crate::tree::{Node, NodeId};
+
+impl Lowerer<'_> {
+    pub(super) fn call_builtin(&mut self, node: NodeId, path: Name, this: Option<NodeId>, given: Given<'_>) -> Var {
+        let (linker, builtins) = (self.linker, &self.linker.builtins);
+        emit::mention(linker, self.at(node), path);
+        if let ("Object.assign", Given::Listed([target, sources @ ..])) = (&*path, given)
+            && std::iter::once(target).chain(sources).all(|&it| !matches!(self.tree[it], Node::Spread(_)))
+        {
+            return self.object_assign(node, *target, sources);
+        }
+        if let ("Object.create", Given::Listed(&[prototype])) = (&*path, given)
+            && let Some(ty) = self.type_with_setters(prototype)
+        {
+            let fields = vec![(Field::Base, self.var(prototype))];
+            return self.builder.new_object(ty, fields);
+        }
+        let receiver = this.map_or(self.nothing, |this| self.var(this));
+        let path = if let Given::Listed(listed) = given { self.variant(path, listed) } else { path };
+        let mut arguments = self.builtin_arguments(path, given);
+        if let (Some(hint), Given::Listed(listed)) = (conversion(&path), given) {
+            self.at(node);
+            listed
+                .iter()
+                .zip(&arguments.fixed)
+                .for_each(|(&given, &values)| self.convert_if_object(given, values, hint));
+        }
+        let arity = Arity::of(&arguments);
+        arguments.fixed.insert(0, receiver);
+        let parent = this.and_then(|_| builtins.constructor(&path, arity)).filter(|model| model.starts_with("new:"));
+        let Some(model) = parent.or_else(|| builtins.function(&path, Some(arity))) else {
+            return emit::missing(linker, self.at(node), path);
+        };
+        let result = match builtins.text(model) {
+            Some("pure") => self.nothing,
+            Some("string") => self.text,
+            _ => self.at(node).call(model, arguments),
+        };
+        // `super(...)` fills the object in the way that the built-in parent would fill its own.
+        if parent.is_some() && &*path != "Object" {
+            let trace = (&*path == "Error").then(|| Field::named("stack"));
+            for field in [Field::Element, Field::hidden("key"), Field::hidden("value")].into_iter().chain(trace) {
+                let contents = self.load(result, field);
+                self.builder.store(receiver, field, contents);
+            }
+        }
+        result
+    }
+
+    pub(super) fn builtin_arguments(&mut self, variant: Name, given: Given<'_>) -> Arguments {
+        let mut arguments = self.arguments(given);
+        // A view of `bytes.buffer` is a view of `bytes`.
+        if let Given::Listed([first, ..]) = given
+            && (variant.ends_with("@view") || &*variant == "DataView")
+            && let Some((view, _)) = self.tree.named_member(*first).filter(|(_, name)| &**name == "buffer")
+            && self.is_name(view)
+        {
+            let view = self.var(view);
+            arguments.fixed[0] = self.builder.join([arguments.fixed[0], view]);
+        }
+        arguments
+    }
+}
+
+/// What a built-in function turns all its arguments into.
+fn conversion(path: &str) -> Option<Hint> {
+    (path == "String").then_some(Hint::Text).or((path == "Number" || path.starts_with("Math.")).then_some(Hint::Number))
+}

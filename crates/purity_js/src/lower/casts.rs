@@ -1,0 +1,68 @@
+//! Telling the engine the types that the source gives.
+
+use purity_ir::{Field, Name, Var};
+
+use super::Lowerer;
+use super::thrift::Repeatable;
+use crate::link::{In, Type};
+use crate::runtime::Symbol;
+use crate::tree::{Key, Member, Node, NodeId, ShapeId};
+
+impl Lowerer<'_> {
+    /// Tells the engine the type that the source gives a value.
+    pub(super) fn with_type(&mut self, values: Var, node: NodeId) -> Var {
+        let ty = self.type_of(node);
+        self.cast(values, &ty)
+    }
+
+    pub(super) fn cast(&mut self, values: Var, ty: &Type) -> Var {
+        let name = |ty: &Type| match ty {
+            Type::Text => Some(Name::new("String")),
+            Type::Number => Some(Name::new("Number")),
+            _ if ty.is("Entry") => Some(Name::new("Array")),
+            Type::Builtin(name, _) => (!ty.is("Record") && !ty.is("Iterable")).then_some(*name),
+            Type::Shape(shape) => Some(self.linker.name(Symbol::Shape(*shape))),
+            _ => None,
+        };
+        let Some(mut names) = ty.options().iter().map(name).collect::<Option<Vec<_>>>() else { return values };
+        names.dedup();
+        let casts: Vec<_> = names.into_iter().map(|name| self.once(Repeatable::Cast(values, name))).collect();
+        if let [only] = casts[..] { only } else { self.builder.join(casts) }
+    }
+
+    /// Casts only where the type could change what an access does.
+    pub(super) fn for_access(&mut self, values: Var, ty: &Type, field: Field) -> Var {
+        let matters = |ty: &Type| match (ty, field) {
+            (Type::Shape(shape), Field::Named(name)) => {
+                let lineage = self.linker.lineage(*shape);
+                let is_code = |(owner, member): (In<ShapeId>, &Member)| {
+                    let is_data = |&value| matches!(owner.module.tree()[value], Node::Number | Node::Text(_));
+                    !member.values.iter().all(is_data) || member.getter.or(member.setter).is_some()
+                };
+                &*name == "constructor" || lineage.members(name).any(is_code)
+            }
+            (Type::Builtin(..), Field::Named(_)) => true,
+            _ => false,
+        };
+        if ty.options().iter().any(matters) { self.cast(values, ty) } else { values }
+    }
+
+    /// Whether the type of a value is written down. One that is inferred says only what was put there first.
+    pub(super) fn is_annotated(&self, node: NodeId) -> bool {
+        match self.tree[node] {
+            Node::Var(binding) if self.tree[binding].declared.is_some() => true,
+            Node::Var(binding) => {
+                self.tree.only_value(binding).is_some_and(|value| value < node && self.is_annotated(value))
+            }
+            Node::Member(object, Key::Named(name)) => {
+                let Type::Shape(shape) = self.type_of(object) else { return false };
+                self.linker.lineage(shape).members(name).any(|(owner, member)| {
+                    let is_documented = |&value: &NodeId| matches!(owner.module.tree()[value], Node::Typed(..));
+                    member.declared.is_some() || member.own_values.iter().any(is_documented)
+                })
+            }
+            Node::Member(list, _) => self.is_annotated(list),
+            _ => false,
+        }
+    }
+}
