@@ -42,7 +42,7 @@ pub(crate) fn out_of_date(beam: &Beam) -> Vec<Unchecked> {
 /// A claim that the source makes and the `.beam` file lacks must not pass in silence.
 fn lost_in_compilation(beam: &Beam, unit: &Unit, source: Name) -> Option<Unchecked> {
     let is_stripped = unit.module.interface.attributes().is_none();
-    let Some((_, text)) = beam.library.files.read_source(&source) else {
+    let Some(text) = beam.library.files.read_source(&source) else {
         let reason = "was stripped of its attributes, so any claims in it cannot be seen".to_owned();
         let id = module_label(&unit.name).to_owned();
         return is_stripped.then_some(Unchecked {
@@ -82,7 +82,7 @@ pub(crate) fn of_module(beam: &Beam, unit: &Unit) -> Claims {
         return Claims::default();
     }
     let source = unit.source(&beam.library);
-    let text = beam.library.files.read_source(&source).map(|(_, text)| text).unwrap_or_default();
+    let text = beam.library.files.read_source(&source).unwrap_or_default();
     let mut reader = Reader { beam, unit, source, lines: code_lines(&text).collect(), found: Claims::default() };
     attributes.values(MODULE).for_each(|value| reader.module(value));
     for key in [FUNCTIONS, EXEMPT] {

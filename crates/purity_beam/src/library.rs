@@ -1,7 +1,6 @@
 //! Every module that the analysis may reach, each read when it is first needed.
 
 use std::io;
-use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use purity_ir::{Name, Notes, Skipped, Unchecked};
@@ -39,8 +38,8 @@ pub trait Files: Send + Sync {
     /// was compiled from. It is relative to the working directory where it lies below it.
     fn locate_source(&self, beam: usize, recorded: &str, compiled_from: Option<&str>) -> String;
 
-    /// The text of a file that [`Files::locate_source`] named.
-    fn read_source(&self, source: &str) -> Option<(PathBuf, String)>;
+    /// The text of a file that [`Files::locate_source`] named, with each byte at its offset on disk.
+    fn read_source(&self, source: &str) -> Option<String>;
 
     /// Sources that are missing from the build or have changed since, given each project module's source.
     fn out_of_date(&self, sources: &[(usize, Name)]) -> Vec<Unchecked>;

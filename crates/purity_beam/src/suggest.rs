@@ -30,7 +30,7 @@ fn of_module(beam: &Beam, unit: &Unit, pure: &FxHashSet<Name>, stale: &FxHashSet
     let file = unit.source(&beam.library);
     // In a file that has changed since its build, the lines cannot be trusted.
     let text = beam.library.files.read_source(&file).filter(|_| !stale.contains(&file));
-    let source = text.as_ref().map(|(path, text)| Source::new(path, text));
+    let source = text.as_ref().map(|text| Source::new(Path::new(file.as_str()), text));
     let entries = beam.entries_of(unit);
     let holds = |entry: &Entry| pure.contains(&entry.function) && !claimed.contains(&entry.function);
     let suggestion = |entry: &Entry| {

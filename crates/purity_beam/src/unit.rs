@@ -150,7 +150,7 @@ impl Unit {
             let file = (self.tier == Tier::Project).then(|| self.source(library))?;
             let own = self.written().map(|(_, head)| head).filter(|head| self.source_of(head, library) == file);
             let heads = own.filter_map(|head| Some(head.location?.line)).collect();
-            Some((file, Source::new(library.files.read_source(&file)?.1, heads)))
+            Some((file, Source::new(library.files.read_source(&file)?, heads)))
         };
         let (file, text) = self.text.get_or_init(read).as_ref()?;
         (*file == self.source_of(function, library)).then_some(text)

@@ -2,6 +2,7 @@
 
 mod behaviours;
 mod glue;
+mod indirect;
 mod protocols;
 mod selector;
 

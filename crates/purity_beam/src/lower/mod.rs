@@ -3,6 +3,7 @@
 //! One pass over a function tracks which value each register holds, and notes what the function
 //! does. Then only the values that those actions need are written out.
 
+mod callee;
 mod calls;
 mod emit;
 mod graph;
@@ -13,7 +14,7 @@ mod terms;
 use purity_ir::{Body, BodyKind, Builder, Class, Field, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) use calls::Callee;
+pub(crate) use callee::Callee;
 use graph::{Action, Graph, Node, Registers, Value};
 pub(crate) use literal::Literal;
 

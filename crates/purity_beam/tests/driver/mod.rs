@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::io;
-use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 
 use purity_beam::{Beam, Files, Knowledge, Listing, Tier};
@@ -26,7 +25,7 @@ impl Files for InMemory {
         recorded.to_owned()
     }
 
-    fn read_source(&self, _: &str) -> Option<(PathBuf, String)> {
+    fn read_source(&self, _: &str) -> Option<String> {
         None
     }
 

@@ -64,7 +64,7 @@ fn chokepoints(functions: &[&Function]) -> Vec<Chokepoint> {
 
 fn code(link: &Link) -> Option<String> {
     let text = purity_project::read_text(Path::new(link.file?.as_str())).ok()?;
-    Some(text.lines().nth(link.line as usize - 1)?.trim().chars().take(CODE_CHARS).collect())
+    Some(text.lines().nth((link.line as usize).checked_sub(1)?)?.trim().chars().take(CODE_CHARS).collect())
 }
 
 /// Chains repeat each other a great deal, so strings and links are each written once.

@@ -4,6 +4,7 @@ mod builds;
 mod folders;
 mod headers;
 mod platform;
+mod sources;
 mod stale;
 mod store;
 

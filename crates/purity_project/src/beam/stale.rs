@@ -41,7 +41,7 @@ pub(super) fn find(store: &Store, sources: &[(usize, Name)]) -> Vec<Unchecked> {
     };
     let mut found = store.unbuilt.clone();
     found.par_extend(folders.par_iter().flat_map_iter(in_folder));
-    for source in store.source_files().iter().filter(|source| !compiled.contains(&*display_path(source))) {
+    for source in store.sources.files().filter(|source| !compiled.contains(&*display_path(source))) {
         let is_claim = |line: &str| line.trim_start().starts_with("@pure_fun") || line.starts_with("-pure_fun");
         if has_extension(source, &["erl", "ex"]) && read_text(source).is_ok_and(|text| text.lines().any(is_claim)) {
             found.push(unchecked(source, "makes claims and is missing from the build; compile it"));

@@ -1,9 +1,9 @@
-//! The `.beam` files that were found, in folders and in `.ez` archives, and their sources.
+//! The `.beam` files that were found, in folders and in `.ez` archives.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock};
+use std::sync::Mutex;
 
 use purity_beam::{Damage, Files, Listing, MAX_BYTES, Tier};
 use purity_ir::{Name, Unchecked};
@@ -12,8 +12,8 @@ use zip::ZipArchive;
 
 use super::builds::App;
 use super::folders::{entries, is_searched, subfolders};
+use super::sources::Sources;
 use super::stale;
-use crate::walk::sources_below;
 use crate::{Options, display_path};
 
 pub(super) struct Store {
@@ -21,8 +21,7 @@ pub(super) struct Store {
     pub beams: Vec<Beam>,
     pub folders: Vec<Folder>,
     pub unbuilt: Vec<Unchecked>,
-    pub source_folders: Vec<PathBuf>,
-    source_files: OnceLock<Vec<PathBuf>>,
+    pub sources: Sources,
     no_deps: bool,
     /// What has been added, with links resolved.
     seen: FxHashSet<PathBuf>,
@@ -47,8 +46,7 @@ impl Store {
             beams: Vec::new(),
             folders: Vec::new(),
             unbuilt: Vec::new(),
-            source_folders: options.sources.iter().filter_map(|path| std::path::absolute(path).ok()).collect(),
-            source_files: OnceLock::new(),
+            sources: Sources::below(&options.sources),
             no_deps: options.no_deps,
             seen: FxHashSet::default(),
         }
@@ -140,14 +138,6 @@ impl Store {
             self.beams.push(Beam { folder, name });
         }
     }
-
-    /// Every Erlang, Elixir and Gleam file below `--sources`.
-    pub fn source_files(&self) -> &[PathBuf] {
-        self.source_files.get_or_init(|| {
-            let extensions = ["erl", "hrl", "ex", "exs", "gleam", "xrl", "yrl"];
-            self.source_folders.iter().flat_map(|folder| sources_below(folder, &extensions)).collect()
-        })
-    }
 }
 
 impl Files for Store {
@@ -180,39 +170,14 @@ impl Files for Store {
 
     fn locate_source(&self, beam: usize, recorded: &str, compiled_from: Option<&str>) -> String {
         let folder = &self.folders[self.beams[beam].folder];
-        let recorded = Path::new(recorded);
-        let compiled_from = compiled_from.map(Path::new).filter(|path| path.file_name() == recorded.file_name());
-        let original = compiled_from.unwrap_or(recorded);
-        let shared_tail =
-            |file: &&PathBuf| file.iter().rev().zip(original.iter().rev()).take_while(|(a, b)| a == b).count();
-        let named = self.source_files().iter().filter(|file| file.file_name() == recorded.file_name());
-        if let Some(file) = named.max_by_key(shared_tail) {
-            return display_path(file);
-        }
-        // The project may have moved since it was built, so its present home comes before the recorded path.
         let home = folder.app.as_ref().map_or_else(|| folder.path.parent().unwrap_or(&folder.path), |app| &app.home);
-        let parts: Vec<_> = original.iter().collect();
-        let starts =
-            (0..parts.len()).filter(|&at| ["src", "lib", "include", "test"].iter().any(|top| parts[at] == *top));
-        let moved = starts.map(|at| home.join(PathBuf::from_iter(&parts[at..])));
-        let beside =
-            [home.join(recorded), original.to_owned(), home.join("src").join(recorded), folder.path.join(recorded)];
-        let relative = recorded.parent().is_some_and(|it| it != "" && it.is_relative()).then(|| home.join(recorded));
-        display_path(
-            &relative
-                .into_iter()
-                .chain(moved)
-                .chain(beside)
-                .find(|path| path.is_file())
-                .unwrap_or_else(|| recorded.into()),
-        )
+        display_path(&self.sources.locate(Path::new(recorded), compiled_from.map(Path::new), home, &folder.path))
     }
 
-    fn read_source(&self, source: &str) -> Option<(PathBuf, String)> {
+    fn read_source(&self, source: &str) -> Option<String> {
         // Erlang may be in Latin-1. One `?` for each such byte keeps the offsets true.
         let bytes = fs::read(source).ok()?;
-        let chunks = bytes.utf8_chunks().map(|chunk| [chunk.valid(), &"?".repeat(chunk.invalid().len())].concat());
-        Some((source.into(), chunks.collect()))
+        Some(bytes.utf8_chunks().flat_map(|chunk| [chunk.valid(), &"???"[..chunk.invalid().len()]]).collect())
     }
 
     fn out_of_date(&self, sources: &[(usize, Name)]) -> Vec<Unchecked> {
