@@ -102,6 +102,17 @@ impl Unit {
         Mfa { module: self.name.as_str(), name: self.module.atom(function.name), arity: function.arity }
     }
 
+    /// What chains show for a function. In Erlang that is mostly its own name, which need not be interned again.
+    pub fn label(&self, function: &Function) -> Name {
+        let mfa = self.mfa(function);
+        let own = self
+            .module
+            .functions
+            .element_offset(function)
+            .filter(|_| !self.name.starts_with("Elixir.") && mfa.owner() == mfa);
+        own.map_or_else(|| mfa.label().into(), |index| self.function_names[index])
+    }
+
     pub fn import(&self, index: u32) -> Option<Mfa<'_>> {
         let import = self.module.imports.get(index as usize)?;
         Some(Mfa { module: self.module.atom(import.module), name: self.module.atom(import.name), arity: import.arity })

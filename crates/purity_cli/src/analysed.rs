@@ -1,5 +1,7 @@
 //! A project, loaded and analysed: where every command starts.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Result, ensure};
 use purity_engine::{Analysis, Facts, Verdict, Witness};
 use purity_ir::{Class, Entry, Frontend, Mode, Name, Program, Skipped};
@@ -108,6 +110,17 @@ impl Analysed {
             unknown: count(Verdict::Unknown),
         }
     }
+}
+
+/// The first witness of a class costs a search of the whole program, which threads that met it together would repeat.
+pub fn prepare_witnesses(functions: &[&Function]) {
+    let mut firsts = BTreeMap::new();
+    for function in functions {
+        for &class in &function.facts.classes {
+            firsts.entry((std::ptr::from_ref(function.analysis).addr(), class)).or_insert(function);
+        }
+    }
+    firsts.par_iter().for_each(|(&(_, class), first)| drop(first.analysis.witness(first.entry.function, class)));
 }
 
 impl Function {

@@ -17,23 +17,28 @@ pub struct Name(&'static Interned);
 
 struct Interned {
     hash: u64,
-    text: &'static str,
+    text: Box<str>,
+    /// An earlier name with the same hash.
+    twin: Option<Name>,
 }
 
-static NAMES: LazyLock<DashMap<&'static str, Name, FxBuildHasher>> = LazyLock::new(DashMap::default);
+/// By hash, so that growing the table reads no text.
+static NAMES: LazyLock<DashMap<u64, Name, FxBuildHasher>> = LazyLock::new(DashMap::default);
 
 impl Name {
     pub fn new(text: &str) -> Self {
-        if let Some(name) = NAMES.get(text) {
-            return *name;
-        }
-        let text: &'static str = Box::leak(text.into());
         let hash = FxBuildHasher.hash_one(text);
-        *NAMES.entry(text).or_insert_with(|| Self(Box::leak(Box::new(Interned { hash, text }))))
+        let add = |twin| Self(Box::leak(Box::new(Interned { hash, text: text.into(), twin })));
+        let mut latest = NAMES.entry(hash).or_insert_with(|| add(None));
+        let known = std::iter::successors(Some(*latest), |name| name.0.twin).find(|name| name.as_str() == text);
+        known.unwrap_or_else(|| {
+            *latest = add(Some(*latest));
+            *latest
+        })
     }
 
     pub fn as_str(self) -> &'static str {
-        self.0.text
+        &self.0.text
     }
 }
 
@@ -41,7 +46,7 @@ impl Deref for Name {
     type Target = str;
 
     fn deref(&self) -> &str {
-        self.0.text
+        &self.0.text
     }
 }
 
@@ -74,7 +79,7 @@ impl Hash for Name {
 
 impl Ord for Name {
     fn cmp(&self, other: &Self) -> Ordering {
-        if self == other { Ordering::Equal } else { self.0.text.cmp(other.0.text) }
+        if self == other { Ordering::Equal } else { self.0.text.cmp(&other.0.text) }
     }
 }
 
@@ -86,7 +91,7 @@ impl PartialOrd for Name {
 
 impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.0.text)
+        f.pad(&self.0.text)
     }
 }
 

@@ -136,7 +136,7 @@ impl Lowering<'_> {
                 Value::NONE
             }
             (Special::NifError, _) => {
-                let stub = Name::from(self.unit.mfa(self.function).label());
+                let stub = self.unit.label(self.function);
                 self.act(Action::Effect(Class::Unknown, stub.as_str()));
                 Value::OPAQUE
             }

@@ -42,12 +42,13 @@ struct Lowering<'a> {
 
 /// The body of a function. With `captures`, it takes a closure first, and the last arguments come from that.
 pub(crate) fn lower(beam: &Beam, unit: &Unit, function: &Function, captures: u32) -> Body {
-    let label = Name::from(unit.mfa(function).label());
+    let label = unit.label(function);
     let Some(lowering) = Lowering::run(beam, unit, function, captures) else {
         beam.library.skip(unit.beam, format!("has code for {label} that is malformed or too large"));
         return Body::unreadable(label);
     };
     let mut builder = Builder::new(label, BodyKind::Source);
+    builder.body.instructions.reserve(lowering.graph.nodes.len() + lowering.graph.actions.len());
     builder.body.file = Some(unit.source_of(function, &beam.library));
     builder.line = unit.line_of(function, &beam.library);
     // Native code may take the place of the body, or fail to load and leave it to run.
@@ -91,7 +92,7 @@ impl<'a> Lowering<'a> {
                 (Opcode::IntCodeEnd, _) => return Some(lowering),
                 (Opcode::Label, &[Operand::Unsigned(label)]) => lowering.enter(label),
                 (Opcode::Line, &[Operand::Unsigned(index)]) => {
-                    lowering.line = lowering.line_at(unit.module.lines.get(index))
+                    lowering.line = lowering.line_at(unit.module.lines.get(index));
                 }
                 (opcode, operands) if lowering.registers.reachable => lowering.step(opcode, operands)?,
                 _ => {}

@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use purity_engine::Verdict;
 use rayon::prelude::*;
 
-use crate::analysed::{Analysed, Counts, Function};
+use crate::analysed::{Analysed, Counts, Function, prepare_witnesses};
 use crate::output::{self, BOLD, Plain, html, json, wording};
 use crate::selection::Selection;
 
@@ -39,12 +39,13 @@ enum Format {
 pub fn run(args: &Args) -> Result<ExitCode> {
     let analysed = Analysed::new(&args.selection.input)?;
     let mut functions = analysed.select(&args.selection)?;
+    functions.retain(|function| args.lists(function));
+    prepare_witnesses(&functions);
     let mut out = output::stdout();
     match args.format {
         Format::Json => json::write_report(&mut out, &functions, &analysed)?,
         Format::Html => html::write(&mut out, &functions)?,
         Format::Text => {
-            functions.retain(|function| args.lists(function));
             let modules: Vec<_> =
                 functions.par_chunk_by(|a, b| a.entry.module == b.entry.module).map(module_text).collect();
             modules.iter().try_for_each(|module| writeln!(out, "{module}"))?;
@@ -67,7 +68,8 @@ impl Args {
             Verdict::Unknown => self.all || self.unknown,
             Verdict::Pure => self.all,
         };
-        !self.selection.is_everything() || has_listed_verdict && (function.entry.public || self.private)
+        let lists_all = !self.selection.is_everything() || !matches!(self.format, Format::Text);
+        lists_all || has_listed_verdict && (function.entry.public || self.private)
     }
 }
 

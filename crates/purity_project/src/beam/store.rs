@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::string::FromUtf8Error;
 use std::sync::Mutex;
 
 use purity_beam::{Damage, Files, Listing, MAX_BYTES, Tier};
@@ -176,8 +177,10 @@ impl Files for Store {
 
     fn read_source(&self, source: &str) -> Option<String> {
         // Erlang may be in Latin-1. One `?` for each such byte keeps the offsets true.
-        let bytes = fs::read(source).ok()?;
-        Some(bytes.utf8_chunks().flat_map(|chunk| [chunk.valid(), &"???"[..chunk.invalid().len()]]).collect())
+        let mend = |error: FromUtf8Error| {
+            error.as_bytes().utf8_chunks().flat_map(|chunk| [chunk.valid(), &"???"[..chunk.invalid().len()]]).collect()
+        };
+        Some(String::from_utf8(fs::read(source).ok()?).unwrap_or_else(mend))
     }
 
     fn out_of_date(&self, sources: &[(usize, Name)]) -> Vec<Unchecked> {
