@@ -18,7 +18,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use purity_ir::{Access, Field, Known, Memo, Name, Receiver};
+use purity_ir::{Known, Memo, Name};
 use rayon::prelude::*;
 
 pub(crate) use exports::Export;
@@ -42,8 +42,6 @@ pub(crate) struct Linker {
     pub builtins: Builtins,
     pub symbols: Symbols,
     pub index: index::Index,
-    /// The engine asks for an accessor at every load and store.
-    pub accessors: Memo<(Receiver, Field, Access), Option<Name>>,
     exports: Memo<(Module, Name), Option<Export>>,
     caches: Memo<(In<ShapeId>, Name), bool>,
     lineages: Memo<In<ShapeId>, Arc<Lineage>>,
@@ -57,9 +55,8 @@ impl Linker {
             || Builtins::new(known),
         );
         let index = index::Index::of_names(&project);
-        let (symbols, accessors, exports, caches, lineages) = Default::default();
-        let mut linker =
-            Self { host, modules, project, builtins, symbols, index, accessors, exports, caches, lineages };
+        let (symbols, exports, caches, lineages) = Default::default();
+        let mut linker = Self { host, modules, project, builtins, symbols, index, exports, caches, lineages };
         linker.complete_index();
         linker
     }

@@ -242,7 +242,11 @@ impl Typer<'_> {
         };
         let copied = shape.get().spreads.iter().map(|&source| self.member(&self.within(shape.module).of(source), name));
         let is_own = shape.get().members.contains_key(&name);
-        let mut found = defined.chain(copied.filter(|_| !is_own)).chain(inherited).chain(indexed).chain(built_in);
+        let mut found = defined
+            .chain(copied.filter(|_| !is_own))
+            .chain(inherited)
+            .chain(indexed)
+            .chain(built_in.filter(|_| !is_own));
         found.find(|ty| !matches!(ty, Type::Unknown | Type::Nullish)).unwrap_or(Type::Unknown)
     }
 

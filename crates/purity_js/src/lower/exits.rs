@@ -56,7 +56,7 @@ impl Lowerer<'_> {
     pub(super) fn go_on_later(&mut self) {
         let function = self.module.at(self.function);
         let closure = match self.this_index {
-            0 => self.builder.constant(self.linker.name(Symbol::Method(function))),
+            0 => self.builder.constant(self.linker.name(Symbol::Function(function))),
             _ => self.own_closure(),
         };
         let (this, arguments) = (self.builder.param(self.this_index), self.builder.rest(self.this_index + 1));

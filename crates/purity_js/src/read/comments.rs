@@ -26,7 +26,7 @@ impl<'a> Reader<'a> {
                 if text[..at].ends_with(|c: char| !c.is_whitespace() && c != '*') {
                     continue;
                 }
-                let line = text[at + 1..].lines().next().unwrap_or_default();
+                let line = first_line(&text[at + 1..]);
                 let (tag, rest) = line.split_at(line.find(|c: char| !c.is_alphanumeric()).unwrap_or(line.len()));
                 let kind = match tag {
                     "pure" if rest.split_whitespace().next() == Some("false") => MarkerKind::Impure,
@@ -45,12 +45,18 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// A line runs on if it ends in a comma.
+fn first_line(text: &str) -> &str {
+    let end = text.match_indices('\n').find(|&(at, _)| !text[..at].trim_end().ends_with(','));
+    end.map_or(text, |(at, _)| &text[..at])
+}
+
 /// The classes in ` except: time, random`. Prose may follow them.
 fn waivers(text: &str) -> Vec<String> {
     let Some(list) = text.trim_start().strip_prefix("except") else { return Vec::new() };
     let mut classes = Vec::new();
     for item in list.trim_start_matches([':', ' ']).split(',') {
-        let mut words = item.split_whitespace();
+        let mut words = item.split_whitespace().skip_while(|&word| word == "*");
         classes.extend(words.next().map(|class| class.trim_matches(['[', ']', '*', '.']).to_owned()));
         if words.next().is_some() {
             break;

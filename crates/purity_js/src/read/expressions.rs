@@ -293,11 +293,15 @@ impl<'a> Reader<'a> {
             let read = self.add(Node::Member(object, key));
             return self.operation(Operator::Arithmetic, [read]);
         }
+        let is_loose = matches!(binary.operator, BinaryOperator::Equality | BinaryOperator::Inequality);
         let operator = match binary.operator {
             BinaryOperator::Addition => Operator::Add,
-            // `==` converts what it compares with a number.
-            BinaryOperator::Equality | BinaryOperator::Inequality if binary.right.is_number_literal() => {
-                Operator::Arithmetic
+            // `==` converts what it compares with a number or a string.
+            _ if is_loose && binary.right.is_number_literal() => Operator::Arithmetic,
+            _ if is_loose && binary.right.is_string_literal() && binary.left.is_identifier_reference() => {
+                let operands = [self.expression(&binary.left), self.expression(&binary.right)];
+                let converted = self.operation(Operator::Add, operands);
+                return self.operation(Operator::Not, [converted]);
             }
             BinaryOperator::Equality | BinaryOperator::StrictEquality => Operator::Equal,
             BinaryOperator::Inequality | BinaryOperator::StrictInequality => Operator::NotEqual,

@@ -12,10 +12,6 @@ pub(crate) fn accessor(linker: &Linker, receiver: Receiver, field: Field, access
     if matches!(field, Field::Capture(_)) || matches!(&*ty, "Object" | "Cell") && field != Field::named("constructor") {
         return None;
     }
-    linker.accessors.get((receiver, field, access), || find(linker, receiver, ty, field, access))
-}
-
-fn find(linker: &Linker, receiver: Receiver, ty: Name, field: Field, access: Access) -> Option<Name> {
     let (is_exact, is_named) = (matches!(receiver, Receiver::Exact(_)), matches!(field, Field::Named(_)));
     let glue = match (linker.symbols.find(ty), access) {
         (Some(Symbol::Shape(shape)), _) => return of_shape(linker, shape, is_exact, field, access),
@@ -93,6 +89,7 @@ fn of_namespace(linker: &Linker, path: Name, field: Field, access: Access) -> Op
         _ if matches!(field, Field::Any | Field::Deep) => return None,
         _ if matches!(field, Field::Element) || matches!(&*name, "name" | "length") => Glue::Nothing,
         _ if let Some(inherited) = builtins.method("Function", name, Arity::NONE) => Glue::Builtin(inherited),
+        _ if builtins.is_bare_function(path) => Glue::Nothing,
         _ => Glue::Absent(full),
     };
     Some(linker.name(Symbol::Glue(glue)))

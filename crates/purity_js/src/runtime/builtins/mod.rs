@@ -67,6 +67,11 @@ impl Builtins {
         self.models.contains(path)
     }
 
+    /// Whether it is a function of the language that has no members of its own, so that any other is `undefined`.
+    pub fn is_bare_function(&self, path: Name) -> bool {
+        self.is_standard(path) && self.is_function(&path) && !self.namespaces.contains(&*path)
+    }
+
     /// The function or namespace at a path, under its usual name.
     fn resolve(&self, path: &str) -> Option<Name> {
         self.pointer("alias", path)
