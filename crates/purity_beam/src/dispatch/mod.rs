@@ -33,7 +33,7 @@ impl Beam {
             (Some(Selector::Call { weak, .. }), Receiver::Declared(bound)) => {
                 if bound.is_some_and(|bound| !Sorts::of(&bound).meets(Sorts::FUN)) {
                     Dispatch::settled([])
-                } else if weak {
+                } else if weak && bound != Some(COMMON.fun) {
                     Dispatch::open([Glue::Assume(DATA_HOLDS_NO_FUN).target()])
                 } else {
                     Dispatch::callback([])

@@ -5,7 +5,8 @@ use crate::names::Mfa;
 /// An arity is `None` where it is written `*`: the arguments came from a list.
 #[derive(Clone, Copy)]
 pub(super) enum Selector<'a> {
-    /// `call/N` calls a fun. `?call/N` is weak: it is for values that are usually data, and makes no condition.
+    /// `call/N` calls a fun. `?call/N` is weak: it is for values that are usually data, and makes a
+    /// condition only where a guard shows a fun.
     Call { arity: Option<u32>, weak: bool },
     /// `apply` goes to a function's name, with a module and a list of arguments.
     Apply,
