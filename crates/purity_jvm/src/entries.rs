@@ -40,10 +40,9 @@ impl Jvm {
             Nesting::MemberOf(outer) => self.classes.get(outer),
             _ => None,
         };
-        std::iter::successors(Some(class), outer).take(MAX_NESTING).all(|class| {
-            class.flags.intersects(AccessFlags::PUBLIC | AccessFlags::PROTECTED)
-                && !matches!(class.nesting, Nesting::Local | Nesting::Anonymous)
-        })
+        std::iter::successors(Some(class), outer)
+            .take(MAX_NESTING)
+            .all(|class| class.flags.intersects(AccessFlags::PUBLIC | AccessFlags::PROTECTED) && !class.is_closure())
     }
 }
 

@@ -63,8 +63,6 @@ struct Memos {
     functional: Memo<Name, bool>,
     functional_methods: Memo<Name, Option<Definition>>,
     modelled: Memo<Name, bool>,
-    own_fields_only: Memo<Name, bool>,
-    stateless: Memo<Name, bool>,
     shapes: Memo<Name, lower::Shape>,
     own_calls: Memo<(Name, Name), Arc<Vec<MethodRef>>>,
     facts: facts::Memos,

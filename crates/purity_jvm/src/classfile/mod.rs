@@ -6,10 +6,9 @@ mod annotations;
 mod code;
 mod descriptor;
 mod inlining;
+mod members;
 mod pool;
 mod reader;
-
-use std::sync::OnceLock;
 
 use noak::AccessFlags;
 use noak::reader::attributes::BootstrapMethod;
@@ -20,6 +19,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use annotations::Annotation;
 pub(crate) use code::{Code, Condition, Invoke, Step};
 pub(crate) use descriptor::{Member, generic_field, generic_method, is_primitive, simple_name, slots};
+pub(crate) use members::{Definition, Field, Method};
 pub(crate) use pool::{Constant, FieldRef, Format, MethodRef, Pool};
 
 /// Why a class file cannot be read.
@@ -67,33 +67,6 @@ pub(crate) enum Nesting {
     MemberOf(Name),
     Local,
     Anonymous,
-}
-
-pub(crate) struct Field {
-    pub name: Name,
-    pub ty: Name,
-    pub flags: AccessFlags,
-    pub signature: Option<&'static str>,
-    /// For a static field that can be assigned, the types of the annotations that reflection can see.
-    pub annotations: Vec<Name>,
-}
-
-pub(crate) struct Method {
-    pub member: &'static Member,
-    pub flags: AccessFlags,
-    pub signature: Option<&'static str>,
-    pub annotations: Vec<Annotation>,
-    code: Option<&'static [u8]>,
-    /// The function that stands for it, once that has been asked.
-    pub function: OnceLock<Name>,
-    decoded: OnceLock<Box<Decoded<Code>>>,
-}
-
-/// A method and the class that declares it.
-#[derive(Clone, Copy)]
-pub(crate) struct Definition {
-    pub class: &'static Class,
-    pub method: &'static Method,
 }
 
 /// What the index of implementations needs from every class, loaded or not.
@@ -218,6 +191,11 @@ impl Class {
         self.flags.intersects(AccessFlags::ABSTRACT | AccessFlags::INTERFACE)
     }
 
+    /// An anonymous or local class captures variables as a lambda does.
+    pub fn is_closure(&self) -> bool {
+        matches!(self.nesting, Nesting::Anonymous | Nesting::Local)
+    }
+
     pub fn is_enum(&self) -> bool {
         self.flags.contains(AccessFlags::ENUM)
     }
@@ -262,118 +240,5 @@ fn source_path(class: Name, file: &str) -> Name {
     match class.rsplit_once('.') {
         Some((package, _)) => format!("{}/{file}", package.trim_start_matches('.').replace('.', "/")).into(),
         None => file.into(),
-    }
-}
-
-fn signature(attribute: &raw::Attribute<'static>, pool: &Pool<'static>) -> Decoded<Option<&'static str>> {
-    let index = attribute.content().try_into().map_err(|_| Damaged::Content("a signature has the wrong size"))?;
-    Ok(str::from_utf8(pool.bytes(u16::from_be_bytes(index))?).ok())
-}
-
-impl Field {
-    fn parse(info: &raw::Field<'static>, pool: &Pool<'static>) -> Decoded<Self> {
-        let ty = descriptor::field_type(&pool.text(info.descriptor().as_u16())?)?;
-        let name = Name::new(&pool.text(info.name().as_u16())?);
-        let mut field = Self { name, ty, flags: info.access_flags(), signature: None, annotations: Vec::new() };
-        for attribute in info.attributes() {
-            let attribute = attribute?;
-            match pool.bytes(attribute.name().as_u16())? {
-                b"Signature" => field.signature = signature(&attribute, pool)?,
-                b"RuntimeVisibleAnnotations" if field.is_static() && !field.is_final() => {
-                    field.annotations = annotations::types(attribute.content(), pool)?;
-                }
-                _ => {}
-            }
-        }
-        Ok(field)
-    }
-
-    pub fn is_static(&self) -> bool {
-        self.flags.contains(AccessFlags::STATIC)
-    }
-
-    pub fn is_final(&self) -> bool {
-        self.flags.contains(AccessFlags::FINAL)
-    }
-}
-
-impl Method {
-    fn parse(info: &raw::Method<'static>, pool: &Pool<'static>) -> Decoded<Self> {
-        let member = Member::new(&pool.text(info.name().as_u16())?, &pool.text(info.descriptor().as_u16())?)?;
-        let mut method = Self {
-            member,
-            flags: info.access_flags(),
-            signature: None,
-            annotations: Vec::new(),
-            code: None,
-            function: OnceLock::new(),
-            decoded: OnceLock::new(),
-        };
-        for attribute in info.attributes() {
-            let attribute = attribute?;
-            match pool.bytes(attribute.name().as_u16())? {
-                b"Code" => method.code = Some(attribute.content()),
-                b"Signature" => method.signature = signature(&attribute, pool)?,
-                b"Synthetic" => method.flags |= AccessFlags::SYNTHETIC,
-                b"RuntimeVisibleAnnotations" | b"RuntimeInvisibleAnnotations" => {
-                    method.annotations.extend(annotations::parse(attribute.content(), pool)?);
-                }
-                _ => {}
-            }
-        }
-        Ok(method)
-    }
-}
-
-impl Definition {
-    pub fn member(self) -> &'static Member {
-        self.method.member
-    }
-
-    pub fn is(self, flags: AccessFlags) -> bool {
-        self.method.flags.intersects(flags)
-    }
-
-    pub fn is_static(self) -> bool {
-        self.is(AccessFlags::STATIC)
-    }
-
-    pub fn has_code(self) -> bool {
-        self.method.code.is_some()
-    }
-
-    /// Whether a subclass's method can take its place.
-    pub fn is_virtual(self) -> bool {
-        !self.is(AccessFlags::STATIC | AccessFlags::PRIVATE) && !self.member().is_constructor()
-    }
-
-    /// The body that a compiler made of a lambda.
-    pub fn is_lambda(self) -> bool {
-        let name = self.member().name;
-        (self.is(AccessFlags::SYNTHETIC) && name.starts_with("lambda$")) || name.contains("$lambda")
-    }
-
-    /// `None` for an abstract or native method.
-    pub fn decoded(self) -> Option<&'static Decoded<Code>> {
-        let attribute = self.method.code?;
-        Some(self.method.decoded.get_or_init(|| Box::new(Code::parse(attribute, self.class))))
-    }
-
-    /// `None` for a damaged method too.
-    pub fn code(self) -> Option<&'static Code> {
-        self.decoded()?.as_ref().ok()
-    }
-
-    pub fn steps(self) -> &'static [Step] {
-        self.code().map_or(&[], |code| &code.steps)
-    }
-
-    /// The lowest source line of its code, or 0.
-    pub fn line(self) -> u32 {
-        self.method.code.and_then(|attribute| code::first_line(attribute, self.class).ok()).unwrap_or(0)
-    }
-
-    pub fn reference(self) -> MethodRef {
-        MethodRef { class: self.class.name, member: self.member() }
     }
 }

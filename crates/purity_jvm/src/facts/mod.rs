@@ -6,6 +6,8 @@ mod fields;
 mod fills;
 mod initialisers;
 mod injection;
+mod instances;
+mod kinds;
 mod writers;
 
 use std::sync::{Arc, OnceLock};
@@ -29,6 +31,8 @@ pub(crate) struct Memos {
     initialising: Memo<Name, Arc<FxHashSet<Name>>>,
     static_uses: Memo<Name, Arc<Vec<writers::StaticUse>>>,
     only_instances: Memo<Name, Option<Vec<Name>>>,
+    stateless: Memo<Name, bool>,
+    own_fields_only: Memo<Name, bool>,
     reflected: OnceLock<FxHashSet<Name>>,
 }
 

@@ -3,7 +3,7 @@
 use purity_ir::{Class as Effect, Field, Mode, Name};
 
 use super::{Call, Detail, Lowering, Value};
-use crate::classfile::{Class, Constant, Decoded, Format, Invoke, Member, MethodRef, Nesting, slots};
+use crate::classfile::{Class, Constant, Decoded, Format, Invoke, Member, MethodRef, slots};
 use crate::facts::makes_map_in_order_of_insertion;
 use crate::names::{CLASS, ENUM, boxed};
 
@@ -107,10 +107,8 @@ impl Lowering<'_> {
         }))
     }
 
-    /// An anonymous or local class captures variables as a lambda does.
     fn call_closure(&mut self, class: Name, object: Value) {
-        let is_closure = |class: &&Class| matches!(class.nesting, Nesting::Anonymous | Nesting::Local);
-        let class = self.emitter.jvm.classes.get(class).filter(is_closure);
+        let class = self.emitter.jvm.classes.get(class).filter(|class| class.is_closure());
         for method in class.into_iter().flat_map(Class::definitions).filter(|method| method.is_virtual()) {
             let mut arguments = vec![None; method.member().params.len() + 1];
             arguments[0] = object;

@@ -8,6 +8,7 @@ mod exceptions;
 mod fields;
 mod flags;
 mod flow;
+mod invoke;
 pub(crate) mod prune;
 mod shape;
 

@@ -2,6 +2,7 @@
 
 mod audit;
 mod body;
+mod results;
 
 use purity_ir::{Models, Name};
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -103,6 +103,19 @@ fn an_entry_that_inflates_too_far_is_refused() {
 }
 
 #[test]
+fn the_sizes_that_an_archive_states_are_limited_and_held_to() {
+    let project = app_and_library().file("odd/Odd.class", vec![0; 1 << 20]);
+    jar(&project, "odd.jar", "odd .");
+    let mut bytes = fs::read(project.path().join("odd.jar")).unwrap();
+    let size_at = bytes.windows(4).rposition(|magic| magic == b"PK\x01\x02").unwrap() + 24;
+    for (size, reason) in [(3u32 << 30, "it inflates to more than 2048 MiB"), (100, "it is larger than 100 bytes")] {
+        bytes[size_at..][..4].copy_from_slice(&size.to_le_bytes());
+        project.write("odd.jar", &bytes);
+        assert_eq!(report(&project, &["app", "odd.jar"])["skipped"][0]["reason"], reason);
+    }
+}
+
+#[test]
 fn no_damage_to_a_class_ends_the_run() {
     let project = workspace().folder(format!("{TESTS}/cases/jvm")).compiled();
     let originals: Vec<_> = project.files().into_iter().filter(|file| file.starts_with("out/")).collect();

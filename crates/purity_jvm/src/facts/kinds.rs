@@ -1,0 +1,64 @@
+//! What kind of object a class makes.
+
+use purity_ir::{Field, Name};
+
+use crate::Jvm;
+use crate::classfile::{self, Class, Origin, is_primitive};
+use crate::models::Trait;
+use crate::names::{ENUM, THROWABLE};
+
+impl Jvm {
+    pub(crate) fn is_value(&self, class: Name) -> bool {
+        self.library.has_trait(class, Trait::Value)
+    }
+
+    /// Whether something that a field or variable of this type holds could be changed.
+    pub(crate) fn can_change_through(&self, ty: Name) -> bool {
+        !is_primitive(&ty) && !self.is_value(ty)
+    }
+
+    /// Whether the objects of exactly this class have nothing that can change, so that one is as good as another.
+    pub(crate) fn is_stateless(&self, class: Name) -> bool {
+        self.memos.facts.stateless.get(class, || {
+            let is_fixed =
+                |field: &classfile::Field| field.is_static() || field.is_final() && !self.can_change_through(field.ty);
+            let adds_no_state = |class: &Class| {
+                class.is_interface()
+                    || class.name == *ENUM
+                    || !self.is_modelled(class.name) && class.fields.iter().all(is_fixed)
+            };
+            self.classes.ancestry(class).missing.is_none() && self.classes.lineage(class).all(adds_no_state)
+        })
+    }
+
+    /// Whether a store to an object of this exact type can only come from a summary that has lost its types.
+    pub(crate) fn lacks_field(&self, exact: Name, field: Field) -> bool {
+        // Models change what they know nothing of, such as a stream or a checksum, by storing to `[]`.
+        let is_left_alone = |class: &Class| match class.origin {
+            Origin::Platform => {
+                !self.is_modelled(class.name)
+                    && (class.name.starts_with("java.lang.")
+                        || class.methods.is_empty()
+                        || class.marked_functional
+                        || self.inherits_trait(class.name, Trait::Container))
+            }
+            origin => origin == Origin::Project,
+        };
+        matches!(field, Field::Element | Field::Hidden(_))
+            && self.memos.facts.own_fields_only.get(exact, || {
+                self.classes.get(exact).is_some_and(|class| class.origin == Origin::Project)
+                    && self.classes.ancestry(exact).missing.is_none()
+                    && self.classes.lineage(exact).all(is_left_alone)
+            })
+    }
+
+    /// Making one of the JDK's exceptions is pure, and what it holds is not worth following.
+    pub(crate) fn is_platform_exception(&self, class: Name) -> bool {
+        self.classes.get(class).is_some_and(|class| class.origin == Origin::Platform)
+            && self.classes.is_subtype(class, *THROWABLE)
+    }
+
+    pub(crate) fn inherits_trait(&self, class: Name, wanted: Trait) -> bool {
+        self.classes.ancestry(class).types.iter().any(|&ancestor| self.library.has_trait(ancestor, wanted))
+    }
+}
