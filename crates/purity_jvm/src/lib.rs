@@ -39,7 +39,7 @@ const MAX_NAMED: usize = 5;
 
 pub struct Jvm {
     classes: Classes,
-    library: Library,
+    library: &'static Library,
     functions: Functions,
     known: BTreeMap<String, Known>,
     sources: Box<dyn Sources>,
@@ -73,7 +73,7 @@ struct Memos {
 impl Jvm {
     pub fn new(input: Input) -> Self {
         let Input { project, dependencies, platform, sources, known, skipped, warnings } = input;
-        let (classes, library) = rayon::join(|| Classes::new(&project, dependencies, platform), Library::new);
+        let (classes, library) = rayon::join(|| Classes::new(&project, dependencies, platform), Library::bundled);
         let found =
             classes.project.iter().map(|&(library, class)| Some((class.name, sources.find(library, &class.source)?)));
         Self {

@@ -271,6 +271,11 @@ impl Replay<'_> {
                     arguments.fixed.iter().map(|&var| self.value(var, depth)).collect::<Vec<_>>().into();
                 self.builder.call(*function, arguments)
             }
+            Op::Send { selector, receiver, arguments, .. } => {
+                let receiver = self.value(*receiver, depth);
+                let arguments: Vec<_> = arguments.fixed.iter().map(|&var| self.value(var, depth)).collect();
+                self.builder.send(*selector, receiver, arguments)
+            }
             Op::New { object, .. } if object.frozen => {
                 let fields = object.fields.iter().map(|&(field, var)| (field, self.capture(var))).collect();
                 self.builder.new_frozen(object.ty, fields)

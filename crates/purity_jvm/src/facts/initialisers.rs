@@ -64,7 +64,7 @@ impl Jvm {
     }
 
     /// Whether this step calls the lambda that was just made, and keeps no hold of it.
-    fn runs_at_once(&self, step: Option<&Step>) -> bool {
+    pub(super) fn runs_at_once(&self, step: Option<&Step>) -> bool {
         matches!(step, Some(Step::Invoke(_, method))
             if method.class.starts_with("java.") && self.library.has_trait(method.member.name, Trait::RunsAtOnce))
     }

@@ -4,22 +4,29 @@ use noak::AccessFlags;
 use purity_ir::Name;
 
 use crate::Jvm;
-use crate::classfile::{Class, Definition, Field, Nesting, Origin, Step};
+use crate::classfile::{Class, Definition, Origin, Step};
 
 impl Jvm {
-    /// If the type is an enum or a singleton whose objects can change, its class and the statics that hold them all.
-    pub(crate) fn only_instances(&self, ty: Name) -> Option<(Name, Vec<Name>)> {
-        let class = self.classes.get(ty).filter(|class| class.origin != Origin::Platform)?;
-        let of_constant = class.superclass.filter(|_| class.is_enum() && class.nesting == Nesting::Anonymous);
+    /// If the type is an enum or a singleton whose objects can change, the statics that hold them all,
+    /// each as a class and a field.
+    pub(crate) fn only_instances(&self, ty: Name) -> Vec<(Name, Name)> {
+        let Some(class) = self.classes.get(ty).filter(|class| class.origin != Origin::Platform) else {
+            return Vec::new();
+        };
+        let of_constant = class.superclass.filter(|_| class.is_enum() && class.is_closure());
         let class = of_constant.and_then(|parent| self.classes.get(parent)).unwrap_or(class);
-        let constants = self.memos.facts.only_instances.get(class.name, || {
-            let is_constant = |field: &&Field| field.is_static() && field.ty == class.name;
-            let constants: Vec<_> = class.fields.iter().filter(is_constant).map(|field| field.name).collect();
+        self.memos.facts.only_instances.get(class.name, || {
             let has_state =
                 || self.classes.family(class.name).any(|class| !class.is_interface() && !self.is_stateless(class.name));
-            (!constants.is_empty() && self.has_fixed_instances(class) && has_state()).then_some(constants)
-        });
-        Some((class.name, constants?))
+            if !self.has_fixed_instances(class) || !has_state() {
+                return Vec::new();
+            }
+            let held = |holder: &'static Class| {
+                let constants = holder.fields.iter().filter(|field| field.is_static() && field.ty == class.name);
+                constants.map(|field| (holder.name, field.name))
+            };
+            self.classes.nest(class).into_iter().flat_map(held).collect()
+        })
     }
 
     fn has_fixed_instances(&self, class: &'static Class) -> bool {
@@ -29,16 +36,25 @@ impl Jvm {
         let makes_one_later =
             |method: &Definition| !method.member().is_initialiser() && method.steps().contains(&Step::New(class.name));
         class.is_enum()
-            || class.definitions().all(is_hidden)
+            || !class.is_abstract()
+                && class.definitions().all(is_hidden)
                 && !self.classes.has_heirs(class.name)
                 && !self.nest_methods(class).iter().any(makes_one_later)
     }
 
-    /// Whatever a method does to an enum's or a singleton's object, it does to static state, however it came by it.
-    pub(super) fn users_of_instances(&self, class: &'static Class) -> Vec<Definition> {
-        if self.only_instances(class.name).is_none_or(|(owner, _)| owner != class.name) {
-            return Vec::new();
-        }
+    /// Whatever a method does to such an object in one of the holder's statics, it does to static
+    /// state, however it came by the object.
+    pub(super) fn users_of_instances(&self, holder: &'static Class) -> Vec<Definition> {
+        let mut types: Vec<_> = holder.fields.iter().filter(|field| field.is_static()).map(|field| field.ty).collect();
+        types.sort();
+        types.dedup();
+        types.retain(|&ty| {
+            self.can_change_through(ty) && self.only_instances(ty).iter().any(|&(owner, _)| owner == holder.name)
+        });
+        types.into_iter().filter_map(|ty| self.classes.get(ty)).flat_map(|class| self.users_of(class)).collect()
+    }
+
+    fn users_of(&self, class: &'static Class) -> Vec<Definition> {
         let is_own = |name: Name| self.classes.is_subtype(name, class.name);
         let reaches_state = |step: &Step| match step {
             Step::PutField(field) => is_own(field.class),

@@ -30,7 +30,7 @@ pub(crate) struct Memos {
     unchanging: Memo<(Name, Name), bool>,
     initialising: Memo<Name, Arc<FxHashSet<Name>>>,
     static_uses: Memo<Name, Arc<Vec<writers::StaticUse>>>,
-    only_instances: Memo<Name, Option<Vec<Name>>>,
+    only_instances: Memo<Name, Vec<(Name, Name)>>,
     stateless: Memo<Name, bool>,
     own_fields_only: Memo<Name, bool>,
     reflected: OnceLock<FxHashSet<Name>>,

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use noak::AccessFlags;
-use purity_ir::Name;
+use purity_ir::{BodyKind, Builder, Field, Name};
 
 use crate::Jvm;
 use crate::classfile::{Class, Definition, Origin, Step};
 use crate::entries::is_generated;
-use crate::functions::{Function, full_name};
+use crate::functions::{Function, full_name, pseudo};
 use crate::models::Trait;
+use crate::types::lambda_type;
 
 /// A method's use of a static field.
 pub(super) struct StaticUse {
@@ -19,6 +20,8 @@ pub(super) struct StaticUse {
     is_likely_write: bool,
     /// The instance field that it puts the static's object in.
     kept_in: Option<Name>,
+    /// A function that calls the method reference which it binds to the static's object.
+    bound: Option<Name>,
 }
 
 impl Jvm {
@@ -43,9 +46,11 @@ impl Jvm {
         for user in users.into_iter().filter_map(|name| self.classes.get(name)) {
             let is_near = user.origin == Origin::Project || nest.contains(&user.name);
             for found in self.static_uses(user).iter().filter(|found| found.owner == global) {
-                if is_near || found.is_likely_write {
+                if (is_near || found.is_likely_write) && !(user.name == global && found.user.member().is_initialiser())
+                {
                     writers.push(self.inherited(found.user));
                 }
+                writers.extend(found.bound.filter(|_| is_near));
                 if is_near && found.is_likely_write && self.makes_closures(found.user) {
                     suspects.push(found.user);
                 }
@@ -101,6 +106,33 @@ impl Jvm {
         }
     }
 
+    /// A lambda's body is analysed whether or not it is called, but `NAMES::add` has no body. If the
+    /// step starts such a reference, this makes a function that calls it.
+    fn call_of_reference(&self, user: Definition, at: usize, owner: Name) -> Option<Name> {
+        let [
+            Step::GetStatic(field),
+            Step::Duplicate { .. },
+            Step::Invoke(..),
+            Step::Pop(_),
+            Step::InvokeDynamic(site),
+            ref later @ ..,
+        ] = user.steps()[at..]
+        else {
+            return None;
+        };
+        if self.runs_at_once(later.first()) {
+            return None;
+        }
+        let mut builder = Builder::new(user.reference().id().into(), BodyKind::Source);
+        (builder.body.file, builder.line) = (Some(self.source_name(user.class)), user.code()?.lines[at]);
+        let (statics, ty) = (builder.global(owner), lambda_type(user.class.name, site));
+        let receiver = builder.load(statics, Field::Named(field.name));
+        let reference = builder.new_frozen(ty, vec![(Field::Capture(0), receiver)]);
+        builder.send(self.functions.selector(pseudo("<call>")), reference, []);
+        let name = format!("call of step {at} in {}", full_name(user.reference()));
+        Some(self.functions.add(name, Function::Made(Arc::new(builder.finish()))))
+    }
+
     fn static_uses(&self, class: &'static Class) -> Arc<Vec<StaticUse>> {
         self.memos.facts.static_uses.get(class.name, || {
             let mut uses = Vec::new();
@@ -116,12 +148,14 @@ impl Jvm {
                         (Step::GetStatic(_), Some(Step::PutField(own))) => Some(own.name),
                         _ => None,
                     };
-                    if !(user.member().is_initialiser() && owner.name == class.name) {
+                    let bound = self.call_of_reference(user, at, owner.name);
+                    if bound.is_some() || !(user.member().is_initialiser() && owner.name == class.name) {
                         uses.push(StaticUse {
                             owner: owner.name,
                             user,
                             is_likely_write: self.is_likely_write(step),
                             kept_in,
+                            bound,
                         });
                     }
                 }

@@ -159,10 +159,12 @@ impl<'a> Emitter<'a> {
 
     /// Every instance of an enum or a singleton is one of its constants.
     fn or_any_instance(&mut self, var: Var, ty: Name) -> Var {
-        let Some((owner, constants)) = self.jvm.only_instances(ty) else { return var };
-        let statics = self.builder.global(owner);
-        let loads: Vec<_> = constants.into_iter().map(|name| self.builder.load(statics, Field::Named(name))).collect();
-        self.builder.join(loads.into_iter().chain([var]))
+        let mut sources = vec![var];
+        for (owner, field) in self.jvm.only_instances(ty) {
+            let statics = self.builder.global(owner);
+            sources.push(self.builder.load(statics, Field::Named(field)));
+        }
+        if sources.len() == 1 { var } else { self.builder.join(sources) }
     }
 
     pub fn param(&mut self, index: u16, ty: Name) -> Value {

@@ -141,7 +141,7 @@ impl Fitting<'_> {
         let value = match &*function {
             "<result>" => self.result(arguments.first().copied()),
             "<wrapper>" => self.emitter.tracks_identity().then(|| self.result(None)).flatten(),
-            "<arguments>" => Some(self.read_arguments()),
+            "<arguments>" => Some(self.read_arguments(arguments)),
             "<clone>" => {
                 let base = arguments.iter().map(|&original| (Field::Base, original)).collect();
                 Some(self.emitter.builder.new_object(roughly(&self.model.owner.class), base))
@@ -176,7 +176,7 @@ impl Fitting<'_> {
     }
 
     /// Uses each argument as a library would that only computes with it.
-    fn read_arguments(&mut self) -> Var {
+    fn read_arguments(&mut self, offered: &[Var]) -> Var {
         let jvm = self.emitter.jvm;
         let mut results = Vec::new();
         for (ty, index) in self.declared_types().skip(usize::from(!self.model.is_static)) {
@@ -185,6 +185,7 @@ impl Fitting<'_> {
             };
             if jvm.classes.get(ty).is_some_and(|class| jvm.is_functional(class)) {
                 let (given, call) = (self.emitter.builder.opaque(None), jvm.functions.selector(pseudo("<call>")));
+                offered.iter().for_each(|&value| self.emitter.builder.copy(given, value));
                 results.push(self.emitter.builder.send(call, argument, [given, given]));
             } else if let Some(read) = jvm.inherited_model(Type::of(ty), pseudo("<read>").member, false) {
                 self.emitter.builder.call(read, [argument]);

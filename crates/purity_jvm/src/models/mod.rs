@@ -4,6 +4,8 @@ mod audit;
 mod body;
 mod results;
 
+use std::sync::LazyLock;
+
 use purity_ir::{Models, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -86,7 +88,12 @@ fn split_key(key: &str) -> (&str, &str) {
 }
 
 impl Library {
-    pub fn new() -> Self {
+    pub fn bundled() -> &'static Self {
+        static BUNDLED: LazyLock<Library> = LazyLock::new(Library::new);
+        &BUNDLED
+    }
+
+    fn new() -> Self {
         let models = Models::new(FILES);
         let mut owners: FxHashMap<String, Vec<String>> = FxHashMap::default();
         for (owner, member) in models.names().map(split_key) {
