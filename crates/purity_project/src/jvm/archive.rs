@@ -11,7 +11,7 @@ use zip::ZipArchive;
 
 use crate::display_path;
 
-const MEBIBYTE: u64 = 1 << 20;
+pub(super) const MEBIBYTE: u64 = 1 << 20;
 pub(super) const MAX_CLASS_BYTES: u64 = 64 * MEBIBYTE;
 /// For the classes and nested jars of one archive together.
 const MAX_ARCHIVE_BYTES: u64 = 2048 * MEBIBYTE;
@@ -37,12 +37,6 @@ pub(super) struct Opened {
     pub classes: Archive,
     /// The jars inside it.
     pub nested: Vec<Result<Archive, Skipped>>,
-}
-
-pub(super) fn read_at_most(reader: impl Read, limit: u64) -> Result<Vec<u8>, String> {
-    let mut bytes = Vec::new();
-    reader.take(limit + 1).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
-    if bytes.len() as u64 > limit { Err(format!("it is larger than {limit} bytes")) } else { Ok(bytes) }
 }
 
 pub(super) fn open(path: &Path) -> Result<Opened, String> {
@@ -83,10 +77,13 @@ impl Archive {
         Ok((Self { shown, zip, classes: newest_releases(classes) }, jars))
     }
 
-    /// An entry that is larger than it says is refused.
+    /// `zip` refuses an entry that is larger than it says.
     fn inflate(&self, member: &Member) -> Result<Vec<u8>, String> {
         let mut zip = self.zip.clone();
-        read_at_most(zip.by_index(member.index).map_err(|error| error.to_string())?, member.size)
+        let mut entry = zip.by_index(member.index).map_err(|error| error.to_string())?;
+        let mut bytes = Vec::with_capacity(member.size.min(MEBIBYTE).try_into().unwrap_or_default());
+        entry.read_to_end(&mut bytes).map_err(|error| error.to_string())?;
+        Ok(bytes)
     }
 }
 

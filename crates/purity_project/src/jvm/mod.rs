@@ -8,6 +8,7 @@ mod pom;
 mod search;
 mod sources;
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -15,6 +16,7 @@ use purity_ir::Skipped;
 use purity_jvm::{ClassFiles, Input, Jvm};
 
 use crate::{Found, Options, display_path};
+use archive::{MAX_CLASS_BYTES, MEBIBYTE};
 use search::{Build, Search};
 use sources::SourceTree;
 
@@ -32,7 +34,10 @@ impl ClassFiles for Folder {
 
     fn read(&self, index: usize) -> Result<Vec<u8>, String> {
         let file = std::fs::File::open(&self.0[index]).map_err(|error| error.to_string())?;
-        archive::read_at_most(file, archive::MAX_CLASS_BYTES)
+        let mut bytes = Vec::new();
+        file.take(MAX_CLASS_BYTES + 1).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
+        let fits = bytes.len() as u64 <= MAX_CLASS_BYTES;
+        if fits { Ok(bytes) } else { Err(format!("it is larger than {} MiB", MAX_CLASS_BYTES / MEBIBYTE)) }
     }
 }
 

@@ -108,7 +108,9 @@ fn the_sizes_that_an_archive_states_are_limited_and_held_to() {
     jar(&project, "odd.jar", "odd .");
     let mut bytes = fs::read(project.path().join("odd.jar")).unwrap();
     let size_at = bytes.windows(4).rposition(|magic| magic == b"PK\x01\x02").unwrap() + 24;
-    for (size, reason) in [(3u32 << 30, "it inflates to more than 2048 MiB"), (100, "it is larger than 100 bytes")] {
+    for (size, reason) in
+        [(3u32 << 30, "it inflates to more than 2048 MiB"), (100, "File is larger than its declared uncompressed size")]
+    {
         bytes[size_at..][..4].copy_from_slice(&size.to_le_bytes());
         project.write("odd.jar", &bytes);
         assert_eq!(report(&project, &["app", "odd.jar"])["skipped"][0]["reason"], reason);
