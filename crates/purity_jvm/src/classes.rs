@@ -1,10 +1,9 @@
 //! Every class that the analysis can see, loaded on demand, and how they are related.
 
-use std::collections::BTreeSet;
-use std::sync::{Mutex, OnceLock};
+use std::sync::OnceLock;
 
 use noak::AccessFlags;
-use purity_ir::{Memo, Name, Skipped};
+use purity_ir::{Memo, Name, Notes, Skipped};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -29,7 +28,7 @@ pub(crate) struct Classes {
     /// Project files that could not be read.
     pub unreadable: Vec<Skipped>,
     /// Other files that could not be read.
-    damaged: Mutex<BTreeSet<Skipped>>,
+    damaged: Notes<Skipped>,
     /// Classes that the project holds twice with different bytes. The first is analysed.
     pub duplicates: Vec<Name>,
 }
@@ -82,7 +81,7 @@ impl Classes {
             field_users: FxHashMap::default(),
             project_users: OnceLock::new(),
             unreadable: Vec::new(),
-            damaged: Mutex::default(),
+            damaged: Notes::default(),
             duplicates: Vec::new(),
         };
         let mut seen = FxHashMap::default();
@@ -144,12 +143,11 @@ impl Classes {
     }
 
     pub fn report(&self, skipped: Skipped) {
-        self.damaged.lock().expect("no panic holds the lock").insert(skipped);
+        self.damaged.add(skipped);
     }
 
     pub fn skipped(&self) -> Vec<Skipped> {
-        let damaged = self.damaged.lock().expect("no panic holds the lock");
-        damaged.iter().chain(&self.unreadable).cloned().collect()
+        [self.damaged.sorted(), self.unreadable.clone()].concat()
     }
 
     pub fn get(&self, name: Name) -> Option<&'static Class> {

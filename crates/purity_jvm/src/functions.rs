@@ -123,7 +123,7 @@ impl Jvm {
             }
             Some(Function::Unreadable(method)) => lost(method.id().into()),
             Some(Function::Missing { method, class }) => {
-                self.missing.lock().expect("no panic holds the lock").insert(class);
+                self.missing.add(class);
                 lost(method.id().into())
             }
             Some(Function::Assume) => {

@@ -17,12 +17,12 @@ mod models;
 mod names;
 mod types;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
 
 use purity_ir::{
     Access, Body, Claims, Class as Effect, Discarded, Dispatch, Entry, Field, Frontend, Holds, Known, Memo, Name,
-    Program, Receiver, Skipped, Suggestion, Trust,
+    Notes, Program, Receiver, Skipped, Suggestion, Trust, first_few,
 };
 use rustc_hash::FxHashMap;
 
@@ -34,9 +34,6 @@ use lower::{Detail, Lambda};
 use models::Library;
 use types::Type;
 
-/// A warning names at most this many classes.
-const MAX_NAMED: usize = 5;
-
 pub struct Jvm {
     classes: Classes,
     library: &'static Library,
@@ -47,7 +44,7 @@ pub struct Jvm {
     unopened: Vec<Skipped>,
     warnings: Vec<String>,
     /// Classes that analysed code needed and nothing supplied.
-    missing: Mutex<BTreeSet<Name>>,
+    missing: Notes<Name>,
     memos: Memos,
 }
 
@@ -55,7 +52,6 @@ pub struct Jvm {
 #[derive(Default)]
 struct Memos {
     types: Memo<Name, Type>,
-    contents: Memo<(Name, Field), Option<Name>>,
     sends: Memo<(Receiver, Name, Name), Arc<Dispatch>>,
     open_sends: Memo<(Name, Name), Arc<Dispatch>>,
     direct_calls: Memo<(Name, Name), Name>,
@@ -85,7 +81,7 @@ impl Jvm {
             sources,
             unopened: skipped,
             warnings,
-            missing: Mutex::default(),
+            missing: Notes::default(),
             memos: Memos::default(),
         }
     }
@@ -171,22 +167,16 @@ impl Frontend for Jvm {
     }
 
     fn warnings(&self) -> Vec<String> {
-        let missing: Vec<_> = self.missing.lock().expect("no panic holds the lock").iter().copied().collect();
-        let mut warnings = self.warnings.clone();
-        if !missing.is_empty() {
-            warnings.push(format!(
-                "calls into classes that were not found are unknown: {}. Pass their jars, or a class path, with --deps",
-                listed(&missing)
-            ));
-        }
-        if !self.classes.duplicates.is_empty() {
-            warnings.push(format!(
-                "the project has different classes of the same name, and only the first of each is analysed: {}. \
-                 Name one module at a time to see the others",
-                listed(&self.classes.duplicates)
-            ));
-        }
-        warnings
+        let missing = first_few(&self.missing.sorted()).map(|classes| {
+            format!("calls into classes that were not found are unknown: {classes}. Pass their jars, or a class path, with --deps")
+        });
+        let duplicates = first_few(&self.classes.duplicates).map(|classes| {
+            format!(
+                "the project has different classes of the same name, and only the first of each is analysed: {classes}. \
+                 Name one module at a time to see the others"
+            )
+        });
+        self.warnings.iter().cloned().chain(missing).chain(duplicates).collect()
     }
 
     fn claims(&self, trust: Trust) -> Claims {
@@ -209,13 +199,5 @@ impl Frontend for Jvm {
         let owner = origin.split('(').next()?.rsplit_once('.')?.0;
         (class == Effect::Unknown && self.classes.get(owner.into()).is_none())
             .then(|| format!("pass the jar that holds `{owner}` with --deps"))
-    }
-}
-
-fn listed(classes: &[Name]) -> String {
-    let named: Vec<&str> = classes.iter().take(MAX_NAMED).map(|name| name.as_str()).collect();
-    match classes.len() - named.len() {
-        0 => named.join(", "),
-        more => format!("{} and {more} more", named.join(", ")),
     }
 }

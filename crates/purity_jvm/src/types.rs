@@ -119,13 +119,7 @@ impl Jvm {
 
     /// What a field of an array or a container is declared to hold.
     pub(crate) fn content_type(&self, owner: Name, field: Field) -> Option<Name> {
-        if matches!(field, Field::Named(name) if &*name != "value") {
-            return None;
-        }
-        self.memos.contents.get((owner, field), || self.declared_content(self.ty(owner), field))
-    }
-
-    fn declared_content(&self, ty: Type, field: Field) -> Option<Name> {
+        let ty = self.ty(owner);
         let content = if ty.is_array() {
             element_of(&ty.class).filter(|_| field == Field::Element)?.as_str()
         } else {
