@@ -89,7 +89,7 @@ pub struct Precision {
     depths: [u8; 8],
     pub widening: Widening,
     pub level: Level,
-    /// For a sketch: it says only what is written, and loses the trail.
+    /// The summary says only what is written, and loses the trail.
     pub is_outline: bool,
 }
 

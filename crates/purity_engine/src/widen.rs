@@ -167,7 +167,11 @@ fn forget_fields(summary: &mut Summary, nodes: &Nodes) {
         // An object stays crowded, or its summary could go back and forth for ever.
         let weight = |field| if field == Field::Deep { budget::FLAT_FIELDS } else { 1 };
         facts.for_each(|(object, field)| counts[object as usize] += weight(field));
-        move |object: NodeId, field| counts[object as usize] > budget::FLAT_FIELDS && is_plain(field)
+        // Writing all of a global would make state of its constants.
+        let is_shared = |object| matches!(nodes[object].node, Node::Shared { .. });
+        move |object: NodeId, field| {
+            counts[object as usize] > budget::FLAT_FIELDS && is_plain(field) && !is_shared(object)
+        }
     };
 
     let is_crowded = crowded(&mut summary.contents.iter().map(|content| (content.object, content.field)));

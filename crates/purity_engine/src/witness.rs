@@ -1,6 +1,6 @@
 //! The evidence for an effect: a chain of calls, and what happens at its end.
 
-use purity_ir::{Body, BodyKind, Class, Field, Mode, Name};
+use purity_ir::{Body, BodyKind, Class, Field, Mode, Name, Role};
 
 use crate::job::{JobId, Origin};
 use crate::node::Node;
@@ -46,13 +46,17 @@ impl Analysis<'_> {
     pub fn witness(&self, function: Name, class: Class) -> Option<Witness> {
         let job = self.judged(function);
         let wanted = self.trails.effects(job).evidence(class, Mode::Both);
-        let summary = &self.jobs.solution(job).summary;
-        let writes = summary.writes.iter().filter(|write| write_effects(summary, write).meets(wanted));
-        let path_length = |write: &Write| summary.ancestry(write.object).count();
-        if let Some(write) =
-            writes.min_by_key(|write| (write.provenance.distance, path_length(write), write.provenance.line))
-        {
-            return Some(self.write_witness(job, class, write));
+        // Its open self may still know the path to a write. A constructor's writes to itself are no effect.
+        let is_constructor = matches!(self.jobs.body(job).role, Role::Constructor { .. });
+        for writer in self.jobs.open_self_of_outline(job).filter(|_| !is_constructor).into_iter().chain([job]) {
+            let summary = &self.jobs.solution(writer).summary;
+            let writes = summary.writes.iter().filter(|write| write_effects(summary, write).meets(wanted));
+            let path_length = |write: &Write| summary.ancestry(write.object).count();
+            if let Some(write) =
+                writes.min_by_key(|write| (write.provenance.distance, path_length(write), write.provenance.line))
+            {
+                return Some(self.write_witness(writer, class, write));
+            }
         }
         let hops = self.trails.hops(&self.jobs, wanted);
         Some(self.follow(job, class, hops[job as usize]?, &hops))

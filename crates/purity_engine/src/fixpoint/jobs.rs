@@ -126,6 +126,16 @@ impl Jobs {
         }
     }
 
+    /// For a [`Task::Close`] that was outlined, the job that summarises the same function.
+    pub fn open_self_of_outline(&self, id: JobId) -> Option<JobId> {
+        match self[id].job {
+            job @ Job { task: Task::Close(function), .. } if self.solution(id).precision.is_outline => {
+                self.find(Job { task: Task::Summarise(function), ..job })
+            }
+            _ => None,
+        }
+    }
+
     pub fn code(&self, id: JobId) -> &Code {
         self[id].code.as_ref().expect("a job is explored before all else")
     }

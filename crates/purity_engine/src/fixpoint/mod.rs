@@ -66,6 +66,7 @@ impl<'p> Fixpoint<'p> {
             if !stale.is_empty() {
                 fixpoint.pass(&stale, progress);
             } else if !fixpoint.close_roots() && !fixpoint.catch_up() {
+                fixpoint.complete_outlines();
                 return fixpoint;
             }
         }
@@ -102,6 +103,18 @@ impl<'p> Fixpoint<'p> {
             any |= state.is_stale;
         }
         any
+    }
+
+    /// An outline passes over most reads, but a closed function has all the effects of its open self.
+    fn complete_outlines(&mut self) {
+        for id in 0..self.jobs.len() {
+            if let Some(open) = self.jobs.open_self_of_outline(id) {
+                let (leaves, calls) = (self.jobs.solution(open).leaves.clone(), self.jobs[open].calls.clone());
+                let state = &mut self.jobs[id];
+                state.solution.iter_mut().for_each(|solution| solution.leaves.extend(&leaves));
+                state.calls.extend(calls);
+            }
+        }
     }
 
     /// Loads all that new jobs call directly, so that most dependencies are known before solving.

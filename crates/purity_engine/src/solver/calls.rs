@@ -3,9 +3,10 @@
 use purity_ir::{Arguments, Field, Var};
 use rustc_hash::FxHashMap;
 
-use super::Solver;
 use super::graph::{Edge, Thunk};
+
 use super::sends::Send;
+use super::{Overrun, Solver};
 use crate::budget::Level;
 use crate::job::{Aspect, Job, JobId, Solution, Task};
 use crate::node::{Node, NodeId, digest, next_id};
@@ -99,8 +100,14 @@ impl Solver<'_> {
     fn bind(&mut self, call: &Call, aspect: Aspect) {
         let jobs = self.world.jobs;
         let Some(id) = self.needs.call(jobs, Job { task: call.task, aspect }, call.site.line) else { return };
-        let Some(Solution { summary, .. }) = jobs.latest(id) else { return };
+        let Some(Solution { summary, precision, .. }) = jobs.latest(id) else { return };
         self.is_condemned |= jobs[id].is_condemned;
+        // It has lost the trail, and no caller can gain from its details.
+        let is_closed = matches!(self.job.task, Task::Close(_) | Task::Join(_));
+        if is_closed && !self.is_outlining && precision.is_outline && jobs[id].is_condemned {
+            self.overrun = Some(Overrun::Steps);
+            return;
+        }
         if summary.is_lost {
             self.lose_track_of(&call.arguments);
         }

@@ -54,6 +54,7 @@ impl Solver<'_> {
             let returns = Values::from_slice(&[nodes.intern(Node::OPAQUE)]);
             return self.finish(Summary { returns, ..Summary::default() }.seal(nodes));
         }
+        self.precision.is_outline = self.job.aspect == Aspect::Whole;
         let last = self.world.jobs.latest(self.id);
         self.leaves.extend(evidence.leaves.iter().chain(last.iter().flat_map(|last| &last.leaves)));
         self.needs.calls.extend(evidence.needs.calls.iter().chain(&self.world.jobs[self.id].calls));

@@ -130,6 +130,9 @@ impl Solver<'_> {
 
     fn invoke(&mut self, value: NodeId, index: u32, route: &'static Route) {
         match self.nodes[value].node.receiver() {
+            Receiver::Declared(_) if route.targets.len() > budget::DIRECT_TARGETS && self.is_outlining => {
+                self.deliver(value, index, Task::Sketch(route), true)
+            }
             Receiver::Declared(bound) if route.targets.len() > budget::DIRECT_TARGETS => {
                 let arguments = &self.sends.all[index as usize].arguments;
                 let arity = u16::try_from(arguments.fixed.len()).unwrap_or(u16::MAX - 1);
@@ -157,9 +160,6 @@ impl Solver<'_> {
         self.sends.receivers.insert(key, receivers);
         self.graph.add(receivers, value);
         match task {
-            Task::Join(join) if join.route.is_wide() && self.is_outlining => {
-                self.call_for(send, Task::Sketch(join.route), Some(receivers))
-            }
             Task::Join(join) if join.route.is_wide() && self.can_sketch() => {
                 let edge = Edge::Argument(next_id(&self.sends.wide));
                 self.sends.wide.push(Wide { send, join, receivers, is_joined: false });
