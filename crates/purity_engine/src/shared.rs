@@ -54,7 +54,8 @@ pub struct SharedHeap {
     objects: FxHashMap<u64, SharedObject>,
     /// Digests of each cell with each of its values.
     held: FxHashSet<u64>,
-    watched: FxHashSet<(u64, Field, JobId)>,
+    /// Likewise, with each of its readers.
+    watched: FxHashSet<u64>,
     routes: Memo<Name, Arc<Routes>>,
 }
 
@@ -71,11 +72,11 @@ impl SharedHeap {
     }
 
     pub fn is_watched(&self, cell: Cell, reader: JobId) -> bool {
-        self.watched.contains(&(cell.object, cell.field, reader))
+        self.watched.contains(&digest((cell.object, cell.field, reader)))
     }
 
     pub fn watch(&mut self, cell: Cell, reader: JobId) {
-        if self.watched.insert((cell.object, cell.field, reader)) {
+        if self.watched.insert(digest((cell.object, cell.field, reader))) {
             self.objects.entry(cell.object).or_default().readers.entry(cell.field).push(reader);
         }
     }

@@ -8,7 +8,7 @@ use super::calls::Calls;
 use super::graph::Graph;
 use super::heap::Heap;
 use super::sends::Sends;
-use crate::node::Nodes;
+use crate::node::{Nodes, digest};
 use crate::queries::{Queries, Route};
 
 /// Steps after which tables are dropped. Clearing a large one would slow down every later solve.
@@ -42,28 +42,30 @@ impl Tables {
     }
 }
 
+/// By the digest of the question, which keeps the tables small enough for a processor's cache.
 #[derive(Default)]
 pub struct Answers {
-    routes: FxHashMap<(Receiver, Name), &'static Route>,
-    narrowings: FxHashMap<(Receiver, Name), Option<Name>>,
-    accessors: FxHashMap<(Receiver, Field, Access), Option<Name>>,
-    field_types: FxHashMap<(Name, Field), Option<Name>>,
+    routes: FxHashMap<u64, &'static Route>,
+    narrowings: FxHashMap<u64, Option<Name>>,
+    accessors: FxHashMap<u64, Option<Name>>,
+    field_types: FxHashMap<u64, Option<Name>>,
 }
 
 impl Answers {
     pub fn route(&mut self, queries: &Queries<'_>, receiver: Receiver, selector: Name) -> &'static Route {
-        self.routes.entry((receiver, selector)).or_insert_with(|| queries.route(receiver, selector))
+        self.routes.entry(digest((receiver, selector))).or_insert_with(|| queries.route(receiver, selector))
     }
 
     pub fn narrow(&mut self, queries: &Queries<'_>, value: Receiver, to: Name) -> Option<Name> {
-        *self.narrowings.entry((value, to)).or_insert_with(|| queries.program.narrow(value, to))
+        *self.narrowings.entry(digest((value, to))).or_insert_with(|| queries.program.narrow(value, to))
     }
 
     pub fn accessor(&mut self, queries: &Queries<'_>, owner: Receiver, field: Field, access: Access) -> Option<Name> {
-        *self.accessors.entry((owner, field, access)).or_insert_with(|| queries.program.accessor(owner, field, access))
+        let ask = || queries.program.accessor(owner, field, access);
+        *self.accessors.entry(digest((owner, field, access))).or_insert_with(ask)
     }
 
     pub fn field_type(&mut self, queries: &Queries<'_>, owner: Name, field: Field) -> Option<Name> {
-        *self.field_types.entry((owner, field)).or_insert_with(|| queries.program.field_type(owner, field))
+        *self.field_types.entry(digest((owner, field))).or_insert_with(|| queries.program.field_type(owner, field))
     }
 }
