@@ -41,6 +41,11 @@ pub trait Files: Send + Sync {
     /// The text of a file that [`Files::locate_source`] named, with each byte at its offset on disk.
     fn read_source(&self, source: &str) -> Option<String>;
 
+    /// Whether to read sources for the lines that the line table leaves out.
+    fn wants_exact_lines(&self) -> bool {
+        true
+    }
+
     /// Sources that are missing from the build or have changed since, given each project module's source.
     fn out_of_date(&self, sources: &[(usize, Name)]) -> Vec<Unchecked>;
 }

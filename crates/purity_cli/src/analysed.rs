@@ -41,7 +41,7 @@ pub fn options(input: &Input) -> Result<(Options, Config)> {
     let Input { paths, deps, no_deps, sources, config } = input.clone();
     let config = Config::load(&paths, &config)?;
     let (known, presets) = (config.known.clone(), config.presets.clone());
-    Ok((Options { paths, deps, no_deps, sources, known, presets }, config))
+    Ok((Options { paths, deps, no_deps, sources, known, presets, hides_lines: false }, config))
 }
 
 pub fn load(input: &Input) -> Result<(&'static Project, Config)> {
@@ -73,9 +73,8 @@ pub fn warn_of_gaps(project: &Project) -> Vec<Skipped> {
 }
 
 impl Analysed {
-    pub fn new(input: &Input) -> Result<Self> {
-        let (project, config) = load(input)?;
-        Self::of(project, config)
+    pub fn new(options: &Options, config: Config) -> Result<Self> {
+        Self::of(Box::leak(Box::new(purity_project::load(options)?)), config)
     }
 
     pub fn of(project: &'static Project, config: Config) -> Result<Self> {

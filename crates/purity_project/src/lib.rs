@@ -39,6 +39,8 @@ pub struct Options {
     pub known: BTreeMap<String, Known>,
     /// Bundled models of libraries to switch on.
     pub presets: Vec<String>,
+    /// The lines of calls will not be shown, so sources need not be read in order to find them.
+    pub hides_lines: bool,
 }
 
 /// What one ecosystem found at the paths.

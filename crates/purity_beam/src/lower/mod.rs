@@ -154,8 +154,10 @@ impl<'a> Lowering<'a> {
 
     /// The line table skips what cannot fail: local tail calls, `receive`, and built-ins such as `self()`.
     fn seek_line(&mut self, word: &str, followers: &[&str]) {
-        let text = self.unit.text_of(self.function, &self.beam.library);
-        self.found_line = text.and_then(|text| text.seek(self.line, word, followers));
+        if self.beam.library.files.wants_exact_lines() {
+            let text = self.unit.text_of(self.function, &self.beam.library);
+            self.found_line = text.and_then(|text| text.seek(self.line, word, followers));
+        }
     }
 
     fn act(&mut self, action: Action) {

@@ -8,7 +8,7 @@ use anyhow::Result;
 use purity_check::Pattern;
 use purity_engine::Witness;
 
-use crate::analysed::{Analysed, Function};
+use crate::analysed::{self, Analysed, Function};
 use crate::args::Input;
 use crate::output::excerpt::Excerpts;
 use crate::output::{self, BOLD, Format, Plain, json, wording};
@@ -25,7 +25,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let analysed = Analysed::new(&args.input)?;
+    let (options, config) = analysed::options(&args.input)?;
+    let analysed = Analysed::new(&options, config)?;
     let mut functions = analysed.select(&Selection { input: args.input.clone(), only: vec![args.function.clone()] })?;
     if functions.iter().any(|function| args.function.names_function(&function.entry)) {
         functions.retain(|function| args.function.names_function(&function.entry));

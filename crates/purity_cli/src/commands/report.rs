@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use purity_engine::Verdict;
 use rayon::prelude::*;
 
-use crate::analysed::{Analysed, Counts, Function, prepare_witnesses};
+use crate::analysed::{self, Analysed, Counts, Function, prepare_witnesses};
 use crate::output::{self, BOLD, Plain, html, json, wording};
 use crate::selection::Selection;
 
@@ -37,7 +37,9 @@ enum Format {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let analysed = Analysed::new(&args.selection.input)?;
+    let (mut options, config) = analysed::options(&args.selection.input)?;
+    options.hides_lines = matches!(args.format, Format::Text);
+    let analysed = Analysed::new(&options, config)?;
     let mut functions = analysed.select(&args.selection)?;
     functions.retain(|function| args.lists(function));
     prepare_witnesses(&functions);

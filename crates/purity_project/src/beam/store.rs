@@ -24,6 +24,7 @@ pub(super) struct Store {
     pub unbuilt: Vec<Unchecked>,
     pub sources: Sources,
     no_deps: bool,
+    hides_lines: bool,
     /// What has been added, with links resolved.
     seen: FxHashSet<PathBuf>,
 }
@@ -49,6 +50,7 @@ impl Store {
             unbuilt: Vec::new(),
             sources: Sources::below(&options.sources),
             no_deps: options.no_deps,
+            hides_lines: options.hides_lines,
             seen: FxHashSet::default(),
         }
     }
@@ -181,6 +183,10 @@ impl Files for Store {
             error.as_bytes().utf8_chunks().flat_map(|chunk| [chunk.valid(), &"???"[..chunk.invalid().len()]]).collect()
         };
         Some(String::from_utf8(fs::read(source).ok()?).unwrap_or_else(mend))
+    }
+
+    fn wants_exact_lines(&self) -> bool {
+        !self.hides_lines
     }
 
     fn out_of_date(&self, sources: &[(usize, Name)]) -> Vec<Unchecked> {
