@@ -122,7 +122,8 @@ impl<'p> Fixpoint<'p> {
         while self.explored < self.jobs.len() {
             let new = self.explored..self.jobs.len();
             self.explored = new.end;
-            let found: Vec<_> = new.clone().into_par_iter().map(|id| self.look_into(self.jobs[id].job)).collect();
+            let found: Vec<_> =
+                new.clone().into_par_iter().with_max_len(8).map(|id| self.look_into(self.jobs[id].job)).collect();
             for (id, Explored { code, dependencies, writers }) in new.zip(found) {
                 self.jobs[id].code = Some(code);
                 self.jobs[id].dependencies.reserve(dependencies.len());
@@ -168,7 +169,7 @@ impl<'p> Fixpoint<'p> {
                 return;
             }
             self.round += 1;
-            let mut solved: Vec<_> = round.par_iter().map(|&id| self.solve(id)).collect();
+            let mut solved: Vec<_> = round.par_iter().with_max_len(2).map(|&id| self.solve(id)).collect();
 
             // All reads of the round must be on record before any of its changes.
             let known = self.jobs.len();
