@@ -98,6 +98,11 @@ impl Node {
         matches!(self, Self::Param(_) | Self::Rest(_) | Self::Result { .. } | Self::Load(..) | Self::Cast(..))
     }
 
+    /// What a closure captures is as good as an argument of its own: such a path is never cut.
+    pub fn captures(self, field: Field) -> bool {
+        matches!((self, field), (Self::Param(_), Field::Capture(_)))
+    }
+
     pub fn parent(self) -> Option<NodeId> {
         match self {
             Self::Load(parent, _) | Self::Cast(parent, _) => Some(parent),
@@ -129,7 +134,7 @@ pub struct Described {
     /// The same for the same value in every table.
     pub digest: u64,
     pub root: NodeId,
-    /// Loads between the root and here.
+    /// Loads between the root and here, apart from that of a capture.
     pub depth: u8,
 }
 
@@ -157,7 +162,10 @@ impl Nodes {
             let id = next_id(&self.described);
             let (root, depth) = node.parent().map_or((id, 0), |parent| {
                 let parent = &self.described[parent as usize];
-                (parent.root, parent.depth + u8::from(matches!(node, Node::Load(..))))
+                (
+                    parent.root,
+                    parent.depth + u8::from(matches!(node, Node::Load(_, field) if !parent.node.captures(field))),
+                )
             });
             self.described.push(Described { node, digest, root, depth });
             id

@@ -43,7 +43,9 @@ pub fn outline<'a>(parts: impl IntoIterator<Item = Part<'a>>, queries: &Queries<
         }));
         for send in &summary.deferred {
             if sent.len() < budget::OUTLINE_SENDS
-                && !summary.ancestry(send.receiver).any(|node| matches!(node, Node::Load(..)))
+                && summary.ancestry(send.receiver).all(|node| {
+                    matches!(node, Node::Param(_) | Node::Rest(_) | Node::Cast(..) | Node::Load(_, Field::Capture(_)))
+                })
                 && let Some(receiver) = flatten(part, send.receiver, &mut nodes)
                 && sent.insert((send.selector, receiver, send.arguments.len(), send.spread.is_some()))
             {
@@ -58,14 +60,19 @@ pub fn outline<'a>(parts: impl IntoIterator<Item = Part<'a>>, queries: &Queries<
 
 /// The same value with no fields in its path, if it comes from a parameter or a global.
 fn flatten(part: Part<'_>, value: NodeId, nodes: &mut Nodes) -> Option<NodeId> {
-    let mut flat = nodes.intern(match part.summary.root(value) {
+    let flat = match part.summary.node(value) {
         Node::Param(index) => Node::Param(index + part.first_parameter),
         Node::Rest(index) => Node::Rest(index + part.first_parameter),
         shared @ Node::Shared { .. } => shared,
+        Node::Cast(inner, ty) => Node::Cast(flatten(part, inner, nodes)?, ty),
+        Node::Load(parent, field) => {
+            let parent = flatten(part, parent, nodes)?;
+            match nodes[parent].node {
+                below @ Node::Load(_, Field::Deep) => below,
+                node => Node::Load(parent, if node.captures(field) { field } else { Field::Deep }),
+            }
+        }
         _ => return None,
-    });
-    if part.summary.ancestry(value).any(|node| matches!(node, Node::Load(..))) {
-        flat = nodes.intern(Node::Load(flat, Field::Deep));
-    }
-    Some(if let Node::Cast(_, ty) = part.summary.node(value) { nodes.intern(Node::Cast(flat, ty)) } else { flat })
+    };
+    Some(nodes.intern(flat))
 }

@@ -132,7 +132,9 @@ impl Widener<'_> {
             Node::Load(parent, field) => {
                 let object = self.mapped[parent as usize];
                 let is_deep = matches!(self.nodes[object].node, Node::Load(_, Field::Deep));
-                if !is_deep && self.nodes[object].depth < self.widening.depth() {
+                if !is_deep && self.nodes[object].depth < self.widening.depth()
+                    || self.nodes[object].node.captures(field)
+                {
                     Node::Load(object, field)
                 } else {
                     self.whole.reads.extend((field != Field::Deep).then_some(Read { object, field, into: None }));

@@ -117,7 +117,7 @@ impl Solver<'_> {
             return object;
         }
         let slot = Precision::slot(self.nodes.root(object).parameter());
-        let is_cut = field == Field::Deep || parent.depth >= self.precision.depth(slot);
+        let is_cut = field == Field::Deep || parent.depth >= self.precision.depth(slot) && !parent.node.captures(field);
         let known = self.nodes.len();
         let path = self.nodes.intern(Node::Load(object, if is_cut { Field::Deep } else { field }));
         if path == known && parent.depth > 0 && !is_cut {
