@@ -27,7 +27,7 @@ use purity_ir::{
 use rustc_hash::FxHashMap;
 
 use classes::Classes;
-use classfile::{Class, Definition, Member, MethodRef};
+use classfile::{Class, Definition, MethodRef};
 use functions::{Function, Functions};
 pub use input::{ClassFiles, Input, Platform, SourceFile, Sources};
 use lower::{Detail, Lambda};
@@ -130,7 +130,7 @@ impl Program for Jvm {
     }
 
     fn initialiser(&self, global: Name) -> Option<Name> {
-        let initialiser = self.classes.get(global)?.method(Member::known("<clinit>", "()V"))?;
+        let initialiser = self.classes.get(global)?.initialiser()?;
         Some(self.functions.method(initialiser))
     }
 

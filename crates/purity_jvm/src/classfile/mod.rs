@@ -208,6 +208,10 @@ impl Class {
         self.by_key.get(&member.key).map(|&index| Definition { class: self, method: &self.methods[index] })
     }
 
+    pub fn initialiser(&'static self) -> Option<Definition> {
+        self.method(Member::known("<clinit>", "()V"))
+    }
+
     pub fn definitions(&'static self) -> impl Iterator<Item = Definition> {
         self.methods.iter().map(move |method| Definition { class: self, method })
     }

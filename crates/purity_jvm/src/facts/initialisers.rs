@@ -14,7 +14,7 @@ impl Jvm {
     pub(crate) fn only_initialises(&self, definition: Definition) -> bool {
         let class = definition.class;
         definition.is(AccessFlags::PRIVATE)
-            && class.methods.iter().any(|method| method.member.is_initialiser())
+            && class.initialiser().is_some()
             && self
                 .memos
                 .facts

@@ -13,10 +13,16 @@ use crate::models::Trait;
 impl Jvm {
     /// Code that uses an object from a static which its class never assigns expects somebody else to.
     pub(crate) fn is_set_from_outside(&self, class: &'static Class, field: &Field) -> bool {
-        let assigns = |step: &Step| matches!(step, Step::PutStatic(put) if put.name == field.name);
+        let assigned = || {
+            let nest = self.nest_methods(class);
+            let steps = nest.iter().flat_map(|method| method.steps());
+            Arc::new(
+                steps.filter_map(|step| if let Step::PutStatic(put) = step { Some(put.name) } else { None }).collect(),
+            )
+        };
         !field.is_final()
             && self.can_change_through(field.ty)
-            && !self.nest_methods(class).iter().any(|method| method.steps().iter().any(assigns))
+            && !self.memos.facts.assigned_statics.get(class.name, assigned).contains(&field.name)
     }
 
     /// Functions that stand for such writes to a class's statics.

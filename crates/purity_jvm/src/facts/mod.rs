@@ -29,6 +29,7 @@ pub(crate) struct Memos {
     /// By class and field.
     unchanging: Memo<(Name, Name), bool>,
     initialising: Memo<Name, Arc<FxHashSet<Name>>>,
+    assigned_statics: Memo<Name, Arc<FxHashSet<Name>>>,
     static_uses: Memo<Name, Arc<Vec<writers::StaticUse>>>,
     only_instances: Memo<Name, Vec<(Name, Name)>>,
     stateless: Memo<Name, bool>,

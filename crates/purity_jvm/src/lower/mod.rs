@@ -11,8 +11,9 @@ mod flow;
 mod invoke;
 pub(crate) mod prune;
 mod shape;
+mod values;
 
-use purity_ir::{Body, BodyKind, Class as Effect, Field, Name, Receiver, Role, Skipped, Var};
+use purity_ir::{Body, BodyKind, Field, Name, Receiver, Role, Skipped, Var};
 use rustc_hash::FxHashMap;
 
 pub(crate) use dynamic::{Lambda, lambda};
@@ -25,8 +26,7 @@ use crate::Jvm;
 use crate::classfile::{
     Code, Constant, Damaged, Decoded, Definition, FieldRef, Invoke, Member, MethodRef, Step, generic_method, slots,
 };
-use crate::names::{CLASS, STRING};
-use crate::types::{element_of, roughly};
+use crate::types::roughly;
 
 const NO_SUCH_LOCAL: Damaged = Damaged::Content("a method uses a local variable that it does not have");
 const EMPTY_STACK: Damaged = Damaged::Content("a method takes more from the stack than is there");
@@ -151,7 +151,7 @@ impl<'a> Lowering<'a> {
         body.receivers = if definition.is_static() { &[] } else { &["this"] };
         let class = definition.class;
         let is_constructor = definition.member().is_constructor();
-        // A constructor that changes statics has no purity to lose by counting its own fields too.
+        // As a helper, a constructor is charged for its own fields, so it is one only where statics are at stake.
         if (!is_constructor || jvm.may_write_statics(definition)) && jvm.only_initialises(definition) {
             body.role = Role::Helper;
         } else if is_constructor {
@@ -300,52 +300,6 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    fn constant(&mut self, constant: Constant) {
-        let (value, size) = match constant {
-            Constant::Integer(_) => (None, 1),
-            Constant::Text(_) => (Some(self.literal(constant, *STRING)), 1),
-            Constant::Class(_) => (Some(self.literal(constant, *CLASS)), 1),
-            Constant::Literal(ty) => (self.emitter.typed_constant(ty), slots(&ty)),
-            Constant::MethodType(_) => (self.emitter.typed_constant("java.lang.invoke.MethodType".into()), 1),
-            Constant::MethodHandle(..) | Constant::FieldHandle(_) => (Some(self.emitter.builder.opaque(None)), 1),
-            Constant::Computed(ty) => {
-                let value = self.emitter.builder.lose(Effect::Unknown, Some("a dynamic constant".into()));
-                (self.emitter.typed(value, ty), slots(&ty))
-            }
-        };
-        self.push_slots(value, size);
-    }
-
-    fn literal(&mut self, constant: Constant, ty: Name) -> Var {
-        if let Some(&(_, var)) = self.literals.iter().find(|(known, _)| *known == constant) {
-            return var;
-        }
-        let var = self.emitter.builder.constant(ty);
-        self.literals.push((constant, var));
-        self.emitter.note(var, Receiver::Exact(ty))
-    }
-
-    fn literal_in(&self, value: Value) -> Option<Constant> {
-        self.literals.iter().find(|&&(_, var)| Some(var) == value).map(|&(constant, _)| constant)
-    }
-
-    fn load_element(&mut self, size: u8, reference: bool) -> Decoded<()> {
-        let array = self.pop_slots(2u8)?;
-        let value = array.and_then(|array| {
-            let element = self.emitter.builder.load(array, Field::Element);
-            match self.emitter.type_of(array).filter(|_| reference) {
-                Some(Receiver::Exact(ty) | Receiver::Declared(Some(ty)))
-                    if let Some(ty) = element_of(&self.emitter.jvm.ty(ty).class) =>
-                {
-                    self.emitter.typed(element, ty)
-                }
-                _ => reference.then_some(element),
-            }
-        });
-        self.push_slots(value, size);
-        Ok(())
-    }
-
     fn store(&mut self, object: Value, field: Field, value: Value) {
         self.finish_clone_among(&[value]);
         let Some(object) = object else { return };
@@ -354,22 +308,5 @@ impl<'a> Lowering<'a> {
             let value = self.emitter.or_nothing(value);
             self.emitter.builder.store(object, field, value);
         }
-    }
-
-    fn new_array(&mut self, at: usize, ty: Name, dimensions: u8) -> Decoded<()> {
-        self.pop_slots(dimensions)?;
-        let zero = Step::Constant(Constant::Integer(0));
-        let array = if dimensions == 1 && at > self.block_start && self.code.steps[at - 1] == zero {
-            // With no elements, it is safe to share.
-            let empty = self.emitter.builder.new_frozen(ty, Vec::new());
-            Some(self.emitter.note(empty, Receiver::Exact(ty)))
-        } else {
-            let levels: Vec<_> = std::iter::successors(Some(ty), |ty| element_of(ty)).take(dimensions.into()).collect();
-            levels.into_iter().rev().fold(None, |inner: Value, ty| {
-                Some(self.emitter.new_object(ty, inner.map(|inner| (Field::Element, inner)).into_iter().collect()))
-            })
-        };
-        self.push_slots(array, 1u8);
-        Ok(())
     }
 }
