@@ -44,7 +44,7 @@ pub(crate) enum Function {
 /// Names are made from what they stand for, so the order in which they are added does not matter.
 #[derive(Default)]
 pub(crate) struct Functions {
-    functions: DashMap<Name, Function, FxBuildHasher>,
+    by_name: DashMap<Name, Function, FxBuildHasher>,
     selectors: DashMap<Name, MethodRef, FxBuildHasher>,
     selector_names: Memo<(Name, Name), Name>,
 }
@@ -52,18 +52,18 @@ pub(crate) struct Functions {
 impl Functions {
     pub fn add(&self, name: impl Into<Name>, function: Function) -> Name {
         let name = name.into();
-        if !self.functions.contains_key(&name) {
-            self.functions.insert(name, function);
+        if !self.by_name.contains_key(&name) {
+            self.by_name.insert(name, function);
         }
         name
     }
 
     pub fn replace(&self, name: Name, function: Function) {
-        self.functions.insert(name, function);
+        self.by_name.insert(name, function);
     }
 
     pub fn get(&self, name: Name) -> Option<Function> {
-        self.functions.get(&name).map(|function| function.clone())
+        self.by_name.get(&name).map(|function| function.clone())
     }
 
     pub fn method(&self, definition: Definition) -> Name {

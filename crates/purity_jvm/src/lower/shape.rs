@@ -64,11 +64,11 @@ impl Shape {
             match *op {
                 Op::Param { to, index: 0 } if sources(to) == 1 => firsts.push(to),
                 Op::Copy { to, from } | Op::Cast { to, from, .. } if firsts.contains(&from) && sources(to) == 1 => {
-                    firsts.push(to)
+                    firsts.push(to);
                 }
                 Op::Load { object, .. } if firsts.contains(&object) => work = work.max(Work::OnFirst),
                 Op::Store { object, value, .. } if firsts.contains(&object) && sources(value) == 0 => {
-                    work = work.max(Work::OnFirst)
+                    work = work.max(Work::OnFirst);
                 }
                 Op::Return(value) if firsts.contains(&value) => returns_first = true,
                 Op::Effect { .. } => work = Work::Effect,

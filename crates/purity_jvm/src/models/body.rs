@@ -185,7 +185,9 @@ impl Fitting<'_> {
             };
             if jvm.classes.get(ty).is_some_and(|class| jvm.is_functional(class)) {
                 let (given, call) = (self.emitter.builder.opaque(None), jvm.functions.selector(pseudo("<call>")));
-                offered.iter().for_each(|&value| self.emitter.builder.copy(given, value));
+                for &value in offered {
+                    self.emitter.builder.copy(given, value);
+                }
                 results.push(self.emitter.builder.send(call, argument, [given, given]));
             } else if let Some(read) = jvm.inherited_model(Type::of(ty), pseudo("<read>").member, false) {
                 self.emitter.builder.call(read, [argument]);
