@@ -60,6 +60,9 @@ impl Steps {
     /// For mutable code that is known to be impure, before it is only outlined.
     pub const CONDEMNED: Self = Self(500, 6);
 
+    /// For the sends that an outline leaves until last.
+    pub const POSTPONED: Self = Self(1000, 5);
+
     pub fn allowed(self, instructions: usize) -> usize {
         self.0 + self.1 * instructions
     }
@@ -69,6 +72,7 @@ impl Limits {
     /// Immutable data gets far less: forgetting it costs little, as most of it is never called.
     pub fn new(job: Job, level: Level) -> Self {
         let (long_paths, fresh_objects, facts, steps, changes) = match (job.aspect, level) {
+            (_, Level::Abandoned) if job.has_outline() => (0, 0, 0, Steps(10_000, 200), u16::MAX),
             (Aspect::Whole, Level::Abandoned) => (0, 0, 0, Steps(2000, 20), u16::MAX),
             _ if matches!(job.task, Task::Initialise(_)) => (0, 0, 0, Steps(40_000, 200), 0),
             (Aspect::Result, _) => (12, 12, 48, Steps(600, 8), 4),

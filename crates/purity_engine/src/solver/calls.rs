@@ -18,7 +18,7 @@ pub struct Site {
     context: u64,
     /// Whether a callee deferred it. Sends that are deferred from there on keep the context, so
     /// that there are only finitely many.
-    is_nested: bool,
+    pub is_nested: bool,
     pub line: u32,
 }
 

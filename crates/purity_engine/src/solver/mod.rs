@@ -125,6 +125,8 @@ struct Solver<'a> {
     assumes: Vec<Name>,
     needs: Needs,
     overrun: Option<Overrun>,
+    /// Set once an outline turns to its postponed sends.
+    last_step: Option<usize>,
     /// It is known to be impure, and so are all its callers, whatever its summary says.
     is_condemned: bool,
     /// It follows only the values that are written to, sent to or returned.
@@ -170,6 +172,7 @@ impl<'a> Solver<'a> {
             assumes: Vec::new(),
             needs: Needs::default(),
             overrun: None,
+            last_step: None,
             is_condemned: world.jobs[id].is_condemned,
             is_outlining,
         }
@@ -182,13 +185,13 @@ impl<'a> Solver<'a> {
                 Some(Step::Flow(edge, values)) => values.for_each(|value| self.flow(edge, value)),
                 Some(Step::Evaluate(var, thunk)) => self.evaluate(var, thunk),
                 // Some choices are best made with as much known as possible.
-                None if self.choose_wide_sends() || self.show_escapes() => {}
+                None if self.choose_wide_sends() || self.show_escapes() || self.make_postponed_sends() => {}
                 None => return self.overrun.map_or(Ok(()), Err),
             }
             if let Some(overrun) = self.overrun {
                 return Err(overrun);
             }
-            if self.graph.steps() > self.allowed_steps() {
+            if self.graph.steps() > self.last_step.unwrap_or_else(|| self.allowed_steps()) {
                 return Err(Overrun::Steps);
             }
         }

@@ -7,7 +7,7 @@ use super::calls::Site;
 use super::graph::{Edge, Thunk};
 use super::heap::Escape;
 use super::{Closing, Solver};
-use crate::budget::{self, Level};
+use crate::budget::{self, Level, Steps};
 use crate::effects::Effects;
 use crate::job::{Aspect, Join, Leaf, Origin, Task};
 use crate::node::{Node, NodeId, digest, next_id};
@@ -47,6 +47,8 @@ pub struct Sends {
     receivers: FxHashMap<u64, Var>,
     wide: Vec<Wide>,
     wide_chosen: usize,
+    /// Receivers, and their sends.
+    postponed: Vec<(NodeId, u32)>,
 }
 
 impl Sends {
@@ -57,6 +59,7 @@ impl Sends {
         self.receivers.clear();
         self.wide.clear();
         self.wide_chosen = 0;
+        self.postponed.clear();
     }
 }
 
@@ -82,6 +85,10 @@ impl Solver<'_> {
             self.graph.add(to, value);
             return self.lose_track_of(&self.sends.all[index as usize].arguments.clone());
         }
+        // An outline may run out of steps. The writes to globals that are nearest must be found by then.
+        if self.is_outlining && site.is_nested && self.last_step.is_none() && !matches!(node, Node::Shared { .. }) {
+            return self.sends.postponed.push((value, index));
+        }
         let route = self.answers.route(self.world.queries, node.receiver(), selector);
         let is_forgotten = route.certainty == Certainty::Open && self.forgets(value);
         if node.is_symbolic() && route.certainty != Certainty::Settled && !self.closes(value) && !is_forgotten {
@@ -106,6 +113,17 @@ impl Solver<'_> {
             self.give(self.thrown, Node::OPAQUE);
             self.lose_track_of(&self.sends.all[index as usize].arguments.clone());
         }
+    }
+
+    /// Says whether there were any.
+    pub(super) fn make_postponed_sends(&mut self) -> bool {
+        let postponed = std::mem::take(&mut self.sends.postponed);
+        if postponed.is_empty() {
+            return false;
+        }
+        self.last_step = Some(self.graph.steps() + Steps::POSTPONED.allowed(self.body.instructions.len()));
+        postponed.into_iter().for_each(|(value, index)| self.send_to(value, index));
+        true
     }
 
     /// Whether an open send goes by contract although more was known, or a caller might know more.

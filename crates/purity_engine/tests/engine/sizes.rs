@@ -74,3 +74,25 @@ fn a_cycle_of_impure_code_that_writes_many_fields_settles() {
     let analysis = program.analyse();
     assert!(program.functions.iter().all(|&function| analysis.facts(function).classes.contains(&Class::Mutation)));
 }
+
+#[test]
+fn a_write_to_a_global_is_found_however_much_else_impure_code_does() {
+    let sends: Vec<_> = (0..40).map(|n| format!("send m{n}($0, $0)")).collect();
+    let methods = (0..40).map(|n| format!("Busy.m{n} = store $0.f{n}, $1; send m{}($1, $0.f{n})\n", (n + 1) % 40));
+    let text = format!(
+        "G.init = store (global G).inner, new A {{a: new A {{a: new A {{a: new List}}}}}}
+List.push = store $0.[]
+add = send push($0)
+busy = {}
+huge = changes io; {} call add((global G).inner.a.a.a)
+seen = (global G).inner.a.a.a.[]
+{}",
+        sends.join("; "),
+        "call busy(new Busy); ".repeat(20),
+        methods.collect::<String>()
+    );
+    let program = TextProgram::new(&text);
+    let analysis = program.analyse();
+    assert!(analysis.facts("huge".into()).classes.contains(&Class::Unknown));
+    assert_eq!(analysis.facts("seen".into()).verdict, Verdict::Impure);
+}
