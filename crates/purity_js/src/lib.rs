@@ -115,10 +115,12 @@ impl Frontend for JavaScript {
 
     fn advice(&self, class: Class, origin: &str) -> Option<String> {
         let cure = match (class, origin.split_once('#')) {
-            (Class::Unknown, Some((specifier, _))) if specifier.starts_with('.') => {
+            (Class::Unknown, Some((specifier, _))) if specifier.starts_with("./") || specifier.starts_with("../") => {
                 format!("make `{specifier}` readable")
             }
-            (Class::Unknown, Some((specifier, _))) => format!("install `{specifier}`"),
+            (Class::Unknown, Some((specifier, _))) if self.linker.modules.is_not_found(specifier) => {
+                format!("install `{specifier}`")
+            }
             (Class::HigherOrder, _) if origin.starts_with('@') => {
                 return Some(
                     "a decorator may replace the method: describe it under `[known]` in purity.toml".to_owned(),

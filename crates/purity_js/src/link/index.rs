@@ -28,6 +28,8 @@ pub(crate) struct Index {
     pub assigned: FxHashSet<Name>,
     /// Some object says how it is turned into a number, so any arithmetic may call that.
     pub has_conversions: bool,
+    /// The names of the getters and setters that shapes have.
+    accessors: FxHashSet<Name>,
     /// The [`crate::tree::Tree::loose_accessors`] of all files.
     pub loose_accessors: FxHashSet<Name>,
 }
@@ -44,6 +46,8 @@ impl Index {
                 index.classes.entry(path.rsplit('.').next().unwrap_or(path).into()).or_default().push(module.at(shape));
             }
             let converts = |shape: &Shape| conversions.iter().any(|name| shape.members.contains_key(name));
+            let members = tree.shapes.iter().flat_map(|shape| &shape.members);
+            index.accessors.extend(members.filter(|(_, it)| it.is_accessor()).map(|(name, _)| *name));
             index.loose_accessors.extend(&tree.loose_accessors);
             index.has_conversions |= tree.shapes.iter().any(converts);
             for (id, binding) in tree.bindings.iter().enumerate().filter(|_| tree.is_script()) {
@@ -64,6 +68,13 @@ impl Index {
         let shared =
             |class: &In<ShapeId>| class.module.name.bytes().zip(from.name.bytes()).take_while(|(a, b)| a == b).count();
         self.classes.get(&name).filter(|_| from.is_project)?.iter().copied().max_by_key(shared)
+    }
+
+    /// The descendants of a shape that define a property as a getter or a setter.
+    pub fn heirs_with_accessor(&self, shape: In<ShapeId>, name: Name) -> Vec<In<ShapeId>> {
+        let mut heirs = if self.accessors.contains(&name) { self.descendants(shape) } else { Vec::new() };
+        heirs.retain(|heir| heir.get().members.get(&name).is_some_and(|it| it.is_accessor()));
+        heirs
     }
 
     /// Everything in the project that extends or implements a shape, however indirectly.

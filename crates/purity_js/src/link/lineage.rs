@@ -32,6 +32,10 @@ impl Lineage {
         self.shapes.iter().filter_map(move |&shape| Some((shape, shape.get().members.get(&name)?)))
     }
 
+    pub fn has_accessor(&self, name: Name) -> bool {
+        self.members(name).any(|(_, member)| member.is_accessor())
+    }
+
     pub fn has_setters(&self) -> bool {
         self.shapes.iter().any(|shape| shape.get().members.values().any(|member| member.setter.is_some()))
     }

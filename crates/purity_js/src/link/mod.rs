@@ -23,7 +23,8 @@ use rayon::prelude::*;
 
 pub(crate) use exports::Export;
 pub(crate) use exposure::is_shared_name;
-pub(crate) use lineage::{Lineage, Root};
+use lineage::Lineage;
+pub(crate) use lineage::Root;
 use modules::Modules;
 pub(crate) use modules::{In, Module};
 pub(crate) use narrowing::Facts;

@@ -86,6 +86,10 @@ impl Modules {
         self.not_installed.add(specifier);
     }
 
+    pub fn is_not_found(&self, specifier: &str) -> bool {
+        self.not_installed.sorted().contains(&Name::new(specifier))
+    }
+
     pub fn warnings(&self) -> Vec<String> {
         let warning = |list| format!("cannot find these imports, so code that uses them is unknown: {list}");
         first_few(&self.not_installed.sorted()).map(warning).into_iter().collect()

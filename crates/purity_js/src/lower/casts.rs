@@ -37,14 +37,23 @@ impl Lowerer<'_> {
                 let lineage = self.linker.lineage(*shape);
                 let is_code = |(owner, member): (In<ShapeId>, &Member)| {
                     let is_data = |&value| matches!(owner.module.tree()[value], Node::Number | Node::Text(_));
-                    !member.values.iter().all(is_data) || member.getter.or(member.setter).is_some()
+                    !member.values.iter().all(is_data) || member.is_accessor()
                 };
                 &*name == "constructor" || lineage.members(name).any(is_code)
             }
             (Type::Builtin(..), Field::Named(_)) => true,
             _ => false,
         };
-        if ty.options().iter().any(matters) { self.cast(values, ty) } else { values }
+        let values = if ty.options().iter().any(matters) { self.cast(values, ty) } else { values };
+        // What is a plain property here may be an accessor in a class that extends or implements this one.
+        match (ty, field) {
+            (&Type::Shape(shape), Field::Named(name)) if !self.linker.lineage(shape).has_accessor(name) => {
+                let heirs = self.linker.index.heirs_with_accessor(shape, name).into_iter().map(Type::Shape);
+                let casts: Vec<_> = heirs.map(|heir| self.cast(values, &heir)).collect();
+                if casts.is_empty() { values } else { self.builder.join(casts.into_iter().chain([values])) }
+            }
+            _ => values,
+        }
     }
 
     /// Whether the type of a value is written down. One that is inferred says only what was put there first.

@@ -50,7 +50,7 @@ impl Lowerer<'_> {
             fields.retain(|(_, value)| *value != self.nothing);
         }
         let has_hidden_calls = self.tree[shape].sorted_members().iter().any(|(name, member)| {
-            member.getter.or(member.setter).is_some()
+            member.is_accessor()
                 || name.starts_with("@@")
                 || matches!(&**name, "toString" | "valueOf" | "toJSON" | "then")
         });

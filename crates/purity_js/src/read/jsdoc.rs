@@ -3,6 +3,7 @@
 use purity_ir::Name;
 
 use super::Reader;
+use crate::ListedKind;
 use crate::tree::{Annotation, BindingId, Node, NodeId, ShapeKind};
 
 /// Longer types are left unknown, which also bounds how deeply they nest.
@@ -23,7 +24,8 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn documented_result(&mut self, doc: &str) -> Option<Annotation> {
-        let tag = tags(doc).find(|tag| matches!(tag.kind, "returns" | "return"))?;
+        let is_getter = self.tree[self.function()].label.as_ref().is_some_and(|label| label.kind == ListedKind::Getter);
+        let tag = tags(doc).find(|tag| matches!(tag.kind, "returns" | "return") || is_getter && tag.kind == "type")?;
         Some(self.doc_type(tag.ty))
     }
 

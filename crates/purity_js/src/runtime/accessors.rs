@@ -4,7 +4,7 @@ use purity_ir::{Access, Field, Name, Receiver};
 
 use super::methods::{class_of, prototype_field};
 use super::{A_PROTOTYPE, Arity, Glue, NOT_AN_OBJECT, Symbol};
-use crate::link::{In, Lineage, Linker, Root, Value};
+use crate::link::{In, Linker, Root, Value};
 use crate::tree::{FunctionId, Key, ShapeId, ShapeKind};
 
 pub(crate) fn accessor(linker: &Linker, receiver: Receiver, field: Field, access: Access) -> Option<Name> {
@@ -141,7 +141,9 @@ fn of_shape(linker: &Linker, shape: In<ShapeId>, is_exact: bool, field: Field, a
         (Field::Named(name), Access::Get) if is_fixed_method(linker, shape, name) => {
             Glue::Methods { shape, is_exact, name }
         }
-        (_, Access::Get) if let Some(protocol) = protocol(&lineage, field) => return Some(Name::new(protocol)),
+        (_, Access::Get) if let Some(protocol) = protocol(linker, shape, is_exact, field) => {
+            return Some(Name::new(protocol));
+        }
         _ => match lineage.root {
             Root::Builtin(class)
                 if &*class != "Object"
@@ -156,7 +158,7 @@ fn of_shape(linker: &Linker, shape: In<ShapeId>, is_exact: bool, field: Field, a
 }
 
 /// The model for a load that stands for a hidden call, if the object has the methods for it.
-fn protocol(lineage: &Lineage, field: Field) -> Option<&'static str> {
+fn protocol(linker: &Linker, shape: In<ShapeId>, is_exact: bool, field: Field) -> Option<&'static str> {
     let (model, methods): (_, &[_]) = match field {
         Field::Element => ("protocol:iterate", &["@@iterator", "@@asyncIterator"]),
         Field::Hidden(name) if &*name == "text" => ("protocol:convert", &["toString", "valueOf", "@@toPrimitive"]),
@@ -166,7 +168,8 @@ fn protocol(lineage: &Lineage, field: Field) -> Option<&'static str> {
         Field::Hidden(name) if &*name == "resolved" => ("protocol:await", &["then"]),
         _ => return None,
     };
-    methods.iter().any(|name| lineage.defines(name)).then_some(model)
+    let follows = |&shape: &In<ShapeId>| methods.iter().any(|name| linker.lineage(shape).defines(name));
+    (follows(&shape) || !is_exact && linker.index.descendants(shape).iter().any(follows)).then_some(model)
 }
 
 /// The nearest getter or setter of a property, or with no name, all of them.

@@ -70,6 +70,10 @@ impl Shape {
 }
 
 impl Member {
+    pub fn is_accessor(&self) -> bool {
+        self.getter.or(self.setter).is_some()
+    }
+
     /// Its value, if it has only ever one.
     pub fn only_value(&self) -> Option<NodeId> {
         match self.values[..] {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use purity_ir::{Access, Body, BodyKind, Known, Memo, Models, Name, Op};
 use rustc_hash::FxHashSet;
@@ -27,26 +28,29 @@ const HOSTED: [&str; 4] = [
 const UNTYPED: [&str; 11] =
     ["Array", "String", "Map", "Set", "Date", "Number", "RegExp", "Promise", "Function", "DataView", "Object"];
 
+static MODELS: LazyLock<Models<'static>> = LazyLock::new(|| Models::new(STANDARD.into_iter().chain(HOSTED)));
+
+/// Every path that leads to a model.
+static NAMESPACES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
+    let paths = MODELS.names().filter(|name| is_path(name)).map(plain);
+    paths.flat_map(|path| path.match_indices('.').map(|(end, _)| &path[..end])).collect()
+});
+
 pub(crate) struct Builtins {
-    models: Models<'static>,
-    /// Every path that leads to a model.
-    namespaces: FxHashSet<String>,
+    models: &'static Models<'static>,
+    namespaces: &'static FxHashSet<&'static str>,
     known: BTreeMap<String, Known>,
+    /// Answers that take several look-ups to find, and are asked for all the time.
+    members: Memo<(Name, Name), Option<Name>>,
+    types: Memo<Name, Option<Name>>,
+    untyped: Memo<(Name, Arity), Vec<Name>>,
     effectful: Memo<Name, bool>,
 }
 
 impl Builtins {
     pub fn new(known: BTreeMap<String, Known>) -> Self {
-        let models = Models::new(STANDARD.into_iter().chain(HOSTED));
-        let mut namespaces = FxHashSet::default();
-        for name in models.names().filter(|name| is_path(name)) {
-            let mut path = plain(name);
-            while let Some((parent, _)) = path.rsplit_once('.').filter(|(parent, _)| !namespaces.contains(*parent)) {
-                namespaces.insert(parent.to_owned());
-                path = parent;
-            }
-        }
-        Self { models, namespaces, known, effectful: Memo::default() }
+        let (members, types, untyped, effectful) = Default::default();
+        Self { models: &MODELS, namespaces: &NAMESPACES, known, members, types, untyped, effectful }
     }
 
     /// The name in a model that only points elsewhere.
@@ -79,8 +83,7 @@ impl Builtins {
     }
 
     pub fn global(&self, name: Name) -> Option<Name> {
-        // Some types have no global of their own.
-        self.resolve(&name).filter(|_| !self.has("hidden", &name))
+        self.member(Name::new("globalThis"), name)
     }
 
     pub fn has_global_getter(&self, name: Name) -> bool {
@@ -93,8 +96,13 @@ impl Builtins {
 
     /// A member that is itself a function or a namespace.
     pub fn member(&self, path: Name, name: Name) -> Option<Name> {
+        self.members.get((path, name), || self.find_member(path, name))
+    }
+
+    fn find_member(&self, path: Name, name: Name) -> Option<Name> {
         if &*path == "globalThis" {
-            return self.global(name);
+            // Some types have no global of their own.
+            return self.resolve(&name).filter(|_| !self.has("hidden", &name));
         }
         if &*name == "default" && path.contains(':') {
             return Some(path);
@@ -138,10 +146,13 @@ impl Builtins {
     pub fn declared_type(&self, name: Name) -> Option<Name> {
         let is_element = name.ends_with("Element") && (name.starts_with("HTML") || name.starts_with("SVG"));
         let own = || {
-            (&*name != "Object" && !self.has("hidden", &name) && self.namespaces.contains(&format!("{name}.prototype")))
-                .then_some(name)
+            (&*name != "Object"
+                && !self.has("hidden", &name)
+                && self.namespaces.contains(&*format!("{name}.prototype")))
+            .then_some(name)
         };
-        self.pointer("type", &name).or_else(own).or_else(|| is_element.then(|| Name::new("Element")))
+        self.types
+            .get(name, || self.pointer("type", &name).or_else(own).or_else(|| is_element.then(|| Name::new("Element"))))
     }
 
     /// The model that fits a call best: one for this many arguments, one for any, or the namespace's catch-all.
@@ -171,10 +182,10 @@ impl Builtins {
 
     /// What the built-in methods of one name do.
     pub fn untyped_methods(&self, name: Name, arity: Arity) -> Vec<Name> {
-        match self.method("any", name, arity) {
+        self.untyped.get((name, arity), || match self.method("any", name, arity) {
             Some(shared) => vec![shared],
             None => UNTYPED.iter().filter_map(|ty| self.method(ty, name, arity)).collect(),
-        }
+        })
     }
 
     /// Whether the built-in methods of one name write to something or have an effect.
