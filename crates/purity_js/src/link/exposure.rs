@@ -61,12 +61,7 @@ impl Linker {
     }
 
     fn is_made_by_functions(&self, class: In<FunctionId>, user: Module) -> bool {
-        [class.module, user].into_iter().any(|module| {
-            let tree = module.tree();
-            tree.node_ids().filter(|&node| tree.owner(node) != FunctionId::TOP).any(
-                |node| matches!(tree[node], Node::New { callee, .. } if self.value(module, callee) == Value::Function(class)),
-            )
-        })
+        [class.module, user].into_iter().any(|module| self.index.made.contains(&(class, module)))
     }
 
     /// The methods and setters that are not private, and that could change their object or what they capture.

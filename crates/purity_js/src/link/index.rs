@@ -1,10 +1,12 @@
 //! Facts about the project as a whole: who extends what, and what gets patched.
 
+use std::collections::BTreeSet;
+
 use purity_ir::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{In, Module, Root};
-use crate::tree::{BindingId, Shape, ShapeId, Storage};
+use crate::tree::{BindingId, FunctionId, Shape, ShapeId, Storage};
 
 #[derive(Default)]
 pub(crate) struct Index {
@@ -24,6 +26,8 @@ pub(crate) struct Index {
     pub exposed: FxHashSet<In<ShapeId>>,
     /// Those of them that another file goes through.
     pub exposed_elsewhere: FxHashSet<In<ShapeId>>,
+    /// Classes, each with a module whose functions make objects of it.
+    pub made: FxHashSet<(In<FunctionId>, Module)>,
     /// Properties that are given a function on some object or other.
     pub assigned: FxHashSet<Name>,
     /// Some object says how it is turned into a number, so any arithmetic may call that.
@@ -31,7 +35,7 @@ pub(crate) struct Index {
     /// The names of the getters and setters that shapes have.
     accessors: FxHashSet<Name>,
     /// The [`crate::tree::Tree::loose_accessors`] of all files.
-    pub loose_accessors: FxHashSet<Name>,
+    pub loose_accessors: BTreeSet<Name>,
 }
 
 impl Index {

@@ -12,6 +12,7 @@ enum Fact {
     Subtype(In<ShapeId>, In<ShapeId>),
     /// An object is passed where an interface is asked for.
     Passed(In<ShapeId>, In<ShapeId>),
+    Made(In<FunctionId>, Module),
     Extended(Root),
     Patched(Name),
     PatchedMethod(In<ShapeId>, Name),
@@ -30,6 +31,7 @@ impl Linker {
             match fact {
                 Fact::Passed(interface, shape) => passed.push((interface, shape)),
                 Fact::Subtype(parent, child) => self.index.subtypes.entry(parent).or_default().push(child),
+                Fact::Made(class, module) => _ = self.index.made.insert((class, module)),
                 Fact::Extended(root) => _ = self.index.extended.insert(root),
                 Fact::Patched(path) => _ = self.index.patched.insert(path),
                 Fact::PatchedMethod(shape, name) => _ = self.index.patched_methods.insert((shape, name)),
@@ -65,6 +67,12 @@ impl Linker {
             facts.extend(copied_names(module, node).map(Fact::Assigned));
             facts.extend(self.passed(module, node));
             let (value, declared) = match &tree[node] {
+                Node::New { callee, .. } if tree.owner(node) != FunctionId::TOP => {
+                    if let Value::Function(class) = self.value(module, *callee) {
+                        facts.push(Fact::Made(class, module));
+                    }
+                    continue;
+                }
                 Node::Typed(value, declared) => (*value, Some(&**declared)),
                 Node::Return(value) => (*value, tree[tree.owner(node)].result.as_ref()),
                 &Node::Assign { target, value, .. } => match tree[target] {

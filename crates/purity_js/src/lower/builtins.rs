@@ -33,6 +33,12 @@ impl Lowerer<'_> {
                 .zip(&arguments.fixed)
                 .for_each(|(&given, &values)| self.convert_if_object(given, values, hint));
         }
+        if let ("JSON.stringify" | "Object.entries" | "Object.values", Given::Listed(&[whole, ..])) = (&*path, given)
+            && let Some(&values) = arguments.fixed.first()
+        {
+            self.at(node);
+            self.loose_accessor(whole, values, Field::Any, None);
+        }
         let arity = Arity::of(&arguments);
         arguments.fixed.insert(0, receiver);
         let parent = this.and_then(|_| builtins.constructor(&path, arity)).filter(|model| model.starts_with("new:"));

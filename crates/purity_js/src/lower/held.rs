@@ -1,5 +1,7 @@
 //! Functions that a property may hold or run, where the engine could not tell from the object.
 
+use std::collections::BTreeSet;
+
 use purity_ir::{Field, Name, Var};
 
 use super::thrift::Repeatable;
@@ -12,14 +14,18 @@ impl Lowerer<'_> {
     /// Runs a getter, or with `stored` a setter, that the object's type does not tell of. One with a computed name is
     /// looked for only on a module's objects: on any other, it is run once, where it is defined.
     pub(super) fn loose_accessor(&mut self, node: NodeId, object: Var, field: Field, stored: Values) -> Values {
-        let is_loose =
-            |name| self.tree.loose_accessors.contains(&name) || self.linker.index.loose_accessors.contains(&name);
-        let Field::Named(name) = field else { return None };
-        if self.tree.loose_accessors.is_empty() && self.linker.index.loose_accessors.is_empty() {
+        let (own, all) = (&self.tree.loose_accessors, &self.linker.index.loose_accessors);
+        if own.is_empty() && all.is_empty() {
             return None;
         }
-        let any = is_shared_name(self.module, node).then(|| Name::new("*"));
-        let names: Vec<_> = std::iter::once(name).chain(any).filter(|&name| is_loose(name)).collect();
+        let (is_shared, any) = (is_shared_name(self.module, node), Name::new("*"));
+        let mut names: BTreeSet<_> = match field {
+            Field::Named(name) => [name, any].into_iter().filter(|it| own.contains(it) || all.contains(it)).collect(),
+            Field::Any if is_shared => own | all,
+            Field::Any => own.clone(),
+            _ => return None,
+        };
+        names.retain(|&name| is_shared || name != any);
         let kind = if stored.is_some() { "set" } else { "get" };
         names.into_iter().fold(None, |results, name| {
             let accessor = self.load(object, accessor_field(kind, name));

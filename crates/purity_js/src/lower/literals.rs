@@ -33,9 +33,10 @@ impl Lowerer<'_> {
                     fields.push((Field::Base, self.var(value)));
                 }
                 Property::Keyed(key, value) => fields.push((self.field(key), self.var(value))),
-                Property::Spread(source) => {
-                    let Some(source) = self.lower(source) else { continue };
+                Property::Spread(spread) => {
+                    let Some(source) = self.lower(spread) else { continue };
                     self.load_at(node, source, Field::Any);
+                    fields.extend(self.loose_accessor(spread, source, Field::Any, None).map(|got| (Field::Any, got)));
                     // It may replace what came before it.
                     for (field, value) in fields.iter_mut().filter(|(field, _)| matches!(field, Field::Named(_))) {
                         let replacement = self.load(source, *field);

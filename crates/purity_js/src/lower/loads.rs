@@ -1,6 +1,6 @@
 //! Reading properties and elements.
 
-use purity_ir::{Field, Name};
+use purity_ir::{Field, Name, Var};
 
 use super::conversions::{Hint, is_object};
 use super::thrift::Repeatable;
@@ -73,28 +73,32 @@ impl Lowerer<'_> {
             {
                 Some(self.load_at(node, values, Field::hidden(if index == 0 { "key" } else { "value" })))
             }
-            _ => {
-                let values = self.for_access(values, &ty, field);
-                let loaded = self.load_at(node, values, field);
-                if self.type_of(node) == Type::Number && (ty.is("TypedArray") || self.is_annotated(node)) {
-                    return None;
-                }
-                if field == Field::named("stack") && !self.is_copying_trace {
-                    self.load(loaded, Field::hidden("trace"));
-                }
-                let method = match key {
-                    Key::Base => Some(self.builder.constant(Name::new(A_PROTOTYPE))),
-                    Key::Named(name) if ty == Type::Unknown && linker.builtins.is_effectful_method(name) => {
-                        Some(self.once(Repeatable::Constant(linker.name(Symbol::Loose(name)))))
-                    }
-                    _ => self.method_value(values, &ty, key),
-                };
-                let cached = self.linker.is_cache(self.module.at(node)).then_some(self.text);
-                let got = self.loose_accessor(object, values, field, None);
-                let loaded = self.join(Some(loaded), got);
-                self.join(loaded, method.or(cached))
-            }
+            _ => self.property(node, values, &ty, field),
         }
+    }
+
+    /// Loads what the [`Node::Member`] at `node` names, from the values of its object.
+    fn property(&mut self, node: NodeId, values: Var, ty: &Type, field: Field) -> Values {
+        let (linker, &Node::Member(object, key)) = (self.linker, &self.tree[node]) else { return None };
+        let values = self.for_access(values, ty, field);
+        let loaded = self.load_at(node, values, field);
+        if self.type_of(node) == Type::Number && (ty.is("TypedArray") || self.is_annotated(node)) {
+            return None;
+        }
+        if field == Field::named("stack") && !self.is_copying_trace {
+            self.load(loaded, Field::hidden("trace"));
+        }
+        let method = match key {
+            Key::Base => Some(self.builder.constant(Name::new(A_PROTOTYPE))),
+            Key::Named(name) if *ty == Type::Unknown && linker.builtins.is_effectful_method(name) => {
+                Some(self.once(Repeatable::Constant(linker.name(Symbol::Loose(name)))))
+            }
+            _ => self.method_value(values, ty, key),
+        };
+        let cached = self.linker.is_cache(self.module.at(node)).then_some(self.text);
+        let got = self.loose_accessor(object, values, field, None);
+        let loaded = self.join(Some(loaded), got);
+        self.join(loaded, method.or(cached))
     }
 
     fn is_map_entry(&self, pair: NodeId) -> bool {
@@ -122,12 +126,13 @@ impl Lowerer<'_> {
     }
 }
 
-/// A name that a number or a boolean can spell is an element, since such a key is one.
+/// A key that is a number or a boolean picks an element, so a name that one can spell must overlap those.
 pub(super) fn named_field(name: Name) -> Field {
-    let is_number = name.starts_with(|c: char| c.is_ascii_digit() || c == '-') && name.parse::<f64>().is_ok();
-    if is_number || matches!(&*name, "true" | "false" | "NaN" | "Infinity") {
-        Field::Element
-    } else {
-        Field::Named(name)
+    match &*name {
+        "true" | "false" | "NaN" | "Infinity" => Field::Any,
+        _ if name.starts_with(|c: char| c.is_ascii_digit() || c == '-') && name.parse::<f64>().is_ok() => {
+            Field::Element
+        }
+        _ => Field::Named(name),
     }
 }

@@ -31,7 +31,11 @@ impl Lowerer<'_> {
             let typed = self.cast(receiver, &likely);
             receiver = self.builder.join([receiver, typed]);
         }
-        let (ty, field) = (self.type_of(object), self.field(key));
+        let ty = self.type_of(object);
+        let field = match (key, self.field(key)) {
+            (Key::Named(name), Field::Any) => Field::Named(name),
+            (_, field) => field,
+        };
         let field = match (field, given) {
             (Field::Named(name), Given::Listed(listed)) => Field::Named(self.method_variant(&ty, name, listed)),
             _ => field,

@@ -10,6 +10,7 @@ mod scopes;
 mod shapes;
 mod uses;
 
+use std::collections::BTreeSet;
 use std::ops::{Index, IndexMut, Range};
 
 use purity_ir::Name;
@@ -111,7 +112,7 @@ pub(crate) struct Tree {
     /// For each function or literal, the node that it is written in, which may tell its type.
     pub contexts: FxHashMap<NodeId, NodeId>,
     /// The names of getters and setters that no shape has, with `*` for any that are computed.
-    pub loose_accessors: Vec<Name>,
+    pub loose_accessors: BTreeSet<Name>,
     /// Types that comments define.
     pub typedefs: FxHashMap<Name, Annotation>,
     pub markers: Vec<Marker>,

@@ -129,7 +129,7 @@ impl Tree {
                     if let Key::Getter(name) | Key::Setter(name) = key
                         && (shape.is_none() || &*name == "*")
                     {
-                        self.loose_accessors.push(name);
+                        self.loose_accessors.insert(name);
                     }
                     let Some(shape) = shape else { continue };
                     self.define(
@@ -155,8 +155,6 @@ impl Tree {
                 _ => {}
             }
         }
-        self.loose_accessors.sort_unstable();
-        self.loose_accessors.dedup();
         self.collect_own_values();
     }
 
@@ -230,7 +228,7 @@ impl Tree {
     fn collect_from_call(&mut self, callee: NodeId, arguments: &[NodeId], at: NodeId) {
         let &[first, second, ..] = arguments else { return };
         if self.named_member(callee).is_some_and(|(_, name)| matches!(&*name, "defineProperty" | "defineProperties")) {
-            self.loose_accessors.push(Name::new("*"));
+            self.loose_accessors.insert(Name::new("*"));
         }
         if self.is_builtin(callee, "Object", "assign") {
             let Some(shape) = self.shape_at(first) else { return };
