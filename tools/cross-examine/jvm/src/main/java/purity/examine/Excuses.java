@@ -34,6 +34,8 @@ final class Excuses {
               "java\\.util\\.TimeZone\\.zoneId",
               // Where hasMoreTokens found the next token.
               "java\\.util\\.StringTokenizer\\.newPosition",
+              // Filled by hashCode, and emptied by each setter.
+              "java\\.text\\.DecimalFormatSymbols\\.hashCode",
               // Looked up by whichever getter first needs them.
               "java\\.text\\.DecimalFormatSymbols\\..*urrency.*",
               "java\\.text\\.DecimalFormat\\.(positive|negative)(Pre|Suf)fixFieldPositions",
