@@ -6,7 +6,7 @@ use purity_ir::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{In, Module, Root};
-use crate::tree::{BindingId, FunctionId, Shape, ShapeId, Storage};
+use crate::tree::{BindingId, FunctionId, Member, Shape, ShapeId, Storage};
 
 #[derive(Default)]
 pub(crate) struct Index {
@@ -77,7 +77,7 @@ impl Index {
     /// The descendants of a shape that define a property as a getter or a setter.
     pub fn heirs_with_accessor(&self, shape: In<ShapeId>, name: Name) -> Vec<In<ShapeId>> {
         let mut heirs = if self.accessors.contains(&name) { self.descendants(shape) } else { Vec::new() };
-        heirs.retain(|heir| heir.get().members.get(&name).is_some_and(|it| it.is_accessor()));
+        heirs.retain(|heir| heir.get().members.get(&name).is_some_and(Member::is_accessor));
         heirs
     }
 

@@ -155,10 +155,8 @@ impl Lowerer<'_> {
             }
             (_, Some((object, name))) if &*name == "constructor" && (callee == origin || self.is_steady(object)) => {
                 let object_values = self.var(object);
-                let is_instance = matches!(self.tree[self.tree.origin(object)], Node::This)
-                    || arguments.first().is_some_and(|&first| self.type_of(first) != Type::Unknown);
                 let ty = match self.type_of(object) {
-                    Type::Unknown if is_instance => Filter::Instance.into(),
+                    Type::Unknown if self.is_instance(object, arguments) => Filter::Instance.into(),
                     ty => ty,
                 };
                 let receiver = self.cast(object_values, &ty);
@@ -172,6 +170,13 @@ impl Lowerer<'_> {
                 self.at(node).send(Selector::New(Arity::of(&arguments)).name(), class, arguments)
             }
         }
+    }
+
+    /// Whether `new object.constructor(...)` is written for objects of classes: a plain one would give its argument back.
+    fn is_instance(&self, object: NodeId, arguments: &[NodeId]) -> bool {
+        matches!(self.tree[self.tree.origin(object)], Node::This)
+            || matches!(self.tree[object], Node::Var(binding) if self.tree[binding].is_classified)
+            || arguments.first().is_some_and(|&first| self.type_of(first) != Type::Unknown)
     }
 
     /// Whether it is a variable of this function that has only one value.

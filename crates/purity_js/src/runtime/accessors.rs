@@ -89,7 +89,7 @@ fn of_namespace(linker: &Linker, path: Name, field: Field, access: Access) -> Op
         _ if matches!(field, Field::Any | Field::Deep) => return None,
         _ if matches!(field, Field::Element) || matches!(&*name, "name" | "length") => Glue::Nothing,
         _ if let Some(inherited) = builtins.method("Function", name, Arity::NONE) => Glue::Builtin(inherited),
-        _ if builtins.is_bare_function(path) => Glue::Nothing,
+        _ if builtins.lacks(path, name) => Glue::Nothing,
         _ => Glue::Absent(full),
     };
     Some(linker.name(Symbol::Glue(glue)))

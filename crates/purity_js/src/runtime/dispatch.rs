@@ -167,8 +167,7 @@ impl Dispatcher<'_> {
                 let inherited = || if &*name == "call" { Some(own()) } else { self.function_method(name, arity) };
                 let found = if builtins.is_callable(&path) { inherited().or(model) } else { model.or_else(inherited) };
                 let effect = self.patch(full.trim_start_matches("globalThis."));
-                let lost =
-                    || (effect.is_none() && !builtins.is_bare_function(path)).then(|| self.glue(Glue::Lost(full)));
+                let lost = || (effect.is_none() && !builtins.lacks(path, name)).then(|| self.glue(Glue::Lost(full)));
                 found.or_else(lost).into_iter().chain(effect).collect()
             }
             Selector::Renew(_) => Vec::new(),

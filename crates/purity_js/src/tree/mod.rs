@@ -127,6 +127,8 @@ pub(crate) struct Binding {
     pub is_called: bool,
     /// Something asks what it is, or uses a property of it.
     pub is_examined: bool,
+    /// Something asks, with `instanceof`, which class it is of.
+    pub is_classified: bool,
     /// A method is called on it.
     pub is_receiver: bool,
     /// It is an operand of arithmetic or of `<`.
@@ -277,6 +279,7 @@ impl Tree {
     pub fn analyse(&mut self) {
         self.record_writes();
         self.record_changes();
+        self.record_class_tests();
         self.record_contexts();
         self.collect_members();
         self.mark_public();

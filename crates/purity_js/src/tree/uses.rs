@@ -63,6 +63,16 @@ impl Tree {
         self.functions.iter_mut().for_each(|function| function.reassigned.sort_unstable());
     }
 
+    pub(super) fn record_class_tests(&mut self) {
+        for node in &self.nodes {
+            if let Node::Operation(Operator::InstanceOf, operands) = node
+                && let Node::Var(binding) = self.nodes[operands[0].index()]
+            {
+                self.bindings[binding.index()].is_classified = true;
+            }
+        }
+    }
+
     pub(super) fn record_changes(&mut self) {
         for node in self.node_ids() {
             let mut changed = match self[node] {

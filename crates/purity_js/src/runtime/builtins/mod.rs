@@ -71,9 +71,10 @@ impl Builtins {
         self.models.contains(path)
     }
 
-    /// Whether it is a function of the language that has no members of its own, so that any other is `undefined`.
-    pub fn is_bare_function(&self, path: Name) -> bool {
-        self.is_standard(path) && self.is_function(&path) && !self.namespaces.contains(&*path)
+    /// Whether a member that has no model is surely `undefined`, and no newer feature of the language.
+    pub fn lacks(&self, path: Name, name: Name) -> bool {
+        let has_no_members = self.is_function(&path) && !self.namespaces.contains(&*path);
+        self.is_standard(path) && &*path != "globalThis" && (has_no_members || matches!(&*name, "then" | "toJSON"))
     }
 
     /// The function or namespace at a path, under its usual name.
