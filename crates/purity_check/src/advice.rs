@@ -4,13 +4,14 @@ use purity_engine::Witness;
 use purity_ir::{Class, Frontend};
 
 pub fn advice(frontend: &dyn Frontend, lost: &Witness) -> String {
-    frontend.advice(lost.class, &lost.origin).unwrap_or_else(|| {
-        let holder = lost.chain.last().map_or("the function", |link| link.function.as_str());
-        let known = format!("say what `{holder}` does under `[known]` in purity.toml");
-        match lost.class {
-            Class::DynamicCall => format!("name the target in the code, or {known}"),
-            Class::HigherOrder => format!("pass the function as an argument, or {known}"),
-            _ => format!("supply the missing code with `--deps`, or {known}"),
-        }
+    let holder = lost.chain.last().map_or("the function", |link| link.function.as_str());
+    let known = format!("say what `{holder}` does under `[known]` in purity.toml");
+    if lost.is_too_complex {
+        return format!("split it into simpler functions, or {known}");
+    }
+    frontend.advice(lost.class, &lost.origin).unwrap_or_else(|| match lost.class {
+        Class::DynamicCall => format!("name the target in the code, or {known}"),
+        Class::HigherOrder => format!("pass the function as an argument, or {known}"),
+        _ => format!("supply the missing code with `--deps`, or {known}"),
     })
 }

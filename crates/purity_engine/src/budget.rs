@@ -38,6 +38,9 @@ pub const CONDEMNED_CHANGES: u16 = 2;
 /// Sends that the outline of abandoned code keeps.
 pub const OUTLINE_SENDS: usize = 24;
 
+/// Values that it keeps of its result, and of each argument of a send.
+pub const OUTLINE_VALUES: usize = 8;
+
 #[derive(Clone, Copy)]
 pub struct Limits {
     /// Paths of two or more fields from one parameter, before that parameter's paths get shorter.

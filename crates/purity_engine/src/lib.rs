@@ -9,6 +9,7 @@ mod budget;
 mod chokepoints;
 mod code;
 mod effects;
+mod fields;
 mod fixpoint;
 mod job;
 mod node;

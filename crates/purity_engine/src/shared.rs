@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use indexmap::IndexMap;
 use purity_ir::{Field, Memo, Name};
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::fields::ByField;
 use crate::job::JobId;
 use crate::node::{Node, Object, digest};
 
@@ -134,54 +134,5 @@ impl SharedHeap {
             }
         }
         routes
-    }
-}
-
-/// The fields that bear on others.
-pub const SPECIAL: [Field; 4] = [Field::Any, Field::Deep, Field::Base, Field::Prototype];
-
-pub fn is_special(field: Field) -> bool {
-    matches!(field, Field::Any | Field::Deep | Field::Base | Field::Prototype)
-}
-
-/// Looks fields up where it can, since a module's global may have tens of thousands.
-#[derive(Default)]
-struct ByField<T> {
-    plain: IndexMap<Field, T, FxBuildHasher>,
-
-    special: Vec<(Field, T)>,
-}
-
-impl<T: Default> ByField<T> {
-    fn get(&self, field: Field) -> Option<&T> {
-        self.plain.get(&field).or_else(|| self.special.iter().find(|(key, _)| *key == field).map(|(_, item)| item))
-    }
-
-    fn entry(&mut self, field: Field) -> &mut T {
-        if !is_special(field) {
-            return self.plain.entry(field).or_default();
-        }
-        let index = self.special.iter().position(|(key, _)| *key == field).unwrap_or_else(|| {
-            self.special.push((field, T::default()));
-            self.special.len() - 1
-        });
-        &mut self.special[index].1
-    }
-
-    fn iter(&self) -> impl Iterator<Item = (Field, &T)> {
-        self.among(0..self.plain.len())
-    }
-
-    fn overlapping(&self, field: Field) -> impl Iterator<Item = (Field, &T)> {
-        let candidates = match field {
-            Field::Any | Field::Deep => 0..self.plain.len(),
-            _ => self.plain.get_index_of(&field).map_or(0..0, |index| index..index + 1),
-        };
-        self.among(candidates).filter(move |(key, _)| key.overlaps(field))
-    }
-
-    fn among(&self, plain: std::ops::Range<usize>) -> impl Iterator<Item = (Field, &T)> {
-        let plain = self.plain[plain].iter().map(|(&field, item)| (field, item));
-        plain.chain(self.special.iter().map(|(field, item)| (*field, item)))
     }
 }

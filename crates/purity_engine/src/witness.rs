@@ -21,6 +21,8 @@ pub struct Witness {
     pub omitted: usize,
     /// For a read of state, a place that writes it.
     pub writer: Option<Link>,
+    /// The trail was lost to a limit of the analysis, and not to code that it cannot see.
+    pub is_too_complex: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -111,7 +113,9 @@ impl Analysis<'_> {
             if chain.len() == budget::CHAIN_LINKS { (first.links as usize).saturating_sub(chain.len()) } else { 0 };
         let (end, leaf) = first.end;
         let mut writer = None;
-        let origin = match self.jobs.solution(end).leaves[leaf as usize].origin {
+        let origin = self.jobs.solution(end).leaves[leaf as usize].origin;
+        let is_too_complex = matches!(origin, Origin::Forgotten(_) | Origin::OverBudget);
+        let origin = match origin {
             Origin::Body => self.jobs.body(first.origin).label.to_string(),
             Origin::Named(name) => name.to_string(),
             Origin::ReadsState(cell) => {
@@ -133,7 +137,7 @@ impl Analysis<'_> {
             }
             Origin::OverBudget => format!("{}, which is too complex to follow", self.jobs.body(end).label),
         };
-        Witness { class, origin, chain, omitted, writer }
+        Witness { class, origin, chain, omitted, writer, is_too_complex }
     }
 
     fn write_witness(&self, job: JobId, class: Class, write: &Write) -> Witness {
@@ -150,7 +154,7 @@ impl Analysis<'_> {
             self.spell_path(&spell_root(self.jobs.body(job), solution.summary.root(write.object)), &path)
         };
         let chain = self.links(self.write_steps(job, write.provenance));
-        Witness { class, origin: format!("writes {written}"), chain, omitted: 0, writer: None }
+        Witness { class, origin: format!("writes {written}"), chain, omitted: 0, writer: None, is_too_complex: false }
     }
 
     fn write_steps(&self, job: JobId, first: Provenance) -> impl Iterator<Item = (JobId, u32)> {

@@ -13,9 +13,10 @@ use super::graph::Edge;
 use super::lists::{List, Lists};
 use super::{Overrun, Solver, World};
 use crate::budget::Precision;
+use crate::fields::{SPECIAL, is_special};
 use crate::job::Task;
 use crate::node::{Node, NodeId, Object};
-use crate::shared::{Cell, SPECIAL, is_special};
+use crate::shared::Cell;
 use crate::summary::Provenance;
 
 /// Who else can change a fresh object.

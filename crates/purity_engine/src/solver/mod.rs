@@ -5,6 +5,7 @@
 
 mod calls;
 mod export;
+mod finish;
 mod graph;
 mod heap;
 mod instructions;

@@ -231,7 +231,9 @@ impl Solver<'_> {
         }
         for (to, from) in self.sends.waiting[waiting].arguments.clone().all().zip(arguments.all()) {
             match self.job.aspect {
-                _ if self.is_outlining => self.give(to, Node::Untracked),
+                _ if self.is_outlining
+                    && (self.closing == Closing::Everything
+                        || !matches!(self.nodes[self.without_cast(receiver)].node, Node::Param(_))) => {}
                 Aspect::Actions if self.closing == Closing::Everything => {}
                 Aspect::Actions if self.precision.level >= Level::Flat => self.give(to, Node::OPAQUE),
                 _ => self.graph.copy(to, from),

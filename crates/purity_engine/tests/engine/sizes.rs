@@ -45,10 +45,13 @@ fn a_body_past_every_budget_is_unknown_and_says_so() {
 fn a_global_that_abandoned_code_writes_is_still_state() {
     let sends: Vec<_> = (0..2000).map(|n| format!("send m{n}($0.part)")).collect();
     let text = format!(
-        "G.init = store (global G).seen, new List; store (global G).kept, new List
+        "G.init = store (global G).seen, new List; store (global G).kept, new List; store (global G).given, new List; store (global G).shown, new List
+Adder.call = send push($1)
 List.push = store $0.[]
-huge = changes io; send push($1); {}
-caller = call huge($0, (global G).seen)
+huge = changes io; send push($1); send call($3, $4); return $2; {}
+caller = send push(call huge($0, (global G).seen, (global G).given, new Adder, (global G).shown))
+given = (global G).given.[]
+shown = (global G).shown.[]
 seen = (global G).seen.[]
 kept = (global G).kept.[]",
         sends.join("; ")
@@ -56,7 +59,8 @@ kept = (global G).kept.[]",
     let program = TextProgram::new(&text);
     let analysis = program.analyse();
     assert!(analysis.facts("caller".into()).classes.contains(&Class::Unknown));
-    assert_eq!(["seen", "kept"].map(|name| analysis.facts(name.into()).verdict), [Verdict::Impure, Verdict::Pure]);
+    let is_pure = ["seen", "given", "shown", "kept"].map(|name| analysis.facts(name.into()).verdict == Verdict::Pure);
+    assert_eq!(is_pure, [false, false, false, true]);
 }
 
 #[test]
