@@ -197,7 +197,9 @@ impl<'p> Fixpoint<'p> {
                     self.shared.store(stored, id, &mut stale);
                 }
             }
-            stale.into_iter().for_each(|id| self.make_stale(id, &mut plan));
+            for id in stale {
+                self.make_stale(id, &mut plan);
+            }
         }
     }
 

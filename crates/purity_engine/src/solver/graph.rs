@@ -64,7 +64,6 @@ pub enum Step {
 }
 
 /// Some of the 64 nodes from `first`. Most of the work is copying, and a batch is copied at once.
-#[derive(Clone, Copy)]
 pub struct Batch {
     first: NodeId,
     bits: u64,

@@ -122,7 +122,9 @@ impl Solver<'_> {
             return false;
         }
         self.last_step = Some(self.graph.steps() + Steps::POSTPONED.allowed(self.body.instructions.len()));
-        postponed.into_iter().for_each(|(value, index)| self.send_to(value, index));
+        for (value, index) in postponed {
+            self.send_to(value, index);
+        }
         true
     }
 
@@ -149,7 +151,7 @@ impl Solver<'_> {
     fn invoke(&mut self, value: NodeId, index: u32, route: &'static Route) {
         match self.nodes[value].node.receiver() {
             Receiver::Declared(_) if route.targets.len() > budget::DIRECT_TARGETS && self.is_outlining => {
-                self.deliver(value, index, Task::Sketch(route), true)
+                self.deliver(value, index, Task::Sketch(route), true);
             }
             Receiver::Declared(bound) if route.targets.len() > budget::DIRECT_TARGETS => {
                 let arguments = &self.sends.all[index as usize].arguments;
