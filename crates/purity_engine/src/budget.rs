@@ -41,6 +41,9 @@ pub const OUTLINE_SENDS: usize = 24;
 /// Values that it keeps of its result, and of each argument of a send.
 pub const OUTLINE_VALUES: usize = 8;
 
+/// Further steps that it may take for each fact about a function that it calls directly.
+pub const OUTLINE_STEPS_PER_FACT: usize = 4;
+
 #[derive(Clone, Copy)]
 pub struct Limits {
     /// Paths of two or more fields from one parameter, before that parameter's paths get shorter.
@@ -66,6 +69,10 @@ impl Steps {
     /// For the sends that an outline leaves until last.
     pub const POSTPONED: Self = Self(1000, 5);
 
+    pub fn extend(&mut self, steps: usize) {
+        self.0 += steps;
+    }
+
     pub fn allowed(self, instructions: usize) -> usize {
         self.0 + self.1 * instructions
     }
@@ -75,7 +82,7 @@ impl Limits {
     /// Immutable data gets far less: forgetting it costs little, as most of it is never called.
     pub fn new(job: Job, level: Level) -> Self {
         let (long_paths, fresh_objects, facts, steps, changes) = match (job.aspect, level) {
-            (_, Level::Abandoned) if job.has_outline() => (0, 0, 0, Steps(10_000, 200), u16::MAX),
+            (_, Level::Abandoned) if job.has_outline() => (0, 0, 0, Steps(2500, 40), u16::MAX),
             (Aspect::Whole, Level::Abandoned) => (0, 0, 0, Steps(2000, 20), u16::MAX),
             _ if matches!(job.task, Task::Initialise(_)) => (0, 0, 0, Steps(40_000, 200), 0),
             (Aspect::Result, _) => (12, 12, 48, Steps(600, 8), 4),

@@ -13,7 +13,7 @@ use crate::node::next_id;
 use crate::order;
 
 /// The most members of one cycle to solve side by side. More would see staler summaries.
-const BATCH: usize = 64;
+const BATCH: usize = 256;
 
 /// Named by its leader, which is one of its members.
 #[derive(Default)]
@@ -169,7 +169,7 @@ impl Group {
             self.cursor = 0;
         }
         let before = round.len();
-        for position in self.stale.extract_if(self.cursor.., |_| true).take((self.members.len() / 16).clamp(1, BATCH)) {
+        for position in self.stale.extract_if(self.cursor.., |_| true).take((self.members.len() / 4).clamp(2, BATCH)) {
             round.push(self.members[position as usize]);
             self.cursor = position + 1;
         }

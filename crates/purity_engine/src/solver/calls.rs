@@ -7,7 +7,7 @@ use super::graph::{Edge, Thunk};
 
 use super::sends::Send;
 use super::{Overrun, Solver};
-use crate::budget::Level;
+use crate::budget::{self, Level};
 use crate::job::{Aspect, Job, JobId, Solution, Task};
 use crate::node::{Node, NodeId, digest, next_id};
 use crate::summary::{Provenance, Summary};
@@ -162,6 +162,9 @@ impl Solver<'_> {
         let context = digest((site.context, self.world.jobs[job].job));
         let instance = Instance { job, first: self.graph.variables(summary.nodes.len()), context, line: site.line };
         self.calls.instances.push(instance);
+        if self.is_outlining && !site.is_nested {
+            self.limits.steps.extend(budget::OUTLINE_STEPS_PER_FACT * summary.size());
+        }
 
         for (node, kind) in (0..).zip(&summary.nodes) {
             if !matches!(kind, Node::Param(_) | Node::Rest(_) | Node::Result { selector: Some(_), .. }) {
