@@ -27,7 +27,10 @@ pub fn reads_per_object(reads: usize) -> usize {
 }
 
 /// Facts in a flat summary, before the job is abandoned.
-pub const MOST_FACTS: usize = 200;
+pub const MOST_FACTS: usize = 400;
+
+/// Facts in a sketch, before it is only an outline.
+pub const SKETCH_FACTS: usize = 200;
 
 /// Likewise in a sketch of targets that are known to be impure.
 pub const CONDEMNED_SKETCH_FACTS: usize = 24;
@@ -63,9 +66,6 @@ pub struct Limits {
 pub struct Steps(usize, usize);
 
 impl Steps {
-    /// For mutable code that is known to be impure, before it is only outlined.
-    pub const CONDEMNED: Self = Self(500, 6);
-
     /// For the sends that an outline leaves until last.
     pub const POSTPONED: Self = Self(1000, 5);
 
@@ -88,11 +88,17 @@ impl Limits {
             (Aspect::Result, _) => (12, 12, 48, Steps(600, 8), 4),
             (Aspect::Actions, Level::Fine) => (12, 12, 48, Steps(1500, 12), 5),
             (Aspect::Actions, Level::Shallow) => (0, 0, 48, Steps(2000, 20), 5),
-            (Aspect::Whole, Level::Fine) => (32, 20, 96, Steps(4000, 40), 10),
-            (Aspect::Whole, Level::Shallow) => (0, 0, 64, Steps(4000, 40), 6),
+            (Aspect::Whole, Level::Fine) => (32, 40, 200, Steps(12_000, 40), 12),
+            (Aspect::Whole, Level::Shallow) => (0, 0, 128, Steps(12_000, 40), 6),
+            (Aspect::Whole, Level::Flat) => (0, 0, 128, Steps(40_000, 100), 100),
             (_, Level::Flat | Level::Abandoned) => (0, 0, 64, Steps(20_000, 100), 100),
         };
         Self { long_paths, fresh_objects, facts, steps, changes }
+    }
+
+    /// For mutable code that is known to be impure, before it is only outlined.
+    pub fn condemned(self) -> Self {
+        Self { fresh_objects: self.fresh_objects.min(20), facts: self.facts.min(96), steps: Steps(500, 6), ..self }
     }
 }
 

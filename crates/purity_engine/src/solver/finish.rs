@@ -28,16 +28,17 @@ impl Solver<'_> {
             Aspect::Whole => Widening::Flat,
             Aspect::Actions | Aspect::Result => Widening::Merged,
         };
+        let limits = self.limits();
         let widening = &mut self.precision.widening;
         if *widening == Widening::None {
-            if fresh_objects <= self.limits.fresh_objects && exact.size() <= self.limits.facts {
+            if fresh_objects <= limits.fresh_objects && exact.size() <= limits.facts {
                 return Some(exact);
             }
             *widening = Widening::Merged;
         }
         loop {
             let summary = widen([Part::of(&exact)], *widening, self.world.queries);
-            if summary.size() <= if *widening == Widening::Flat { budget::MOST_FACTS } else { self.limits.facts } {
+            if summary.size() <= if *widening == Widening::Flat { budget::MOST_FACTS } else { limits.facts } {
                 return Some(summary);
             }
             if *widening >= widest {

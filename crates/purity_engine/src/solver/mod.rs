@@ -24,7 +24,7 @@ use self::heap::Heap;
 use self::sends::Sends;
 pub use self::workspace::Workspace;
 use self::workspace::{Answers, Tables};
-use crate::budget::{Level, Limits, Precision, Steps};
+use crate::budget::{Level, Limits, Precision};
 use crate::code::Code;
 use crate::effects::Effects;
 use crate::fixpoint::{Jobs, Needs};
@@ -192,15 +192,16 @@ impl<'a> Solver<'a> {
             if let Some(overrun) = self.overrun {
                 return Err(overrun);
             }
-            if self.graph.steps() > self.last_step.unwrap_or_else(|| self.allowed_steps()) {
+            let allowed = || self.limits().steps.allowed(self.body.instructions.len());
+            if self.graph.steps() > self.last_step.unwrap_or_else(allowed) {
                 return Err(Overrun::Steps);
             }
         }
     }
 
-    fn allowed_steps(&self) -> usize {
+    fn limits(&self) -> Limits {
         let gives_up_early = self.is_condemned && self.graph.wants_everything && self.initialises().is_none();
-        (if gives_up_early { Steps::CONDEMNED } else { self.limits.steps }).allowed(self.body.instructions.len())
+        if gives_up_early { self.limits.condemned() } else { self.limits }
     }
 
     fn flow(&mut self, edge: Edge, value: NodeId) {

@@ -35,7 +35,7 @@ pub fn of_targets(world: World<'_>, id: JobId, route: &'static Route, mut precis
         (is_news(open.0) || is_news(job)).then_some(part)
     });
     let parts: Vec<_> = last.into_iter().chain(parts).collect();
-    let allowed = if is_condemned { budget::CONDEMNED_SKETCH_FACTS } else { budget::MOST_FACTS };
+    let allowed = if is_condemned { budget::CONDEMNED_SKETCH_FACTS } else { budget::SKETCH_FACTS };
     precision.is_outline |= is_condemned && (has_outlines || precision.level > Level::Fine);
     let flat = (!precision.is_outline).then(|| widen(parts.iter().copied(), Widening::Flat, queries));
     let summary = flat.filter(|summary| summary.size() <= allowed).unwrap_or_else(|| {
