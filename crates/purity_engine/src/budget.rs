@@ -3,7 +3,10 @@
 use crate::job::{Aspect, Job, Task};
 
 /// Fields in an access path, before the rest becomes "anything further down".
-const PATH_DEPTH: u8 = 3;
+const PATH_DEPTH: u8 = 5;
+
+/// Likewise with immutable data, where a long path seldom ends in anything that is called.
+const IMMUTABLE_PATH_DEPTH: u8 = 3;
 
 /// Links shown of one chain in a report. Deep call graphs would otherwise make reports quadratic.
 pub const CHAIN_LINKS: usize = 40;
@@ -157,8 +160,10 @@ impl Widening {
 }
 
 impl Precision {
-    pub const FINE: Self =
-        Self { depths: [PATH_DEPTH; 8], widening: Widening::None, level: Level::Fine, is_outline: false };
+    pub fn finest(job: Job) -> Self {
+        let depth = if job.aspect == Aspect::Whole { PATH_DEPTH } else { IMMUTABLE_PATH_DEPTH };
+        Self { depths: [depth; 8], widening: Widening::None, level: Level::Fine, is_outline: false }
+    }
 
     pub fn slot(parameter: Option<u16>) -> usize {
         parameter.map_or(7, |index| usize::from(index).min(7))

@@ -39,7 +39,7 @@ impl State {
     }
 
     pub fn next_precision(&self) -> Precision {
-        let Some(Solution { precision, .. }) = self.solution.as_deref() else { return Precision::FINE };
+        let Some(Solution { precision, .. }) = self.solution.as_deref() else { return Precision::finest(self.job) };
         if self.is_condemned && self.changes > budget::CONDEMNED_CHANGES {
             precision.abandoned()
         } else if self.changes > Limits::new(self.job, precision.level).changes {

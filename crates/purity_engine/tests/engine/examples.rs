@@ -256,10 +256,10 @@ second = (global G).second.[]    # want impure mutable_state",
 fn a_path_that_is_cut_short_still_lies_below_its_start() {
     check(
         "
-G.init = store (global G).outer, new A {x: new B {x: new C {x: new D {x: new E}}}}
-deep = store $0.x.x.x.x.count
+G.init = store (global G).outer, new A {x: new B {x: new C {x: new D {x: new E {x: new F {x: new H}}}}}}
+deep = store $0.x.x.x.x.x.x.count
 write = call deep((global G).outer)
-above = (global G).outer.x.x.x.count      # want pure
-below = (global G).outer.x.x.x.x.count    # want impure mutable_state",
+above = (global G).outer.x.x.x.x.x.count      # want pure
+below = (global G).outer.x.x.x.x.x.x.count    # want impure mutable_state",
     );
 }
