@@ -38,6 +38,9 @@ pub const SKETCH_FACTS: usize = 200;
 /// Likewise in a sketch of targets that are known to be impure.
 pub const CONDEMNED_SKETCH_FACTS: usize = 24;
 
+/// Facts in a summary that an initialiser still takes in at its last attempt.
+pub const PLAIN_FACTS: usize = 48;
+
 /// Changes to the summary of a job that is known to be impure, before it is abandoned.
 pub const CONDEMNED_CHANGES: u16 = 2;
 

@@ -5,18 +5,16 @@ use std::hash::{Hash, Hasher};
 use purity_ir::{Field, Name, Receiver};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
 
-use crate::shared::Cell;
-
 /// An index into a [`Nodes`] table or a summary's nodes. A parent comes before its children.
 pub type NodeId = u32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Node {
     Const(Name),
-    /// `holder` is the cell that it was reached through, where an initialiser stored it. See [`Cell::inside`].
+    /// `holder` is the global that it was reached from, whose initialiser stored it. See `Cell::opaque`.
     Opaque {
         ty: Option<Name>,
-        holder: Option<&'static Cell>,
+        holder: Option<Name>,
     },
     /// What an abandoned job gives. Its callers have lost the trail already, so using it does nothing.
     Untracked,

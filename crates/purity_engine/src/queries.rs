@@ -12,7 +12,6 @@ use crate::code::Code;
 use crate::effects::Effects;
 use crate::job::{Aspect, Job, Join, Task};
 use crate::node::digest;
-use crate::shared::Cell;
 
 /// Where a send goes. Receivers whose types lead to the same targets have equal routes.
 #[derive(Eq)]
@@ -55,7 +54,7 @@ pub struct Queries<'p> {
     functions: Memo<Name, Arc<Code>>,
     routes: Memo<(Receiver, Name), &'static Route>,
     supertypes: Memo<Name, Option<Name>>,
-    cells: Memo<Cell, &'static Cell>,
+
     initialisers: Memo<Name, Option<Name>>,
     field_lists: Memo<Vec<Field>, &'static [Field]>,
 }
@@ -69,7 +68,7 @@ impl<'p> Queries<'p> {
             functions: Memo::default(),
             routes: Memo::default(),
             supertypes: Memo::default(),
-            cells: Memo::default(),
+
             initialisers: Memo::default(),
             field_lists: Memo::default(),
         }
@@ -115,10 +114,6 @@ impl<'p> Queries<'p> {
 
     pub fn supertype(&self, exact: Name) -> Option<Name> {
         self.supertypes.get(exact, || self.program.supertype(exact))
-    }
-
-    pub fn intern_cell(&self, cell: Cell) -> &'static Cell {
-        self.cells.get(cell, || Box::leak(Box::new(cell)))
     }
 
     pub fn initialiser(&self, global: Name) -> Option<Name> {

@@ -19,9 +19,9 @@ pub struct Cell {
 }
 
 impl Cell {
-    /// A field of the opaque value that this cell holds, or of anything that the value reaches.
-    pub fn inside(self, field: Field) -> Self {
-        Self { object: digest(self), field, ..self }
+    /// A field of any opaque value that a global reaches. They may all be one object.
+    pub fn opaque(owner: Name, field: Field) -> Self {
+        Self { owner, object: digest((owner, "opaque")), field }
     }
 }
 
@@ -123,7 +123,9 @@ impl SharedHeap {
                 for value in &contents.values {
                     let child = match *value {
                         Node::Shared { owner, object } if owner == global => object.key,
-                        Node::Opaque { holder: Some(cell), .. } if cell.owner == global => cell.inside(field).object,
+                        Node::Opaque { holder: Some(owner), .. } if owner == global => {
+                            Cell::opaque(owner, field).object
+                        }
                         _ => continue,
                     };
                     if child != root && !routes.contains_key(&child) {

@@ -7,7 +7,7 @@ use super::graph::{Edge, Thunk};
 
 use super::sends::Send;
 use super::{Overrun, Solver};
-use crate::budget::{self, Level};
+use crate::budget::{self, Level, Widening};
 use crate::job::{Aspect, Job, JobId, Solution, Task};
 use crate::node::{Node, NodeId, digest, next_id};
 use crate::summary::{Provenance, Summary};
@@ -108,6 +108,16 @@ impl Solver<'_> {
             self.overrun = Some(Overrun::Steps);
             return;
         }
+        // Better to lose what some tangled calls give than all of a global.
+        let is_tangled = match self.precision.level {
+            Level::Fine => false,
+            Level::Shallow => precision.widening >= Widening::Shallow && !precision.is_outline,
+            Level::Flat | Level::Abandoned => call.site.is_nested || summary.size() > budget::PLAIN_FACTS,
+        };
+        if is_tangled && self.initialises().is_some() {
+            self.give(call.to, Node::OPAQUE);
+            return self.lose_track_of(&call.arguments);
+        }
         if summary.is_lost {
             self.lose_track_of(&call.arguments);
         }
@@ -192,8 +202,9 @@ impl Solver<'_> {
             let fixed = send.arguments.iter().map(|values| self.union(instance, values)).collect();
             let spread = send.spread.as_ref().map(|values| self.union(instance, values));
             let to = send.result.map_or(self.ignored, |node| instance.var(node));
-            // An outline follows few values, and mixing them would make false state.
-            let keeps_context = site.is_nested || self.precision.level > Level::Fine && !self.is_outlining;
+            // Mixing the values of an outline or an initialiser would make false state.
+            let keeps_context = site.is_nested
+                || self.precision.level > Level::Fine && !self.is_outlining && self.initialises().is_none();
             let site = Site {
                 context: if keeps_context { site.context } else { digest((context, send.id)) },
                 is_nested: true,

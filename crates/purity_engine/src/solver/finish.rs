@@ -119,9 +119,7 @@ impl Solver<'_> {
                     let cell = Cell { owner, object: object.key, field };
                     // A write to an opaque value must count against those who reach it from here.
                     let hold = |value| match value {
-                        Node::Opaque { ty, holder: None } => {
-                            Node::Opaque { ty, holder: Some(self.world.queries.intern_cell(cell)) }
-                        }
+                        Node::Opaque { ty, holder: None } => Node::Opaque { ty, holder: Some(owner) },
                         value => value,
                     };
                     self.needs.stores.push(Stored { cell, values: self.lasting(var).map(hold).collect(), late: None });

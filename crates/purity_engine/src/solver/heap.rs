@@ -15,7 +15,7 @@ use super::{Overrun, Solver, World};
 use crate::budget::Precision;
 use crate::fields::{SPECIAL, is_special};
 use crate::job::Task;
-use crate::node::{Node, NodeId, Object};
+use crate::node::{Node, NodeId};
 use crate::shared::Cell;
 use crate::summary::Provenance;
 
@@ -220,8 +220,7 @@ impl Solver<'_> {
         if let Some(initialiser) = jobs.find(queries.job(Task::Initialise(cell.owner))) {
             self.needs.dependencies.push(initialiser);
             if jobs[initialiser].is_abandoned() {
-                let everything = Cell { object: Object::global(cell.owner).key, field: Field::Deep, ..cell };
-                self.give(view.var, Node::Opaque { ty: None, holder: Some(queries.intern_cell(everything)) });
+                self.give(view.var, Node::Opaque { ty: None, holder: Some(cell.owner) });
             }
         }
         for (_, contents) in shared.visible(cell) {

@@ -62,7 +62,7 @@ impl Solver<'_> {
         let object = self.without_cast(value);
         match self.nodes[value].node {
             Node::Fresh { .. } if to.is_none() => drop(self.view(object, field, line)),
-            Node::Opaque { holder: Some(holder), .. } => self.read_shared(object, holder.inside(field), line),
+            Node::Opaque { holder: Some(holder), .. } => self.read_shared(object, Cell::opaque(holder, field), line),
             Node::Const(_) | Node::Opaque { .. } | Node::Untracked | Node::Fresh { .. } => {}
             Node::Shared { owner, object: made } => {
                 self.read_shared(object, Cell { owner, object: made.key, field }, line);

@@ -66,7 +66,11 @@ pub fn solve(world: World<'_>, id: JobId, workspace: &mut Workspace) -> (Solutio
             Ok(()) if precision.level < Level::Abandoned => solver.summarise(),
             _ => None,
         };
-        let coarser = if solver.is_condemned { precision.abandoned() } else { precision.coarser(job) };
+        let coarser = if solver.is_condemned && solver.initialises().is_none() {
+            precision.abandoned()
+        } else {
+            precision.coarser(job)
+        };
         match (summary, sketchable) {
             (Some(summary), _) => return solver.finish(summary),
             (None, Some(route)) => return sketch::in_place_of_join(world, route, precision),

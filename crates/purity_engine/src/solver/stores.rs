@@ -7,7 +7,7 @@ use super::heap::{Escape, OldWrite, Record, Store};
 use super::{Closing, Solver};
 use crate::job::{Origin, Task};
 use crate::node::{Node, NodeId, next_id};
-use crate::shared::Stored;
+use crate::shared::{Cell, Stored};
 use crate::summary::Provenance;
 
 impl Solver<'_> {
@@ -26,9 +26,9 @@ impl Solver<'_> {
             Node::Const(_) | Node::Untracked => return,
             Node::Fresh { object, .. } | Node::Shared { object, .. } if object.frozen => return,
             Node::Opaque { holder, .. } => {
-                if let Some(cell) = holder.filter(|cell| !self.is_initialiser_of(cell.owner)) {
+                if let Some(owner) = holder.filter(|&owner| !self.is_initialiser_of(owner)) {
                     self.needs.stores.push(Stored {
-                        cell: cell.inside(field),
+                        cell: Cell::opaque(owner, field),
                         values: Vec::new(),
                         late: Some(provenance.line),
                     });

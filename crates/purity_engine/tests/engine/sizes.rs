@@ -100,3 +100,24 @@ seen = (global G).inner.a.a.a.[]
     assert!(analysis.facts("huge".into()).classes.contains(&Class::Unknown));
     assert_eq!(analysis.facts("seen".into()).verdict, Verdict::Impure);
 }
+
+#[test]
+fn one_tangled_call_does_not_lose_the_rest_of_an_initialiser() {
+    let sends: Vec<_> = (0..40).map(|n| format!("send m{n}($0, $0)")).collect();
+    let methods = (0..40).map(|n| format!("Busy.m{n} = store $0.[], new Busy; send m{}($0.[], $1)\n", (n + 1) % 40));
+    let text = format!(
+        "G.init = store (global G).plain, call make(); {}
+make = return new Quiet
+Quiet.call = return $1
+busy = {}
+use = send call((global G).plain)
+{}",
+        "call busy(new Busy); ".repeat(20),
+        sends.join("; "),
+        methods.collect::<String>()
+    );
+    let program = TextProgram::new(&text);
+    let analysis = program.analyse();
+    assert!(!analysis.dump("Initialise").contains("level: Fine"), "the initialiser should be over its first budget");
+    assert_eq!(analysis.facts("use".into()).verdict, Verdict::Pure);
+}
