@@ -84,6 +84,13 @@ function three() {
   return { src: path.join(home, 'src'), oxlint: path.join(home, 'node_modules/.bin/oxlint') };
 }
 
+function typescript() {
+  const home = folder('typescript', (place) =>
+    run(place, 'npm', 'install', '--prefix', '.', '--ignore-scripts', 'typescript@5.9.3'),
+  );
+  return path.join(home, 'node_modules/typescript/lib/typescript.js');
+}
+
 function threeTenTimes() {
   return folder('three-ten-times', (place) => {
     for (let copy = 0; copy < 10; copy += 1)
@@ -124,4 +131,4 @@ function tenFiles(language) {
   });
 }
 
-module.exports = { ROOT, HOME, debian, maven, otp, guava, plumeUtil, three, threeTenTimes, tenFiles };
+module.exports = { ROOT, HOME, debian, maven, otp, guava, plumeUtil, three, threeTenTimes, typescript, tenFiles };

@@ -132,6 +132,10 @@ const BENCHMARKS = {
     const { seconds, megabytes } = once({ ...onPath(bin), words: [PURITY, 'report', '--all', lib] });
     judge(`megabytes for all of OTP, in ${seconds.toFixed(1)} s`, megabytes, 'at most', 1024);
   },
+  bundle() {
+    const { seconds, megabytes } = once({ words: [PURITY, 'report', '--all', corpora.typescript()] });
+    judge(`megabytes for typescript.js, in ${seconds.toFixed(1)} s`, megabytes, 'at most', 2048);
+  },
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
