@@ -1,6 +1,7 @@
 //! Effects flowing from callees to callers, and the shortest way back to each.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use purity_ir::{BodyKind, Memo, Name};
@@ -8,6 +9,7 @@ use purity_ir::{BodyKind, Memo, Name};
 use crate::effects::Effects;
 use crate::fixpoint::Jobs;
 use crate::job::{JobId, Leaf};
+use crate::node::next_id;
 
 /// The first step from a job towards an effect.
 #[derive(Clone, Copy)]
@@ -23,13 +25,31 @@ pub struct Hop {
     pub origin: JobId,
 }
 
+/// The start of each job's shortest way to an effect. Most jobs have none.
+pub struct Hops {
+    /// By job.
+    places: Vec<Option<NonZeroU32>>,
+    hops: Vec<Hop>,
+}
+
+impl Hops {
+    pub fn get(&self, job: JobId) -> Option<Hop> {
+        self.places[job as usize].map(|place| self.hops[place.get() as usize - 1])
+    }
+
+    fn set(&mut self, job: JobId, hop: Hop) {
+        self.hops.push(hop);
+        self.places[job as usize] = NonZeroU32::new(next_id(&self.hops));
+    }
+}
+
 pub struct Trails {
     /// By job: who calls it, and on which line.
     callers: Vec<Vec<(JobId, u32)>>,
     kinds: Vec<BodyKind>,
     effects: Vec<Effects>,
     assumes: Vec<Vec<Name>>,
-    hops: Memo<Effects, Arc<Vec<Option<Hop>>>>,
+    hops: Memo<Effects, Arc<Hops>>,
 }
 
 impl Trails {
@@ -53,19 +73,18 @@ impl Trails {
         &self.assumes[job as usize]
     }
 
-    /// By job: the start of its shortest way to any of `wanted`.
-    pub fn hops(&self, jobs: &Jobs, wanted: Effects) -> Arc<Vec<Option<Hop>>> {
+    /// The ways to any of `wanted`.
+    pub fn hops(&self, jobs: &Jobs, wanted: Effects) -> Arc<Hops> {
         self.hops.get(wanted, || Arc::new(self.search(jobs, wanted)))
     }
 
     /// Breadth first from the leaves. Bodies that a chain does not show cost nothing.
-    fn search(&self, jobs: &Jobs, wanted: Effects) -> Vec<Option<Hop>> {
-        let mut hops: Vec<Option<Hop>> = vec![None; jobs.len() as usize];
+    fn search(&self, jobs: &Jobs, wanted: Effects) -> Hops {
+        let mut hops = Hops { places: vec![None; self.kinds.len()], hops: Vec::with_capacity(self.kinds.len()) };
         let mut queue = VecDeque::new();
         let mut offer = |queue: &mut VecDeque<_>, job: JobId, hop: Hop| {
-            let known = &mut hops[job as usize];
-            if known.is_none_or(|known| hop.links < known.links) {
-                *known = Some(hop);
+            if hops.get(job).is_none_or(|known| hop.links < known.links) {
+                hops.set(job, hop);
                 if self.kinds[job as usize] == BodyKind::Source {
                     queue.push_back((job, hop));
                 } else {

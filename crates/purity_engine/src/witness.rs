@@ -6,7 +6,7 @@ use crate::job::{JobId, Origin};
 use crate::node::Node;
 use crate::shared::Cell;
 use crate::summary::{Provenance, Write};
-use crate::trails::Hop;
+use crate::trails::{Hop, Hops};
 use crate::verdict::{position, write_effects};
 use crate::{Analysis, budget};
 
@@ -61,7 +61,7 @@ impl Analysis<'_> {
             }
         }
         let hops = self.trails.hops(&self.jobs, wanted);
-        Some(self.follow(job, class, hops[job as usize]?, &hops))
+        Some(self.follow(job, class, hops.get(job)?, &hops))
     }
 
     /// For each line, class and mode, the shortest way in. Sorted by line.
@@ -90,7 +90,7 @@ impl Analysis<'_> {
             let own = leaves.map(|(index, leaf)| self.trails.hop_at(job, index, leaf));
             let calls = self.jobs[job].calls.iter();
             let called =
-                calls.filter_map(|&(callee, line)| Some(self.trails.hop_to(hops[callee as usize]?, job, callee, line)));
+                calls.filter_map(|&(callee, line)| Some(self.trails.hop_to(hops.get(callee)?, job, callee, line)));
             let mut starts: Vec<_> = own.chain(called).collect();
             starts.sort_by_key(|hop| (hop.line, hop.links));
             starts.dedup_by_key(|hop| hop.line);
@@ -105,9 +105,8 @@ impl Analysis<'_> {
         causes
     }
 
-    fn follow(&self, job: JobId, class: Class, first: Hop, hops: &[Option<Hop>]) -> Witness {
-        let steps =
-            std::iter::successors(Some((job, first)), |(_, hop)| Some((hop.callee?, hops[hop.callee? as usize]?)));
+    fn follow(&self, job: JobId, class: Class, first: Hop, hops: &Hops) -> Witness {
+        let steps = std::iter::successors(Some((job, first)), |(_, hop)| Some((hop.callee?, hops.get(hop.callee?)?)));
         let mut chain = self.links(steps.map(|(job, hop)| (job, hop.line)));
         let omitted =
             if chain.len() == budget::CHAIN_LINKS { (first.links as usize).saturating_sub(chain.len()) } else { 0 };

@@ -4,7 +4,7 @@ use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
 use purity_ir::Body;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::budget::{self, Level, Limits, Precision};
 use crate::code::Code;
@@ -65,7 +65,6 @@ impl State {
     }
 }
 
-#[derive(Default)]
 pub struct Jobs {
     states: Vec<State>,
     /// By digest.
@@ -73,6 +72,12 @@ pub struct Jobs {
 }
 
 impl Jobs {
+    /// With room for what so many functions usually lead to. Growing later would hold up every thread.
+    pub fn for_functions(functions: usize) -> Self {
+        let ids = FxHashMap::with_capacity_and_hasher(2 * functions, FxBuildHasher);
+        Self { states: Vec::with_capacity(4 * functions), ids }
+    }
+
     pub fn len(&self) -> JobId {
         next_id(&self.states)
     }

@@ -50,7 +50,7 @@ impl<'p> Fixpoint<'p> {
     pub fn reach(queries: Queries<'p>, functions: &[Name], progress: &Progress) -> Self {
         let mut fixpoint = Self {
             queries,
-            jobs: Jobs::default(),
+            jobs: Jobs::for_functions(functions.len()),
             shared: SharedHeap::default(),
             roots: Vec::new(),
             explored: 0,
@@ -160,7 +160,7 @@ impl<'p> Fixpoint<'p> {
     }
 
     fn pass(&mut self, stale: &[JobId], progress: &Progress) {
-        let mut plan = Plan::default();
+        let mut plan = Plan::new(&self.jobs);
         plan.add(&self.jobs, stale.iter().copied());
         loop {
             progress.set_total(self.jobs.len());

@@ -46,6 +46,10 @@ pub struct Plan {
 }
 
 impl Plan {
+    pub fn new(jobs: &Jobs) -> Self {
+        Self { groups: Vec::with_capacity(2 * jobs.len() as usize), ..Self::default() }
+    }
+
     /// Takes in stale jobs, and all that they could make stale.
     pub fn add(&mut self, jobs: &Jobs, stale: impl IntoIterator<Item = JobId>) {
         self.places.resize(jobs.len() as usize, None);
