@@ -8,14 +8,13 @@ use rustc_hash::FxBuildHasher;
 pub const SPECIAL: [Field; 4] = [Field::Any, Field::Deep, Field::Base, Field::Prototype];
 
 pub fn is_special(field: Field) -> bool {
-    matches!(field, Field::Any | Field::Deep | Field::Base | Field::Prototype)
+    SPECIAL.contains(&field)
 }
 
 /// Looks fields up where it can, since a module's global may have tens of thousands.
 #[derive(Default)]
 pub struct ByField<T> {
     plain: IndexMap<Field, T, FxBuildHasher>,
-
     pub special: Vec<(Field, T)>,
 }
 

@@ -58,11 +58,6 @@ impl Write {
     pub fn provenance_via(&self, callee: Option<JobId>) -> Provenance {
         callee.map_or(self.provenance, |job| Provenance { line: 0, via: Some((job, self.id)), ..self.provenance })
     }
-
-    pub fn absorb(&mut self, values: impl Iterator<Item = NodeId>, provenance: Provenance) {
-        self.values.extend(values);
-        self.provenance = self.provenance.or_nearer(provenance);
-    }
 }
 
 /// One hop on the way to a store.
@@ -144,7 +139,8 @@ impl Summary {
         self.writes.sort_by_key(|write| (write.object, digest(write.field)));
         self.writes.dedup_by(|later, first| {
             (later.object, later.field) == (first.object, first.field) && {
-                first.absorb(later.values.drain(..), later.provenance);
+                first.values.append(&mut later.values);
+                first.provenance = first.provenance.or_nearer(later.provenance);
                 true
             }
         });

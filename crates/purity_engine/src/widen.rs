@@ -7,7 +7,7 @@ use crate::budget::{self, Widening};
 use crate::job::JobId;
 use crate::node::{Node, NodeId, Nodes, Object};
 use crate::queries::Queries;
-use crate::summary::{Content, Deferred, Provenance, Read, Summary, Values, Write};
+use crate::summary::{Content, Deferred, Read, Summary, Values, Write};
 
 /// A summary to take into a wider one.
 #[derive(Clone, Copy)]
@@ -51,15 +51,8 @@ struct Widener<'q> {
     whole: Summary,
     /// The whole's node for each node of the present part.
     mapped: Vec<NodeId>,
-    /// Where the whole keeps each of its facts.
-    indexes: FxHashMap<Key, usize>,
-}
-
-#[derive(PartialEq, Eq, Hash)]
-enum Key {
-    Content(NodeId, Field),
-    Write(NodeId, Field),
-    Deferred(Name, NodeId, usize, bool),
+    /// Where the whole keeps each deferred send.
+    indexes: FxHashMap<(Name, NodeId, usize, bool), usize>,
 }
 
 impl Widener<'_> {
@@ -75,26 +68,18 @@ impl Widener<'_> {
         self.whole
             .reads
             .extend(summary.reads.iter().map(|read| Read { object: self.mapped[read.object as usize], ..*read }));
-        for content in &summary.contents {
-            let (object, field, contents) =
-                (self.mapped[content.object as usize], content.field, &mut self.whole.contents);
-            let index = *self.indexes.entry(Key::Content(object, field)).or_insert(contents.len());
-            if index == contents.len() {
-                contents.push(Content { object, field, values: Values::new() });
-            }
-            contents[index].values.extend(mapped(&self.mapped, &content.values));
-        }
-        summary.writes.iter().for_each(|write| self.add_write(write, write.provenance_via(job)));
+        self.whole.contents.extend(summary.contents.iter().map(|content| Content {
+            object: self.mapped[content.object as usize],
+            field: content.field,
+            values: mapped(&self.mapped, &content.values).collect(),
+        }));
+        self.whole.writes.extend(summary.writes.iter().map(|write| Write {
+            object: self.mapped[write.object as usize],
+            values: mapped(&self.mapped, &write.values).collect(),
+            provenance: write.provenance_via(job),
+            ..*write
+        }));
         summary.deferred.iter().for_each(|send| self.add_deferred(send, summary));
-    }
-
-    fn add_write(&mut self, write: &Write, provenance: Provenance) {
-        let (object, field, writes) = (self.mapped[write.object as usize], write.field, &mut self.whole.writes);
-        let index = *self.indexes.entry(Key::Write(object, field)).or_insert(writes.len());
-        if index == writes.len() {
-            writes.push(Write { object, field, values: Values::new(), id: 0, provenance });
-        }
-        writes[index].absorb(mapped(&self.mapped, &write.values), provenance);
     }
 
     fn add_deferred(&mut self, send: &Deferred, part: &Summary) {
@@ -103,10 +88,8 @@ impl Widener<'_> {
         if let (Node::Cast(_, ty), Widening::Flat) = (part.node(send.receiver), self.widening) {
             receiver = self.nodes.intern(Node::Cast(receiver, ty));
         }
-        let (key, deferred) = (
-            Key::Deferred(send.selector, receiver, send.arguments.len(), send.spread.is_some()),
-            &mut self.whole.deferred,
-        );
+        let key = (send.selector, receiver, send.arguments.len(), send.spread.is_some());
+        let deferred = &mut self.whole.deferred;
         let index = *self.indexes.entry(key).or_insert(deferred.len());
         if index == deferred.len() {
             let (arguments, spread) =
@@ -162,6 +145,7 @@ fn mapped<'a>(table: &'a [NodeId], values: &'a [NodeId]) -> impl Iterator<Item =
 
 /// Where an object has too many fields to list, one fact about `Deep` stands for them all.
 fn forget_fields(summary: &mut Summary, nodes: &Nodes) {
+    summary.merge_repeats();
     // A link to a base or prototype means more than a field does.
     let is_plain = |field| !matches!(field, Field::Base | Field::Prototype);
     let crowded = |facts: &mut dyn Iterator<Item = (NodeId, Field)>| {

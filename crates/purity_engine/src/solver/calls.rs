@@ -4,7 +4,6 @@ use purity_ir::{Arguments, Field, Var};
 use rustc_hash::FxHashMap;
 
 use super::graph::{Edge, Thunk};
-
 use super::sends::Send;
 use super::{Overrun, Solver};
 use crate::budget::{self, Level, Widening};
@@ -100,7 +99,7 @@ impl Solver<'_> {
     fn bind(&mut self, call: &Call, aspect: Aspect) {
         let jobs = self.world.jobs;
         let Some(id) = self.needs.call(jobs, Job { task: call.task, aspect }, call.site.line) else { return };
-        let Some(Solution { summary, precision, .. }) = jobs.latest(id) else { return };
+        let Some(callee @ Solution { summary, precision, .. }) = jobs.latest(id) else { return };
         self.is_condemned |= jobs[id].is_condemned;
         // It has lost the trail, and no caller can gain from its details.
         let is_closed = matches!(self.job.task, Task::Close(_) | Task::Join(_));
@@ -108,13 +107,7 @@ impl Solver<'_> {
             self.overrun = Some(Overrun::Steps);
             return;
         }
-        // Better to lose what some tangled calls give than all of a global.
-        let is_tangled = match self.precision.level {
-            Level::Fine => false,
-            Level::Shallow => precision.widening >= Widening::Shallow && !precision.is_outline,
-            Level::Flat | Level::Abandoned => call.site.is_nested || summary.size() > budget::PLAIN_FACTS,
-        };
-        if is_tangled && self.initialises().is_some() {
+        if self.initialises().is_some() && self.is_tangled(callee, call.site) {
             self.give(call.to, Node::OPAQUE);
             return self.lose_track_of(&call.arguments);
         }
@@ -137,6 +130,15 @@ impl Solver<'_> {
         }
         for &node in &summary.returns {
             self.graph.copy(call.to, instance.var(node));
+        }
+    }
+
+    /// Whether an initialiser passes over this call, rather than lose all of its global.
+    fn is_tangled(&self, Solution { summary, precision, .. }: &Solution, site: Site) -> bool {
+        match self.precision.level {
+            Level::Fine => false,
+            Level::Shallow => precision.widening >= Widening::Shallow && !precision.is_outline,
+            Level::Flat | Level::Abandoned => site.is_nested || summary.size() > budget::PLAIN_FACTS,
         }
     }
 
