@@ -14,6 +14,7 @@ mod name;
 mod notes;
 mod program;
 mod text;
+mod unused;
 mod verify;
 
 pub use body::{Allocation, Arguments, Body, BodyKind, Field, Instruction, Op, Role, Var};

@@ -15,6 +15,10 @@ impl<T: Ord + Clone> Notes<T> {
         self.0.lock().expect("no holder panics").insert(note);
     }
 
+    pub fn contains(&self, note: &T) -> bool {
+        self.0.lock().expect("no holder panics").contains(note)
+    }
+
     pub fn sorted(&self) -> Vec<T> {
         self.0.lock().expect("no holder panics").iter().cloned().collect()
     }

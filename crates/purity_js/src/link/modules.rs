@@ -87,7 +87,7 @@ impl Modules {
     }
 
     pub fn is_not_found(&self, specifier: &str) -> bool {
-        self.not_installed.sorted().contains(&Name::new(specifier))
+        self.not_installed.contains(&Name::new(specifier))
     }
 
     pub fn warnings(&self) -> Vec<String> {

@@ -140,7 +140,9 @@ impl<'a> Lowerer<'a> {
         } else if code.is_async && code.changes_objects {
             self.go_on_later();
         }
-        thrift::without_unused(self.builder.finish())
+        let mut body = self.builder.finish();
+        body.drop_unused(|_| false);
+        body
     }
 
     fn value(&self, node: NodeId) -> Value {

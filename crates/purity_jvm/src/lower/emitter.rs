@@ -3,7 +3,6 @@
 use purity_ir::{Body, BodyKind, Builder, Field, Name, Op, Receiver, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::prune;
 use crate::Jvm;
 use crate::classfile::{Class, is_primitive};
 use crate::names::{CLASS, OBJECT};
@@ -61,9 +60,10 @@ impl<'a> Emitter<'a> {
     /// The body, less the values that nothing uses.
     pub fn finish(self) -> Body {
         let mut body = self.builder.finish();
-        // Claims look for every lambda, used or not.
-        prune::unused_values(&mut body, |op| {
-            self.detail == Detail::Identity && matches!(op, Op::Const { .. } | Op::New { .. })
+        body.drop_unused(|op| match op {
+            // Claims look for every lambda, used or not.
+            Op::Const { .. } | Op::New { .. } => self.detail == Detail::Identity,
+            _ => matches!(op, Op::Global { .. } | Op::Rest { .. }),
         });
         body
     }
