@@ -1,0 +1,53 @@
+// Compiles and runs a batch of programs together, then gives each its own folder of classes.
+
+const { execFileSync } = require('node:child_process');
+const fs = require('node:fs');
+const path = require('node:path');
+
+/** @typedef {import('../types').Program} Program */
+
+const QUICK_START = ['-XX:+UseSerialGC', '-XX:TieredStopAtLevel=1'];
+// With this, each asynchronous stage of a future gets a thread of its own, which the harness can join.
+const NO_COMMON_POOL = '-Djava.util.concurrent.ForkJoinPool.common.parallelism=1';
+
+/** A line of the harness's input. @param {Program} program */
+function plan({ seed, main, reader, drivers }) {
+  return [`p${seed}.${main}`, ...[reader, ...drivers].map(({ unit, name }) => `p${seed}.${unit}#${name}`)].join(' ');
+}
+
+/** @param {Program[]} programs @param {string} folder */
+function observe(programs, folder) {
+  const batch = fs.mkdtempSync(path.join(folder, 'batch-'));
+  /** @param {string} command @param {string[]} words @param {string} [input] */
+  const run = (command, words, input) =>
+    execFileSync(command, words, {
+      cwd: folder,
+      input,
+      encoding: 'utf8',
+      stdio: 'pipe',
+      maxBuffer: Infinity,
+      timeout: 60_000 + 500 * programs.length,
+    });
+  try {
+    const sources = path.join(batch, 'sources');
+    const names = programs.flatMap(({ seed, files }) => Object.keys(files).map((name) => `${seed}/${name}`));
+    fs.writeFileSync(sources, names.join('\n'));
+    const options = [...QUICK_START.map((flag) => `-J${flag}`), '-g', '-proc:none', '-d', batch];
+    run('javac', [...options, path.join(__dirname, 'Harness.java'), `@${sources}`]);
+    const answers = run(
+      'java',
+      [...QUICK_START, NO_COMMON_POOL, '-cp', batch, 'Harness'],
+      programs.map(plan).join('\n'),
+    );
+    for (const { seed } of programs) {
+      const classes = path.join(folder, String(seed), 'classes');
+      fs.mkdirSync(classes);
+      fs.renameSync(path.join(batch, `p${seed}`), path.join(classes, `p${seed}`));
+    }
+    return /** @type {boolean[]} */ (JSON.parse(answers));
+  } finally {
+    fs.rmSync(batch, { recursive: true });
+  }
+}
+
+module.exports = { observe };
