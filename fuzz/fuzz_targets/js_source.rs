@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use purity_ir::{Access, Field, Frontend, Holds, Name, Op, Program, Receiver, Trust, verify};
-use purity_js::{Host, JavaScript, Resolution, Style};
+use purity_js::{Host, JavaScript, ProjectFile, Resolution, Style};
 
 /// Every relative import leads back to the one file.
 struct OneFile(String);
@@ -25,7 +25,11 @@ impl Host for OneFile {
         }
     }
 
-    fn display(&self, file: &Path) -> String {
+    fn package(&self, _file: &Path) -> Option<PathBuf> { None }
+
+fn depends_on(&self, _package: &Path, _other: &Path) -> bool { false }
+
+fn display(&self, file: &Path) -> String {
         file.display().to_string()
     }
 
@@ -35,7 +39,7 @@ impl Host for OneFile {
 }
 
 /// The functions that the engine might ask for next, if the latest type that a body mentions were that of every value.
-fn reached(program: &JavaScript, instructions: impl Iterator<Item = Op>) -> Vec<Name> {
+fn reached(program: &JavaScript, ProjectFile, instructions: impl Iterator<Item = Op>) -> Vec<Name> {
     let (mut found, mut receiver) = (Vec::new(), Receiver::Declared(None));
     for op in instructions {
         let accessor = |field: Field, access| program.accessor(receiver, field, access);
@@ -76,6 +80,6 @@ fn lower_all(program: &JavaScript) {
 
 libfuzzer_sys::fuzz_target!(|source: &str| {
     for name in ["a.js", "a.tsx"] {
-        lower_all(&JavaScript::new(Box::new(OneFile(source.to_owned())), &[PathBuf::from(name)], BTreeMap::new()));
+        lower_all(&JavaScript::new(Box::new(OneFile(source.to_owned())), &[ProjectFile { path: PathBuf::from(name), is_named: true, is_optional: false }], BTreeMap::new()));
     }
 });

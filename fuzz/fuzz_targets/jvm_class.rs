@@ -27,6 +27,10 @@ impl ClassFiles for OneClass {
 struct Nothing;
 
 impl Platform for Nothing {
+    fn package(&self, _name: &str) -> Vec<String> {
+        Vec::new()
+    }
+
     fn class(&self, _name: &str) -> Option<Vec<u8>> {
         None
     }
@@ -61,6 +65,7 @@ fn reached(jvm: &Jvm, op: &Op) -> Vec<Name> {
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     let jvm = Jvm::new(Input {
         project: vec![Box::new(OneClass(file.to_vec()))],
+        siblings: Vec::new(),
         dependencies: Vec::new(),
         platform: Box::new(Nothing),
         sources: Box::new(Nothing),

@@ -14,6 +14,8 @@ use crate::unit::Unit;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tier {
     Project,
+    /// Part of the same project, though not of the part that was named.
+    Sibling,
     Dependency,
     Platform,
 }

@@ -6,6 +6,9 @@ use purity_ir::{Class, Frontend};
 pub fn advice(frontend: &dyn Frontend, lost: &Witness) -> String {
     let holder = lost.chain.last().map_or("the function", |link| link.function.as_str());
     let known = format!("say what `{holder}` does under `[known]` in purity.toml");
+    if lost.origin.starts_with("reads ") {
+        return format!("pass the object in as an argument, hand other code a copy of it, or {known}");
+    }
     if lost.is_too_complex {
         return format!("split it into simpler functions, or {known}");
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use purity_engine::{Analysis, Cause, Verdict};
+use purity_engine::{Analysis, Cause, Facts, Verdict};
 use purity_ir::{Class, Discarded, Frontend, MayChange, Mode, Place};
 
 use crate::obligation::{Layer, Source, covers};
@@ -20,7 +20,9 @@ pub fn judge(obligations: &[&Obligation], analysis: &Analysis<'_>, frontend: &dy
                 findings.extend(judge.facts(may_change, *deterministic, trusted_callbacks));
             }
             Demand::Pure(layers) => {
-                let classes = analysis.facts(obligation.function).classes;
+                let Facts { mut classes, is_complete, .. } = analysis.facts(obligation.function);
+                // What was not followed may hide any effect.
+                classes.extend((!is_complete).then_some(Class::Unknown));
                 findings.extend(judge.purity(layers, &classes));
                 for (layer, &waived) in
                     layers.iter().flat_map(|layer| layer.waivers.0.iter().map(move |waived| (layer, waived)))
@@ -73,7 +75,11 @@ impl Judge<'_> {
         if classes.iter().all(|&class| self.obligation.waives(class)) {
             return Vec::new();
         }
-        let findings = self.analysis.causes(self.obligation.function).into_iter().filter_map(|cause| {
+        let mut causes = self.analysis.causes(self.obligation.function);
+        if causes.iter().all(|cause| self.obligation.waives(cause.witness.class)) {
+            causes.extend(self.analysis.gap(self.obligation.function));
+        }
+        let findings = causes.into_iter().filter_map(|cause| {
             let class = cause.witness.class;
             let broken = layers.iter().find(|layer| !layer.waivers.cover(class))?;
             let finding = self.caused(
@@ -107,11 +113,15 @@ impl Judge<'_> {
                 cause.mode == Mode::Changes && !cause.parameter.is_some_and(|index| parameters.contains(&index))
             }
         };
-        let breaking = causes
-            .iter()
-            .filter(|cause| changes_too_much(cause) || deterministic && breaks_determinism(cause, &causes));
+        let is_breaking =
+            |cause: &&Cause| changes_too_much(cause) || deterministic && breaks_determinism(cause, &causes);
+        let mut breaking: Vec<_> = causes.iter().filter(is_breaking).cloned().collect();
+        if breaking.is_empty() {
+            breaking.extend(self.analysis.gap(*function));
+        }
         let mut findings: Vec<_> = breaking
-            .map(|cause| self.caused(source, cause.clone(), "move the effect out to a caller, or weaken the promise"))
+            .into_iter()
+            .map(|cause| self.caused(source, cause, "move the effect out to a caller, or weaken the promise"))
             .collect();
 
         let at = |line| Place { line: if line == 0 { source.place.line } else { line }, ..source.place };

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use purity_ir::{Claim, Class, Entry, MayChange, Mode, Name, Place, Promise, Subject};
+use purity_ir::{Claim, Class, Entry, MayChange, Name, Place, Promise, Subject};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Code, Finding, Severity};
@@ -66,6 +66,12 @@ pub struct Obligation {
 }
 
 impl Obligation {
+    /// Where the claims on it are that have waivers.
+    pub fn waiving_claims(&self) -> impl Iterator<Item = Place> {
+        let layers = if let Demand::Pure(layers) = &self.demand { &layers[..] } else { &[] };
+        layers.iter().filter(|layer| !layer.waivers.0.is_empty()).map(|layer| layer.source.place)
+    }
+
     pub fn waives(&self, class: Class) -> bool {
         matches!(&self.demand, Demand::Pure(layers) if layers.iter().all(|layer| layer.waivers.cover(class)))
     }
@@ -151,19 +157,6 @@ impl Obligations {
             })
         });
         Waivers(classes.collect())
-    }
-
-    /// The effects that some of the claims allow.
-    pub fn tolerated(obligations: &[&Obligation]) -> Vec<(Class, Mode)> {
-        let mode = |obligation: &Obligation, class| match obligation.demand {
-            Demand::Pure(_) => obligation.waives(class).then_some(Mode::Both),
-            Demand::Facts { may_change: MayChange::Anything, .. } => Some(Mode::Changes),
-            Demand::Facts { .. } => Some(Mode::Observes),
-        };
-        let tolerated = Class::ALL.iter().flat_map(|&class| {
-            obligations.iter().filter_map(move |obligation| Some((class, mode(obligation, class)?)))
-        });
-        tolerated.collect()
     }
 
     /// How many claims there are, as their authors would count them.

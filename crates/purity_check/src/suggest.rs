@@ -26,9 +26,11 @@ pub fn holds(function: Name, analysis: &Analysis<'_>, trusting: Option<&Analysis
         function,
         pure,
         side_effect_free: facts.side_effect_free == Some(true)
+            && promised.is_complete
             && !calls_its_receiver
             && causes.iter().all(|cause| cause.mode != Mode::Changes),
         deterministic: promised.fresh_result.is_none()
+            && promised.is_complete
             && !calls_its_receiver
             && !causes.iter().any(|cause| breaks_determinism(cause, &causes)),
         conditional: conditional || !promised.conditions.is_empty(),

@@ -3,21 +3,21 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
-use purity_engine::{Analysis, Facts, Verdict, Witness};
-use purity_ir::{Class, Entry, Frontend, Mode, Name, Program, Skipped};
+use purity_engine::{Analysis, Budget, Detail, Facts, Verdict, Witness};
+use purity_ir::{Class, Entry, Frontend, Name, Program, Skipped};
 use purity_project::{Config, Options, Project};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::args::Input;
-use crate::selection::Selection;
+
 use crate::{output, progress};
 
 /// Everything here lasts until the process ends, which is also the quickest way to free it.
 pub struct Analysed {
     pub project: &'static Project,
     pub config: Config,
-    /// By module, and in source order within one.
+    /// Those that were asked about: by module, and in source order within one.
     pub functions: &'static [Function],
     pub skipped: Vec<Skipped>,
 }
@@ -44,17 +44,18 @@ pub fn options(input: &Input) -> Result<(Options, Config)> {
     Ok((Options { paths, deps, no_deps, sources, known, presets, hides_lines: false }, config))
 }
 
-pub fn load(input: &Input) -> Result<(&'static Project, Config)> {
-    let (options, config) = options(input)?;
-    Ok((Box::leak(Box::new(purity_project::load(&options)?)), config))
+pub fn open(options: &Options) -> Result<&'static Project> {
+    Ok(Box::leak(Box::new(purity_project::load(options)?)))
 }
 
-pub fn analyse(
-    program: &'static dyn Program,
-    functions: &[Name],
-    tolerated: &[(Class, Mode)],
-) -> &'static Analysis<'static> {
-    let analysis = progress::with_bar(|progress| purity_engine::analyse(program, functions, tolerated, progress));
+pub fn load(input: &Input) -> Result<(&'static Project, Config)> {
+    let (options, config) = options(input)?;
+    Ok((open(&options)?, config))
+}
+
+pub fn analyse(program: &'static dyn Program, functions: &[Name], detail: Detail) -> &'static Analysis<'static> {
+    let analysis =
+        progress::with_bar(|progress| purity_engine::analyse(program, functions, detail, Budget::default(), progress));
     if cfg!(debug_assertions)
         && let Ok(text) = std::env::var("PURITY_DUMP")
     {
@@ -73,16 +74,19 @@ pub fn warn_of_gaps(project: &Project) -> Vec<Skipped> {
 }
 
 impl Analysed {
-    pub fn new(options: &Options, config: Config) -> Result<Self> {
-        Self::of(Box::leak(Box::new(purity_project::load(options)?)), config)
-    }
-
-    pub fn of(project: &'static Project, config: Config) -> Result<Self> {
-        let mut functions = Vec::new();
+    pub fn new(
+        project: &'static Project,
+        config: Config,
+        is_wanted: impl Fn(&Entry) -> bool,
+        detail: Detail,
+    ) -> Result<Self> {
+        let (mut functions, mut is_empty) = (Vec::new(), true);
         for frontend in &project.frontends {
             let (frontend, mut entries) = (&**frontend, frontend.entries());
+            is_empty &= entries.is_empty();
+            entries.retain(&is_wanted);
             entries.sort_by_key(|entry| entry.module);
-            let analysis = analyse(frontend, &entries.iter().map(|entry| entry.function).collect::<Vec<_>>(), &[]);
+            let analysis = analyse(frontend, &entries.iter().map(|entry| entry.function).collect::<Vec<_>>(), detail);
             functions.par_extend(entries.into_par_iter().map(|entry| Function {
                 facts: analysis.facts(entry.function),
                 entry,
@@ -91,13 +95,8 @@ impl Analysed {
             }));
         }
         let skipped = warn_of_gaps(project);
-        ensure!(!functions.is_empty() || skipped.is_empty(), "nothing could be read");
+        ensure!(!is_empty || skipped.is_empty(), "nothing could be read");
         Ok(Self { project, config, functions: functions.leak(), skipped })
-    }
-
-    pub fn select(&self, selection: &Selection) -> Result<Vec<&'static Function>> {
-        selection.ensure_found(&self.functions.iter().map(|function| &function.entry))?;
-        Ok(self.functions.iter().filter(|function| selection.includes(&function.entry)).collect())
     }
 
     pub fn counts(&self) -> Counts {

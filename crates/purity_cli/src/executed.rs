@@ -1,10 +1,10 @@
 //! A project's JavaScript functions, before and after they are run: what `test` and `observe` share.
 
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use purity_check::Obligation;
+use purity_engine::Detail;
 use purity_ir::{Class, Name, Trust};
 use purity_js::{JavaScript, Listed, ListedKind};
 use purity_project::Project;
@@ -15,12 +15,9 @@ use crate::analysed::{self, Analysed, Function};
 use crate::claimed::Claimed;
 use crate::selection::Selection;
 
-const TEST_FOLDERS: &[&str] = &["test", "tests", "spec", "__tests__", "__mocks__"];
-const TEST_MARKS: &[&str] = &[".test.", ".spec.", "_test.", "-test.", ".config."];
-
 pub struct Candidates {
     pub program: &'static JavaScript,
-    /// Indexes into the program's functions: those that are not part of a test.
+    /// Indexes into the program's functions: those that can be called.
     pub runnable: Vec<usize>,
     /// Those of them that the user asked about.
     pub chosen: Vec<usize>,
@@ -43,12 +40,12 @@ impl Candidates {
         let program = found.context("found no JavaScript or TypeScript files, which are all that purity can run")?;
         let program: &Arc<JavaScript> = Box::leak(Box::new(Arc::new(program)));
         let project = Project::of(program.clone());
-        let analysed = Analysed::of(Box::leak(Box::new(project)), config)?;
-        let functions: FxHashMap<_, _> =
-            analysed.select(selection)?.into_iter().map(|it| (it.entry.id.as_str(), it)).collect();
+        let project = Box::leak(Box::new(project));
+        selection.entries(project)?;
+        let analysed = Analysed::new(project, config, |entry| selection.includes(entry), Detail::Verdict)?;
+        let functions: FxHashMap<_, _> = analysed.functions.iter().map(|it| (it.entry.id.as_str(), it)).collect();
 
-        let roots = options.paths.iter().map(|path| path.canonicalize()).collect::<Result<Vec<_>, _>>()?;
-        let is_runnable = |listed: &Listed| listed.kind != ListedKind::Module && !is_test(&listed.path, &roots);
+        let is_runnable = |listed: &Listed| listed.kind != ListedKind::Module;
         let listed = program.functions();
         let runnable: Vec<_> = (0..listed.len()).filter(|&id| is_runnable(&listed[id])).collect();
         let chosen: Vec<_> =
@@ -102,12 +99,4 @@ impl Executed {
 
 fn effects_of(evidence: &Evidence) -> &[Effect] {
     if let Outcome::Refuted(effects) = &evidence.outcome { effects } else { &[] }
-}
-
-/// Only the part of a path below what the user named counts.
-fn is_test(path: &Path, roots: &[PathBuf]) -> bool {
-    let below = roots.iter().filter_map(|root| path.strip_prefix(root).ok()).min_by_key(|rest| rest.as_os_str().len());
-    below.into_iter().flatten().map(|part| part.to_string_lossy()).any(|part| {
-        TEST_FOLDERS.contains(&&*part) || part.starts_with("test.") || TEST_MARKS.iter().any(|mark| part.contains(mark))
-    })
 }

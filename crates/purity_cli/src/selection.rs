@@ -3,7 +3,9 @@
 use anyhow::{Result, bail};
 use purity_check::Pattern;
 use purity_ir::Entry;
+use purity_project::Project;
 
+use crate::analysed::warn_of_gaps;
 use crate::args::Input;
 
 #[derive(clap::Args)]
@@ -22,6 +24,18 @@ impl Selection {
 
     pub fn includes(&self, entry: &Entry) -> bool {
         self.is_everything() || self.only.iter().any(|pattern| pattern.matches(entry))
+    }
+
+    /// The functions of a project that are selected, where that is not all of them.
+    pub fn entries(&self, project: &Project) -> Result<Vec<Entry>> {
+        let frontends = project.frontends.iter().filter(|_| !self.is_everything());
+        let mut entries: Vec<_> = frontends.flat_map(|frontend| frontend.entries()).collect();
+        if let Err(error) = self.ensure_found(&entries.iter()) {
+            warn_of_gaps(project);
+            return Err(error);
+        }
+        entries.retain(|entry| self.includes(entry));
+        Ok(entries)
     }
 
     /// A pattern that matches nothing is a mistake.

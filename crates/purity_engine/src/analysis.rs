@@ -3,47 +3,57 @@
 use std::fmt::Write;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use purity_ir::{Class, Mode, Name, Program};
+use purity_ir::{Name, Program};
+use rustc_hash::FxHashMap;
 
-use crate::fixpoint::{Fixpoint, Jobs};
-use crate::job::{JobId, Task};
+use crate::Budget;
+use crate::answer::{Judged, Trails, judge};
 use crate::queries::Queries;
-use crate::shared::SharedHeap;
-use crate::trails::Trails;
+use crate::schedule::{Jobs, Schedule};
+use crate::solve::World;
+use crate::state::Proofs;
 
 /// The answers for the functions that were given to [`analyse`]. Asking about any other panics.
 pub struct Analysis<'p> {
     pub(crate) queries: Queries<'p>,
     pub(crate) jobs: Jobs,
-    pub(crate) shared: SharedHeap,
+    proofs: Proofs,
+    judged: FxHashMap<Name, Judged>,
     pub(crate) trails: Trails,
 }
 
-/// Only what `functions` reach is loaded. A global counts as a constant unless they, or the
-/// program's writers for it, write to it: so give all of a project's functions.
-///
-/// Code that is both complex and plainly impure is not followed to the end: it loses the trail, and
-/// may lack some of its effects. Effects that are `tolerated`, as by a waiver, never cause that.
+/// How much is wanted of an impure function. It changes no verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    /// The effects that are cheap to find.
+    Verdict,
+    /// All of them.
+    Classes,
+}
+
+/// Only what `functions` need is loaded, and each gets the same verdict whichever others are asked about.
 pub fn analyse<'p>(
     program: &'p dyn Program,
     functions: &[Name],
-    tolerated: &[(Class, Mode)],
+    detail: Detail,
+    budget: Budget,
     progress: &Progress,
 ) -> Analysis<'p> {
+    let mut schedule = Schedule::new(Queries::new(program, budget));
     // On a worker, a small round runs where it is, without waking another thread and waiting.
-    let Fixpoint { queries, jobs, shared, .. } =
-        rayon::scope(|_| Fixpoint::reach(Queries::new(program, tolerated), functions, progress));
+    let judged = rayon::scope(|_| judge(&mut schedule, functions, detail, progress));
+    let Schedule { queries, jobs, proofs, .. } = schedule;
     let trails = Trails::new(&jobs);
-    Analysis { queries, jobs, shared, trails }
+    Analysis { queries, jobs, proofs, judged: functions.iter().copied().zip(judged).collect(), trails }
 }
 
 impl Analysis<'_> {
-    /// The job that holds a function's verdict.
-    pub(crate) fn judged(&self, function: Name) -> JobId {
-        let find = |task| self.jobs.find(self.queries.job(task));
-        find(Task::Close(function))
-            .or_else(|| find(Task::Summarise(function)))
-            .expect("the function was given to `analyse`")
+    pub(crate) fn judged(&self, function: Name) -> &Judged {
+        self.judged.get(&function).expect("the function was given to `analyse`")
+    }
+
+    pub(crate) fn world(&self) -> World<'_> {
+        World { queries: &self.queries, jobs: &self.jobs, proofs: &self.proofs }
     }
 
     /// The IR and summary of each job whose name holds `text`, for people who work on `purity`.
@@ -51,10 +61,10 @@ impl Analysis<'_> {
         let mut dump = String::new();
         for id in 0..self.jobs.len() {
             let (job, solution) = (self.jobs[id].job, self.jobs.solution(id));
-            let title = format!("{:?}", job.task);
+            let title = format!("{:?} for {:?}, {:?}", job.task, job.goal, job.aspect);
             if title.contains(text) || self.jobs.body(id).label.contains(text) {
-                let calls: Vec<_> = self.jobs[id].calls.iter().map(|&(callee, _)| self.jobs[callee].job.task).collect();
-                let effects: Vec<_> = self.trails.effects(id).classes().collect();
+                let calls: Vec<_> = solution.calls.iter().map(|&(callee, _)| self.jobs[callee].job.task).collect();
+                let effects: Vec<_> = self.jobs[id].effects.classes().collect();
                 let (body, summary, precision) = (self.jobs.body(id), &solution.summary, solution.precision);
                 let _ = writeln!(
                     dump,

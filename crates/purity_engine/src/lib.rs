@@ -1,30 +1,18 @@
 //! Summaries, the fixpoint, verdicts and their witnesses. It knows no language and does no I/O.
 //!
-//! [`analyse`] works in two stages. First the *shapes* of functions (what they write, link, return
-//! and leave for callers to dispatch) are solved to a fixpoint, which settles who really calls whom.
-//! Effects then simply flow backwards along those calls, and the same search gives the shortest chains.
+//! Whatever the analysis loses track of counts against purity. `solve` works out one body from the summaries of its
+//! callees, which `domain` defines, and `schedule` does so on demand until all have settled. A body that reads a global
+//! asks `state` for a proof that nothing writes it. `answer` turns the result into verdicts and chains of calls.
 
 mod analysis;
-mod budget;
-mod chokepoints;
+mod answer;
 mod code;
-mod effects;
-mod fields;
-mod fixpoint;
-mod job;
-mod node;
-mod order;
-mod outline;
+mod domain;
 mod queries;
-mod shared;
-mod solver;
-mod summary;
-mod trails;
-mod verdict;
-mod widen;
-mod witness;
+mod schedule;
+mod solve;
+mod state;
 
-pub use analysis::{Analysis, Progress, analyse};
-pub use chokepoints::Chokepoint;
-pub use verdict::{Condition, Facts, Verdict};
-pub use witness::{Cause, Link, Witness};
+pub use analysis::{Analysis, Detail, Progress, analyse};
+pub use answer::{Cause, Chokepoint, Condition, Facts, Link, Verdict, Witness};
+pub use domain::budget::Budget;

@@ -4,14 +4,12 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use purity_ir::{
-    Body, BodyKind, Builder, Certainty, Class, Dispatch, Field, Memo, Mode, Name, Program, Receiver, Target,
-};
+use purity_ir::{Access, Body, BodyKind, Builder, Certainty, Dispatch, Field, Memo, Name, Program, Receiver, Target};
 
 use crate::code::Code;
-use crate::effects::Effects;
-use crate::job::{Aspect, Job, Join, Task};
-use crate::node::digest;
+use crate::domain::budget::Budget;
+use crate::domain::node::digest;
+use crate::schedule::{Aspect, Goal, Job, Join, Task};
 
 /// Where a send goes. Receivers whose types lead to the same targets have equal routes.
 #[derive(Eq)]
@@ -19,12 +17,22 @@ pub struct Route {
     pub selector: Name,
     pub targets: Vec<Target>,
     pub certainty: Certainty,
+    /// The same without its heirs, if it has any.
+    pub by_contract: Option<&'static Self>,
     digest: u64,
 }
 
 impl Route {
+    fn new(selector: Name, Dispatch { mut targets, heirs, certainty }: Dispatch) -> &'static Self {
+        let contract = || Self::new(selector, Dispatch { targets: targets.clone(), heirs: Vec::new(), certainty });
+        let by_contract = (!heirs.is_empty()).then(contract);
+        targets.extend(heirs);
+        let digest = digest((selector, &targets, certainty as u8, by_contract));
+        Box::leak(Box::new(Self { selector, targets, certainty, by_contract, digest }))
+    }
+
     pub fn is_wide(&self) -> bool {
-        self.targets.len() > crate::budget::NARROW_TARGETS
+        self.targets.len() > crate::domain::budget::NARROW_TARGETS
     }
 }
 
@@ -49,50 +57,51 @@ impl fmt::Debug for Route {
 pub struct Queries<'p> {
     pub program: &'p dyn Program,
     pub is_immutable: bool,
-    /// The effects after which nothing else about a function matters much.
-    pub condemning: Effects,
+    pub budget: Budget,
     functions: Memo<Name, Arc<Code>>,
     routes: Memo<(Receiver, Name), &'static Route>,
     supertypes: Memo<Name, Option<Name>>,
+    narrowings: Memo<(Receiver, Name), Option<Name>>,
+    accessors: Memo<(Receiver, Field, Access), Option<Name>>,
 
-    initialisers: Memo<Name, Option<Name>>,
     field_lists: Memo<Vec<Field>, &'static [Field]>,
 }
 
 impl<'p> Queries<'p> {
-    pub fn new(program: &'p dyn Program, tolerated: &[(Class, Mode)]) -> Self {
+    pub fn new(program: &'p dyn Program, budget: Budget) -> Self {
         Self {
             program,
-            condemning: Effects::all_but(tolerated),
+            budget,
             is_immutable: program.is_immutable(),
             functions: Memo::default(),
             routes: Memo::default(),
             supertypes: Memo::default(),
+            narrowings: Memo::default(),
+            accessors: Memo::default(),
 
-            initialisers: Memo::default(),
             field_lists: Memo::default(),
         }
     }
 
     /// The job that finds a task's effects.
-    pub fn job(&self, task: Task) -> Job {
-        Job { task, aspect: if self.is_immutable { Aspect::Actions } else { Aspect::Whole } }
+    pub fn job(&self, task: Task, goal: Goal) -> Job {
+        Job { task, goal, aspect: if self.is_immutable { Aspect::Actions } else { Aspect::Whole } }
     }
 
     pub fn code(&self, task: Task) -> Arc<Code> {
         let made_up = |body| Arc::new(Code::new(body, self.program));
         let empty = |label| made_up(Builder::new(label, BodyKind::Glue).finish());
         match task {
-            Task::Summarise(function) | Task::Close(function) => self.function(function),
+            Task::Summarise(function) | Task::Close(function, _) => self.function(function),
             Task::Initialise(global) => {
-                self.initialiser(global).map_or_else(|| empty(global), |function| self.function(function))
+                self.program.initialiser(global).map_or_else(|| empty(global), |function| self.function(function))
             }
             Task::Join(join) => made_up(join_body(join)),
             Task::Sketch(route) => empty(self.program.display(route.selector).into()),
         }
     }
 
-    fn function(&self, function: Name) -> Arc<Code> {
+    pub fn function(&self, function: Name) -> Arc<Code> {
         self.functions.get(function, || {
             let body = self.program.body(function);
             debug_assert_eq!(purity_ir::verify(&body), Ok(()), "in {function}");
@@ -101,23 +110,19 @@ impl<'p> Queries<'p> {
     }
 
     pub fn route(&self, receiver: Receiver, selector: Name) -> &'static Route {
-        self.routes.get((receiver, selector), || {
-            let Dispatch { targets, certainty } = self.program.dispatch(receiver, selector);
-            Box::leak(Box::new(Route {
-                selector,
-                digest: digest((selector, &targets, certainty as u8)),
-                targets,
-                certainty,
-            }))
-        })
+        self.routes.get((receiver, selector), || Route::new(selector, self.program.dispatch(receiver, selector)))
+    }
+
+    pub fn narrow(&self, value: Receiver, to: Name) -> Option<Name> {
+        self.narrowings.get((value, to), || self.program.narrow(value, to))
+    }
+
+    pub fn accessor(&self, owner: Receiver, field: Field, access: Access) -> Option<Name> {
+        self.accessors.get((owner, field, access), || self.program.accessor(owner, field, access))
     }
 
     pub fn supertype(&self, exact: Name) -> Option<Name> {
         self.supertypes.get(exact, || self.program.supertype(exact))
-    }
-
-    pub fn initialiser(&self, global: Name) -> Option<Name> {
-        self.initialisers.get(global, || self.program.initialiser(global))
     }
 
     pub fn intern_fields(&self, fields: Vec<Field>) -> &'static [Field] {

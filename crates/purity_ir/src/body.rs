@@ -20,6 +20,10 @@ pub struct Body {
     pub file: Option<Name>,
     pub kind: BodyKind,
     pub role: Role,
+    /// It is the project's own code, and not a dependency's or the platform's.
+    pub is_own: bool,
+    /// It may be called at any time, whatever callers are found.
+    pub is_open: bool,
     /// Names for the leading parameters that users do not count as arguments, such as `this`.
     pub receivers: &'static [&'static str],
     pub variables: u32,
@@ -39,14 +43,40 @@ pub enum BodyKind {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
-    /// May be called at any time, so a global that it writes is state.
     Ordinary,
-    /// Runs only when a body that the engine sees calls it. Its writes to globals count as its
-    /// callers' writes, so a table that it fills for an initialiser stays a constant.
-    /// Models and glue always behave like this.
-    Helper,
     /// For its own verdict, parameter `this` is a new object of type `ty`.
-    Constructor { this: u16, ty: Name },
+    Constructor {
+        this: u16,
+        ty: Name,
+    },
+    /// It fills this global, once.
+    Initialiser(Name),
+}
+
+/// Who is given a value, and may use it where no instruction shows it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Party {
+    /// It stands for a call that this body shows, but that is made after the body has returned. Text: `later`.
+    Later,
+    /// The platform keeps it, and calls it or its methods at any time. Text: `keep`.
+    Platform,
+    /// The project's users, who are trusted not to change a global themselves. Text: `expose`.
+    Users,
+    /// Code that cannot be read, which may do anything to all that it reaches. Text: `leak`.
+    Unknown,
+}
+
+impl Party {
+    pub const ALL: [Self; 4] = [Self::Later, Self::Platform, Self::Users, Self::Unknown];
+
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Later => "later",
+            Self::Platform => "keep",
+            Self::Users => "expose",
+            Self::Unknown => "leak",
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -79,7 +109,8 @@ pub enum Op {
         to: Var,
         ty: Option<Name>,
     },
-    /// The object that holds a class's statics or a module's bindings. Its type is `name` too.
+    /// The object that holds a class's statics or a module's bindings. Its type is `name` too. It is only ever
+    /// loaded from and stored to, one field at a time.
     Global {
         to: Var,
         name: Name,
@@ -129,6 +160,12 @@ pub enum Op {
     },
     /// A sentence for the verdict's `assumes`. Every caller inherits it, so keep the set small.
     Assume(Name),
+    /// It is no effect, but bears on which globals are constants. A model that has an effect
+    /// also leaks each argument that it does not mention.
+    Give {
+        value: Var,
+        party: Party,
+    },
     Return(Var),
     Throw(Var),
     /// Whatever this body or its callees may throw.
@@ -228,7 +265,12 @@ impl Op {
             | Self::Call { to, .. }
             | Self::Send { to, .. }
             | Self::Catch { to } => Some(to),
-            Self::Store { .. } | Self::Effect { .. } | Self::Assume(_) | Self::Return(_) | Self::Throw(_) => None,
+            Self::Store { .. }
+            | Self::Effect { .. }
+            | Self::Assume(_)
+            | Self::Give { .. }
+            | Self::Return(_)
+            | Self::Throw(_) => None,
         }
     }
 
@@ -236,7 +278,9 @@ impl Op {
     pub fn for_each_operand(&self, mut visit: impl FnMut(Var)) {
         match self {
             Self::Copy { from, .. } | Self::Cast { from, .. } => visit(*from),
-            Self::Load { object: var, .. } | Self::Return(var) | Self::Throw(var) => visit(*var),
+            Self::Load { object: var, .. } | Self::Give { value: var, .. } | Self::Return(var) | Self::Throw(var) => {
+                visit(*var)
+            }
             Self::New { object, .. } => object.fields.iter().for_each(|&(_, value)| visit(value)),
             Self::Store { object, value, .. } => [*object, *value].into_iter().for_each(visit),
             Self::Call { arguments, .. } => arguments.all().for_each(visit),

@@ -1,9 +1,9 @@
 //! Writing a body one instruction at a time.
 
-use crate::{Allocation, Arguments, Body, BodyKind, Class, Field, Instruction, Mode, Name, Op, Role, Var};
+use crate::{Allocation, Arguments, Body, BodyKind, Class, Field, Instruction, Mode, Name, Op, Party, Role, Var};
 
 pub struct Builder {
-    /// Set `file`, `role` and `receivers` here.
+    /// Set `file`, `role` and the like here.
     pub body: Body,
     /// The line that the next instructions get.
     pub line: u32,
@@ -13,7 +13,17 @@ impl Builder {
     pub fn new(label: Name, kind: BodyKind) -> Self {
         let instructions = Vec::new();
         Self {
-            body: Body { label, file: None, kind, role: Role::Ordinary, receivers: &[], variables: 0, instructions },
+            body: Body {
+                label,
+                file: None,
+                kind,
+                role: Role::Ordinary,
+                is_own: false,
+                is_open: false,
+                receivers: &[],
+                variables: 0,
+                instructions,
+            },
             line: 0,
         }
     }
@@ -111,6 +121,10 @@ impl Builder {
 
     pub fn assume(&mut self, sentence: Name) {
         self.push(Op::Assume(sentence));
+    }
+
+    pub fn give(&mut self, value: Var, party: Party) {
+        self.push(Op::Give { value, party });
     }
 
     pub fn ret(&mut self, value: Var) {

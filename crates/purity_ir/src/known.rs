@@ -1,6 +1,6 @@
 //! What a user has said about a function that `purity` cannot see into.
 
-use crate::{Body, BodyKind, Builder, Class, Field, Mode, Name, Var};
+use crate::{Body, BodyKind, Builder, Class, Field, Mode, Name, Party, Var};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Known {
@@ -23,7 +23,14 @@ impl Known {
         builder.ret(other);
         match self {
             Self::Pure => {}
-            Self::Impure(classes) => classes.iter().for_each(|&class| builder.effect(class, Mode::Both, None)),
+            Self::Impure(classes) => {
+                for &class in classes {
+                    builder.effect(class, Mode::Both, None);
+                    if class == Class::Mutation || class.is_lost_trail() {
+                        builder.give(inputs, Party::Unknown);
+                    }
+                }
+            }
             Self::Conditional(positions) => {
                 for position in positions {
                     let result = call_back(&mut builder, receivers + position - 1, reached);

@@ -13,11 +13,12 @@ mod memo;
 mod name;
 mod notes;
 mod program;
+mod search;
 mod text;
 mod unused;
 mod verify;
 
-pub use body::{Allocation, Arguments, Body, BodyKind, Field, Instruction, Op, Role, Var};
+pub use body::{Allocation, Arguments, Body, BodyKind, Field, Instruction, Op, Party, Role, Var};
 pub use builder::Builder;
 pub use claim::{
     Claim, Claims, Discarded, Holds, Insertion, MayChange, Place, Promise, Subject, Suggestion, Trust, Unchecked,
@@ -29,5 +30,6 @@ pub use memo::Memo;
 pub use name::Name;
 pub use notes::{Notes, first_few};
 pub use program::{Access, Certainty, Dispatch, Program, Receiver, Target};
+pub use search::{Birth, Callers, Exposure, Mention};
 pub use text::{Models, SyntaxError};
 pub use verify::{Malformed, verify};

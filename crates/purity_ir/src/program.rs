@@ -1,6 +1,6 @@
 //! The questions that the engine asks about a program.
 
-use crate::{Body, Field, Name};
+use crate::{Birth, Body, Callers, Exposure, Field, Mention, Name, Op, Party};
 
 /// Called from many threads, in no fixed order. An answer must never depend on which questions came
 /// before it. The engine asks most questions only once, so there is no need to remember answers.
@@ -45,15 +45,45 @@ pub trait Program: Sync {
         None
     }
 
-    /// Functions that might write to what a global's initialiser made. The engine analyses them as
-    /// soon as the global is read. Functions that are asked about anyway need not be listed.
-    fn writers(&self, _global: Name) -> Vec<Name> {
-        Vec::new()
+    /// Whether a global is the project's own.
+    fn is_own(&self, _global: Name) -> bool {
+        true
     }
 
-    /// Functions that get no verdict but might write to any global, such as anonymous event handlers.
-    fn unlisted(&self) -> Vec<Name> {
-        Vec::new()
+    /// Whether a field of a global, or of an object of this type, cannot be assigned once its owner is made.
+    fn is_final(&self, _owner: Name, _field: Field) -> bool {
+        false
+    }
+
+    /// The functions that may hold such an instruction, or `None` if there are too many to list. It may list more than
+    /// do, and never fewer.
+    fn search(&self, _mention: Mention) -> Option<Vec<Name>> {
+        None
+    }
+
+    /// Likewise.
+    fn callers(&self, _function: Name) -> Option<Callers> {
+        None
+    }
+
+    /// The field of its receiver that a send may take its function from.
+    fn called_field(&self, _selector: Name) -> Option<Name> {
+        None
+    }
+
+    /// Whether a call, or a send, load or store on such a receiver, may start the function.
+    fn may_call(&self, op: &Op, _receiver: Receiver, function: Name) -> bool {
+        matches!(*op, Op::Call { function: called, .. } if called == function)
+    }
+
+    /// A function that does to its first argument, an object of this exact type, all that a party can by calling it
+    /// or its methods. It passes its second argument to each, and returns all their results.
+    fn call_all(&self, _ty: Name, _party: Party) -> Option<Name> {
+        None
+    }
+
+    fn exposure(&self, _ty: Name, _birth: Birth) -> Exposure {
+        Exposure::Called
     }
 
     /// True when no body ever stores, so that values are worth following only as far as a send.
@@ -63,8 +93,8 @@ pub trait Program: Sync {
     }
 
     /// Whether a value of this exact type can do more than an open dispatch allows for, as a lazy
-    /// stream can. With immutable data the engine may forget a value; a function that makes one of
-    /// these and also sends to a forgotten value is then `unknown`.
+    /// stream can. A function that has one of these, and also
+    /// sends by contract to a value whose source was not followed, is `unknown`.
     fn breaks_contract(&self, _ty: Name) -> bool {
         false
     }
@@ -99,6 +129,9 @@ pub enum Access {
 pub struct Dispatch {
     /// All of these may run. None means that the send can only fail, which is no effect.
     pub targets: Vec<Target>,
+    /// Further targets, which ought to keep the contract that `targets` stand for. On part of an argument, they make
+    /// a condition if one does not.
+    pub heirs: Vec<Target>,
     pub certainty: Certainty,
 }
 
@@ -134,14 +167,14 @@ impl Target {
 
 impl Dispatch {
     pub fn settled(targets: impl IntoIterator<Item = Target>) -> Self {
-        Self { targets: targets.into_iter().collect(), certainty: Certainty::Settled }
+        Self { targets: targets.into_iter().collect(), heirs: Vec::new(), certainty: Certainty::Settled }
     }
 
     pub fn open(targets: impl IntoIterator<Item = Target>) -> Self {
-        Self { targets: targets.into_iter().collect(), certainty: Certainty::Open }
+        Self { targets: targets.into_iter().collect(), heirs: Vec::new(), certainty: Certainty::Open }
     }
 
     pub fn callback(targets: impl IntoIterator<Item = Target>) -> Self {
-        Self { targets: targets.into_iter().collect(), certainty: Certainty::Callback }
+        Self { targets: targets.into_iter().collect(), heirs: Vec::new(), certainty: Certainty::Callback }
     }
 }

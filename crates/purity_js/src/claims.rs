@@ -15,7 +15,7 @@ fn modules(program: &JavaScript) -> impl Iterator<Item = (Module, Vec<&Listed>)>
     for function in &program.listed {
         listed.entry(function.module).or_default().push(function);
     }
-    program.linker.project.iter().map(move |&module| (module, listed.remove(&module).unwrap_or_default()))
+    program.linker.named.iter().map(move |&module| (module, listed.remove(&module).unwrap_or_default()))
 }
 
 fn place(module: Module, line: u32) -> Place {
@@ -87,7 +87,7 @@ pub(crate) fn claims(program: &JavaScript) -> Claims {
 pub(crate) fn discarded(program: &JavaScript) -> Vec<Discarded> {
     let linker = &program.linker;
     let mut found = Vec::new();
-    for &module in &linker.project {
+    for &module in &linker.named {
         let tree = module.tree();
         for &call in tree.bare_calls.iter().filter(|&&call| is_called_for_its_result(linker, module.at(call))) {
             let Node::Call { callee, .. } = tree[call] else { continue };

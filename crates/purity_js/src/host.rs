@@ -9,11 +9,27 @@ pub trait Host: Send + Sync {
     /// What `specifier` means in the file `from`.
     fn resolve(&self, from: &Path, specifier: &str, style: Style) -> Resolution;
 
+    /// The folder of the installed package that a file is part of.
+    fn package(&self, file: &Path) -> Option<PathBuf>;
+
+    /// Whether one installed package says that it needs another, directly or not.
+    fn depends_on(&self, package: &Path, other: &Path) -> bool;
+
     /// How users spell the path.
     fn display(&self, file: &Path) -> String;
 
     /// Whether the file's package tells bundlers that loading it has no effect, with `"sideEffects"`.
     fn is_declared_inert(&self, file: &Path) -> bool;
+}
+
+/// A source file of the project, spelt as the host resolves it.
+#[derive(Clone, Debug)]
+pub struct ProjectFile {
+    pub path: PathBuf,
+    /// Its functions are listed and checked. The rest of the project counts only for what it writes and implements.
+    pub is_named: bool,
+    /// It is part of the project only if another source imports it, as a test's helper may be.
+    pub is_optional: bool,
 }
 
 /// A package may offer different files to each.

@@ -11,34 +11,35 @@ mod listing;
 mod lower;
 mod read;
 mod runtime;
+mod search;
 mod tree;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
 use purity_ir::{
-    Access, Body, Claims, Class, Discarded, Dispatch, Entry, Field, Frontend, Holds, Known, Name, Program, Receiver,
-    Skipped, Suggestion, Trust,
+    Access, Birth, Body, Callers, Claims, Class, Discarded, Dispatch, Entry, Exposure, Field, Frontend, Holds, Known,
+    Mention, Name, Op, Party, Program, Receiver, Skipped, Suggestion, Trust,
 };
 
-pub use host::{Host, Resolution, Style};
-use link::Linker;
+pub use host::{Host, ProjectFile, Resolution, Style};
+use link::{In, Linker};
 pub use listing::{Listed, ListedKind};
 pub use read::{DocTag, doc_tags, replaces_itself, source_type, with_stack_for};
-use runtime::Symbol;
+use runtime::{Selector, Symbol};
 
 /// A project's files, and the packages that they import.
 pub struct JavaScript {
     linker: Linker,
     listed: Vec<Listed>,
+    searches: search::Searches,
 }
 
 impl JavaScript {
-    /// Reads `files`, which are spelt as the host resolves them. Other files are read as calls lead into them.
-    pub fn new(host: Box<dyn Host>, files: &[PathBuf], known: BTreeMap<String, Known>) -> Self {
+    /// Reads the project's files. Others are read as calls lead into them.
+    pub fn new(host: Box<dyn Host>, files: &[ProjectFile], known: BTreeMap<String, Known>) -> Self {
         let linker = Linker::new(host, files, known);
         let listed = listing::list(&linker);
-        Self { linker, listed }
+        Self { linker, listed, searches: search::Searches::default() }
     }
 
     /// The project's functions, in source order.
@@ -84,15 +85,41 @@ impl Program for JavaScript {
         }))
     }
 
-    fn writers(&self, global: Name) -> Vec<Name> {
-        match self.linker.symbols.find(global) {
-            Some(Symbol::Global(module)) => listing::writers(&self.linker, module),
-            _ => Vec::new(),
+    fn is_own(&self, global: Name) -> bool {
+        matches!(self.linker.symbols.find(global), Some(Symbol::Global(module) | Symbol::Part(In { module, .. })) if module.is_project)
+    }
+
+    fn is_final(&self, owner: Name, field: Field) -> bool {
+        match self.linker.symbols.find(owner) {
+            Some(Symbol::Global(module)) => {
+                module.binding(field).is_none_or(|binding| module.tree()[binding].is_settled_on_loading())
+            }
+            symbol => matches!(symbol, Some(Symbol::Part(_))),
         }
     }
 
-    fn unlisted(&self) -> Vec<Name> {
-        listing::unlisted(&self.linker)
+    fn search(&self, mention: Mention) -> Option<Vec<Name>> {
+        Some(self.searches.on(&self.linker).mentions(mention))
+    }
+
+    fn callers(&self, function: Name) -> Option<Callers> {
+        Some(self.searches.on(&self.linker).callers(function))
+    }
+
+    fn called_field(&self, selector: Name) -> Option<Name> {
+        if let Selector::Method(name, _) = Selector::parse(&selector)? { Some(name) } else { None }
+    }
+
+    fn may_call(&self, op: &Op, receiver: Receiver, function: Name) -> bool {
+        self.searches.on(&self.linker).may_call(op, receiver, function)
+    }
+
+    fn call_all(&self, ty: Name, _party: Party) -> Option<Name> {
+        runtime::call_all(&self.linker, ty)
+    }
+
+    fn exposure(&self, ty: Name, birth: Birth) -> Exposure {
+        runtime::exposure(&self.linker, ty, birth)
     }
 
     fn display(&self, name: Name) -> String {

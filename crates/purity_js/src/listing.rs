@@ -1,16 +1,15 @@
 //! The functions that get verdicts.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::PathBuf;
 
 use purity_ir::{Entry, Language, Name};
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::link::{In, Linker, Module, Value};
 use crate::runtime::Symbol;
-use crate::tree::{FunctionId, Label, Node, NodeId, Storage, Wrapped};
+use crate::tree::{FunctionId, Label, Node, NodeId, Wrapped};
 
 /// A function that gets a verdict, and where it is.
 #[derive(Clone, Debug)]
@@ -44,7 +43,7 @@ pub enum ListedKind {
 }
 
 pub(crate) fn list(linker: &Linker) -> Vec<Listed> {
-    linker.project.par_iter().flat_map_iter(|&module| list_module(linker, module)).collect()
+    linker.named.par_iter().flat_map_iter(|&module| list_module(linker, module)).collect()
 }
 
 fn list_module(linker: &Linker, module: Module) -> Vec<Listed> {
@@ -177,55 +176,4 @@ fn is_import_or_variable(module: Module, node: NodeId) -> bool {
         Node::Member(object, _) => matches!(tree[object], Node::Import(_)),
         _ => matches!(tree[node], Node::Var(_)),
     }
-}
-
-/// The project's functions that have no verdict of their own, and might change what a module made.
-pub(crate) fn unlisted(linker: &Linker) -> Vec<Name> {
-    let of_module = |module: Module| {
-        let is_unseen = move |function: &In<FunctionId>| {
-            function.id != FunctionId::TOP && !is_listed(*function) && !function.get().is_helper
-        };
-        let tree = module.tree();
-        let functions = tree.function_ids().map(move |id| module.at(id)).filter(is_unseen).map(Symbol::Function);
-        let singletons = tree.exposed.iter().map(move |&node| module.at(node));
-        let makers = tree.function_ids().map(move |id| module.at(id));
-        functions
-            .chain(singletons.filter(|&object| !linker.singleton_members(object).is_empty()).map(Symbol::Singleton))
-            .chain(makers.filter(|&maker| linker.members_near_state(maker).is_some()).map(Symbol::Sample))
-            .chain(tree.calls_on_loading().then_some(Symbol::Later(module)))
-    };
-    linker.project.par_iter().copied().flat_map_iter(of_module).map(|symbol| linker.name(symbol)).collect()
-}
-
-/// The functions of a dependency's module that might change what it made.
-pub(crate) fn writers(linker: &Linker, module: Module) -> Vec<Name> {
-    let tree = module.tree();
-    let mut pending = Vec::new();
-    let mut callers: FxHashMap<FunctionId, Vec<FunctionId>> = FxHashMap::default();
-    for node in tree.node_ids().filter(|&node| !module.is_project && tree.owner(node) != FunctionId::TOP) {
-        match (&tree[node], tree.function_at(node)) {
-            (_, Some(helper)) if tree[helper].is_helper => callers.entry(helper).or_default().push(tree.owner(node)),
-            (Node::Var(binding), _)
-                if tree[*binding].storage == Storage::Shared && linker.value(module, node) == Value::Unknown =>
-            {
-                pending.push(tree.owner(node));
-            }
-            (Node::Assign { target, .. }, _)
-                if tree.named_member(*target).is_some_and(|it| tree.function_at(it.0).is_some()) =>
-            {
-                pending.push(tree.owner(node));
-            }
-            _ => {}
-        }
-    }
-    // What a helper writes counts for the functions that call it.
-    let mut found = BTreeSet::new();
-    while let Some(function) = pending.pop() {
-        if found.insert(function) {
-            pending.extend(callers.get(&function).into_iter().flatten());
-        }
-    }
-    let functions = found.into_iter().filter(|&id| !tree[id].is_helper).map(|id| Symbol::Function(module.at(id)));
-    let later = (!module.is_project && tree.calls_on_loading()).then_some(Symbol::Later(module));
-    functions.chain(later).map(|symbol| linker.name(symbol)).collect()
 }

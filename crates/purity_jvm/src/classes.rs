@@ -7,13 +7,14 @@ use purity_ir::{Memo, Name, Notes, Skipped};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::classfile::{Class, Definition, Field, FieldRef, Header, Member, Origin};
+use crate::classfile::{Class, Definition, Field, FieldRef, Header, Member, Origin, member_hash};
 use crate::input::{ClassFiles, Platform};
 use crate::names::OBJECT;
 
 pub(crate) struct Classes {
     /// Sorted by name, each with its place in the input.
     pub project: Vec<(usize, &'static Class)>,
+    pub siblings: Vec<&'static Class>,
     dependencies: Vec<Box<dyn ClassFiles>>,
     dependency_files: FxHashMap<Name, (usize, usize)>,
     platform: Box<dyn Platform>,
@@ -23,8 +24,12 @@ pub(crate) struct Classes {
     /// Direct subtypes. It reaches from the JDK's types down to every class outside the JDK.
     children: FxHashMap<Name, Vec<Name>>,
     lambdas: FxHashMap<Name, Vec<(Name, u16)>>,
-    field_users: FxHashMap<Name, Vec<Name>>,
-    project_users: OnceLock<FxHashMap<Name, Vec<&'static Class>>>,
+    /// Each class outside the JDK, with the hashes of the members that it names.
+    mentions: Vec<(Name, Vec<u32>)>,
+    /// The same as sorted pairs of a hash and a place in `mentions`.
+    users: OnceLock<Vec<(u32, u32)>>,
+    /// Like `mentions`, for one package of the JDK.
+    packages: Memo<Name, &'static [(Name, Vec<u32>)]>,
     /// Project files that could not be read.
     pub unreadable: Vec<Skipped>,
     /// Other files that could not be read.
@@ -60,16 +65,19 @@ fn parse_all<T: Send, E: ToString>(
 impl Classes {
     pub fn new(
         project: &[Box<dyn ClassFiles>],
+        siblings: &[Box<dyn ClassFiles>],
         dependencies: Vec<Box<dyn ClassFiles>>,
         platform: Box<dyn Platform>,
     ) -> Self {
-        let own = parse_all(project, |bytes| {
+        let parse = |bytes: Vec<u8>| {
             let bytes: &'static [u8] = bytes.leak();
             Class::parse(bytes, Origin::Project).map(|class| (bytes, class.header(), &*Box::leak(Box::new(class))))
-        });
+        };
+        let (own, siblings) = (parse_all(project, parse), parse_all(siblings, parse));
         let headers = parse_all(&dependencies, |bytes| Header::parse(&bytes));
         let mut classes = Self {
             project: Vec::new(),
+            siblings: Vec::new(),
             dependencies,
             dependency_files: FxHashMap::default(),
             platform,
@@ -78,8 +86,9 @@ impl Classes {
             descendants: Memo::default(),
             children: FxHashMap::default(),
             lambdas: FxHashMap::default(),
-            field_users: FxHashMap::default(),
-            project_users: OnceLock::new(),
+            mentions: Vec::new(),
+            users: OnceLock::new(),
+            packages: Memo::default(),
             unreadable: Vec::new(),
             damaged: Notes::default(),
             duplicates: Vec::new(),
@@ -95,9 +104,22 @@ impl Classes {
                     seen.insert(class.name, bytes);
                     classes.loaded.get(class.name, || Some(class));
                     classes.project.push((library, class));
-                    classes.index(&header);
+                    classes.index(header);
                 }
                 Err(skipped) => classes.unreadable.push(skipped),
+            }
+        }
+        for parsed in siblings {
+            match parsed {
+                Ok((_, _, (_, _, class)))
+                    if class.flags.contains(AccessFlags::MODULE) || seen.contains_key(&class.name) => {}
+                Ok((_, _, (bytes, header, class))) => {
+                    seen.insert(class.name, bytes);
+                    classes.loaded.get(class.name, || Some(class));
+                    classes.siblings.push(class);
+                    classes.index(header);
+                }
+                Err(skipped) => classes.report(skipped),
             }
         }
         classes.project.sort_by_key(|(_, class)| class.name);
@@ -107,7 +129,7 @@ impl Classes {
                 Ok((.., header)) if classes.dependency_files.contains_key(&header.name) => {}
                 Ok((library, index, header)) => {
                     classes.dependency_files.insert(header.name, (library, index));
-                    classes.index(&header);
+                    classes.index(header);
                 }
                 Err(skipped) => classes.report(skipped),
             }
@@ -116,16 +138,14 @@ impl Classes {
         classes
     }
 
-    fn index(&mut self, header: &Header) {
+    fn index(&mut self, header: Header) {
         for &supertype in &header.supertypes {
             self.children.entry(supertype).or_default().push(header.name);
         }
         for &(site, interface) in &header.lambdas {
             self.lambdas.entry(interface).or_default().push((header.name, site));
         }
-        for &owner in &header.field_owners {
-            self.field_users.entry(owner).or_default().push(header.name);
-        }
+        self.mentions.push((header.name, header.members));
     }
 
     fn index_platform_supertypes(&mut self, in_project: impl Fn(Name) -> bool) {
@@ -254,21 +274,38 @@ impl Classes {
         self.lambdas.get(&interface).map_or(&[], Vec::as_slice)
     }
 
-    /// The classes outside the JDK that name a field of this class.
-    pub fn field_users(&self, class: Name) -> &[Name] {
-        self.field_users.get(&class).map_or(&[], Vec::as_slice)
+    /// The classes outside the JDK that may name a member as one of these classes'.
+    pub fn users(&self, owners: impl Iterator<Item = Name>, member: &str) -> Vec<Name> {
+        let users = self.users.get_or_init(|| {
+            let pairs =
+                (0..).zip(&self.mentions).flat_map(|(at, (_, hashes))| hashes.iter().map(move |&hash| (hash, at)));
+            let mut pairs: Vec<_> = pairs.collect();
+            pairs.sort_unstable();
+            pairs
+        });
+        let with =
+            |hash| users[users.partition_point(|pair| pair.0 < hash)..].iter().take_while(move |pair| pair.0 == hash);
+        let mut found: Vec<_> = owners.flat_map(|owner| with(member_hash(&owner, member))).map(|&(_, at)| at).collect();
+        found.sort_unstable();
+        found.dedup();
+        found.into_iter().map(|at| self.mentions[at as usize].0).collect()
     }
 
-    /// The project's classes that name this one at all.
-    pub fn project_users(&self, class: Name) -> &[&'static Class] {
-        let index = self.project_users.get_or_init(|| {
-            let mut index: FxHashMap<_, Vec<_>> = FxHashMap::default();
-            for &(_, user) in &self.project {
-                user.pool.classes().for_each(|named| index.entry(named).or_default().push(user));
-            }
-            index
+    /// Likewise, among the JDK's classes in the package of one of its own.
+    pub fn neighbours(&self, owner: Name, member: &str) -> Vec<Name> {
+        let package = Name::new(owner.rsplit_once('.').map_or("", |(package, _)| package));
+        let classes = self.packages.get(package, || {
+            let header =
+                |name: String| Header::parse(&self.platform.class(&name)?).ok().map(|it| (it.name, it.members));
+            self.platform.package(&package).into_iter().filter_map(header).collect::<Vec<_>>().leak()
         });
-        index.get(&class).map_or(&[], Vec::as_slice)
+        let owners = classes.iter().map(|&(name, _)| name);
+        let hashes: FxHashSet<_> = owners.map(|owner| member_hash(&owner, member)).collect();
+        classes
+            .iter()
+            .filter(|(_, named)| named.iter().any(|hash| hashes.contains(hash)))
+            .map(|&(name, _)| name)
+            .collect()
     }
 
     /// The classes that can reach this one's private members, itself included.

@@ -35,7 +35,7 @@ impl Jvm {
         entries
     }
 
-    fn is_visible(&self, class: &'static Class) -> bool {
+    pub(crate) fn is_visible(&self, class: &'static Class) -> bool {
         let outer = |class: &&'static Class| match class.nesting {
             Nesting::MemberOf(outer) => self.classes.get(outer),
             _ => None,

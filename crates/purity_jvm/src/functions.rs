@@ -17,8 +17,7 @@ pub(crate) enum Function {
     Method(Definition),
     /// A method, less the branches that these arguments rule out.
     Told(Definition, Flags),
-    /// A method at its worst, which shows what statics it may write. See [`Detail::Worst`].
-    Worst(Definition),
+
     Model(Model),
     Overridden(Overridden),
     /// Unpacks a lambda's captures and calls its implementation.
@@ -110,7 +109,7 @@ impl Jvm {
         match self.functions.get(name) {
             Some(Function::Method(definition)) => lower::method(self, definition, detail),
             Some(Function::Told(definition, flags)) => lower::with_calls(self, definition, &flags, detail).0,
-            Some(Function::Worst(definition)) => lower::method(self, definition, Detail::Worst),
+
             Some(Function::Overridden(overridden)) => overridden.body(self, detail),
             Some(Function::Model(model)) => self.model_body(model, detail),
             Some(Function::Lambda(class, site)) => lower::lambda(self, class, site, detail),

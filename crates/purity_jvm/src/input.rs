@@ -7,6 +7,8 @@ use purity_ir::{Known, Skipped, Unchecked};
 
 pub struct Input {
     pub project: Vec<Box<dyn ClassFiles>>,
+    /// The rest of the build, which counts as the project does but is not listed.
+    pub siblings: Vec<Box<dyn ClassFiles>>,
     /// In class path order.
     pub dependencies: Vec<Box<dyn ClassFiles>>,
     pub platform: Box<dyn Platform>,
@@ -32,6 +34,9 @@ pub trait ClassFiles: Send + Sync {
 pub trait Platform: Send + Sync {
     /// The class file for a binary name such as `java.util.Map$Entry`.
     fn class(&self, name: &str) -> Option<Vec<u8>>;
+
+    /// The binary names of the classes in a package such as `java.util`, sorted.
+    fn package(&self, name: &str) -> Vec<String>;
 }
 
 /// The project's source files.

@@ -15,19 +15,20 @@ mod input;
 mod lower;
 mod models;
 mod names;
+mod search;
 mod types;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use purity_ir::{
-    Access, Body, Claims, Class as Effect, Discarded, Dispatch, Entry, Field, Frontend, Holds, Known, Memo, Name,
-    Notes, Program, Receiver, Skipped, Suggestion, Trust, first_few,
+    Access, Birth, Body, Callers, Claims, Class as Effect, Discarded, Dispatch, Entry, Exposure, Field, Frontend,
+    Holds, Known, Memo, Mention, Name, Notes, Op, Party, Program, Receiver, Skipped, Suggestion, Trust, first_few,
 };
 use rustc_hash::FxHashMap;
 
 use classes::Classes;
-use classfile::{Class, Definition, MethodRef};
+use classfile::{Class, Definition, MethodRef, Origin};
 use functions::{Function, Functions};
 pub use input::{ClassFiles, Input, Platform, SourceFile, Sources};
 use lower::{Detail, Lambda};
@@ -68,8 +69,9 @@ struct Memos {
 
 impl Jvm {
     pub fn new(input: Input) -> Self {
-        let Input { project, dependencies, platform, sources, known, skipped, warnings } = input;
-        let (classes, library) = rayon::join(|| Classes::new(&project, dependencies, platform), Library::bundled);
+        let Input { project, siblings, dependencies, platform, sources, known, skipped, warnings } = input;
+        let (classes, library) =
+            rayon::join(|| Classes::new(&project, &siblings, dependencies, platform), Library::bundled);
         let found =
             classes.project.iter().map(|&(library, class)| Some((class.name, sources.find(library, &class.source)?)));
         Self {
@@ -134,12 +136,44 @@ impl Program for Jvm {
         Some(self.functions.method(initialiser))
     }
 
-    fn writers(&self, global: Name) -> Vec<Name> {
-        self.possible_writers(global)
+    fn is_own(&self, global: Name) -> bool {
+        self.classes.get(global).is_some_and(|class| class.origin == Origin::Project)
     }
 
-    fn unlisted(&self) -> Vec<Name> {
-        self.unlisted_methods()
+    fn is_final(&self, owner: Name, field: Field) -> bool {
+        self.never_changes(owner, field)
+    }
+
+    fn search(&self, mention: Mention) -> Option<Vec<Name>> {
+        self.mentions(mention)
+    }
+
+    fn callers(&self, function: Name) -> Option<Callers> {
+        self.callers_of(function)
+    }
+
+    fn may_call(&self, op: &Op, receiver: Receiver, function: Name) -> bool {
+        self.may_reach(op, receiver, function)
+    }
+
+    fn call_all(&self, ty: Name, party: Party) -> Option<Name> {
+        self.calling_all(self.ty(ty), ty, party)
+    }
+
+    fn exposure(&self, ty: Name, birth: Birth) -> Exposure {
+        match self.ty(ty) {
+            Type { site: Some(_), .. } => Exposure::Called,
+            Type { class, .. } if self.has_only_static_instances(class) => Exposure::HandedBack,
+            Type { class, .. } if self.classes.get(class).is_some_and(Class::is_closure) => Exposure::Called,
+            Type { class, .. }
+                if birth == Birth::Call
+                    && !self.classes.is_platform(class)
+                    && !self.classes.is_subtype(class, *names::THROWABLE) =>
+            {
+                Exposure::HandedBack
+            }
+            _ => Exposure::Trusted,
+        }
     }
 
     fn supertype(&self, exact: Name) -> Option<Name> {

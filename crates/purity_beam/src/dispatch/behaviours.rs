@@ -74,7 +74,7 @@ impl Index {
         let target = |(arity, index): (u32, usize)| {
             let module = &self.modules[index];
             let implements = self.has(index, sibling.0, sibling.1) || module.declares.contains(&"Elixir.Access".into());
-            (module.is_struct && implements && module.tier == Tier::Project)
+            (module.is_struct && implements && module.tier <= Tier::Sibling)
                 .then(|| Target::function(Mfa { module: &module.name, name, arity }.intern()))
         };
         self.exporters(name, arity).filter_map(target).collect()

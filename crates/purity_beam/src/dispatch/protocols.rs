@@ -158,7 +158,7 @@ impl Beam {
         let contract = self.contract(function);
         let last_tier = match contract {
             None if !own => Tier::Platform,
-            _ if COLLECTIONS.contains(&function.module) || function.module == "Elixir.Inspect" => Tier::Project,
+            _ if COLLECTIONS.contains(&function.module) || function.module == "Elixir.Inspect" => Tier::Sibling,
             _ => Tier::Dependency,
         };
         let implementations = self.implementations(function.module);
@@ -171,7 +171,11 @@ impl Beam {
         // Elixir's own ways of making text count by contract, so only other implementations are worth waiting for.
         let is_settled =
             function.module.ends_with(".Chars") && contract.is_some() && !self.has_own_implementations(function.module);
-        Dispatch { targets, certainty: if is_settled { Certainty::Settled } else { Certainty::Open } }
+        Dispatch {
+            targets,
+            heirs: Vec::new(),
+            certainty: if is_settled { Certainty::Settled } else { Certainty::Open },
+        }
     }
 
     pub(super) fn each(&self, receiver: Receiver) -> Dispatch {
@@ -187,7 +191,7 @@ impl Beam {
             Receiver::Declared(Some(ty)) if ty == COMMON.fun => Dispatch::open(helper("contract")),
             Receiver::Declared(bound) => {
                 let sorts = bound.map_or(Sorts::ANY, |bound| Sorts::of(&bound));
-                let own = helper("reducing").filter(|_| is_served(sorts, Tier::Project));
+                let own = helper("reducing").filter(|_| is_served(sorts, Tier::Sibling));
                 Dispatch::open(helper("contract").into_iter().chain(own))
             }
             Receiver::Exact(ty) => {

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use annotate_snippets::{Group, Level};
 use anyhow::Result;
 use purity_check::Pattern;
-use purity_engine::Witness;
+use purity_engine::{Detail, Witness};
 
 use crate::analysed::{self, Analysed, Function};
 use crate::args::Input;
@@ -25,12 +25,12 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let (options, config) = analysed::options(&args.input)?;
-    let analysed = Analysed::new(&options, config)?;
-    let mut functions = analysed.select(&Selection { input: args.input.clone(), only: vec![args.function.clone()] })?;
-    if functions.iter().any(|function| args.function.names_function(&function.entry)) {
-        functions.retain(|function| args.function.names_function(&function.entry));
-    }
+    let (project, config) = analysed::load(&args.input)?;
+    let selection = Selection { input: args.input.clone(), only: vec![args.function.clone()] };
+    let is_named = selection.entries(project)?.iter().any(|entry| args.function.names_function(entry));
+    let is_wanted = |entry: &_| selection.includes(entry) && (!is_named || args.function.names_function(entry));
+    let analysed = Analysed::new(project, config, is_wanted, Detail::Classes)?;
+    let functions: Vec<_> = analysed.functions.iter().collect();
     let mut out = output::stdout();
     match args.format {
         Format::Json => json::write_report(&mut out, &functions, &analysed)?,
@@ -57,6 +57,9 @@ fn explanation(function: &Function, excerpts: &Excerpts) -> String {
     )];
     let witnesses = function.effects().into_iter().chain(function.lost());
     parts.extend(witnesses.map(|witness| output::render(&[witness_group(function, &witness, excerpts)])));
+    if !facts.is_complete {
+        parts.push("It may have more effects, in code that was not followed to the end.".to_owned());
+    }
     if !facts.conditions.is_empty() {
         let title = Level::NOTE.with_name("condition").primary_title(wording::conditions(function));
         let calls = facts.conditions.chunk_by(|a, b| a.line == b.line).map(|on_line| {

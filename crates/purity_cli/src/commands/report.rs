@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::ValueEnum;
-use purity_engine::Verdict;
+use purity_engine::{Detail, Verdict};
 use rayon::prelude::*;
 
 use crate::analysed::{self, Analysed, Counts, Function, prepare_witnesses};
@@ -39,9 +39,12 @@ enum Format {
 pub fn run(args: &Args) -> Result<ExitCode> {
     let (mut options, config) = analysed::options(&args.selection.input)?;
     options.hides_lines = matches!(args.format, Format::Text);
-    let analysed = Analysed::new(&options, config)?;
-    let mut functions = analysed.select(&args.selection)?;
-    functions.retain(|function| args.lists(function));
+    let project = analysed::open(&options)?;
+    args.selection.entries(project)?;
+    // The last line of the text counts every function, listed or not.
+    let is_wanted = |entry: &_| matches!(args.format, Format::Text) || args.selection.includes(entry);
+    let analysed = Analysed::new(project, config, is_wanted, Detail::Verdict)?;
+    let functions: Vec<_> = analysed.functions.iter().filter(|function| args.lists(function)).collect();
     prepare_witnesses(&functions);
     let mut out = output::stdout();
     match args.format {
@@ -71,7 +74,8 @@ impl Args {
             Verdict::Pure => self.all,
         };
         let lists_all = !self.selection.is_everything() || !matches!(self.format, Format::Text);
-        lists_all || has_listed_verdict && (function.entry.public || self.private)
+        self.selection.includes(&function.entry)
+            && (lists_all || has_listed_verdict && (function.entry.public || self.private))
     }
 }
 

@@ -6,6 +6,7 @@ use std::time::SystemTime;
 
 use anyhow::{Result, ensure};
 use purity_check::{Code, Demand, Severity};
+use purity_engine::Detail;
 use purity_ir::{Name, Suggestion, Trust};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -63,8 +64,10 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 
 fn suggest(Part { frontend, entries, obligations }: &Part, selection: &Selection) -> Vec<Suggestion> {
     let functions: Vec<_> = entries.iter().map(|entry| entry.function).collect();
-    let analysis = analyse(*frontend, &functions, &[]);
-    let trusting = frontend.trusting(Trust::default()).map(|program| analyse(&*Box::leak(program), &functions, &[]));
+    let trusting =
+        frontend.trusting(Trust::default()).map(|program| analyse(&*Box::leak(program), &functions, Detail::Classes));
+    // A promise may be of just one fact, which an impure function can have too.
+    let analysis = analyse(*frontend, &functions, if trusting.is_some() { Detail::Classes } else { Detail::Verdict });
     let holds: Vec<_> =
         functions.par_iter().map(|&function| purity_check::holds(function, analysis, trusting)).collect();
 

@@ -19,7 +19,7 @@ pub struct Excerpts {
 
 impl Excerpts {
     pub fn chain(&self, witness: &Witness) -> Vec<Element<'static>> {
-        let Witness { chain, origin, omitted, writer, .. } = witness;
+        let Witness { chain, origin, omitted, writer, route, .. } = witness;
         let mut elements = Vec::new();
         for (index, link) in chain.iter().enumerate() {
             let action = match chain.get(index + 1) {
@@ -31,6 +31,7 @@ impl Excerpts {
             };
             elements.push(self.link(link, &action));
         }
+        elements.extend(route.iter().map(|link| self.link(link, "passes it on")));
         elements.extend(writer.map(|link| self.link(&link, "writes it")));
         elements
     }

@@ -27,6 +27,7 @@ struct FunctionJson<'a> {
     file: Option<&'a str>,
     line: u32,
     verdict: &'a str,
+    complete: bool,
     side_effect_free: Option<bool>,
     deterministic: Option<bool>,
     identical_result: Option<bool>,
@@ -47,6 +48,8 @@ struct WitnessJson {
     omitted: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     written_at: Option<LinkJson>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    route: Vec<LinkJson>,
     #[serde(skip_serializing_if = "Option::is_none")]
     advice: Option<String>,
 }
@@ -93,6 +96,7 @@ fn function_json(function: &Function) -> FunctionJson<'_> {
         file: entry.file.map(Name::as_str),
         line: entry.line,
         verdict: facts.verdict.name(),
+        complete: facts.is_complete,
         side_effect_free: facts.side_effect_free,
         deterministic: facts.deterministic,
         identical_result: if facts.fresh_result.is_some() { Some(false) } else { facts.deterministic },
@@ -110,6 +114,7 @@ fn witness_json(function: &Function, witness: Witness) -> WitnessJson {
         chain: witness.chain.iter().map(LinkJson::from).collect(),
         omitted: (witness.omitted > 0).then_some(witness.omitted),
         written_at: witness.writer.as_ref().map(LinkJson::from),
+        route: witness.route.iter().map(LinkJson::from).collect(),
         advice: witness.class.is_lost_trail().then(|| purity_check::advice(function.frontend, &witness)),
         origin: witness.origin,
     }

@@ -8,6 +8,7 @@ mod jvm;
 mod report;
 mod sandbox;
 mod usage;
+mod whole;
 
 use purity_test::Workspace;
 

@@ -186,7 +186,7 @@ fn unknown_code_in_an_initialiser_may_have_filled_an_object() {
     check(
         "
 G.init = hooks = new Table; store (global G).hooks, hooks; call missing(hooks)
-fire = send call((global G).hooks.start)    # want unknown higher_order",
+fire = send call((global G).hooks.start)    # want unknown higher_order unknown",
     );
 }
 
@@ -230,13 +230,12 @@ print = send visit($0, new Printer)         # want impure io mutation",
 }
 
 #[test]
-fn a_write_to_what_unknown_code_gave_an_initialiser_makes_that_field_state() {
+fn what_unknown_code_gave_an_initialiser_is_not_proved_constant() {
     check(
         "
 G.init = store (global G).settings, call missing()
-set = store (global G).settings.inner.size      # want impure mutable_state
-size = return (global G).settings.inner.size    # want impure mutable_state
-name = return (global G).settings.name          # want pure",
+set = store (global G).settings.inner.size      # want impure mutable_state unknown
+name = return (global G).settings.name          # want unknown unknown",
     );
 }
 

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
-use purity_ir::{Arguments, Body, Class, Field, Name, Op, Program};
+use purity_ir::{Access, Arguments, Body, Class, Field, Name, Op, Party, Program, Receiver};
 
 use crate::program::TextProgram;
+use crate::random::GLOBALS;
 
 const MAX_DEPTH: u32 = 5;
 const STEPS_PER_RUN: u32 = 1500;
@@ -37,7 +38,10 @@ pub struct Machine<'a> {
     bodies: BTreeMap<Name, Body>,
     rng: Rng,
     heap: Vec<Object>,
-    global: usize,
+    globals: BTreeMap<Name, usize>,
+    /// What the platform calls between runs, and what unknown code then writes to.
+    kept: Vec<usize>,
+    leaked: Vec<usize>,
     /// The fields of global objects that were written after initialisation.
     state: BTreeSet<(usize, Field)>,
     observed: Observed,
@@ -55,20 +59,51 @@ impl<'a> Machine<'a> {
     pub fn start(program: &'a TextProgram<'a>, seed: u64) -> Self {
         let bodies = program.functions.iter().map(|&function| (function, program.body(function))).collect();
         let (rng, state, observed) = (Rng::with_seed(seed), BTreeSet::new(), Observed::default());
-        let mut machine =
-            Self { program, bodies, rng, heap: Vec::new(), global: 0, state, observed, steps: STEPS_PER_RUN };
-        machine.global = machine.allocate("G".into(), Owner::Call, false);
-        // Only what the initialiser does itself is sure to count as initialisation.
-        if let Some(initialiser) = program.initialiser("G".into()) {
-            machine.call(initialiser, &[], MAX_DEPTH);
-        }
+        let (globals, kept, leaked, heap) = Default::default();
+        let mut machine = Self { program, bodies, rng, heap, globals, kept, leaked, state, observed, steps: 0 };
+        GLOBALS.iter().for_each(|&name| _ = machine.global(name.into()));
         machine.heap.iter_mut().for_each(|object| object.owner = Owner::Global);
         machine
+    }
+
+    /// A global is initialised when it is first named.
+    fn global(&mut self, name: Name) -> usize {
+        if let Some(&global) = self.globals.get(&name) {
+            return global;
+        }
+        let global = self.allocate(name, Owner::Call, false);
+        self.globals.insert(name, global);
+        if let Some(initialiser) = self.program.initialiser(name) {
+            let steps = std::mem::replace(&mut self.steps, STEPS_PER_RUN);
+            self.call(initialiser, &[], MAX_DEPTH - 2);
+            self.steps = steps;
+        }
+
+        global
+    }
+
+    /// What goes on outside the program, between two of its calls.
+    fn pass_time(&mut self) {
+        self.steps = STEPS_PER_RUN;
+        if let Some(method) =
+            self.rng.choice(self.kept.clone()).and_then(|it| Some((self.program.member(self.heap[it].ty, "call")?, it)))
+        {
+            self.call(method.0, &[Some(method.1)], 0);
+        }
+        if let Some(mut object) = self.rng.choice(self.leaked.clone()) {
+            while self.rng.bool()
+                && let Some(inner) = self.load(object, Field::Any)
+            {
+                object = inner;
+            }
+            self.store(object, Field::Any, None);
+        }
     }
 
     /// Calls a function on new arguments of the given types.
     pub fn run(&mut self, function: Name, types: &[&str], fields: &[Field]) -> Observed {
         let arguments: Vec<_> = (0..3).map(|index| Some(self.argument(index, types, fields, 3))).collect();
+        self.pass_time();
         (self.steps, self.observed) = (STEPS_PER_RUN, Observed::default());
         self.call(function, &arguments, 0);
         std::mem::take(&mut self.observed)
@@ -114,7 +149,27 @@ impl<'a> Machine<'a> {
         match op {
             Op::Param { index, .. } => return *arguments.get(usize::from(*index))?,
             Op::Rest { from, .. } => return *self.rng.choice(arguments.get(usize::from(*from)..)?)?,
-            Op::Global { .. } => return Some(self.global),
+            Op::Global { name, .. } => return Some(self.global(*name)),
+            Op::Opaque { .. } => return self.rng.choice(self.leaked.iter().copied()),
+            Op::Give { value, party } => {
+                if *party == Party::Unknown {
+                    self.leaked.push(get(value)?)
+                } else {
+                    self.kept.push(get(value)?)
+                }
+            }
+            Op::Load { object, field, .. } if let Some(getter) = self.accessor(get(object), *field, Access::Get) => {
+                return self.enter(getter, &[get(object)], frame, depth);
+            }
+            Op::Store { object, field, value }
+                if let Some(setter) = self.accessor(get(object), *field, Access::Set) =>
+            {
+                _ = self.enter(setter, &[get(object), get(value)], frame, depth)
+            }
+            Op::Call { function, arguments, .. } if &**function == "lib_unknown" => {
+                self.leaked.extend(values(arguments).into_iter().flatten());
+                return self.enter(*function, &[], frame, depth);
+            }
             Op::Copy { from, .. } => return get(from),
             Op::Cast { from, ty, .. } => return get(from).filter(|&object| self.heap[object].ty == *ty),
             Op::Load { object, field, .. } => return self.load(get(object)?, *field),
@@ -140,7 +195,7 @@ impl<'a> Machine<'a> {
             Op::Effect { class, .. } => self.observed.classes.extend([*class]),
             Op::Return(value) => frame.returned = get(value).or(frame.returned),
             Op::Throw(value) => frame.thrown = get(value).or(frame.thrown),
-            Op::Const { .. } | Op::Opaque { .. } | Op::Assume(_) => unreachable!("random programs have none"),
+            Op::Const { .. } | Op::Assume(_) => unreachable!("random programs have none"),
         }
         None
     }
@@ -149,6 +204,10 @@ impl<'a> Machine<'a> {
         let callee = (depth < MAX_DEPTH).then(|| self.call(function, arguments, depth + 1))?;
         caller.thrown = callee.thrown.or(caller.thrown);
         callee.returned
+    }
+
+    fn accessor(&self, object: Value, field: Field, access: Access) -> Option<Name> {
+        self.program.accessor(Receiver::Exact(self.heap[object?].ty), field, access)
     }
 
     fn concrete(&mut self, field: Field) -> Field {

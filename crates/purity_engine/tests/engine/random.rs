@@ -1,7 +1,7 @@
 //! Random programs never do what their verdicts rule out.
 
 use fastrand::Rng;
-use purity_engine::Verdict;
+use purity_engine::{Budget, Verdict};
 use purity_ir::{Class, Field, Models, Name, Program};
 
 use crate::interpreter::Machine;
@@ -14,16 +14,40 @@ const PROBES: [(&str, &str); 4] = [("P", "network"), ("Q", "random"), ("R", "por
 
 const WIDE: [&str; 10] = ["A", "B", "E", "F", "H", "I", "J", "K", "L", "M"];
 
+pub const GLOBALS: [&str; 3] = ["G", "X", "Y"];
+
+/// Small functions that only read globals, and so stay pure unless a write is found.
+const READERS: [&str; 6] = ["r0", "r1", "r2", "r3", "r4", "r5"];
+
+const MODELS: &str = "lib_keep = keep $0; changes io
+lib_later = later frozen T {@0: $0, @1: $1}; send call($0, $1); changes time
+lib_unknown = lost unknown; return opaque
+lib_wrap = return new W {@0: $0}
+T.call = send call($0.@0, $0.@1)
+W.call = return send call($0.@0, $1, $2)
+V.get = return $0.a
+V.set = store $0.a, $1";
+
+/// In thousandths of the usual one.
+const BUDGETS: [usize; 5] = [1000, 100, 20, 4, 0];
+
 struct Generator {
     rng: Rng,
     is_immutable: bool,
     /// Has sends with many targets, and bodies that are likely to go over budget.
     is_heavy: bool,
+    /// Mostly passes the objects of globals around.
+    is_about_globals: bool,
 }
 
 impl Generator {
     fn new(seed: u64, is_immutable: bool) -> Self {
-        Self { rng: Rng::with_seed(seed), is_immutable, is_heavy: seed % 2 == 1 }
+        Self {
+            rng: Rng::with_seed(seed),
+            is_immutable,
+            is_heavy: seed % 4 == 1,
+            is_about_globals: !is_immutable && seed.is_multiple_of(2),
+        }
     }
 
     fn pick(&mut self, options: &[&'static str]) -> &'static str {
@@ -37,11 +61,19 @@ impl Generator {
         }
         lines.extend(PROBES.map(|(ty, class)| format!("{ty}.call = changes {class}")));
         if !self.is_immutable {
-            lines.push(format!(
-                "G.init = x = {}; y = {}; store (global G).a, x; store (global G).b, y",
-                self.object(0),
-                self.object(0)
-            ));
+            lines.push(MODELS.to_owned());
+            lines.push(format!("_p = {}", self.body()));
+            for global in GLOBALS {
+                let (first, second, more) = (self.object(0), self.object(1), self.statement());
+                lines.push(format!("{global}.init = x = {first}; y = {second}; store (global {global}).a, x; store (global {global}).b, y; {more}"));
+            }
+            for reader in READERS {
+                lines.push(format!(
+                    "{reader} = {}{}",
+                    self.global(),
+                    self.pick(&["", ".a", ".b", ".[]", ".a.a", ".a.b", ".*"])
+                ));
+            }
         }
         lines.join("\n")
     }
@@ -52,8 +84,20 @@ impl Generator {
         format!("x = nothing; y = nothing; {}", statements.join("; "))
     }
 
+    fn global(&mut self) -> String {
+        format!("(global {}).{}", self.pick(&GLOBALS), self.pick(&["a", "b"]))
+    }
+
     fn statement(&mut self) -> String {
-        match self.rng.u8(..20) {
+        match self.rng.u8(..if self.is_about_globals { 24 } else { 20 }) {
+            20 => format!(
+                "call {}({}, {})",
+                self.pick(&["lib_keep", "lib_later", "lib_later"]),
+                self.value(1),
+                self.value(1)
+            ),
+            21 if self.rng.u8(..4) == 0 => format!("store {}, {}", self.global(), self.value(1)),
+            22 if self.rng.u8(..4) == 0 => format!("x = call lib_unknown({})", self.value(1)),
             0 => format!("changes {}", self.pick(&["io", "file", "time", "ets"])),
             1 => format!("throw {}", self.value(2)),
             2..=5 => format!("return {}", self.value(2)),
@@ -71,7 +115,11 @@ impl Generator {
         let Some(below) = depth.checked_sub(1) else {
             return self.pick(&["x", "y", "x", "y", "$0", "$1", "$2", "$1+"]).to_owned();
         };
-        match self.rng.u8(..32) {
+        match self.rng.u8(..if self.is_about_globals { 44 } else { 32 }) {
+            32..=39 | 22..=27 if self.is_about_globals => self.global(),
+            40 | 41 => format!("call _p({})", self.arguments(below)),
+            42 => format!("call lib_wrap({})", self.value(below)),
+            43 => format!("new V {{a: {}}}", self.value(below)),
             0..=4 => {
                 format!("({}).{}", self.value(below), self.pick(&["a", "b", "a", "[]", "@0", "*", "a.b.a.b", "**"]))
             }
@@ -83,7 +131,7 @@ impl Generator {
             19 => format!("cast {}({})", self.pick(&["A", "B"]), self.value(below)),
             22..=29 => self.probe(),
             20 => "catch".to_owned(),
-            21 if !self.is_immutable => format!("(global G).{}", self.pick(&["a", "b"])),
+            21 if !self.is_immutable => self.global(),
             _ => self.value(0),
         }
     }
@@ -109,37 +157,77 @@ impl Generator {
 fn cross_examine(seed: u64, is_immutable: bool) -> (usize, usize) {
     let text = Generator::new(seed, is_immutable).program();
     let program = if is_immutable { TextProgram::immutable(&text) } else { TextProgram::new(&text) };
-    let analysis = program.analyse();
+    let functions: Vec<_> =
+        FUNCTIONS.iter().chain(if is_immutable { &[][..] } else { &READERS }).map(|name| Name::new(name)).collect();
+    let analyses = BUDGETS.map(|per_mille| program.analyse_some(&functions, Budget { per_mille }));
     let mut machine = Machine::start(&program, seed);
     let (mut effectful, mut harmless) = (0, 0);
-    for &function in FUNCTIONS.map(Name::new).iter().cycle().take(3 * FUNCTIONS.len()) {
-        let facts = analysis.facts(function);
+    for &function in functions.iter().cycle().take(4 * functions.len()) {
         let observed = machine.run(function, &["A", "B", "Data"], &[Field::named("a"), Field::named("b")]);
-        let context = || format!("seed {seed}, {function}: saw {observed:?}, said {facts:?}\n{text}");
-        assert!(facts.classes.iter().all(|&class| analysis.witness(function, class).is_some()), "{}", context());
         effectful += usize::from(!observed.classes.is_empty());
-        if facts.verdict <= Verdict::Conditional {
-            harmless += 1;
-            assert!(observed.classes.is_empty(), "{}", context());
-            assert!(
-                observed.conditions.iter().all(|&index| facts.conditions.iter().any(|c| c.parameter <= index)),
-                "{}",
-                context()
-            );
-        } else if !facts
-            .classes
-            .iter()
-            .any(|class| matches!(class, Class::Mutation | Class::MutableState) || class.is_lost_trail())
-        {
-            assert!(observed.classes.iter().all(|class| facts.classes.contains(class)), "{}", context());
+        harmless += usize::from(analyses[0].facts(function).verdict <= Verdict::Conditional);
+        for (analysis, budget) in analyses.iter().zip(BUDGETS) {
+            let facts = analysis.facts(function);
+            let context =
+                || format!("seed {seed}, budget {budget}, {function}: saw {observed:?}, said {facts:?}\n{text}");
+            assert!(facts.classes.iter().all(|&class| analysis.witness(function, class).is_some()), "{}", context());
+            let is_vague =
+                |class: &Class| matches!(class, Class::Mutation | Class::MutableState) || class.is_lost_trail();
+            if facts.verdict <= Verdict::Conditional {
+                assert!(observed.classes.is_empty(), "{}", context());
+                let is_listed = |&index: &u16| facts.conditions.iter().any(|condition| condition.parameter <= index);
+                assert!(observed.conditions.iter().all(is_listed), "{}", context());
+            } else if facts.is_complete && !facts.classes.iter().any(is_vague) {
+                assert!(observed.classes.iter().all(|class| facts.classes.contains(class)), "{}", context());
+            }
         }
     }
     (effectful, harmless)
 }
 
+fn seeds() -> std::ops::Range<u64> {
+    let number = |name| std::env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
+    let first = number("PURITY_SEED").unwrap_or(0);
+    first..first + number("PURITY_PROGRAMS").unwrap_or(300)
+}
+
+/// Calls `check` with a mutable and an immutable program for each seed.
+fn for_each_program(check: impl Fn(u64, &str, &TextProgram<'_>)) {
+    for (seed, is_immutable) in seeds().flat_map(|seed| [(seed, false), (seed, true)]) {
+        let text = Generator::new(seed, is_immutable).program();
+        check(seed, &text, &if is_immutable { TextProgram::immutable(&text) } else { TextProgram::new(&text) });
+    }
+}
+
+#[test]
+fn a_smaller_budget_never_adds_a_pure() {
+    for_each_program(|seed, text, program| {
+        let analyses = BUDGETS.map(|per_mille| program.analyse_some(&program.functions, Budget { per_mille }));
+        for &function in &program.functions {
+            let verdicts = analyses.each_ref().map(|analysis| analysis.facts(function).verdict);
+            let is_harmless = |verdict: &Verdict| *verdict <= Verdict::Conditional;
+            assert!(
+                is_harmless(&verdicts[0]) || !verdicts.iter().any(is_harmless),
+                "seed {seed}, {function}: {verdicts:?}\n{text}"
+            );
+        }
+    });
+}
+
+#[test]
+fn asking_about_one_function_gives_the_same_answer_as_asking_about_all() {
+    for_each_program(|seed, text, program| {
+        let budget = Budget { per_mille: BUDGETS[usize::try_from(seed / 4).unwrap() % 4] };
+        let all = program.analyse_some(&program.functions, budget);
+        for &function in program.functions.iter().skip(usize::try_from(seed).unwrap() % 3).step_by(3) {
+            let (alone, together) = (program.analyse_some(&[function], budget).facts(function), all.facts(function));
+            assert_eq!(format!("{alone:?}"), format!("{together:?}"), "seed {seed}, {function}\n{text}");
+        }
+    });
+}
+
 fn cross_examine_many(is_immutable: bool) {
-    let programs = std::env::var("PURITY_PROGRAMS").map_or(300, |count| count.parse().unwrap());
-    let counts = (0..programs).map(|seed| cross_examine(seed, is_immutable));
+    let counts = seeds().map(|seed| cross_examine(seed, is_immutable));
     let (effectful, harmless) = counts.fold((0, 0), |sum, count| (sum.0 + count.0, sum.1 + count.1));
     assert!(
         effectful > 400 && harmless > 400,

@@ -58,7 +58,7 @@ kept = (global G).kept.[]",
     );
     let program = TextProgram::new(&text);
     let analysis = program.analyse();
-    assert!(analysis.facts("caller".into()).classes.contains(&Class::Unknown));
+    assert!(!analysis.facts("caller".into()).is_complete);
     let is_pure = ["seen", "given", "shown", "kept"].map(|name| analysis.facts(name.into()).verdict == Verdict::Pure);
     assert_eq!(is_pure, [false, false, false, true]);
 }
@@ -97,7 +97,6 @@ seen = (global G).inner.a.a.a.[]
     );
     let program = TextProgram::new(&text);
     let analysis = program.analyse();
-    assert!(analysis.facts("huge".into()).classes.contains(&Class::Unknown));
     assert_eq!(analysis.facts("seen".into()).verdict, Verdict::Impure);
 }
 
@@ -118,6 +117,6 @@ use = send call((global G).plain)
     );
     let program = TextProgram::new(&text);
     let analysis = program.analyse();
-    assert!(!analysis.dump("Initialise").contains("level: Fine"), "the initialiser should be over its first budget");
+    assert!(!analysis.dump("Initialise").contains("level: Exact"), "the initialiser should be over its first budget");
     assert_eq!(analysis.facts("use".into()).verdict, Verdict::Pure);
 }

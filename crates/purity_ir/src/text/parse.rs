@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::{Arguments, Builder, Class, Field, Mode, Name, Var};
+use crate::{Arguments, Builder, Class, Field, Mode, Name, Party, Var};
 
 type Parsed<T> = Result<T, String>;
 
@@ -79,6 +79,10 @@ impl<'a> Parser<'a, '_> {
                 self.builder.throw(value);
             }
             "store" => self.store()?,
+            _ if let Some(party) = Party::ALL.into_iter().find(|party| party.keyword() == word) => {
+                let value = self.expression()?;
+                self.builder.give(value, party);
+            }
             _ if self.shorthands.contains_key(word) => self.expand(word, Self::statements)?,
             _ => {
                 self.rest = start;

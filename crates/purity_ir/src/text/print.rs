@@ -60,6 +60,7 @@ impl Display for Op {
                 origin.map_or(Ok(()), |origin| write!(f, " \"{origin}\""))
             }
             Self::Assume(sentence) => write!(f, "assume \"{sentence}\""),
+            Self::Give { value, party } => write!(f, "{} {value}", party.keyword()),
             Self::Return(value) => write!(f, "return {value}"),
             Self::Throw(value) => write!(f, "throw {value}"),
             Self::Catch { .. } => write!(f, "catch"),

@@ -145,6 +145,29 @@ impl Linker {
         }
     }
 
+    /// The import, or the export of one, that a module's variable is just another name for. It need not be kept, so
+    /// loading this module does not need the other's objects.
+    pub fn aliased(&self, In { module, id }: In<BindingId>) -> Option<Export> {
+        let tree = module.tree();
+        let is_plain =
+            tree[id].storage == Storage::Shared && tree[id].is_settled_on_loading() && tree.common_exports != Some(id);
+        let value = tree.only_value(id).filter(|_| is_plain)?;
+        if let whole @ Value::Module { .. } = self.binding_value(module.at(id)) {
+            return Some(Export::Value(whole));
+        }
+        let (object, name) = tree.named_member(value).map_or((value, None), |(object, name)| (object, Some(name)));
+        let Node::Import(import) = tree[tree.origin(object)] else { return None };
+        let Value::Module { module: other, is_namespace } = self.import(module, import) else { return None };
+        let export = name.map_or(Export::Value(Value::Module { module: other, is_namespace }), |name| {
+            self.export(other, is_namespace, name)
+        });
+        // Modules that import each other could go round in circles.
+        let is_alias = |next: In<BindingId>| {
+            next.module.tree().only_value(next.id).is_some_and(|it| next.module.tree().named_member(it).is_some())
+        };
+        (!other.tree().is_facade && !matches!(export, Export::Binding(next) if is_alias(next))).then_some(export)
+    }
+
     /// The names that a module exports, as far as they can be told.
     pub fn export_names(&self, module: Module) -> Vec<Name> {
         let (mut names, mut modules, mut next) = (Vec::new(), vec![module], 0);

@@ -26,8 +26,8 @@ pub(crate) struct Index {
     pub exposed: FxHashSet<In<ShapeId>>,
     /// Those of them that another file goes through.
     pub exposed_elsewhere: FxHashSet<In<ShapeId>>,
-    /// Classes, each with a module whose functions make objects of it.
-    pub made: FxHashSet<(In<FunctionId>, Module)>,
+    /// Classes whose objects are made by functions, and not only while a module loads.
+    pub made: FxHashSet<In<FunctionId>>,
     /// Properties that are given a function on some object or other.
     pub assigned: FxHashSet<Name>,
     /// Some object says how it is turned into a number, so any arithmetic may call that.

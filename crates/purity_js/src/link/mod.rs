@@ -3,7 +3,7 @@
 mod annotations;
 mod caches;
 mod exports;
-mod exposure;
+
 mod features;
 mod index;
 mod lineage;
@@ -15,14 +15,13 @@ mod types;
 mod values;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+
 use std::sync::Arc;
 
 use purity_ir::{Known, Memo, Name};
-use rayon::prelude::*;
 
 pub(crate) use exports::Export;
-pub(crate) use exposure::is_shared_name;
+
 use lineage::Lineage;
 pub(crate) use lineage::Root;
 use modules::Modules;
@@ -31,15 +30,17 @@ pub(crate) use narrowing::Facts;
 pub(crate) use types::Type;
 pub(crate) use values::Value;
 
-use crate::Host;
 use crate::runtime::{Builtins, Symbol, Symbols};
 use crate::tree::ShapeId;
+use crate::{Host, ProjectFile};
 
 pub(crate) struct Linker {
     pub host: Box<dyn Host>,
     pub modules: Modules,
     /// The project's files that could be read.
     pub project: Vec<Module>,
+    /// Those of them that are listed and checked.
+    pub named: Vec<Module>,
     pub builtins: Builtins,
     pub symbols: Symbols,
     pub index: index::Index,
@@ -49,15 +50,13 @@ pub(crate) struct Linker {
 }
 
 impl Linker {
-    pub fn new(host: Box<dyn Host>, files: &[PathBuf], known: BTreeMap<String, Known>) -> Self {
-        let modules = Modules::new(files);
-        let (project, builtins) = rayon::join(
-            || files.par_iter().with_max_len(1).filter_map(|file| modules.load(&*host, file)).collect::<Vec<_>>(),
-            || Builtins::new(known),
-        );
+    pub fn new(host: Box<dyn Host>, files: &[ProjectFile], known: BTreeMap<String, Known>) -> Self {
+        let mut modules = Modules::default();
+        let (project, builtins) = rayon::join(|| modules.load_project(&*host, files), || Builtins::new(known));
         let index = index::Index::of_names(&project);
         let (symbols, exports, caches, lineages) = Default::default();
-        let mut linker = Self { host, modules, project, builtins, symbols, index, exports, caches, lineages };
+        let named = project.iter().copied().filter(|module| modules.is_named(&module.path)).collect();
+        let mut linker = Self { host, modules, project, named, builtins, symbols, index, exports, caches, lineages };
         linker.complete_index();
         linker
     }

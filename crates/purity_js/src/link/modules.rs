@@ -2,16 +2,17 @@
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::ops::Deref;
+use std::ops::{Deref, RangeInclusive};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use purity_ir::{Field, Memo, Name, Notes, Skipped, first_few};
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Type, Value};
-use crate::tree::{BindingId, Function, FunctionId, Shape, ShapeId, Storage, Tree};
-use crate::{Host, read};
+use crate::tree::{BindingId, Function, FunctionId, ImportId, NodeId, Shape, ShapeId, Storage, Tree};
+use crate::{Host, ProjectFile, Resolution, read};
 
 /// Modules last as long as the process, as names do, so that they can be passed around by copy.
 #[derive(Clone, Copy)]
@@ -26,6 +27,9 @@ pub(crate) struct Loaded {
     pub is_typescript: bool,
     /// The field of the module's global that holds each shared binding.
     fields: FxHashMap<BindingId, Name>,
+    bindings: FxHashMap<Name, BindingId>,
+    /// The subtrees of [`Tree::separable`], in order.
+    parts: Vec<RangeInclusive<NodeId>>,
     pub(super) values: Vec<OnceLock<Value>>,
     pub(super) types: Vec<OnceLock<Type>>,
     pub(super) targets: Vec<OnceLock<Value>>,
@@ -41,14 +45,35 @@ pub(crate) struct In<T> {
 #[derive(Default)]
 pub(crate) struct Modules {
     project: FxHashSet<PathBuf>,
+    named: FxHashSet<PathBuf>,
     loaded: Memo<PathBuf, Arc<OnceLock<Option<Module>>>>,
     skipped: Notes<(Skipped, PathBuf)>,
     not_installed: Notes<Name>,
 }
 
 impl Modules {
-    pub fn new(project: &[PathBuf]) -> Self {
-        Self { project: project.iter().cloned().collect(), ..Self::default() }
+    /// Gives those that could be read, sorted.
+    pub fn load_project(&mut self, host: &dyn Host, files: &[ProjectFile]) -> Vec<Module> {
+        let (optional, mut next): (Vec<_>, Vec<_>) = files.iter().partition(|file| file.is_optional);
+        let mut optional: FxHashMap<_, _> = optional.into_iter().map(|file| (&*file.path, file)).collect();
+        let mut project = Vec::new();
+        while !next.is_empty() {
+            self.project.extend(next.iter().map(|file| file.path.clone()));
+            self.named.extend(next.iter().filter(|file| file.is_named).map(|file| file.path.clone()));
+            let loaded: Vec<_> =
+                next.par_iter().with_max_len(1).filter_map(|file| self.load(host, &file.path)).collect();
+            let importers = loaded.par_iter().filter(|_| !optional.is_empty());
+            let imported: Vec<_> =
+                importers.flat_map_iter(|module| module.imported_files(host).map(|(_, file)| file)).collect();
+            next = imported.iter().filter_map(|file| optional.remove(&**file)).collect();
+            project.extend(loaded);
+        }
+        project.sort_by(|a, b| a.path.cmp(&b.path));
+        project
+    }
+
+    pub fn is_named(&self, path: &Path) -> bool {
+        self.named.contains(path)
     }
 
     pub fn load(&self, host: &dyn Host, path: &Path) -> Option<Module> {
@@ -79,7 +104,7 @@ impl Modules {
     }
 
     pub fn unreadable_project_files(&self) -> Vec<(Skipped, PathBuf)> {
-        self.skipped.sorted().into_iter().filter(|(_, path)| self.project.contains(path)).collect()
+        self.skipped.sorted().into_iter().filter(|(_, path)| self.is_named(path)).collect()
     }
 
     pub fn note_not_found(&self, specifier: Name) {
@@ -104,12 +129,15 @@ impl Module {
             let name = binding.name.unwrap_or_else(|| Name::new("value"));
             (BindingId::new(index), if taken.insert(name) { name } else { format!("{name}~{index}").into() })
         });
+        let fields: Vec<_> = fields.collect();
         Self(Box::leak(Box::new(Loaded {
             path: path.to_owned(),
             name: Name::new(name),
             is_project,
             is_typescript: read::source_type(path).is_typescript(),
-            fields: fields.collect(),
+            bindings: fields.iter().map(|&(binding, name)| (name, binding)).collect(),
+            fields: fields.into_iter().collect(),
+            parts: tree.separable().map(|wrapped| wrapped.first..=wrapped.value).collect(),
             values: vec![OnceLock::new(); tree.bindings.len()],
             types: vec![OnceLock::new(); tree.bindings.len()],
             targets: vec![OnceLock::new(); tree.imports.len()],
@@ -128,6 +156,26 @@ impl Module {
     /// How users spell an export.
     pub fn member(self, name: Name) -> Name {
         format!("{}#{name}", self.name).into()
+    }
+
+    /// The value that may be worked out apart from the rest of the top level, and has this node in it.
+    pub fn part_with(self, node: NodeId) -> Option<NodeId> {
+        let part = self.parts.get(self.parts.partition_point(|part| *part.end() < node))?;
+        part.contains(&node).then_some(*part.end())
+    }
+
+    /// The files that its imports name, which have not been read for this.
+    pub fn imported_files(self, host: &dyn Host) -> impl Iterator<Item = (ImportId, PathBuf)> {
+        self.tree().imports.iter().enumerate().filter_map(move |(id, import)| {
+            match host.resolve(&self.path, &import.specifier, import.style) {
+                Resolution::File(file) => Some((ImportId::new(id), file)),
+                _ => None,
+            }
+        })
+    }
+
+    pub fn binding(self, field: Field) -> Option<BindingId> {
+        if let Field::Named(name) = field { self.bindings.get(&name).copied() } else { None }
     }
 
     pub fn field(self, binding: BindingId) -> Field {

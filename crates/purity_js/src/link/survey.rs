@@ -12,7 +12,7 @@ enum Fact {
     Subtype(In<ShapeId>, In<ShapeId>),
     /// An object is passed where an interface is asked for.
     Passed(In<ShapeId>, In<ShapeId>),
-    Made(In<FunctionId>, Module),
+    Made(In<FunctionId>),
     Extended(Root),
     Patched(Name),
     PatchedMethod(In<ShapeId>, Name),
@@ -31,7 +31,7 @@ impl Linker {
             match fact {
                 Fact::Passed(interface, shape) => passed.push((interface, shape)),
                 Fact::Subtype(parent, child) => self.index.subtypes.entry(parent).or_default().push(child),
-                Fact::Made(class, module) => _ = self.index.made.insert((class, module)),
+                Fact::Made(class) => _ = self.index.made.insert(class),
                 Fact::Extended(root) => _ = self.index.extended.insert(root),
                 Fact::Patched(path) => _ = self.index.patched.insert(path),
                 Fact::PatchedMethod(shape, name) => _ = self.index.patched_methods.insert((shape, name)),
@@ -69,7 +69,7 @@ impl Linker {
             let (value, declared) = match &tree[node] {
                 Node::New { callee, .. } if tree.owner(node) != FunctionId::TOP => {
                     if let Value::Function(class) = self.value(module, *callee) {
-                        facts.push(Fact::Made(class, module));
+                        facts.push(Fact::Made(class));
                     }
                     continue;
                 }

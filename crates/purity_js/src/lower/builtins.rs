@@ -43,7 +43,7 @@ impl Lowerer<'_> {
         arguments.fixed.insert(0, receiver);
         let parent = this.and_then(|_| builtins.constructor(&path, arity)).filter(|model| model.starts_with("new:"));
         let Some(model) = parent.or_else(|| builtins.function(&path, Some(arity))) else {
-            return emit::missing(linker, self.at(node), path);
+            return emit::call_missing(linker, self.at(node), path, &arguments);
         };
         let result = match builtins.text(model) {
             Some("pure") => self.nothing,

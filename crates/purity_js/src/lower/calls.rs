@@ -150,7 +150,7 @@ impl Lowerer<'_> {
                 arguments.fixed.insert(0, self.nothing);
                 match model {
                     Some(model) => self.at(node).call(model, arguments),
-                    None => emit::missing(linker, self.at(node), path),
+                    None => emit::call_missing(linker, self.at(node), path, &arguments),
                 }
             }
             (_, Some((object, name))) if &*name == "constructor" && (callee == origin || self.is_steady(object)) => {

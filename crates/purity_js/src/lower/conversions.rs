@@ -3,7 +3,7 @@
 use purity_ir::{Field, Name, Var};
 
 use super::{Lowerer, Values};
-use crate::link::{Export, Type, Value, is_shared_name};
+use crate::link::{Export, Type, Value};
 use crate::tree::{Node, NodeId, Operator};
 
 /// What an object is turned into. A load of the slot of that name stands for the conversion.
@@ -64,7 +64,7 @@ impl Lowerer<'_> {
 
     /// Nearly all operands are numbers, and following each in case it is not would slow everything down.
     pub(super) fn convert_if_object(&mut self, node: NodeId, values: Var, hint: Hint) {
-        let is_candidate = || self.linker.index.has_conversions || is_shared_name(self.module, node);
+        let is_candidate = || self.linker.index.has_conversions || self.tree.is_shared_name(node);
         if values != self.text && (is_candidate() || is_object(&self.type_of(node))) {
             self.convert(node, values, hint);
         }

@@ -1,6 +1,6 @@
 //! The ways out of a function.
 
-use purity_ir::Name;
+use purity_ir::{Field, Name, Party};
 
 use super::{Lowerer, Values};
 use crate::runtime::{Symbol, emit};
@@ -42,17 +42,28 @@ impl Lowerer<'_> {
         self.leave()
     }
 
+    pub(super) fn awaited(&mut self, node: NodeId, promise: NodeId) -> Values {
+        let values = self.lower(promise)?;
+        // A call has thrown what its promise is rejected with, but one that was kept may have been rejected anywhere.
+        if !matches!(self.tree[promise], Node::Call { .. }) {
+            let reason = self.load_at(node, values, Field::hidden("rejected"));
+            self.builder.throw(reason);
+        }
+        Some(emit::awaited(self.at(node), values))
+    }
+
     pub(super) fn yielded(&mut self, value: NodeId) -> Values {
         let value = self.var(value);
         self.builder.copy(self.outcome?, value);
+        let sent = self.load(self.result?, Field::hidden("sent"));
         // Compilers turn `await` into `yield`, in a generator that has no name.
-        if self.tree[self.function].label.as_ref().is_none_or(|label| label.is_borrowed) {
-            return Some(emit::awaited(&mut self.builder, value));
-        }
-        Some(self.builder.opaque(None))
+        let is_await = self.tree[self.function].label.as_ref().is_none_or(|label| label.is_borrowed);
+        let other = if is_await { emit::awaited(&mut self.builder, value) } else { self.builder.opaque(None) };
+        Some(self.builder.join([sent, other]))
     }
 
-    /// An async function is still running when its call has returned, which counts as a later call with the same arguments.
+    /// An async function or a generator is still running when its call has returned. That counts as a later call with
+    /// the same arguments.
     pub(super) fn go_on_later(&mut self) {
         let function = self.module.at(self.function);
         let closure = match self.this_index {
@@ -60,6 +71,9 @@ impl Lowerer<'_> {
             _ => self.own_closure(),
         };
         let (this, arguments) = (self.builder.param(self.this_index), self.builder.rest(self.this_index + 1));
-        emit::pending(&mut self.builder, [closure, this, arguments]);
+        let ty = if function.get().is_generator { "Resumption" } else { "Pending" };
+        let parts = [closure, this, arguments, self.result.unwrap_or(self.nothing)];
+        let call = self.builder.new_frozen(Name::new(ty), (0..).map(Field::Capture).zip(parts).collect());
+        self.builder.give(call, Party::Later);
     }
 }

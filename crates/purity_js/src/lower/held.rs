@@ -6,7 +6,7 @@ use purity_ir::{Field, Name, Var};
 
 use super::thrift::Repeatable;
 use super::{Lowerer, Values};
-use crate::link::{Type, Value, is_shared_name};
+use crate::link::{Type, Value};
 use crate::runtime::{Selector, Symbol, accessor_field, emit};
 use crate::tree::{Key, Node, NodeId};
 
@@ -18,7 +18,7 @@ impl Lowerer<'_> {
         if own.is_empty() && all.is_empty() {
             return None;
         }
-        let (is_shared, any) = (is_shared_name(self.module, node), Name::new("*"));
+        let (is_shared, any) = (self.tree.is_shared_name(node), Name::new("*"));
         let mut names: BTreeSet<_> = match field {
             Field::Named(name) => [name, any].into_iter().filter(|it| own.contains(it) || all.contains(it)).collect(),
             Field::Any if is_shared => own | all,

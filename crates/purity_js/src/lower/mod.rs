@@ -5,6 +5,7 @@ mod builtins;
 mod calls;
 mod casts;
 mod conversions;
+mod cycles;
 mod exits;
 mod flow;
 mod held;
@@ -21,11 +22,11 @@ use purity_ir::{Body, BodyKind, Builder, Class, Field, Mode, Name, Role, Var};
 
 use rustc_hash::FxHashSet;
 
-pub(crate) use stand_ins::{bare_call, later, sample, singleton, wrapped};
+pub(crate) use stand_ins::{bare_call, wrapped};
 
 use crate::link::{In, Linker, Module, Value};
 use crate::listing;
-use crate::runtime::{self, A_TRACE, PENDING, Symbol, emit};
+use crate::runtime::{self, A_TRACE, Symbol, emit};
 use crate::tree::{FunctionId, Node, NodeId, ShapeKind, Tree};
 
 /// How many arguments are told apart where a function passes on all that it gets.
@@ -39,6 +40,7 @@ pub(crate) fn function(linker: &Linker, function: In<FunctionId>) -> Body {
     if function.id == FunctionId::TOP {
         let parts = module.tree().separable().filter(|wrapped| listing::is_computed_function(linker, module, wrapped));
         lowerer.parts = parts.map(|wrapped| wrapped.value).collect();
+        lowerer.first_export = cycles::first_export(module.tree());
     }
     lowerer.finish()
 }
@@ -46,6 +48,7 @@ pub(crate) fn function(linker: &Linker, function: In<FunctionId>) -> Body {
 /// Works out one value of a module's top level, into a global of its own.
 pub(crate) fn part(linker: &Linker, value: In<NodeId>) -> Body {
     let mut lowerer = Lowerer { is_part: true, ..Lowerer::new(linker, value.module.at(FunctionId::TOP)) };
+    lowerer.builder.body.role = Role::Initialiser(linker.name(Symbol::Part(value)));
     let (global, result) = (lowerer.builder.global(linker.name(Symbol::Part(value))), lowerer.var(value.id));
     lowerer.builder.store(global, Field::named("value"), result);
     lowerer.builder.finish()
@@ -67,12 +70,16 @@ struct Lowerer<'a> {
     /// It is lowering what is assigned to a `stack`, where a trace is only passed on.
     is_copying_trace: bool,
     parts: FxHashSet<NodeId>,
+    /// At the top level of a `CommonJS` module, the first assignment that exports something.
+    first_export: Option<NodeId>,
     /// The index of `this` among the parameters.
     this_index: u16,
     nothing: Var,
     text: Var,
     /// What an async function resolves to, or a generator yields.
     outcome: Option<Var>,
+    /// The promise or the iterator.
+    result: Option<Var>,
     emitted: thrift::Emitted,
     variables: variables::Variables,
     flow: flow::Flow,
@@ -85,12 +92,15 @@ impl<'a> Lowerer<'a> {
         let this_index = u16::from(!code.captures.is_empty());
         builder.body.file = Some(function.module.name);
         builder.body.receivers = runtime::receivers(function);
+        builder.body.is_own = function.module.is_project;
+        // What goes on after its call has returned is no part of the initialiser that called it.
+        builder.body.is_open = code.is_public || code.is_async || code.is_generator;
         let is_capitalised = code.label.as_ref().is_some_and(|label| label.name.starts_with(char::is_uppercase));
         builder.body.role = match code.instance {
-            Some(shape) if code.is_class || is_capitalised && !code.is_helper => {
+            Some(shape) if code.is_class || is_capitalised => {
                 Role::Constructor { this: this_index, ty: linker.name(Symbol::Shape(function.module.at(shape))) }
             }
-            _ if code.is_helper => Role::Helper,
+            _ if function.id == FunctionId::TOP => Role::Initialiser(linker.name(Symbol::Global(function.module))),
             _ => Role::Ordinary,
         };
         builder.line = tree.line_at(code.span.start);
@@ -105,10 +115,12 @@ impl<'a> Lowerer<'a> {
             is_part: false,
             is_copying_trace: false,
             parts: FxHashSet::default(),
+            first_export: None,
             this_index,
             nothing,
             text,
             outcome: None,
+            result: None,
             emitted: thrift::Emitted::default(),
             variables: variables::Variables::default(),
             flow: flow::Flow::new(code.reassigned.len()),
@@ -127,17 +139,13 @@ impl<'a> Lowerer<'a> {
                     vec![(Field::hidden("resolved"), outcome), (Field::hidden("rejected"), self.builder.catch())],
                 )
             };
-            let result = self.builder.new_object(Name::new(ty), fields);
+            let result = *self.result.insert(self.builder.new_object(Name::new(ty), fields));
             self.builder.ret(result);
         }
         if let Some(body) = code.body {
             self.lower(body);
         }
-        if self.function == FunctionId::TOP && self.tree.calls_on_loading() {
-            let (global, thrown) = (self.module_global(), self.builder.catch());
-            let pending = self.builder.cast(thrown, Name::new(PENDING));
-            self.builder.store(global, Field::hidden("pending"), pending);
-        } else if code.is_async && code.changes_objects {
+        if self.outcome.is_some() && self.function != FunctionId::TOP {
             self.go_on_later();
         }
         let mut body = self.builder.finish();
@@ -176,14 +184,12 @@ impl<'a> Lowerer<'a> {
             Node::Text(_) => Some(self.text),
             Node::RegExp(ty) => Some(self.builder.new_object(Name::new(ty), Vec::new())),
             Node::Array(ref elements) => Some(self.array(elements)),
-            Node::Object(shape, ref properties) => {
-                let object = self.object(node, shape, properties.iter().copied());
-                Some(self.exposed(node, object))
-            }
+            Node::Object(shape, ref properties) => Some(self.object(node, shape, properties.iter().copied())),
             Node::Function(function) => Some(self.closure(function)),
             Node::Var(binding) => self.read(node, binding),
             Node::Global(name) => Some(self.global(node, name)),
             Node::Import(import) => {
+                self.load_midway(node, import);
                 let value = self.linker.import(self.module, import);
                 Some(emit::constant(self.linker, self.at(node), value))
             }
@@ -209,15 +215,12 @@ impl<'a> Lowerer<'a> {
             }
             Node::Call { callee, this, ref arguments } => {
                 let result = self.call(node, callee, this, arguments);
-                (result != self.nothing).then(|| self.exposed(node, result))
+                (result != self.nothing).then_some(result)
             }
-            Node::New { callee, ref arguments } => {
-                let object = self.construct(node, callee, arguments);
-                Some(self.exposed(node, object))
-            }
+            Node::New { callee, ref arguments } => Some(self.construct(node, callee, arguments)),
             Node::Operation(operator, ref operands) => self.operation(node, operator, operands),
             Node::Typed(value, _) => self.lower(value),
-            Node::Await(value) => self.lower(value).map(|value| emit::awaited(self.at(node), value)),
+            Node::Await(value) => self.awaited(node, value),
             Node::Promise(value) => {
                 let value = self.var(value);
                 Some(self.builder.new_object(Name::new("Promise"), vec![(Field::hidden("resolved"), value)]))
@@ -235,18 +238,6 @@ impl<'a> Lowerer<'a> {
             Node::Return(value) => self.returned(node, value),
             Node::Throw(value) => self.thrown(node, value),
         }
-    }
-
-    /// Keeps an exported object where the stand-in for its users finds it.
-    fn exposed(&mut self, node: NodeId, object: Var) -> Var {
-        if self.function == FunctionId::TOP
-            && !self.is_part
-            && !self.linker.singleton_members(self.module.at(node)).is_empty()
-        {
-            let global = self.module_global();
-            self.builder.store(global, runtime::singleton_field(node), object);
-        }
-        object
     }
 
     /// In a static method, `this` is the class, or one that extends it.

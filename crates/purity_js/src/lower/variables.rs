@@ -1,11 +1,11 @@
 //! Reading and assigning variables, and the closures that capture them.
 
-use purity_ir::{Allocation, Class, Field, Mode, Name, Op, Var};
+use purity_ir::{Allocation, Class, Field, Mode, Name, Op, Party, Var};
 use rustc_hash::FxHashMap;
 
 use super::conversions::Hint;
 use super::{Lowerer, Values};
-use crate::link::Value;
+use crate::link::{Type, Value};
 use crate::runtime::{Symbol, class_field, emit};
 use crate::tree::{Annotation, Assignment, BindingId, FunctionId, Node, NodeId, Storage};
 
@@ -109,6 +109,9 @@ impl Lowerer<'_> {
             }
             _ => {}
         }
+        if let Some(export) = linker.aliased(self.module.at(binding)) {
+            return Some(emit::exported(linker, self.at(node), export));
+        }
         match info.storage {
             _ if self.is_own(binding) && !info.written_elsewhere && !self.is_part => self.local(binding),
             Storage::Local => None,
@@ -132,12 +135,21 @@ impl Lowerer<'_> {
             }
             Storage::Captured(slot) => {
                 self.note_shared_cell(node, binding);
-                // A closure that nobody is seen to call may still write to a module's object through an alias.
-                let alias = (!self.is_own(binding)).then(|| linker.shared_source(self.module, node)).flatten();
+                // Taken on its own, a closure would not know that it captures a module's object.
+                let alias = (!self.is_own(binding)).then(|| self.shared_source(node)).flatten();
                 let (held, aliased) = (self.holder(binding, slot), alias.and_then(|alias| self.lower(alias)));
                 self.join(Some(held), aliased)
             }
         }
+    }
+
+    /// The module's object, or part of one, that a node may get its value from.
+    fn shared_source(&self, node: NodeId) -> Option<NodeId> {
+        let is_object = |node| {
+            self.value(node) == Value::Unknown
+                && !matches!(self.linker.type_of(self.module, node), Type::Number | Type::Text)
+        };
+        self.tree.sources(node).into_iter().find(|&source| self.tree.is_shared_name(source) && is_object(source))
     }
 
     /// To a closure taken on its own, a variable that closures assign or change is state.
@@ -177,6 +189,7 @@ impl Lowerer<'_> {
             Node::Member(..) => return self.assign_member(node, target, value, how),
             Node::Global(name) => {
                 let values = self.lower(value);
+                self.builder.give(values.unwrap_or(self.nothing), Party::Unknown);
                 match self.linker.builtins.accessor(&name, purity_ir::Access::Set) {
                     Some(setter) => _ = self.at(node).call(setter, []),
                     None => self.change_state(node, name),
@@ -185,6 +198,9 @@ impl Lowerer<'_> {
             }
             _ => return self.lower(value),
         };
+        if self.linker.aliased(self.module.at(binding)).is_some() && !self.tree.is_assigned_on(node) {
+            return None;
+        }
         let old = if how == Assignment::Plain { None } else { self.read(target, binding) };
         let info = &self.tree[binding];
         let new = match how {

@@ -1,7 +1,10 @@
-//! Calls that are really syntax: `require`, and wrappers that run on the spot.
+//! Calls that are really syntax: `require`, `eval`, and wrappers that run on the spot.
 
 use oxc::ast::ast::{Argument, CallExpression, Expression, ObjectProperty, PropertyKind};
-use purity_ir::Name;
+use oxc::semantic::SymbolFlags;
+use oxc::syntax::identifier::is_identifier_part;
+use purity_ir::{Class, Name};
+use rustc_hash::FxHashSet;
 
 use super::functions::Callable;
 use super::{Reader, Scope};
@@ -16,7 +19,37 @@ impl<'a> Reader<'a> {
         if let Some(specifier) = required(call) {
             return Some(self.import_node(specifier, Style::Require, false));
         }
-        self.immediate_call(call).or_else(|| self.factory_call(call)).or_else(|| self.compiler_helper(call))
+        self.direct_eval(call)
+            .or_else(|| self.immediate_call(call))
+            .or_else(|| self.factory_call(call))
+            .or_else(|| self.compiler_helper(call))
+    }
+
+    /// `eval` is given the variables that are in sight, and may assign them. A literal can use only those that it names.
+    fn direct_eval(&mut self, call: &'a CallExpression<'a>) -> Option<NodeId> {
+        let callee = call.callee.get_identifier_reference().filter(|_| self.is_global(&call.callee, "eval"))?;
+        let scoping = self.scoping;
+        let scopes = scoping.scope_ancestors(scoping.get_reference(callee.reference_id.get()?).scope_id());
+        let mut symbols: Vec<_> = scopes.flat_map(|scope| scoping.iter_bindings_in(scope)).collect();
+        if let Argument::StringLiteral(code) = call.arguments.first()? {
+            let words: FxHashSet<_> = code.value.split(|it| !is_identifier_part(it)).collect();
+            symbols.retain(|&symbol| words.contains(scoping.symbol_name(symbol)));
+        }
+        symbols.sort_unstable();
+        let (mut arguments, mut parts) = (self.arguments(&call.arguments).into_vec(), Vec::new());
+        for symbol in symbols {
+            let flags = scoping.symbol_flags(symbol);
+            if flags.intersects(SymbolFlags::Variable | SymbolFlags::Import) && !flags.contains(SymbolFlags::Ambient) {
+                arguments.push(self.reference(symbol, Node::Var));
+                if !flags.intersects(SymbolFlags::ConstVariable | SymbolFlags::Import) {
+                    let value = self.add(Node::Lost(Class::DynamicCall, Name::new("eval")));
+                    parts.push(self.assign_var(BindingId::new(symbol.index()), value));
+                }
+            }
+        }
+        let callee = self.identifier(callee);
+        parts.push(self.add(Node::Call { callee, this: None, arguments: arguments.into() }));
+        Some(self.block(parts))
     }
 
     /// `(function () {})()` and `(function () {}).call(this)`.

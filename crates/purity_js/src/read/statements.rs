@@ -73,7 +73,9 @@ impl<'a> Reader<'a> {
             }
             Statement::WithStatement(statement) => {
                 let lost = self.add(Node::Lost(Class::DynamicCall, Name::new("with")));
-                let parts = [lost, self.expression(&statement.object), self.statement(&statement.body)];
+                let arguments = [self.expression(&statement.object)].into();
+                let parts =
+                    [self.add(Node::Call { callee: lost, this: None, arguments }), self.statement(&statement.body)];
                 self.block(parts)
             }
             _ => match statement.as_declaration() {

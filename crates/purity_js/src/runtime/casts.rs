@@ -2,7 +2,7 @@
 
 use purity_ir::{Name, Receiver};
 
-use super::{PENDING, Symbol};
+use super::Symbol;
 use crate::link::{Linker, Type};
 use crate::tree::ShapeKind;
 
@@ -77,7 +77,7 @@ pub(crate) fn narrow(linker: &Linker, value: Receiver, to: Name) -> Option<Name>
             let is_object = shape(ty).is_some() || matches!(&*ty, "Object" | "Array" | "Map" | "Set" | "Date");
             (!is_object).then_some(to)
         }
-        (_, _) if &*to == PENDING => (value == Receiver::Exact(to)).then_some(to),
+
         (Receiver::Exact(ty), Some(filter)) => filter.admits(linker, ty).then_some(to),
         (Receiver::Declared(Some(known)), Some(Filter::Instance)) if Filter::parse(&known).is_some() => Some(to),
         (Receiver::Declared(Some(known)), filter) if filter.is_some() || &*known == NOT_AN_OBJECT => Some(known),

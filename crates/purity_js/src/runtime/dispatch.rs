@@ -61,7 +61,9 @@ impl Dispatcher<'_> {
             (Some(Symbol::Shape(shape)), Selector::Renew(arity)) => self.renew([shape], arity),
             (Some(Symbol::AnyMethod(shape)), _) => self.any_method(shape),
             (Some(Symbol::Loose(name)), _) => self.loose(name),
-            (Some(Symbol::Namespace(_)), Selector::Method(name, arity)) => vec![self.property(name, arity)],
+            (Some(Symbol::Namespace(_) | Symbol::Instance(_)), Selector::Method(name, arity)) => {
+                vec![self.property(name, arity)]
+            }
             (Some(Symbol::Namespace(module)), _) if !module.tree().is_es_module => {
                 vec![self.glue(Glue::Lost(module.member(Name::new("default"))))]
             }
@@ -268,6 +270,6 @@ impl Dispatcher<'_> {
         // A class may extend the others, and an annotation may stand for anything that looks like them.
         let is_final = matches!(&*ty, "String" | "Number" | "Array" | "TypedArray" | "Buffer" | "Date" | NOT_AN_OBJECT)
             && !self.linker.index.extended.contains(&Root::Builtin(ty));
-        Dispatch { targets, certainty: if is_final { Certainty::Settled } else { Certainty::Open } }
+        Dispatch { targets, heirs: Vec::new(), certainty: if is_final { Certainty::Settled } else { Certainty::Open } }
     }
 }

@@ -75,7 +75,7 @@ impl<'a> Lookup<'a> {
             self.targets
                 .extend(self.linker.builtins.untyped_methods(self.name, self.arity).into_iter().map(Target::method));
         }
-        Dispatch { targets: self.targets, certainty }
+        Dispatch { targets: self.targets, heirs: Vec::new(), certainty }
     }
 
     /// Every method of a class, for a call by a computed name.

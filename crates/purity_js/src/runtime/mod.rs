@@ -11,6 +11,7 @@ mod dispatch;
 mod glue;
 mod methods;
 mod symbols;
+mod users;
 
 use purity_ir::{Body, Field, Name, Op};
 
@@ -20,10 +21,11 @@ pub(crate) use casts::{Filter, NOT_AN_OBJECT, narrow};
 pub(crate) use dispatch::dispatch;
 pub(crate) use glue::{Glue, emit};
 pub(crate) use symbols::{Arity, Selector, Symbol, Symbols};
+pub(crate) use users::{call_all, exposure};
 
 use crate::link::{In, Linker};
 use crate::lower;
-use crate::tree::{FunctionId, NodeId, ShapeKind};
+use crate::tree::{FunctionId, ShapeKind};
 
 /// The name of a method that is picked by a computed name. One that may be picked by an index is `*`.
 pub(crate) const COMPUTED_NAME: &str = "[name]";
@@ -34,10 +36,6 @@ pub(crate) const A_PROTOTYPE: &str = "Prototype";
 /// The type of the text in an error's `stack`.
 pub(crate) const A_TRACE: &str = "Trace";
 
-/// The type of a call that is to be made later: its function, `this` and arguments. It is thrown, since that carries it
-/// up to the module's initialiser with no effect on the way. Whatever it writes there is state.
-pub(crate) const PENDING: &str = "Pending";
-
 pub(crate) fn body(linker: &Linker, name: Name) -> Body {
     let Some(symbol) = linker.symbols.find(name) else { return linker.builtins.body(name) };
     match symbol {
@@ -45,9 +43,9 @@ pub(crate) fn body(linker: &Linker, name: Name) -> Body {
         Symbol::Function(function) | Symbol::Original(function) => lower::function(linker, function),
         Symbol::Detached(function) => lower::detached(linker, function),
         Symbol::Wrapped(holder) => lower::wrapped(linker, holder),
-        Symbol::Singleton(object) => lower::singleton(linker, object),
-        Symbol::Sample(maker) => lower::sample(linker, maker),
-        Symbol::Later(module) => lower::later(linker, module),
+        Symbol::Exported(binding) => users::exported(linker, binding),
+        Symbol::Instance(class) => users::instance(linker, class),
+        Symbol::CallAll(ty) => users::calling_all(linker, ty),
         Symbol::PartInitialiser(value) => lower::part(linker, value),
         Symbol::BareCall(call) => lower::bare_call(linker, call),
         Symbol::Glue(glue) => glue.body(linker),
@@ -75,6 +73,13 @@ fn described(linker: &Linker, function: In<FunctionId>) -> Option<Body> {
     Some(body)
 }
 
+pub(crate) fn is_described(linker: &Linker, function: In<FunctionId>) -> bool {
+    !function.module.is_project
+        && function.get().label.as_ref().is_some_and(|label| {
+            linker.builtins.package_function(&function.module.path, label.name, label.name).is_some()
+        })
+}
+
 pub(crate) fn receivers(function: In<FunctionId>) -> &'static [&'static str] {
     if function.get().captures.is_empty() { &["this"] } else { &["a captured variable", "this"] }
 }
@@ -84,9 +89,8 @@ pub(crate) fn class_field(class: FunctionId) -> Field {
     Field::hidden(&format!("class {}", class.0))
 }
 
-/// Where a module keeps an exported object, whatever it is assigned to.
-pub(crate) fn singleton_field(object: NodeId) -> Field {
-    Field::hidden(&format!("object {}", object.0))
+pub(crate) fn class_of_field(field: Field) -> Option<FunctionId> {
+    if let Field::Hidden(name) = field { name.strip_prefix("class ")?.parse().ok().map(FunctionId) } else { None }
 }
 
 /// Where an object keeps a getter or a setter. Loads see through a prototype only to named fields.

@@ -21,12 +21,12 @@ pub(crate) enum Symbol {
     Detached(In<FunctionId>),
     /// Calls the function that a binding holds.
     Wrapped(In<BindingId>),
-    /// Calls the public methods of an exported object.
-    Singleton(In<NodeId>),
-    /// Calls a class or a factory, and then the public methods of what it makes.
-    Sample(In<FunctionId>),
-    /// Makes the calls that loading a module has left pending.
-    Later(Module),
+    /// Hands an export to the project's users.
+    Exported(In<BindingId>),
+    /// Stands for the objects of a top-level class, through which any code may get at the class and its prototype.
+    Instance(In<FunctionId>),
+    /// Calls an object of this type, and all its methods.
+    CallAll(Name),
     /// Makes one call of the source, on parameters.
     BareCall(In<NodeId>),
     Glue(Glue),
@@ -51,6 +51,20 @@ pub(crate) enum Symbol {
     Loose(Name),
     /// The type of whatever comes from code that cannot be read.
     Missing(Name),
+}
+
+impl Symbol {
+    /// The module that a body is from.
+    pub fn module(self) -> Option<Module> {
+        match self {
+            Self::Function(function)
+            | Self::Original(function)
+            | Self::Instance(function)
+            | Self::Glue(Glue::Construct(function, _)) => Some(function.module),
+            Self::PartInitialiser(value) => Some(value.module),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Default)]

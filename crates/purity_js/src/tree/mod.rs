@@ -67,6 +67,11 @@ impl Binding {
         self.is_counted && !self.is_examined && !self.is_receiver && self.writes.len() == 1
     }
 
+    /// Whether only the module's top level assigns it.
+    pub fn is_settled_on_loading(&self) -> bool {
+        self.owner.is_none_or(|owner| owner == FunctionId::TOP) && !self.written_elsewhere
+    }
+
     /// Whether a closure that reads it may see something else each time.
     pub fn is_unsteady(&self) -> bool {
         self.written_elsewhere || self.changed_elsewhere
@@ -107,8 +112,7 @@ pub(crate) struct Tree {
     /// It stands for a bundle, each of whose exports is also a file beside it.
     pub is_facade: bool,
     pub wrapped: Vec<Wrapped>,
-    /// The literals, `new`s and calls whose objects users get hold of, sorted.
-    pub exposed: Vec<NodeId>,
+
     /// For each function or literal, the node that it is written in, which may tell its type.
     pub contexts: FxHashMap<NodeId, NodeId>,
     /// The names of getters and setters that no shape has, with `*` for any that are computed.
@@ -183,12 +187,10 @@ pub(crate) struct Function {
     pub is_plain: bool,
     /// It is outside strict mode, where a plain call makes `this` the global object and `arguments` follows the parameters.
     pub is_sloppy: bool,
-    /// It assigns a property, or calls a mutating method.
-    pub changes_objects: bool,
+
     /// It asks whether it was called with `new`.
     pub checks_new: bool,
-    /// It runs only where the analysis can see it being called.
-    pub is_helper: bool,
+
     pub is_public: bool,
     /// It, or a function in it, mentions a `prototype`.
     pub uses_prototypes: bool,

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{FunctionId, Node, NodeId, Tree};
+use super::{BindingId, FunctionId, Node, NodeId, Tree};
 
 impl Tree {
     pub(super) fn mark_public(&mut self) {
@@ -19,12 +19,26 @@ impl Tree {
                 self.expose(node, &mut pending);
             }
         }
-        let makes_object =
-            |node: &NodeId| matches!(self[*node], Node::Object(..) | Node::New { .. } | Node::Call { .. });
-        self.exposed = self.node_ids().filter(makes_object).filter(|node| reached.contains(node)).collect();
+
         for wrapped in &mut self.wrapped {
             wrapped.is_public = reached.contains(&wrapped.value) && !wrapped.label.is_private;
         }
+    }
+
+    /// The variables that other files can name.
+    pub fn exported_bindings(&self) -> FxHashSet<BindingId> {
+        let members =
+            self.shapes.iter().filter(|_| self.common_exports.is_some()).flat_map(|shape| shape.members.values());
+        let getters = members.filter_map(|member| member.getter).flat_map(|getter| &self[getter].returns);
+        let variables = self
+            .exports
+            .values()
+            .chain(getters)
+            .filter_map(|&node| if let Node::Var(binding) = self[node] { Some(binding) } else { None });
+        let globals = (0..self.bindings.len())
+            .map(BindingId::new)
+            .filter(|&id| self.is_script() && self[id].owner == Some(FunctionId::TOP) && self[id].name.is_some());
+        variables.chain(globals).chain(self.common_exports).collect()
     }
 
     /// Marks what users get hold of through this node, and adds the nodes that it leads to.

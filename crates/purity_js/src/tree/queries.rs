@@ -10,12 +10,6 @@ impl Tree {
         !self.is_es_module && self.common_exports.is_none()
     }
 
-    pub fn calls_on_loading(&self) -> bool {
-        self.node_ids().any(|node| {
-            self.owner(node) == FunctionId::TOP && matches!(self[node], Node::Call { .. } | Node::New { .. })
-        })
-    }
-
     pub fn node_ids(&self) -> impl Iterator<Item = NodeId> + use<> {
         (0..self.nodes.len()).map(NodeId::new)
     }
@@ -107,6 +101,22 @@ impl Tree {
     pub fn always_returns(&self, function: FunctionId) -> bool {
         let last = |&node: &NodeId| if let Node::Block(parts) = &self[node] { parts.last().copied() } else { None };
         std::iter::successors(self[function].body, last).any(|node| matches!(self[node], Node::Return(_)))
+    }
+
+    /// Whether it is a module's variable or an import, or a chain of properties on one.
+    pub fn is_shared_name(&self, node: NodeId) -> bool {
+        match self[node] {
+            Node::Member(object, Key::Named(_)) => self.is_shared_name(object),
+            Node::Var(binding) => self[binding].storage == Storage::Shared,
+            Node::Import(_) => true,
+            _ => false,
+        }
+    }
+
+    /// Whether an assignment may be a value too, as in `exports.f = g = function () {}`. Its parent would come next.
+    pub fn is_assigned_on(&self, assignment: NodeId) -> bool {
+        let near = self.nodes[assignment.index()..].iter().skip(1).take(2);
+        near.into_iter().any(|node| matches!(*node, Node::Assign { value, .. } | Node::Return(value) | Node::Or(_, value) | Node::Typed(value, _) if value == assignment))
     }
 
     pub fn is_var(&self, node: NodeId, binding: BindingId) -> bool {

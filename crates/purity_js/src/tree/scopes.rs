@@ -24,7 +24,7 @@ impl Tree {
             self[binding].is_counted |= uses[node.index()] == Use::Counted;
             self[binding].is_examined |= matches!(uses[node.index()], Use::Accessed | Use::Inspected);
             self[binding].is_called |= matches!(uses[node.index()], Use::Callee | Use::Applied);
-            if is_value || uses[node.index()] == Use::Callback {
+            if is_value {
                 self[binding].first_release.get_or_insert(node);
             }
             if owner != self.owner(node) {
@@ -46,7 +46,6 @@ impl Tree {
         }
         self.share_exports();
         self.find_captures(&uses);
-        self.find_helpers(&uses);
     }
 
     fn variable_uses(&self) -> Vec<(NodeId, BindingId)> {

@@ -1,25 +1,8 @@
-//! How each value is used, and which functions run only where they are seen to be called.
+//! How each value is used.
 
-use purity_ir::Name;
 use rustc_hash::FxHashMap;
 
 use super::{FunctionId, Key, Node, NodeId, Operator, Property, Tree};
-
-/// Built-in methods that have finished with their callback when they return.
-const SYNCHRONOUS: [&str; 12] = [
-    "every",
-    "filter",
-    "find",
-    "findIndex",
-    "flatMap",
-    "from",
-    "map",
-    "reduce",
-    "reduceRight",
-    "replace",
-    "some",
-    "sort",
-];
 
 const MUTATORS: [&str; 9] = ["add", "clear", "delete", "pop", "push", "set", "shift", "splice", "unshift"];
 
@@ -39,8 +22,6 @@ pub(super) enum Use {
     Callee,
     /// Only its elements or length are read.
     Inspected,
-    /// An argument of a synchronous built-in.
-    Callback,
 }
 
 impl Tree {
@@ -85,7 +66,7 @@ impl Tree {
                 _ => continue,
             };
             let owner = self.owner(node);
-            self[owner].changes_objects = true;
+
             while let Node::Member(object, _) = self[changed] {
                 changed = object;
             }
@@ -127,10 +108,7 @@ impl Tree {
 
     pub(super) fn classify_uses(&self) -> Vec<Use> {
         let mut uses = vec![Use::Value; self.nodes.len()];
-        // A method of the same name that the file defines may keep its callback.
-        let is_defined =
-            |name| self.shapes.iter().any(|shape| shape.members.get(&name).is_some_and(|it| !it.values.is_empty()));
-        let synchronous: Vec<_> = SYNCHRONOUS.into_iter().filter(|&name| !is_defined(Name::new(name))).collect();
+
         for node in &self.nodes {
             match node {
                 Node::Block(parts) => parts.iter().for_each(|part| {
@@ -161,57 +139,15 @@ impl Tree {
                         let is_applied = matches!(key, Key::Named(name) if matches!(&*name, "call" | "apply" | "bind"));
                         uses[receiver.index()] = if is_applied { Use::Applied } else { Use::Receiver };
                     }
-                    match (self.named_member(*callee).map(|(_, name)| name.as_str()), &arguments[..]) {
-                        (Some("apply"), [_, list]) => uses[list.index()] = Use::Inspected,
-                        (Some(name), _)
-                            if name == "forEach" || synchronous.contains(&name) && !self.is_foreign(*callee) =>
-                        {
-                            arguments.iter().for_each(|argument| uses[argument.index()] = Use::Callback);
-                        }
-                        _ => {}
+                    if let (Some((_, name)), [_, list]) = (self.named_member(*callee), &arguments[..])
+                        && &*name == "apply"
+                    {
+                        uses[list.index()] = Use::Inspected;
                     }
                 }
                 _ => {}
             }
         }
         uses
-    }
-
-    /// Whether a method belongs to something that a package, or a class from another file, has made.
-    fn is_foreign(&self, mut node: NodeId) -> bool {
-        const LONGEST_CHAIN: usize = 8;
-        let mut is_made = false;
-        for _ in 0..LONGEST_CHAIN {
-            node = match self[self.origin(node)] {
-                Node::Member(object, _) => object,
-                Node::Call { callee, .. } => callee,
-                Node::New { callee, .. } => {
-                    is_made = true;
-                    callee
-                }
-                Node::Import(import) => return is_made || !self[import].specifier.starts_with('.'),
-                _ => return false,
-            };
-        }
-        false
-    }
-
-    pub(super) fn find_helpers(&mut self, uses: &[Use]) {
-        for node in self.node_ids() {
-            let function = match (&self[node], uses[node.index()]) {
-                (Node::Function(function), Use::Callee | Use::Callback) => Some(*function),
-                (Node::Var(binding), Use::Callee | Use::Callback) if !self[*binding].escapes => {
-                    // An assignment that is itself a value lets the function out, as in `exports.f = g = function () {}`.
-                    let is_statement = self[*binding].writes.iter().all(|write| uses[write.index()] == Use::Discarded);
-                    self.declared_function(*binding).filter(|&function| is_statement && function != self.owner(node))
-                }
-                _ => None,
-            };
-            if let Some(function) = function {
-                // An async function or a generator goes on running after its call has returned.
-                let code = &mut self[function];
-                code.is_helper = !code.is_public && !code.is_async && !code.is_generator;
-            }
-        }
     }
 }

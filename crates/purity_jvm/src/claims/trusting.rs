@@ -3,7 +3,10 @@
 //! A method may promise one fact and not the other, so each fact has a copy of the program of its own.
 //! The names of its functions and selectors start with that fact's prefix.
 
-use purity_ir::{Body, BodyKind, Builder, Certainty, Dispatch, Field, Name, Op, Program, Receiver, Target, Trust, Var};
+use purity_ir::{
+    Birth, Body, BodyKind, Builder, Callers, Certainty, Dispatch, Exposure, Field, Mention, Name, Op, Party, Program,
+    Receiver, Target, Trust, Var,
+};
 use rustc_hash::FxHashSet;
 
 use super::promises::Fact;
@@ -193,8 +196,10 @@ impl Program for Trusting<'_> {
                 |target: &Target| matches!(self.jvm.functions.get(target.function), Some(Function::Model(_)));
             if dispatch.targets.iter().any(is_contract) {
                 dispatch.targets.retain(is_contract);
+                dispatch.heirs.clear();
             }
         }
+        dispatch.targets.append(&mut dispatch.heirs);
         dispatch.targets.iter_mut().for_each(|target| target.function = fact.rename(target.function));
         dispatch
     }
@@ -215,8 +220,32 @@ impl Program for Trusting<'_> {
         self.jvm.initialiser(global)
     }
 
-    fn writers(&self, global: Name) -> Vec<Name> {
-        self.jvm.writers(global)
+    fn is_own(&self, global: Name) -> bool {
+        self.jvm.is_own(global)
+    }
+
+    fn is_final(&self, owner: Name, field: Field) -> bool {
+        self.jvm.is_final(owner, field)
+    }
+
+    fn search(&self, mention: Mention) -> Option<Vec<Name>> {
+        self.jvm.search(mention)
+    }
+
+    fn callers(&self, function: Name) -> Option<Callers> {
+        self.jvm.callers(Fact::split(function).1)
+    }
+
+    fn may_call(&self, op: &Op, receiver: Receiver, function: Name) -> bool {
+        self.jvm.may_call(op, receiver, Fact::split(function).1)
+    }
+
+    fn call_all(&self, ty: Name, party: Party) -> Option<Name> {
+        self.jvm.call_all(ty, party)
+    }
+
+    fn exposure(&self, ty: Name, birth: Birth) -> Exposure {
+        self.jvm.exposure(ty, birth)
     }
 
     fn display(&self, name: Name) -> String {

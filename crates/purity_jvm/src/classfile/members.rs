@@ -104,6 +104,15 @@ impl Definition {
         self.method.flags.intersects(flags)
     }
 
+    /// Whether code that is not on the class path, such as a framework, may call it.
+    pub fn is_open(self) -> bool {
+        let is_for_serialisation =
+            matches!(&*self.member().name, "readObject" | "readResolve" | "writeObject" | "writeReplace");
+        let is_hidden = self.is(AccessFlags::PRIVATE)
+            || self.is_static() && self.is(AccessFlags::SYNTHETIC) && !self.is(AccessFlags::PUBLIC);
+        !self.member().is_initialiser() && (!is_hidden || is_for_serialisation || !self.method.annotations.is_empty())
+    }
+
     pub fn is_static(self) -> bool {
         self.is(AccessFlags::STATIC)
     }

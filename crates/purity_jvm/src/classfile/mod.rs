@@ -20,7 +20,7 @@ pub(crate) use annotations::Annotation;
 pub(crate) use code::{Code, Condition, Invoke, Step};
 pub(crate) use descriptor::{Member, generic_field, generic_method, is_primitive, simple_name, slots};
 pub(crate) use members::{Definition, Field, Method};
-pub(crate) use pool::{Constant, FieldRef, Format, MethodRef, Pool};
+pub(crate) use pool::{Constant, FieldRef, Format, MethodRef, Pool, member_hash};
 
 /// Why a class file cannot be read.
 #[derive(Debug, thiserror::Error)]
@@ -55,6 +55,8 @@ pub(crate) struct Class {
     pub nest_host: Option<Name>,
     pub nest_members: Vec<Name>,
     pub marked_functional: bool,
+    /// It has an annotation that a framework can see.
+    pub is_annotated: bool,
     pub pool: Pool<'static>,
     by_key: FxHashMap<Name, usize>,
     bootstraps: Vec<BootstrapMethod<'static>>,
@@ -75,8 +77,8 @@ pub(crate) struct Header {
     pub supertypes: Vec<Name>,
     /// The interface that each lambda implements, by the index of its call site in the pool.
     pub lambdas: Vec<(u16, Name)>,
-    /// The classes whose fields this one names.
-    pub field_owners: Vec<Name>,
+    /// The [`member_hash`] of each field and method of another class that this one names.
+    pub members: Vec<u32>,
 }
 
 impl Header {
@@ -86,7 +88,7 @@ impl Header {
         let mut supertypes = interfaces(&file, &pool)?;
         supertypes.extend(file.super_class().map(|index| pool.class(index.as_u16())).transpose()?);
         let name = pool.class(file.this_class().as_u16())?;
-        Ok(Self { name, supertypes, lambdas: pool.call_site_types(), field_owners: pool.field_owners() })
+        Ok(Self { name, supertypes, lambdas: pool.call_site_types(), members: pool.member_hashes() })
     }
 }
 
@@ -116,6 +118,7 @@ impl Class {
             nest_host: None,
             nest_members: Vec::new(),
             marked_functional: false,
+            is_annotated: false,
             bootstraps: Vec::new(),
             inlined: inlining::InlinedLines::default(),
             pool,
@@ -134,6 +137,7 @@ impl Class {
             }
             b"RuntimeVisibleAnnotations" => {
                 self.marked_functional = self.is_interface() && self.pool.mentions(b"Ljava/lang/FunctionalInterface;");
+                self.is_annotated = !self.is_interface();
                 return Ok(());
             }
             b"SourceFile" | b"BootstrapMethods" | b"NestHost" | b"NestMembers" | b"InnerClasses" => {}
@@ -175,7 +179,7 @@ impl Class {
             name: self.name,
             supertypes: self.supertypes().collect(),
             lambdas: self.pool.call_site_types(),
-            field_owners: self.pool.field_owners(),
+            members: self.pool.member_hashes(),
         }
     }
 

@@ -1,9 +1,11 @@
 //! The constant pool.
 
 use std::borrow::Cow;
+use std::hash::BuildHasher;
 
 use noak::reader::cpool::{self, ConstantPool, Index, Item, MethodKind};
 use purity_ir::Name;
+use rustc_hash::FxBuildHasher;
 
 use super::{Damaged, Decoded, Invoke, Member, descriptor};
 
@@ -162,19 +164,18 @@ impl<'a> Pool<'a> {
         sites.filter_map(|index| Some((index, self.call_site(index).ok()?.1.result))).collect()
     }
 
-    pub(super) fn field_owners(&self) -> Vec<Name> {
-        let owners = self.0.iter().filter_map(|item| match item {
-            Item::FieldRef(field) => Some(field.class.as_u16()),
-            _ => None,
-        });
-        let mut owners: Vec<u16> = owners.collect();
-        owners.sort_unstable();
-        owners.dedup();
-        owners.into_iter().filter_map(|index| self.class(index).ok()).collect()
-    }
-
-    pub fn classes(&self) -> impl Iterator<Item = Name> {
-        self.indexes(|item| matches!(item, Item::Class(_))).filter_map(|index| self.class(index).ok())
+    pub fn member_hashes(&self) -> Vec<u32> {
+        let hash = |item: &Item<'a>| {
+            let (class, member) = match item {
+                Item::FieldRef(field) => (field.class, field.name_and_type),
+                Item::MethodRef(method) => (method.class, method.name_and_type),
+                Item::InterfaceMethodRef(method) => (method.class, method.name_and_type),
+                _ => return None,
+            };
+            let (class, name) = (self.0.get(class).ok()?.name, self.0.get(member).ok()?.name);
+            Some(hash_of(self.bytes(class.as_u16()).ok()?, self.bytes(name.as_u16()).ok()?))
+        };
+        self.0.iter().filter_map(hash).collect()
     }
 
     pub fn methods(&self) -> impl Iterator<Item = MethodRef> {
@@ -187,6 +188,17 @@ impl<'a> Pool<'a> {
             _ => None,
         })
     }
+}
+
+/// Stands for a field or a method, as code names it. A collision only makes a search look at one more class.
+pub(crate) fn member_hash(class: &str, name: &str) -> u32 {
+    hash_of(class.replace('.', "/").as_bytes(), name.as_bytes())
+}
+
+/// Class files spell characters outside ASCII in a way of their own, so names that have any all collide.
+#[expect(clippy::cast_possible_truncation, reason = "any bits of a hash will do")]
+fn hash_of(class: &[u8], name: &[u8]) -> u32 {
+    if class.is_ascii() && name.is_ascii() { FxBuildHasher.hash_one((class, name)) as u32 } else { 0 }
 }
 
 impl Format {

@@ -81,8 +81,13 @@ impl Jvm {
             return Dispatch::callback([]);
         }
         let open = dispatches.iter().any(|dispatch| dispatch.certainty == Certainty::Open);
-        let targets =
-            distinct(dispatches.into_iter().flat_map(|dispatch| dispatch.targets).map(|target| target.function));
+        let targets = distinct(
+            dispatches
+                .into_iter()
+                .flat_map(|dispatch| [dispatch.targets, dispatch.heirs])
+                .flatten()
+                .map(|target| target.function),
+        );
         if open { Dispatch::open(targets) } else { Dispatch::settled(targets) }
     }
 
@@ -91,7 +96,9 @@ impl Jvm {
         let hash_code = object_method("hashCode", "()I");
         let identity = self.implementation(Type::of(*OBJECT), hash_code);
         let mut dispatch = self.send(receiver, hash_code);
-        dispatch.targets.retain(|target| Some(target.function) != identity);
+        for targets in [&mut dispatch.targets, &mut dispatch.heirs] {
+            targets.retain(|target| Some(target.function) != identity);
+        }
         dispatch
     }
 
@@ -122,12 +129,14 @@ impl Jvm {
             return Dispatch::callback([]);
         }
         let by_contract = self.counts_by_contract(method);
-        let mut functions = Vec::new();
+        let is_any_object = class.origin == Origin::Platform && (class.is_interface() || bound == *OBJECT);
+        let (mut functions, mut heirs) = (Vec::new(), Vec::new());
         for name in self.classes.descendants(bound) {
             if by_contract && name != bound && self.classes.is_dependency(name) {
                 continue;
             }
-            functions.extend(self.own_implementations(name, method, by_contract));
+            let list = if is_any_object && !self.classes.is_dependency(name) { &mut heirs } else { &mut functions };
+            list.extend(self.own_implementations(name, method, by_contract));
         }
         let contracted = class.origin == Origin::Platform || class.origin == Origin::Dependency && by_contract;
         if class.origin == Origin::Platform || functions.is_empty() || contracted && class.is_abstract() {
@@ -137,7 +146,11 @@ impl Jvm {
         let settled = targets.len() == 1 && !contracted && !class.is_abstract();
         let sentence = if contracted { BY_CONTRACT } else { CLOSED_WORLD };
         targets.push(Target::function(self.functions.add(sentence, Function::Assume)));
-        if settled { Dispatch::settled(targets) } else { Dispatch::open(targets) }
+        if settled {
+            Dispatch::settled(targets)
+        } else {
+            Dispatch { heirs: distinct(heirs), ..Dispatch::open(targets) }
+        }
     }
 
     /// What runs for the instances of one type outside the JDK, and for the lambdas of that type.

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use purity_ir::{Body, BodyKind, Field, Name, Role};
+use purity_ir::{Body, BodyKind, Field, Name};
 use rustc_hash::FxHashSet;
 
 use crate::Jvm;
@@ -87,7 +87,7 @@ impl Overridden {
         let mut emitter =
             Emitter::new(jvm, MethodRef { class: self.heir, member }.id().into(), BodyKind::Source, detail);
         emitter.builder.body.file = jvm.classes.get(self.heir).map(|class| jvm.source_name(class));
-        emitter.builder.body.role = Role::Helper;
+
         let all: Vec<_> = (0..).take(member.params.len() + 1).map(|index| emitter.builder.param(index)).collect();
         let modelled = emitter.builder.call(self.model, all.iter().copied());
         emitter.builder.ret(modelled);

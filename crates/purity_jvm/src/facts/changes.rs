@@ -50,10 +50,8 @@ impl Jvm {
     fn later_users(&self, owner: &'static Class, field: &Field) -> Vec<Definition> {
         let mut methods = self.nest_methods(owner).to_vec();
         if !field.flags.contains(AccessFlags::PRIVATE) {
-            let heirs = self.classes.descendants(owner.name);
-            let users =
-                heirs.flat_map(|heir| self.classes.field_users(heir)).filter_map(|&user| self.classes.get(user));
-            methods.extend(users.flat_map(Class::definitions));
+            let users = self.classes.users(self.classes.descendants(owner.name), &field.name);
+            methods.extend(users.into_iter().filter_map(|user| self.classes.get(user)).flat_map(Class::definitions));
         }
         methods.retain(|method| {
             !method.member().is_constructor() && &*method.member().key != "readObject(Ljava/io/ObjectInputStream;)V"

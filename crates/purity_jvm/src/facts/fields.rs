@@ -6,9 +6,7 @@ use purity_ir::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Jvm;
-use crate::classfile::{
-    Class, Code, Constant, Definition, Field, FieldRef, Invoke, Member, Origin, Step, generic_field,
-};
+use crate::classfile::{Class, Code, Constant, Definition, Field, Invoke, Member, Origin, Step, generic_field};
 use crate::functions::pseudo;
 use crate::names::MAP;
 use crate::types::{Type, exactly, lambda_type};
@@ -21,8 +19,6 @@ pub(super) struct Assignments {
     /// The one class or lambda that a field is given new objects of, or `None` if it gets anything else.
     exact: FxHashMap<Name, Option<Name>>,
     recent_maps: FxHashSet<Name>,
-    /// Instance fields, each with a static whose object it is given.
-    statics: Vec<(Name, FieldRef)>,
 }
 
 impl Jvm {
@@ -37,10 +33,6 @@ impl Jvm {
             return Some(format!("{}:{RECENT}{}", field.ty, &declared[field.ty.len()..]).into());
         }
         assignments.exact.get(&field.name).copied().flatten().filter(|_| field.is_final())
-    }
-
-    pub(crate) fn statics_kept_in(&self, class: &'static Class, field: Name) -> Vec<FieldRef> {
-        self.assignments(class).statics.iter().filter(|(own, _)| *own == field).map(|&(_, shared)| shared).collect()
     }
 
     /// The function for what a call does besides, on a declared type that is known to be in order of access.
@@ -87,9 +79,7 @@ impl Jvm {
             };
             let known = found.exact.entry(field.name).or_insert(made);
             *known = known.filter(|&known| Some(known) == made && !self.is_value(self.ty(known).class));
-            if let Step::GetStatic(shared) = pair[0] {
-                found.statics.push((field.name, shared));
-            }
+
             if std::mem::replace(&mut has_recent_map, is_in_variable) && self.classes.is_subtype(field.ty, *MAP) {
                 found.recent_maps.insert(field.name);
             }

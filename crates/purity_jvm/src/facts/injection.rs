@@ -25,17 +25,21 @@ impl Jvm {
             && !self.memos.facts.assigned_statics.get(class.name, assigned).contains(&field.name)
     }
 
-    /// Functions that stand for such writes to a class's statics.
-    pub(super) fn injections(&self, class: &'static Class) -> impl Iterator<Item = Name> {
-        let assignable = class.fields.iter().filter(|field| field.is_static() && !field.is_final());
-        assignable.filter(|_| class.origin != Origin::Platform).filter_map(move |field| {
-            let mut builder = Builder::new(self.injector(class, field)?.into(), BodyKind::Source);
-            builder.body.file = Some(self.source_name(class));
-            let (statics, given) = (builder.global(class.name), builder.variable());
-            builder.store(statics, IrField::Named(field.name), given);
-            let name = format!("injection into {}.{}", class.name, field.name);
-            Some(self.functions.add(name, Function::Made(Arc::new(builder.finish()))))
-        })
+    /// A function that stands for such a write to a static.
+    pub(crate) fn injection(&self, class: &'static Class, field: &Field) -> Option<Name> {
+        let injector =
+            (!field.is_final() && class.origin != Origin::Platform).then(|| self.injector(class, field))??;
+        let mut builder = Builder::new(injector.into(), BodyKind::Source);
+        (builder.body.file, builder.body.is_open) = (Some(self.source_name(class)), true);
+        let (statics, given) = (builder.global(class.name), builder.variable());
+        builder.store(statics, IrField::Named(field.name), given);
+        let name = format!("injection into {}.{}", class.name, field.name);
+        Some(self.functions.add(name, Function::Made(Arc::new(builder.finish()))))
+    }
+
+    /// Whether any class of the project writes fields by their names.
+    pub(crate) fn uses_reflection(&self) -> bool {
+        !self.memos.facts.reflected.get_or_init(|| self.reflected_names()).is_empty()
     }
 
     fn injector(&self, class: &Class, field: &Field) -> Option<String> {
@@ -50,7 +54,7 @@ impl Jvm {
     /// The strings and class literals in the project's classes that write fields by name.
     fn reflected_names(&self) -> FxHashSet<Name> {
         let mut names = FxHashSet::default();
-        for &(_, class) in &self.classes.project {
+        for class in self.classes.project.iter().map(|&(_, class)| class).chain(self.classes.siblings.iter().copied()) {
             let writes = |method: MethodRef| {
                 self.library.member_has_trait(method.class, &method.member.name, Trait::WritesByName)
             };

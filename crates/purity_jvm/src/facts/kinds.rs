@@ -5,7 +5,7 @@ use purity_ir::{Field, Name};
 use crate::Jvm;
 use crate::classfile::{self, Class, Origin, is_primitive};
 use crate::models::Trait;
-use crate::names::{ENUM, THROWABLE};
+use crate::names::{ENUM, OBJECT, THROWABLE};
 
 impl Jvm {
     pub(crate) fn is_value(&self, class: Name) -> bool {
@@ -50,6 +50,28 @@ impl Jvm {
                     && self.classes.ancestry(exact).missing.is_none()
                     && self.classes.lineage(exact).all(is_left_alone)
             })
+    }
+
+    /// Whether a static of this class, or a field of its objects, is assigned only while its owner is made.
+    pub(crate) fn never_changes(&self, owner: Name, field: Field) -> bool {
+        let ty = self.ty(owner);
+        let is_real = |class: &Class| {
+            class.is_interface() || class.name == *ENUM || class.name == *OBJECT || !self.is_modelled(class.name)
+        };
+        let fields = || self.classes.lineage(ty.class).flat_map(|class| &class.fields);
+        match field {
+            Field::Named(name) => {
+                let mut named = fields().filter(|field| field.name == name).peekable();
+                named.peek().is_some() && named.all(classfile::Field::is_final)
+            }
+            Field::Any => {
+                self.classes.get(ty.class).is_some_and(|class| class.flags.contains(noak::AccessFlags::FINAL))
+                    && self.classes.ancestry(ty.class).missing.is_none()
+                    && self.classes.lineage(ty.class).all(is_real)
+                    && fields().all(|field| field.is_static() || field.is_final())
+            }
+            _ => false,
+        }
     }
 
     /// Making one of the JDK's exceptions is pure, and what it holds is not worth following.

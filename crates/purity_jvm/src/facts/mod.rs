@@ -4,11 +4,10 @@ mod caches;
 mod changes;
 mod fields;
 mod fills;
-mod initialisers;
+
 mod injection;
 mod instances;
 mod kinds;
-mod writers;
 
 use std::sync::{Arc, OnceLock};
 
@@ -28,10 +27,9 @@ pub(crate) struct Memos {
     caches: Memo<Name, Arc<FxHashSet<Name>>>,
     /// By class and field.
     unchanging: Memo<(Name, Name), bool>,
-    initialising: Memo<Name, Arc<FxHashSet<Name>>>,
+
     assigned_statics: Memo<Name, Arc<FxHashSet<Name>>>,
-    static_uses: Memo<Name, Arc<Vec<writers::StaticUse>>>,
-    only_instances: Memo<Name, Vec<(Name, Name)>>,
+    only_static_instances: Memo<Name, bool>,
     stateless: Memo<Name, bool>,
     own_fields_only: Memo<Name, bool>,
     reflected: OnceLock<FxHashSet<Name>>,

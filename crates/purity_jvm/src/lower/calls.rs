@@ -30,9 +30,7 @@ impl Lowering<'_> {
         if kind == Invoke::Special && self.emitter.is_shallow_clone(kind, method) {
             self.begin_clone(result, arguments[0]);
         }
-        if self.emitter.detail == Detail::Worst && kind == Invoke::Special && method.member.is_constructor() {
-            self.call_closure(method.class, arguments[0]);
-        }
+
         let result = self.follow_causes(method, &arguments, result);
         self.push_slots(result, slots(&method.member.result));
         Ok(())
@@ -105,15 +103,6 @@ impl Lowering<'_> {
             }
             _ => all,
         }))
-    }
-
-    fn call_closure(&mut self, class: Name, object: Value) {
-        let class = self.emitter.jvm.classes.get(class).filter(|class| class.is_closure());
-        for method in class.into_iter().flat_map(Class::definitions).filter(|method| method.is_virtual()) {
-            let mut arguments = vec![None; method.member().params.len() + 1];
-            arguments[0] = object;
-            self.emitter.invoke(Invoke::Virtual, method.reference(), &arguments);
-        }
     }
 }
 

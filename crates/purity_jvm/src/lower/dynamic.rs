@@ -1,11 +1,11 @@
 //! `invokedynamic`: lambdas, string concatenation, records and pattern switches.
 
-use purity_ir::{Body, BodyKind, Class as Effect, Field, Name, Receiver, Var};
+use purity_ir::{Body, BodyKind, Class as Effect, Field, Name, Party, Receiver, Var};
 
 use super::{Detail, Emitter, Lowering, Value};
 use crate::Jvm;
 use crate::classfile::{CallSite, Constant, Decoded, Invoke, Member, MethodRef, is_primitive, slots};
-use crate::functions::pseudo;
+
 use crate::names::{STRING, boxed};
 use crate::types::lambda_type;
 
@@ -108,6 +108,7 @@ impl Lowering<'_> {
             "java.lang.runtime.ObjectMethods" => self.record_method(&site, &arguments),
             "java.lang.runtime.SwitchBootstraps" => None,
             _ => {
+                arguments.iter().flatten().for_each(|&argument| self.emitter.builder.give(argument, Party::Unknown));
                 let value = self.emitter.builder.lose(Effect::Unknown, Some(site.bootstrap.id().into()));
                 self.emitter.typed(value, site.member.result)
             }
@@ -127,9 +128,7 @@ impl Lowering<'_> {
         } else {
             self.emitter.builder.new_frozen(ty, fields)
         };
-        if self.emitter.detail == Detail::Worst {
-            self.emitter.builder.send(self.emitter.jvm.functions.selector(pseudo("<call>")), closure, []);
-        }
+
         self.emitter.note(closure, Receiver::Exact(ty))
     }
 

@@ -13,9 +13,7 @@ pub(crate) type Value = Option<Var>;
 pub(crate) enum Detail {
     /// Every string, box and other immutable value is a constant, which makes no paths.
     Lean,
-    /// Like `Lean`, and does the worst that callers could have it do to statics: each closure is called
-    /// where it is made, and a value that might be a static's is one.
-    Worst,
+
     /// Immutable values are followed too, to tell an identical result from an equal one.
     Identity,
     /// Like `Lean`, but asks nothing about the class's fields, so that the answers can be built on it.
@@ -147,7 +145,7 @@ impl<'a> Emitter<'a> {
         if ty == *OBJECT || var == self.nothing {
             return Some(var);
         }
-        let var = if self.detail == Detail::Worst { self.or_any_instance(var, ty) } else { var };
+
         let known = self.type_of(var).unwrap_or(Receiver::Declared(None));
         let bound = match (known, self.jvm.narrow_type(known, ty)) {
             (Receiver::Exact(old) | Receiver::Declared(Some(old)), Some(new)) if old == new => return Some(var),
@@ -155,16 +153,6 @@ impl<'a> Emitter<'a> {
         };
         let narrowed = self.builder.cast(var, ty);
         Some(self.note(narrowed, Receiver::Declared(Some(bound))))
-    }
-
-    /// Every instance of an enum or a singleton is one of its constants.
-    fn or_any_instance(&mut self, var: Var, ty: Name) -> Var {
-        let mut sources = vec![var];
-        for (owner, field) in self.jvm.only_instances(ty) {
-            let statics = self.builder.global(owner);
-            sources.push(self.builder.load(statics, Field::Named(field)));
-        }
-        if sources.len() == 1 { var } else { self.builder.join(sources) }
     }
 
     pub fn param(&mut self, index: u16, ty: Name) -> Value {

@@ -34,6 +34,9 @@ impl Lowering<'_> {
         };
         let statics = self.emitter.builder.global(class.name);
         let mut value = self.emitter.builder.load(statics, Field::Named(field.name));
+        if !is_final && class.origin == Origin::Project && jvm.uses_reflection() {
+            self.emitter.builder.assume("reflection writes no static field without naming it or its class".into());
+        }
         if jvm.is_set_from_outside(class, declared) {
             let given = self.emitter.builder.opaque(None);
             value = self.emitter.builder.join([value, given]);
@@ -87,12 +90,7 @@ impl Lowering<'_> {
             let unmodelled = self.emitter.builder.opaque(None);
             value = self.emitter.builder.join([value, unmodelled]);
         }
-        if self.emitter.detail == Detail::Worst {
-            for shared in jvm.statics_kept_in(class, field.name) {
-                let sources = self.static_value(shared).into_iter().chain([value]);
-                value = self.emitter.builder.join(sources);
-            }
-        }
+
         let value = self.declared(value, declared)?;
         match jvm.narrower_type(class, declared) {
             Some(narrower) => self.emitter.typed(value, narrower),

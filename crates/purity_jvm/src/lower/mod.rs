@@ -24,7 +24,8 @@ pub(crate) use shape::{Shape, Work};
 
 use crate::Jvm;
 use crate::classfile::{
-    Code, Constant, Damaged, Decoded, Definition, FieldRef, Invoke, Member, MethodRef, Step, generic_method, slots,
+    Code, Constant, Damaged, Decoded, Definition, FieldRef, Invoke, Member, MethodRef, Origin, Step, generic_method,
+    slots,
 };
 use crate::types::roughly;
 
@@ -150,11 +151,10 @@ impl<'a> Lowering<'a> {
         body.file = Some(jvm.source_name(definition.class));
         body.receivers = if definition.is_static() { &[] } else { &["this"] };
         let class = definition.class;
-        let is_constructor = definition.member().is_constructor();
-        // As a helper, a constructor is charged for its own fields, so it is one only where statics are at stake.
-        if (!is_constructor || jvm.may_write_statics(definition)) && jvm.only_initialises(definition) {
-            body.role = Role::Helper;
-        } else if is_constructor {
+        (body.is_own, body.is_open) = (class.origin == Origin::Project, definition.is_open());
+        if definition.member().is_initialiser() {
+            body.role = Role::Initialiser(class.name);
+        } else if definition.member().is_constructor() {
             body.role =
                 Role::Constructor { this: 0, ty: if class.is_abstract() { roughly(&class.name) } else { class.name } };
         }

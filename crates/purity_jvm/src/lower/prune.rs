@@ -11,6 +11,7 @@ pub(crate) fn idle_work(body: &mut Body) {
         | Op::Load { object: Var(var), .. }
         | Op::Store { object: Var(var), .. }
         | Op::Send { receiver: Var(var), .. }
+        | Op::Give { value: Var(var), .. }
         | Op::Return(Var(var)) => !filled[var as usize],
         _ => false,
     };

@@ -2,16 +2,16 @@
 
 use std::ops::RangeInclusive;
 
-use purity_ir::{Body, BodyKind, Field, Name, Op, Var};
+use purity_ir::{Body, BodyKind, Field, Name, Op, Party, Var};
 use rustc_hash::FxHashMap;
 
-use super::Model;
+use super::{Model, Trait};
 use crate::Jvm;
-use crate::classfile::{Class, Invoke, Member, MethodRef, simple_name};
+use crate::classfile::{Class, Invoke, Member, MethodRef, is_primitive, simple_name};
 use crate::functions::pseudo;
 use crate::lower::{Detail, Emitter, prune};
 use crate::names::OBJECT;
-use crate::types::{Type, roughly};
+use crate::types::{Type, element_of, roughly};
 
 /// Models may leave these packages out of the names of classes.
 const IMPORTS: [&str; 7] = [
@@ -38,6 +38,7 @@ impl Jvm {
         let mut fitting = Fitting {
             emitter: Emitter::continuing(self, label, kind, detail, written.variables),
             model,
+            has_effects,
             parameters: FxHashMap::default(),
         };
         for instruction in written.instructions {
@@ -50,7 +51,11 @@ impl Jvm {
     fn imported(&self, name: &str) -> Option<Name> {
         let candidates = std::iter::once("").chain(IMPORTS).map(|package| Name::from([package, name].concat()));
         let mut candidates = candidates.skip(usize::from(!name.contains('.')));
-        if name.ends_with("[]") { Some(name.into()) } else { candidates.find(|&name| self.classes.get(name).is_some()) }
+        if let Some(element) = name.strip_suffix("[]") {
+            Some(self.imported(element).map_or(name.into(), |element| format!("{element}[]").into()))
+        } else {
+            candidates.find(|&name| self.classes.get(name).is_some())
+        }
     }
 
     /// The type of an object that a model makes: `List`, or `PrintStream:console`.
@@ -82,6 +87,7 @@ impl Jvm {
 pub(super) struct Fitting<'a> {
     pub emitter: Emitter<'a>,
     pub model: Model,
+    has_effects: bool,
     /// The parameters that each `$0` or `$1+` stands for, with their declared types.
     parameters: FxHashMap<Var, Vec<(Var, Name)>>,
 }
@@ -142,6 +148,10 @@ impl Fitting<'_> {
             "<result>" => self.result(arguments.first().copied()),
             "<wrapper>" => self.emitter.tracks_identity().then(|| self.result(None)).flatten(),
             "<arguments>" => Some(self.read_arguments(arguments)),
+            "<objects>" => Some(self.arguments_where(|ty| ty == *OBJECT)),
+            "<functions>" => {
+                Some(self.arguments_where(|ty| jvm.classes.get(ty).is_some_and(|class| jvm.is_functional(class))))
+            }
             "<clone>" => {
                 let base = arguments.iter().map(|&original| (Field::Base, original)).collect();
                 Some(self.emitter.builder.new_object(roughly(&self.model.owner.class), base))
@@ -175,6 +185,13 @@ impl Fitting<'_> {
         self.parameters.insert(to, bound);
     }
 
+    /// The arguments whose declared types pass a test.
+    fn arguments_where(&mut self, fits: impl Fn(Name) -> bool) -> Var {
+        let plain = self.declared_types().filter(|&(ty, _)| fits(ty));
+        let values: Vec<_> = plain.map(|(_, index)| self.emitter.builder.param(index)).collect();
+        self.emitter.builder.join(values)
+    }
+
     /// Uses each argument as a library would that only computes with it.
     fn read_arguments(&mut self, offered: &[Var]) -> Var {
         let jvm = self.emitter.jvm;
@@ -183,6 +200,11 @@ impl Fitting<'_> {
             let Some(argument) = self.emitter.param(index, ty).filter(|_| !jvm.is_value(ty) && ty != *OBJECT) else {
                 continue;
             };
+            if self.has_effects
+                && let Some(party) = self.keeper_of(ty)
+            {
+                self.emitter.builder.give(argument, party);
+            }
             if jvm.classes.get(ty).is_some_and(|class| jvm.is_functional(class)) {
                 let (given, call) = (self.emitter.builder.opaque(None), jvm.functions.selector(pseudo("<call>")));
                 for &value in offered {
@@ -195,6 +217,17 @@ impl Fitting<'_> {
             }
         }
         self.emitter.builder.join(results)
+    }
+
+    /// Who has an argument of this type, after a call whose model has an effect and says no more of it.
+    fn keeper_of(&self, ty: Name) -> Option<Party> {
+        let jvm = self.emitter.jvm;
+        let is_buffer =
+            element_of(&ty).is_some_and(|it| is_primitive(&it)) || jvm.is_assignable(ty, "java.nio.Buffer".into());
+        if is_buffer && !jvm.library.has_trait(self.model.member.name, Trait::LeavesBuffers) {
+            return Some(Party::Unknown);
+        }
+        (!ty.ends_with("[]") && !jvm.inherits_trait(ty, Trait::Container)).then_some(Party::Platform)
     }
 
     /// Where no model says how an interface is read, any of the methods that a user's class supplies may run.

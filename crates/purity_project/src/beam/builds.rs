@@ -90,7 +90,7 @@ fn is_source(path: &Path) -> bool {
 fn add_surroundings(path: &Path, store: &mut Store) {
     let ebin = if path.is_file() { path.parent().unwrap_or(path) } else { path };
     if has_extension(path, &["beam"]) {
-        store.add_folder(ebin, Tier::Dependency, None);
+        store.add_folder(ebin, Tier::Sibling, None);
     }
     let is_in_build =
         path.ancestors().skip(2).take(4).any(|folder| folder.ends_with("_build") || folder.ends_with("build"));
@@ -99,9 +99,13 @@ fn add_surroundings(path: &Path, store: &mut Store) {
     }
 }
 
+/// The applications of an umbrella are built beside its dependencies.
 fn add_dependencies(lib: &Path, store: &mut Store) {
+    let root = lib.join("../../..");
+    let apps = root.join(mix_setting(&root, "apps_path").as_deref().unwrap_or("apps"));
     for build in children(lib) {
-        store.add_folder(&build.join("ebin"), Tier::Dependency, None);
+        let is_sibling = apps.join(application(&build)).is_dir();
+        store.add_folder(&build.join("ebin"), if is_sibling { Tier::Sibling } else { Tier::Dependency }, None);
     }
 }
 

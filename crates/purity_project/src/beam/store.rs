@@ -68,7 +68,7 @@ impl Store {
         let Ok(real) = fs::canonicalize(path) else { return false };
         match tier {
             Tier::Project => self.seen.insert(real),
-            Tier::Dependency => !self.no_deps && !self.seen.contains(&real),
+            Tier::Sibling | Tier::Dependency => !self.no_deps && !self.seen.contains(&real),
             Tier::Platform => !self.seen.contains(&real),
         }
     }

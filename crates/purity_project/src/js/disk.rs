@@ -8,6 +8,7 @@ use oxc_resolver::{ResolveError, ResolveOptions, Resolver, SideEffects, Tsconfig
 use purity_js::{Host, Resolution, Style};
 use rustc_hash::FxHashSet;
 
+use super::packages::{self, Packages};
 use crate::{Options, display_path};
 
 pub(super) struct Disk {
@@ -17,6 +18,7 @@ pub(super) struct Disk {
     without_tsconfig: Resolver,
     /// With `--no-deps`, the only files that may be read.
     allowed: Option<FxHashSet<PathBuf>>,
+    packages: Packages,
 }
 
 impl Disk {
@@ -52,6 +54,7 @@ impl Disk {
                 .clone_with_options(ResolveOptions { condition_names: strings(&["node", "require"]), ..common }),
             without_tsconfig: for_import.clone_with_options(ResolveOptions { tsconfig: None, ..importing }),
             for_import,
+            packages: Packages::default(),
             allowed: options.no_deps.then(|| files.iter().cloned().collect()),
         }
     }
@@ -75,6 +78,14 @@ impl Host for Disk {
             Err(ResolveError::Builtin { resolved, .. }) => Resolution::Builtin(resolved),
             Err(_) => Resolution::NotFound,
         }
+    }
+
+    fn package(&self, file: &Path) -> Option<PathBuf> {
+        packages::folder_of(file).map(Path::to_owned)
+    }
+
+    fn depends_on(&self, package: &Path, other: &Path) -> bool {
+        self.packages.depends_on(package, other)
     }
 
     fn display(&self, file: &Path) -> String {

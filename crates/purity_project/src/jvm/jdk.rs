@@ -1,6 +1,7 @@
 //! The installed JDK's classes.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result, anyhow};
 use jimage_rs::JImage;
@@ -15,6 +16,7 @@ const ADVICE: &str = "set JAVA_HOME to a JDK, or put its `java` on PATH";
 struct Image {
     image: JImage,
     modules: Vec<String>,
+    files: OnceLock<Vec<String>>,
 }
 
 /// The `rt.jar` of Java 8.
@@ -57,14 +59,35 @@ fn open(home: &Path) -> Result<Box<dyn Platform>> {
     }
     modules.sort_by_key(|module| (module != "java.base", module.clone()));
     modules.dedup();
-    Ok(Box::new(Image { image, modules }))
+    Ok(Box::new(Image { image, modules, files: OnceLock::new() }))
 }
 
 fn file_name(class: &str) -> String {
     class.replace('.', "/") + ".class"
 }
 
+/// The classes among some files that lie directly in a package's folder.
+fn classes_in<'a>(package: &str, files: impl Iterator<Item = &'a String>) -> Vec<String> {
+    let folder = package.replace('.', "/") + "/";
+    let names =
+        files.filter_map(|file| file.strip_prefix(&folder)?.strip_suffix(".class")).filter(|name| !name.contains('/'));
+    let mut classes: Vec<_> = names.map(|name| format!("{package}.{name}")).collect();
+    classes.sort();
+    classes
+}
+
 impl Platform for Image {
+    fn package(&self, name: &str) -> Vec<String> {
+        let list = || {
+            self.image
+                .resource_names_iter()
+                .flatten()
+                .map(|it| format!("{}/{}.{}", it.parent, it.base, it.extension))
+                .collect()
+        };
+        classes_in(name, self.files.get_or_init(list).iter())
+    }
+
     fn class(&self, name: &str) -> Option<Vec<u8>> {
         let file = file_name(name);
         let find = |module: &String| self.image.find_resource(&format!("/{module}/{file}")).ok()?;
@@ -73,6 +96,10 @@ impl Platform for Image {
 }
 
 impl Platform for RuntimeJar {
+    fn package(&self, name: &str) -> Vec<String> {
+        classes_in(name, self.indexes.keys())
+    }
+
     fn class(&self, name: &str) -> Option<Vec<u8>> {
         self.archive.read(*self.indexes.get(&file_name(name))?).ok()
     }
@@ -95,6 +122,7 @@ mod tests {
         let public = resources.iter().filter(|name| name.module == "java.base" && name.parent.starts_with("java/"));
         let classes: Vec<_> = public.map(|name| format!("{}.{}", name.parent.replace('/', "."), name.base)).collect();
         let jvm = Jvm::new(Input {
+            siblings: Vec::new(),
             project: Vec::new(),
             dependencies: Vec::new(),
             platform: find().unwrap(),

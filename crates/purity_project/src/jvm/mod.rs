@@ -99,19 +99,21 @@ pub(crate) fn load(options: &Options, files: Vec<Vec<PathBuf>>) -> Result<Found>
         let advice = search.advice_to_build();
         return Ok(advice.map_or(Found::Nothing, Found::Unbuilt));
     }
+    let around = Search::around(&options.paths, &search);
     let mut class_path = ClassPath::default();
     class_path.add_project(&search, !options.no_deps);
     if !options.no_deps {
         let named = options.deps.iter().flat_map(|entry| class_path_entries(entry));
-        for path in named.chain(declared_dependencies(&search)) {
+        for path in named.chain(declared_dependencies(&search, &around)) {
             class_path.add_dependency(&path);
         }
     }
     let ClassPath { project, places, dependencies, skipped, mut warnings } = class_path;
     warnings.extend(unbuilt);
+    let siblings = around.classes.into_values().map(|files| Box::new(Folder(files)) as _).collect();
     let sources = Box::new(SourceTree::new(search, &options.sources, places));
     let known = options.known.clone();
-    let input = Input { project, dependencies, platform: jdk::find()?, sources, known, skipped, warnings };
+    let input = Input { project, siblings, dependencies, platform: jdk::find()?, sources, known, skipped, warnings };
     Ok(Found::Code(Box::new(Jvm::new(input))))
 }
 
@@ -125,14 +127,15 @@ fn class_path_entries(entry: &Path) -> Vec<PathBuf> {
 }
 
 /// What the builds name, as far as their local caches have it.
-fn declared_dependencies(search: &Search) -> Vec<PathBuf> {
+fn declared_dependencies(search: &Search, around: &Search) -> Vec<PathBuf> {
     let mut repository = pom::Repository::local();
-    let mut paths = search.bundled.clone();
+    let mut paths = [&search.bundled[..], &around.bundled].concat();
     let files = |wanted: Build| {
         search
             .modules
             .iter()
             .chain(&search.enclosing)
+            .chain(&around.modules)
             .filter(move |(_, build)| **build == wanted)
             .map(|(root, _)| root.as_path())
     };

@@ -1,11 +1,11 @@
 //! Walks a project for builds, class files, jars and sources.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use crate::display_path;
 use crate::walk::files_below;
+use crate::{display_path, read_text};
 
 const OTHER_BUILDS: [&str; 4] = ["package.json", "mix.exs", "rebar.config", "gleam.toml"];
 
@@ -95,6 +95,22 @@ impl Search {
         search
     }
 
+    /// The rest of the builds that these paths are parts of, given what was found at them.
+    pub fn around(paths: &[PathBuf], named: &Self) -> Self {
+        let real = |path: &PathBuf| path.canonicalize().ok();
+        let paths: Vec<_> = paths.iter().filter_map(real).collect();
+        let is_in_build = !named.modules.is_empty() || !named.enclosing.is_empty();
+        let roots = paths.iter().filter(|_| is_in_build).filter_map(|path| root_of_build(path));
+        let roots: BTreeSet<_> = roots.filter(|root| !paths.contains(root)).collect();
+        let roots = Vec::from_iter(roots);
+        let mut around = Self::project(&roots, roots.iter().map(|root| files_below(root).collect()).collect());
+        around
+            .classes
+            .values_mut()
+            .for_each(|files| files.retain(|file| !paths.iter().any(|path| file.starts_with(path))));
+        around
+    }
+
     fn add_project(&mut self, path: &Path, files: Vec<PathBuf>) {
         let is_marker = |file: &&PathBuf| {
             file.file_name().and_then(OsStr::to_str).is_some_and(|name| name == "pom.xml" || name.contains(".gradle"))
@@ -171,6 +187,19 @@ impl Search {
 /// The folder above `src/main`.
 pub(super) fn module_of_source(file: &Path) -> Option<&Path> {
     file.ancestors().find(|folder| folder.ends_with("src/main"))?.ancestors().nth(2)
+}
+
+/// The folder of a Gradle build's settings, or of the outermost Maven build that lists the modules below it.
+fn root_of_build(path: &Path) -> Option<PathBuf> {
+    let module = path.ancestors().find(|folder| Build::at(folder).is_some())?;
+    let depth = module.ancestors().position(|folder| folder.join(".git").exists()).map_or(usize::MAX, |at| at + 1);
+    let mut above = module.ancestors().take(depth);
+    let root = if Build::at(module) == Some(Build::Gradle) {
+        above.find(|folder| ["settings.gradle", "settings.gradle.kts"].iter().any(|file| folder.join(file).is_file()))
+    } else {
+        above.filter(|folder| read_text(&folder.join("pom.xml")).is_ok_and(|pom| pom.contains("<modules>"))).last()
+    };
+    Some(root.unwrap_or(module).to_owned())
 }
 
 fn enclosing_module(path: &Path) -> Option<(PathBuf, Build)> {

@@ -9,7 +9,8 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use purity_check::{Code, Demand, Finding, Obligation, Obligations, Severity};
-use purity_ir::{Name, Trust};
+use purity_engine::Detail;
+use purity_ir::Trust;
 use rustc_hash::FxHashSet;
 
 use self::baseline::BaselineFile;
@@ -76,16 +77,15 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     args.selection.ensure_found(&entries())?;
 
     let mut report = Report::default();
+    let unselected: FxHashSet<_> =
+        entries().filter(|entry| !args.selection.includes(entry)).map(|entry| entry.id.as_str()).collect();
     for part in &claimed.parts {
-        check_part(part, args.trust(), &mut report);
+        check_part(part, &unselected, args.trust(), &mut report);
     }
     report.findings.extend(claimed.findings.iter().cloned().chain(claimed.unreadable(project, &config)));
     let skipped = warn_of_gaps(project);
     ensure!(entries().next().is_some() || skipped.is_empty(), "nothing could be read");
 
-    // Needless waivers are judged over all that a claim covers, so `--only` comes last.
-    let unselected: FxHashSet<_> =
-        entries().filter(|entry| !args.selection.includes(entry)).map(|entry| entry.id.as_str()).collect();
     report.findings.retain(|finding| !unselected.contains(finding.function.as_str()));
     let obligations = claimed.parts.iter().flat_map(|part| &part.obligations);
     report.claims = Obligations::count(obligations.filter(|obligation| !unselected.contains(obligation.id.as_str())));
@@ -104,31 +104,38 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     }
 }
 
-fn check_part(Part { frontend, entries, obligations }: &Part, trust: Trust, report: &mut Report) {
+fn check_part(
+    Part { frontend, obligations, .. }: &Part,
+    unselected: &FxHashSet<&str>,
+    trust: Trust,
+    report: &mut Report,
+) {
+    // Whether a waiver is needless depends on all that its claim covers.
+    let selected = || obligations.iter().filter(|obligation| !unselected.contains(obligation.id.as_str()));
+    let waiving: FxHashSet<_> = selected().flat_map(Obligation::waiving_claims).collect();
+    let is_needed = |it: &&Obligation| {
+        !unselected.contains(it.id.as_str()) || it.waiving_claims().any(|claim| waiving.contains(&claim))
+    };
+    let obligations: Vec<_> = obligations.iter().filter(is_needed).collect();
     let is_promise = |obligation: &&Obligation| matches!(obligation.demand, Demand::Facts { .. });
-    let trusting =
-        obligations.iter().any(|obligation| is_promise(&obligation)).then(|| frontend.trusting(trust)).flatten();
+    let trusting = obligations.iter().any(is_promise).then(|| frontend.trusting(trust)).flatten();
     let (trusted, plain): (Vec<_>, Vec<_>) =
-        obligations.iter().partition(|obligation| trusting.is_some() && is_promise(obligation));
-    let discarded = frontend.discarded();
+        obligations.into_iter().partition(|obligation| trusting.is_some() && is_promise(obligation));
+    let mut discarded = frontend.discarded();
+    discarded.retain(|call| !unselected.contains(call.id.as_str()));
 
-    let mut judge = |program, obligations: &[&Obligation], more: Vec<Name>| {
-        // Any function of the project may be the one that makes a global state.
-        let writers = entries.iter().filter(|_| !frontend.is_immutable()).map(|entry| entry.function);
-        let functions: Vec<_> =
-            obligations.iter().map(|obligation| obligation.function).chain(more).chain(writers).collect();
-        let analysis = analyse(program, &functions, &Obligations::tolerated(obligations));
+    let mut judge = |program, obligations: &[&Obligation]| {
+        let functions: Vec<_> = obligations.iter().map(|obligation| obligation.function).collect();
+        let analysis = analyse(program, &functions, Detail::Classes);
         report.findings.extend(purity_check::judge(obligations, analysis, *frontend));
         report.assumes.extend(obligations.iter().flat_map(|obligation| analysis.facts(obligation.function).assumes));
-        analysis
     };
     if let Some(trusting) = trusting {
-        judge(&*Box::leak(trusting), &trusted, Vec::new());
+        judge(&*Box::leak(trusting), &trusted);
     }
-    if !plain.is_empty() || !discarded.is_empty() {
-        let analysis = judge(*frontend, &plain, discarded.iter().map(|call| call.call).collect());
-        report.findings.extend(discarded.iter().filter_map(|call| purity_check::discarded(call, analysis)));
-    }
+    judge(*frontend, &plain);
+    let analysis = analyse(*frontend, &discarded.iter().map(|call| call.call).collect::<Vec<_>>(), Detail::Verdict);
+    report.findings.extend(discarded.iter().filter_map(|call| purity_check::discarded(call, analysis)));
 }
 
 fn write(report: &Report, format: Format) -> Result<()> {

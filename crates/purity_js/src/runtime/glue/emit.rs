@@ -1,9 +1,9 @@
 //! Runs of instructions that both glue and lowered source need.
 
-use purity_ir::{Arguments, Builder, Class, Field, Mode, Name, Var};
+use purity_ir::{Arguments, Builder, Class, Field, Mode, Name, Party, Var};
 
 use crate::link::{Export, In, Linker, Module, Value};
-use crate::runtime::{PENDING, Symbol, class_field};
+use crate::runtime::{Symbol, class_field};
 use crate::tree::{BindingId, FunctionId, Storage};
 
 /// Calls a known function.
@@ -75,6 +75,9 @@ pub(crate) fn shared(linker: &Linker, builder: &mut Builder, binding: In<Binding
     {
         return constant(linker, builder, value);
     }
+    if let Some(export) = linker.aliased(binding) {
+        return exported(linker, builder, export);
+    }
     let global = global(linker, builder, binding.module);
     builder.load(global, binding.module.field(binding.id))
 }
@@ -83,7 +86,11 @@ pub(crate) fn export(linker: &Linker, builder: &mut Builder, module: Module, is_
     if module.tree().is_facade {
         mention(linker, builder, module.member(name));
     }
-    match linker.export(module, is_namespace, name) {
+    exported(linker, builder, linker.export(module, is_namespace, name))
+}
+
+pub(crate) fn exported(linker: &Linker, builder: &mut Builder, export: Export) -> Var {
+    match export {
         Export::Binding(binding) => shared(linker, builder, binding),
         Export::Property(whole, name) => {
             let whole = shared(linker, builder, whole);
@@ -143,13 +150,12 @@ pub(crate) fn missing(linker: &Linker, builder: &mut Builder, origin: Name) -> V
     builder.constant(linker.name(Symbol::Missing(origin)))
 }
 
+pub(crate) fn call_missing(linker: &Linker, builder: &mut Builder, origin: Name, arguments: &Arguments) -> Var {
+    arguments.all().for_each(|argument| builder.give(argument, Party::Unknown));
+    missing(linker, builder, origin)
+}
+
 pub(crate) fn awaited(builder: &mut Builder, value: Var) -> Var {
     let settled = builder.load(value, Field::hidden("resolved"));
     builder.join([value, settled])
-}
-
-/// Notes a [`PENDING`] call.
-pub(crate) fn pending(builder: &mut Builder, parts: [Var; 3]) {
-    let call = builder.new_frozen(Name::new(PENDING), (0..).map(Field::Capture).zip(parts).collect());
-    builder.throw(call);
 }

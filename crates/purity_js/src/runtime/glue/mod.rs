@@ -1,6 +1,6 @@
 //! Small functions that stand for steps of the language itself, such as finding a method and calling it.
 
-use purity_ir::{Access, Arguments, Body, BodyKind, Builder, Class, Field, Mode, Name, Var};
+use purity_ir::{Access, Arguments, Body, BodyKind, Builder, Class, Field, Mode, Name, Party, Var};
 
 use super::accessors::{accessors, method};
 use super::methods::class_of;
@@ -73,6 +73,9 @@ impl Glue {
     pub fn body(self, linker: &Linker) -> Body {
         let mut writer = Writer { linker, builder: Builder::new(self.label(), BodyKind::Glue) };
         let this = writer.builder.param(0);
+        if matches!(self, Self::Lost(_) | Self::Patched(_)) {
+            writer.builder.give(this, Party::Unknown);
+        }
         for result in writer.write(self, this) {
             writer.builder.ret(result);
         }
@@ -157,11 +160,7 @@ impl Writer<'_> {
                 builder.effect(Class::MutableState, Mode::Observes, Some(path));
                 vec![builder.opaque(None)]
             }
-            Glue::Lost(origin) => {
-                let (callbacks, nothing) = (builder.rest(1), builder.variable());
-                emit::pending(builder, [callbacks, nothing, nothing]);
-                vec![emit::missing(linker, builder, origin)]
-            }
+            Glue::Lost(origin) => vec![emit::missing(linker, builder, origin)],
             Glue::Nothing => Vec::new(),
         }
     }
