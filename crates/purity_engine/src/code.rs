@@ -7,7 +7,6 @@ use purity_ir::{Body, BodyKind, Builder, Class, Field, Name, Op, Party, Program,
 use crate::schedule::{Aspect, Goal, Job};
 use crate::state::Uses;
 
-#[expect(clippy::struct_excessive_bools, reason = "independent facts")]
 pub struct Code {
     pub body: Body,
     /// By variable.
@@ -91,6 +90,8 @@ fn leak_unmentioned(body: Body) -> Body {
     let mut unmentioned: Vec<_> =
         (0..end).filter(|index| !named.contains(index)).map(|index| builder.param(index)).collect();
     unmentioned.extend(rest.is_none().then(|| builder.rest(end)));
-    unmentioned.into_iter().for_each(|argument| builder.give(argument, Party::Unknown));
+    for argument in unmentioned {
+        builder.give(argument, Party::Unknown);
+    }
     builder.finish()
 }

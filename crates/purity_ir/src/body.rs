@@ -279,7 +279,7 @@ impl Op {
         match self {
             Self::Copy { from, .. } | Self::Cast { from, .. } => visit(*from),
             Self::Load { object: var, .. } | Self::Give { value: var, .. } | Self::Return(var) | Self::Throw(var) => {
-                visit(*var)
+                visit(*var);
             }
             Self::New { object, .. } => object.fields.iter().for_each(|&(_, value)| visit(value)),
             Self::Store { object, value, .. } => [*object, *value].into_iter().for_each(visit),

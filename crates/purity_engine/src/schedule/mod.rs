@@ -65,7 +65,9 @@ impl<'p> Schedule<'p> {
                 }
             }
             self.load_new_jobs();
-            needs.into_iter().for_each(|(id, needed)| self.plan.depend(&self.jobs, id, needed));
+            for (id, needed) in needs {
+                self.plan.depend(&self.jobs, id, needed);
+            }
         }
     }
 
@@ -82,7 +84,9 @@ impl<'p> Schedule<'p> {
                 edges.extend(needs.into_iter().map(|job| (id, self.jobs.request(job))));
             }
         }
-        edges.into_iter().for_each(|(id, needed)| self.plan.depend(&self.jobs, id, needed));
+        for (id, needed) in edges {
+            self.plan.depend(&self.jobs, id, needed);
+        }
     }
 
     /// A job's code, and the unsettled jobs that it surely needs.

@@ -26,11 +26,11 @@ impl Solver<'_> {
         for &Instruction { line, ref op } in &self.body.instructions {
             match *op {
                 Op::Effect { class, mode, origin } => {
-                    self.leaf(class, mode, line, origin.map_or(Origin::Body, Origin::Named))
+                    self.leaf(class, mode, line, origin.map_or(Origin::Body, Origin::Named));
                 }
                 Op::Assume(sentence) => self.assumes.push(sentence),
                 Op::Call { function, .. } if !self.is_own(function) => {
-                    callees.push((self.job.callee(Task::Summarise(function)), line))
+                    callees.push((self.job.callee(Task::Summarise(function)), line));
                 }
                 _ => {}
             }
@@ -73,12 +73,12 @@ impl Solver<'_> {
                 Op::Throw(value) => self.graph.copy(self.thrown, value),
                 Op::Give { value, party } => self.hand_over(value, party),
                 Op::Store { object, field, value } => {
-                    self.store(object, field, value, Provenance { line, via: None, distance: 0 })
+                    self.store(object, field, value, Provenance { line, via: None, distance: 0 });
                 }
                 Op::Call { to, function, ref arguments } if self.is_own(function) => self.jump(arguments, to),
                 Op::Call { to, function, ref arguments } => self.call_by_name(function, arguments.clone(), to, site),
                 Op::Send { to, selector, receiver, ref arguments } => {
-                    self.send(selector, receiver, arguments.clone(), to, site)
+                    self.send(selector, receiver, arguments.clone(), to, site);
                 }
                 Op::Load { to, object, field } if self.job.aspect == Aspect::Whole && self.code.ignores(to, field) => {
                     self.graph.connect(object, Edge::Read { field, line });

@@ -79,14 +79,16 @@ impl Proofs {
             while let Some(id) = unvisited.pop() {
                 let (function, solution) = (jobs[id].job.task.function(), jobs.solution(id));
                 if solution.summary.is_top {
-                    passed_over.extend(function)
+                    passed_over.extend(function);
                 } else {
-                    followed.extend(function)
+                    followed.extend(function);
                 }
                 let callees = solution.calls.iter().map(|&(callee, _)| callee);
                 unvisited.extend(callees.filter(|&callee| !jobs.body(callee).is_open && seen.insert(callee)));
             }
-            passed_over.iter().for_each(|function| _ = followed.remove(function));
+            for function in &passed_over {
+                _ = followed.remove(function);
+            }
             Arc::new(followed)
         })
     }

@@ -82,12 +82,11 @@ impl Proofs {
         }
         let doubt = fate.leak.clone().map(Finding::Leaked).or_else(|| fate.cut_short.clone().map(Finding::TooComplex));
         let route = fate.leak.as_deref().or(fate.cut_short.as_deref());
-        if effort == Effort::Full || fate.cut_short.is_none() {
-            if let Some(route) = route.or(fate.is_at_large.then_some(&[]))
-                && let Some(found) = self.stores_by_name(world, cell, fate.ty, route)
-            {
-                return found;
-            }
+        if (effort == Effort::Full || fate.cut_short.is_none())
+            && let Some(route) = route.or(fate.is_at_large.then_some(&[]))
+            && let Some(found) = self.stores_by_name(world, cell, fate.ty, route)
+        {
+            return found;
         }
         doubt.unwrap_or_else(|| Finding::Constant(fate.is_exposed.then(|| assumption(world, cell))))
     }

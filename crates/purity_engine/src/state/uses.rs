@@ -32,7 +32,9 @@ impl Table {
         pairs.sort_unstable();
         pairs.dedup();
         let mut starts = vec![0; variables as usize + 1];
-        pairs.iter().for_each(|(var, _)| starts[var.0 as usize + 1] += 1);
+        for (var, _) in &pairs {
+            starts[var.0 as usize + 1] += 1;
+        }
         (1..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
         Self { starts, instructions: pairs.into_iter().map(|(_, index)| index).collect() }
     }

@@ -61,7 +61,9 @@ impl<'a> Machine<'a> {
         let (rng, state, observed) = (Rng::with_seed(seed), BTreeSet::new(), Observed::default());
         let (globals, kept, leaked, heap) = Default::default();
         let mut machine = Self { program, bodies, rng, heap, globals, kept, leaked, state, observed, steps: 0 };
-        GLOBALS.iter().for_each(|&name| _ = machine.global(name.into()));
+        for &name in &GLOBALS {
+            _ = machine.global(name.into());
+        }
         machine.heap.iter_mut().for_each(|object| object.owner = Owner::Global);
         machine
     }
@@ -153,9 +155,9 @@ impl<'a> Machine<'a> {
             Op::Opaque { .. } => return self.rng.choice(self.leaked.iter().copied()),
             Op::Give { value, party } => {
                 if *party == Party::Unknown {
-                    self.leaked.push(get(value)?)
+                    self.leaked.push(get(value)?);
                 } else {
-                    self.kept.push(get(value)?)
+                    self.kept.push(get(value)?);
                 }
             }
             Op::Load { object, field, .. } if let Some(getter) = self.accessor(get(object), *field, Access::Get) => {
@@ -164,7 +166,7 @@ impl<'a> Machine<'a> {
             Op::Store { object, field, value }
                 if let Some(setter) = self.accessor(get(object), *field, Access::Set) =>
             {
-                _ = self.enter(setter, &[get(object), get(value)], frame, depth)
+                _ = self.enter(setter, &[get(object), get(value)], frame, depth);
             }
             Op::Call { function, arguments, .. } if &**function == "lib_unknown" => {
                 self.leaked.extend(values(arguments).into_iter().flatten());

@@ -75,6 +75,8 @@ pub(super) fn calling_all(linker: &Linker, ty: Name) -> Body {
         }
         _ => results.push(builder.send(Selector::Call.name(), object, arguments(None))),
     }
-    results.into_iter().for_each(|result| builder.ret(result));
+    for result in results {
+        builder.ret(result);
+    }
     builder.finish()
 }

@@ -26,12 +26,15 @@ pub(super) enum Place {
     Glue(Glue),
 }
 
+/// A class, and the name under which it has a function.
+pub(super) type Method = (In<ShapeId>, Name);
+
 #[derive(Default)]
 pub(super) struct Index {
     pub modules: FxHashSet<Module>,
     places: FxHashMap<Topic, Vec<Place>>,
-    /// The classes that have each function for a method, a getter or a setter, and under which names.
-    methods: FxHashMap<In<FunctionId>, Vec<(In<ShapeId>, Name)>>,
+    /// The classes that have each function for a method, a getter or a setter.
+    methods: FxHashMap<In<FunctionId>, Vec<Method>>,
     /// The classes that directly extend each.
     heirs: FxHashMap<In<ShapeId>, Vec<In<ShapeId>>>,
 }
@@ -39,7 +42,7 @@ pub(super) struct Index {
 #[derive(Default)]
 struct Survey {
     places: Vec<(Topic, Place)>,
-    methods: Vec<(In<FunctionId>, (In<ShapeId>, Name))>,
+    methods: Vec<(In<FunctionId>, Method)>,
     heirs: Vec<(In<ShapeId>, In<ShapeId>)>,
 }
 
@@ -58,7 +61,7 @@ impl Index {
         self.places.get(&topic).map_or(&[], Vec::as_slice)
     }
 
-    pub fn methods(&self, function: In<FunctionId>) -> &[(In<ShapeId>, Name)] {
+    pub fn methods(&self, function: In<FunctionId>) -> &[Method] {
         self.methods.get(&function).map_or(&[], Vec::as_slice)
     }
 
@@ -68,7 +71,9 @@ impl Index {
 }
 
 fn gather<K: Hash + Eq, V>(all: &mut FxHashMap<K, Vec<V>>, more: Vec<(K, V)>) {
-    more.into_iter().for_each(|(key, value)| all.entry(key).or_default().push(value));
+    for (key, value) in more {
+        all.entry(key).or_default().push(value);
+    }
 }
 
 impl Survey {
@@ -103,10 +108,10 @@ impl Survey {
         let (module, tree, place) = (at.module, at.module.tree(), Place::Node(at));
         match tree[at.id] {
             Node::Var(binding) if tree[binding].storage == Storage::Shared => {
-                self.note_export(linker, Export::Binding(module.at(binding)), place)
+                self.note_export(linker, Export::Binding(module.at(binding)), place);
             }
             Node::Global(name) => {
-                self.places.extend(linker.index.script_global(name).map(|it| (Topic::Variable(it), place)))
+                self.places.extend(linker.index.script_global(name).map(|it| (Topic::Variable(it), place)));
             }
             Node::Import(import) => self.note_export(linker, Export::Value(linker.import(module, import)), place),
             Node::Member(object, key) => {
@@ -135,10 +140,10 @@ impl Survey {
     fn note_export(&mut self, linker: &Linker, export: Export, place: Place) {
         match export {
             Export::Binding(binding) if let Some(aliased) = linker.aliased(binding) => {
-                self.note_export(linker, aliased, place)
+                self.note_export(linker, aliased, place);
             }
             Export::Binding(binding) | Export::Property(binding, _) => {
-                self.places.push((Topic::Variable(binding), place))
+                self.places.push((Topic::Variable(binding), place));
             }
             Export::Value(Value::Module { module, .. }) => {
                 self.places.push((Topic::Namespace(module), place));

@@ -1,6 +1,6 @@
 //! Which code can name the things in a module.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -41,16 +41,16 @@ impl Search<'_> {
             let modules = match scope {
                 Scope::Module(module) => vec![module],
                 Scope::Project => self.linker.project.clone(),
-                Scope::Package(package) => self.importers(package),
+                Scope::Package(package) => self.importers(package.as_deref()),
             };
             Arc::new(Index::new(self.linker, &modules))
         })
     }
 
     /// The modules outside the project that it loads, less those of packages that cannot lead to this one.
-    fn importers(&self, wanted: Option<PathBuf>) -> Vec<Module> {
+    fn importers(&self, wanted: Option<&Path>) -> Vec<Module> {
         let host = &*self.linker.host;
-        let leads_there = |package: &Option<PathBuf>| match (package, &wanted) {
+        let leads_there = |package: &Option<PathBuf>| match (package, wanted) {
             (Some(package), Some(wanted)) => package == wanted || host.depends_on(package, wanted),
             (package, _) => package.is_none(),
         };

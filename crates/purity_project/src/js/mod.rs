@@ -43,7 +43,9 @@ fn program(options: &Options, tracked: &[PathBuf]) -> Option<JavaScript> {
     if files.iter().all(|file| file.is_optional || !file.is_named)
         && named.iter().all(|file| packages::folder_of(file).is_some())
     {
-        files.iter_mut().for_each(|file| file.is_optional &= !file.is_named);
+        for file in &mut files {
+            file.is_optional &= !file.is_named;
+        }
     }
     let has_code = files.iter().any(|file| file.is_named && !file.is_optional);
     has_code.then(|| JavaScript::new(Box::new(disk::Disk::new(options, &all)), &files, options.known.clone()))

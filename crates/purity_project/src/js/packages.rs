@@ -1,24 +1,23 @@
 //! Installed packages, and which of them need which.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use purity_ir::Memo;
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
+use serde_json::{Map, Value};
 
 use crate::read_text;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Manifest {
-    dependencies: BTreeMap<String, IgnoredAny>,
+    dependencies: Map<String, Value>,
     #[serde(rename = "peerDependencies")]
-    peers: BTreeMap<String, IgnoredAny>,
+    peers: Map<String, Value>,
     #[serde(rename = "optionalDependencies")]
-    optional: BTreeMap<String, IgnoredAny>,
+    optional: Map<String, Value>,
 }
 
 /// `None` stands for any package, where a manifest cannot be read.
@@ -43,15 +42,15 @@ impl Packages {
         let all = self.all.get(package.to_owned(), || {
             let (mut found, mut unvisited) = (FxHashSet::default(), vec![package.to_owned()]);
             while let Some(package) = unvisited.pop() {
-                unvisited.extend(self.direct(package)?.iter().filter(|&it| found.insert(it.clone())).cloned());
+                unvisited.extend(self.direct(&package)?.iter().filter(|&it| found.insert(it.clone())).cloned());
             }
             Some(Arc::new(found))
         });
         all.is_none_or(|all| all.contains(other))
     }
 
-    fn direct(&self, package: PathBuf) -> Option<Arc<[PathBuf]>> {
-        self.direct.get(package.clone(), || {
+    fn direct(&self, package: &Path) -> Option<Arc<[PathBuf]>> {
+        self.direct.get(package.to_owned(), || {
             let manifest: Manifest = serde_json::from_str(&read_text(&package.join("package.json")).ok()?).ok()?;
             let installed = |name: &String| {
                 let mut places = package.ancestors().map(|folder| folder.join("node_modules").join(name));

@@ -14,7 +14,7 @@ const ADVICE: &str = "set JAVA_HOME to a JDK, or put its `java` on PATH";
 
 /// The `lib/modules` file of Java 9 and later.
 struct Image {
-    image: JImage,
+    archive: JImage,
     modules: Vec<String>,
     files: OnceLock<Vec<String>>,
 }
@@ -59,7 +59,7 @@ fn open(home: &Path) -> Result<Box<dyn Platform>> {
     }
     modules.sort_by_key(|module| (module != "java.base", module.clone()));
     modules.dedup();
-    Ok(Box::new(Image { image, modules, files: OnceLock::new() }))
+    Ok(Box::new(Image { archive: image, modules, files: OnceLock::new() }))
 }
 
 fn file_name(class: &str) -> String {
@@ -79,7 +79,7 @@ fn classes_in<'a>(package: &str, files: impl Iterator<Item = &'a String>) -> Vec
 impl Platform for Image {
     fn package(&self, name: &str) -> Vec<String> {
         let list = || {
-            self.image
+            self.archive
                 .resource_names_iter()
                 .flatten()
                 .map(|it| format!("{}/{}.{}", it.parent, it.base, it.extension))
@@ -90,7 +90,7 @@ impl Platform for Image {
 
     fn class(&self, name: &str) -> Option<Vec<u8>> {
         let file = file_name(name);
-        let find = |module: &String| self.image.find_resource(&format!("/{module}/{file}")).ok()?;
+        let find = |module: &String| self.archive.find_resource(&format!("/{module}/{file}")).ok()?;
         self.modules.iter().find_map(find).map(std::borrow::Cow::into_owned)
     }
 }

@@ -159,7 +159,9 @@ impl Flow<'_> {
         }
         for (from, to) in [(Place::Returned(frame), call.result), (Place::Thrown(frame), call.thrown)] {
             let from = self.slot(from);
-            to.into_iter().for_each(|to| self.connect(from, Edge::Copy(to)));
+            if let Some(to) = to {
+                self.connect(from, Edge::Copy(to));
+            }
         }
     }
 
@@ -265,7 +267,7 @@ impl Flow<'_> {
         self.once(digest((frame, index, target)), |flow, receivers| {
             let mut call = flow.call_at(frame, index, 0);
             if target.takes_receiver {
-                call.fixed[0] = Some(receivers)
+                call.fixed[0] = Some(receivers);
             } else {
                 call.fixed.remove(0);
             }

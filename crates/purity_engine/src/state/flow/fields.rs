@@ -58,7 +58,9 @@ impl Flow<'_> {
         }
         stored.push(field);
         let seeing: Vec<_> = loaded.iter().copied().filter(|&loaded| sees(loaded, field)).collect();
-        seeing.into_iter().for_each(|loaded| self.copy(place, Place::Loaded(object, loaded)));
+        for loaded in seeing {
+            self.copy(place, Place::Loaded(object, loaded));
+        }
         if matches!(field, Field::Base | Field::Prototype) {
             self.connect(slot, Edge::Link(object, field));
         }

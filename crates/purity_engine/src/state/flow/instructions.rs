@@ -28,7 +28,7 @@ impl Flow<'_> {
                 }
                 Op::Store { value, .. } if value == var => self.find_operand(frame, index),
                 Op::Send { ref arguments, .. } if arguments.all().any(|it| it == var) => {
-                    self.find_targets(frame, index)
+                    self.find_targets(frame, index);
                 }
                 Op::Load { .. } | Op::Store { .. } | Op::Send { .. } => self.connect(slot, Edge::Operand(frame, index)),
                 Op::Call { .. } => self.find_targets(frame, index),
@@ -48,7 +48,7 @@ impl Flow<'_> {
         for &index in code.uses().writers(var) {
             match code.body.instructions[index as usize].op {
                 Op::Param { .. } | Op::Rest { .. } if matches!(code.body.role, Role::Initialiser(_)) => {
-                    self.add_stranger(slot, Party::Unknown)
+                    self.add_stranger(slot, Party::Unknown);
                 }
                 Op::Param { .. } | Op::Rest { .. } => self.find_callers(frame),
                 Op::Const { .. } | Op::New { .. } => _ = self.allocate(frame, index),

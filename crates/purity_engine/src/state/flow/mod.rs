@@ -117,6 +117,7 @@ struct Record {
     fields: Fields,
 }
 
+#[derive(Clone, Copy)]
 enum Step {
     Arrive(SlotId, ObjectId),
     Cross(SlotId, Edge, ObjectId),

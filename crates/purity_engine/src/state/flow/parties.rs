@@ -103,8 +103,12 @@ impl Flow<'_> {
         }
         fields.at_large = near;
         let (reached, wanted) = (fields.reached.clone(), fields.wanted.clone());
-        reached.into_iter().for_each(|field| self.find_by_name(object, field, false));
-        wanted.into_iter().for_each(|field| self.find_by_name(object, field, true));
+        for field in reached {
+            self.find_by_name(object, field, false);
+        }
+        for field in wanted {
+            self.find_by_name(object, field, true);
+        }
         self.fate.is_at_large |= object == SUBJECT;
     }
 }
