@@ -94,7 +94,8 @@ impl Program for JavaScript {
             Some(Symbol::Global(module)) => {
                 module.binding(field).is_none_or(|binding| module.tree()[binding].is_settled_on_loading())
             }
-            symbol => matches!(symbol, Some(Symbol::Part(_))),
+            Some(Symbol::Part(_)) => true,
+            _ => runtime::is_hidden_call(owner, field),
         }
     }
 

@@ -24,6 +24,8 @@ pub const TOP_WRITES: usize = 8;
 pub const INITIAL_PASSES: u8 = 3;
 /// Calls of one function that a proof keeps apart.
 pub const FRAMES_PER_FUNCTION: u32 = 24;
+/// A proof whose object has reached unreadable code takes one in this many more of its steps.
+pub const SHARE_AFTER_LEAK: usize = 40;
 /// Functions that are looked at to show that one runs only while a global is initialised.
 pub const EARLY_CALLERS: usize = 200;
 
@@ -77,12 +79,12 @@ impl Budget {
                 Limits { long_paths: 32, fresh_objects: 40, facts: 200, steps: steps(24_000, 80), changes: 12 }
             }
             (Aspect::Whole, Level::Shallow) => Limits { facts: 128, steps: steps(24_000, 80), changes: 6, ..coarse },
-            (Aspect::Whole, _) => Limits { facts: 400, steps: steps(80_000, 200), changes: 40, ..coarse },
+            (Aspect::Whole, _) => Limits { facts: 400, steps: steps(24_000, 120), changes: 40, ..coarse },
             (_, Level::Exact | Level::Merged) => {
                 Limits { long_paths: 12, fresh_objects: 12, facts: 48, steps: steps(3000, 24), changes: 5 }
             }
             (_, Level::Shallow) => Limits { facts: 48, steps: steps(4000, 40), changes: 5, ..coarse },
-            (_, _) => Limits { facts: 64, steps: steps(40_000, 200), changes: 40, ..coarse },
+            (_, _) => Limits { facts: 64, steps: steps(8000, 40), changes: 12, ..coarse },
         };
         self.scale(usual)
     }
@@ -112,8 +114,12 @@ impl Budget {
     }
 
     /// Steps in following one object of a global.
-    pub(crate) fn proof_steps(self, effort: Effort) -> usize {
-        self.share(if effort == Effort::Full { 60_000 } else { 2500 })
+    pub(crate) fn proof_steps(self, effort: Effort, is_own: bool) -> usize {
+        self.share(match effort {
+            Effort::Full if is_own => 150_000,
+            Effort::Full => 30_000,
+            Effort::Slight => 2500,
+        })
     }
 }
 

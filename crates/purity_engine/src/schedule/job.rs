@@ -89,9 +89,8 @@ impl Job {
         Self { task, goal: if self.is_for_values() { Goal::Values { pass: 0 } } else { self.goal }, ..self }
     }
 
-    /// Immutable code costs too little to gain from stopping.
     pub fn stops_early(self) -> bool {
-        self.goal == Goal::Verdict && self.aspect == Aspect::Whole
+        self.goal == Goal::Verdict && self.aspect != Aspect::Result
     }
 
     pub fn is_for_values(self) -> bool {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use purity_ir::{Body, Name};
 use rustc_hash::FxHashMap;
 
-use super::{Job, JobId, Solution};
+use super::{Aspect, Job, JobId, Solution};
 use crate::code::Code;
 use crate::domain::effects::Effects;
 use crate::domain::node::{digest, next_id};
@@ -73,7 +73,10 @@ impl Jobs {
         let has_changed = old.map_or((0, 0, false), Solution::digest) != solution.digest();
         let is_same_level = old.is_some_and(|old| old.precision.level == solution.precision.level);
         record.changes = if is_same_level { record.changes + usize::from(has_changed) } else { 0 };
-        let turns_impure = record.job.stops_early() && effects.is_impure() && !record.effects.is_impure();
+        let turns_impure = record.job.stops_early()
+            && record.job.aspect == Aspect::Whole
+            && effects.is_impure()
+            && !record.effects.is_impure();
         (record.solution, record.effects) = (Some(solution), effects);
         has_changed || turns_impure
     }

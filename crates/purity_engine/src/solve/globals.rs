@@ -111,7 +111,7 @@ impl Solver<'_> {
 
     fn prove(&mut self, SharedRead { object, cell, line, is_used }: SharedRead) {
         let is_minor = if self.job.is_for_values() {
-            !self.body.is_own && self.body.kind == BodyKind::Source
+            !self.body.is_own && (self.body.kind == BodyKind::Source || !self.world.queries.program.is_own(cell.owner))
         } else {
             self.is_spoiled && self.job.stops_early()
         };

@@ -33,7 +33,7 @@ use crate::domain::budget::{Level, Limits, Precision};
 use crate::domain::effects::Effects;
 use crate::domain::node::{NodeId, Nodes};
 use crate::queries::Queries;
-use crate::schedule::{Goal, Job, JobId, Jobs, Leaf, Origin, Solution, Task};
+use crate::schedule::{Aspect, Goal, Job, JobId, Jobs, Leaf, Origin, Solution, Task};
 use crate::state::Proofs;
 
 /// What a solver may look at. No answer from it changes during a round.
@@ -62,15 +62,18 @@ pub fn solve(world: World<'_>, id: JobId, workspace: &mut Workspace) -> Attempt 
         }
         _ => {}
     }
-    let mut changes = record.changes;
+    let (mut changes, mut spent) = (record.changes, 0);
     loop {
         let mut solver = Solver::new(world, id, precision, workspace);
         let has_changed_too_often = std::mem::take(&mut changes) > solver.limits.changes;
         match solver.run(has_changed_too_often).and_then(|()| solver.summarise()) {
             Ok(summary) => return solver.finish(summary),
             Err(Halt::Needs(jobs)) => return Attempt::Needs(jobs),
-            Err(Halt::Paths { slot }) => precision.shorten(slot),
-            Err(Halt::OverBudget) => {
+            Err(Halt::Paths { slot }) if spent + solver.graph.steps() < solver.limits.steps => {
+                spent += solver.graph.steps();
+                precision.shorten(slot);
+            }
+            Err(Halt::Paths { .. } | Halt::OverBudget) => {
                 precision.level = if solver.is_impure { Level::Top } else { solver.precision.level.cheaper() };
                 match record.job.task {
                     Task::Join(join) if sketch::can_replace(record.job) => {
@@ -250,7 +253,9 @@ impl<'a> Solver<'a> {
         };
         if !self.is_impure && is_enough {
             self.is_impure = true;
-            self.limits = self.world.queries.budget.limits_when_impure(self.body.instructions.len());
+            if self.job.aspect == Aspect::Whole {
+                self.limits = self.world.queries.budget.limits_when_impure(self.body.instructions.len());
+            }
             if self.code.stops_when_impure(self.job) {
                 self.halt = Some(Halt::OverBudget);
             }

@@ -25,9 +25,11 @@ impl Solver<'_> {
         let escape = match self.nodes[object].node {
             Node::Const(_) => return,
             Node::Fresh { object, .. } | Node::Shared { object, .. } if object.frozen => return,
-            Node::Opaque { .. } => {
+            Node::Opaque { holder, is_lost, .. } => {
                 self.hand_over(value, Party::Unknown);
-                self.leaf(Class::MutableState, Mode::Changes, provenance.line, Origin::WritesOpaque(field, provenance));
+                // What code that was not followed gave may well be new.
+                let class = if is_lost && holder.is_none() { Class::Unknown } else { Class::MutableState };
+                self.leaf(class, Mode::Changes, provenance.line, Origin::WritesOpaque(field, provenance));
                 return self.let_escape(value, Escape::World);
             }
             Node::Fresh { .. } => None,

@@ -157,6 +157,12 @@ fn of_shape(linker: &Linker, shape: In<ShapeId>, is_exact: bool, field: Field, a
     Some(linker.name(Symbol::Glue(glue)))
 }
 
+/// Whether the field holds nothing on such an object, and is only loaded to run an accessor, if there is one.
+pub(crate) fn is_hidden_call(ty: Name, field: Field) -> bool {
+    let Field::Hidden(name) = field else { return false };
+    matches!(&*name, "copy" | "json" | "match" | "promise" | "text") || (&*ty, &*name) == ("RegExp", "position")
+}
+
 /// The model for a load that stands for a hidden call, if the object has the methods for it.
 fn protocol(linker: &Linker, shape: In<ShapeId>, is_exact: bool, field: Field) -> Option<&'static str> {
     let (model, methods): (_, &[_]) = match field {

@@ -245,14 +245,11 @@ impl Flow<'_> {
             self.add(receivers, object, slot);
         }
         if route.certainty == Certainty::Callback && matches!(receiver, Receiver::Declared(_)) {
-            let party = if let Object::Stranger(Party::Users, _) = self.objects[object as usize].object {
-                Party::Users
-            } else {
-                Party::Unknown
-            };
+            let whole = self.objects[self.whole(object) as usize].object;
+            let party = if let Object::Stranger(Party::Users, _) = whole { Party::Users } else { Party::Unknown };
             let given = Place::Given(party, self.frames[frame as usize].is_own);
             arguments.all().for_each(|argument| self.copy(Place::Variable(frame, argument), given));
-            if !matches!(self.objects[object as usize].object, Object::Stranger(..)) {
+            if !matches!(whole, Object::Stranger(..)) {
                 let given = self.slot(given);
                 self.add(given, object, slot);
             }

@@ -74,22 +74,28 @@ impl Flow<'_> {
         receiver: Receiver,
         frame: Option<FrameId>,
     ) {
+        let object = self.whole(object);
         match self.objects[object as usize].object {
             Object::Constant(ty) if self.world.queries.program.has_parts(ty) => self.add(to, object, to),
             Object::Constant(_) => {}
             _ => {
+                let declared = match receiver {
+                    Receiver::Declared(Some(owner)) => self.world.queries.program.field_type(owner, field),
+                    _ => None,
+                };
                 for holder in [Some(object), frame.and_then(|frame| self.anyone(object, field, receiver, frame))]
                     .into_iter()
                     .flatten()
                 {
                     let loaded = self.slot(Place::Loaded(holder, field));
-                    self.connect(loaded, Edge::Copy(to));
+                    self.connect(loaded, declared.map_or(Edge::Copy(to), |ty| Edge::Cast(to, ty)));
                 }
             }
         }
     }
 
     pub(super) fn store(&mut self, object: ObjectId, field: Field, value: Place, receiver: Receiver, frame: FrameId) {
+        let object = self.whole(object);
         if self.is_frozen(object) {
             return;
         }
@@ -184,7 +190,7 @@ impl Flow<'_> {
                 }
             }
             Object::Stranger(..) => self.add(slot, object, slot),
-            Object::Global(_) | Object::Constant(_) | Object::Anyone { .. } => {}
+            Object::Global(_) | Object::Constant(_) | Object::Narrowed(..) | Object::Anyone { .. } => {}
         }
         if !self.is_frozen(object)
             && !matches!(field, Field::Capture(_))

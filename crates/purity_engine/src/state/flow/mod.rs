@@ -62,6 +62,8 @@ enum Object {
     Constant(Name),
     /// Whatever a party puts in this slot, and all that it holds.
     Stranger(Party, SlotId),
+    /// A stranger that has passed a cast. It has the stranger's fields.
+    Narrowed(ObjectId, Name),
     /// Any object of this type that is out of sight. All code that names one of its fields may have it.
     Anyone {
         ty: Option<Name>,
@@ -114,6 +116,7 @@ struct Record {
     receiver: Receiver,
     is_followed: bool,
     slots: Vec<SlotId>,
+    narrowings: Vec<ObjectId>,
     fields: Fields,
 }
 
@@ -140,6 +143,7 @@ struct Flow<'w> {
     joined: FxHashSet<(SlotId, Edge)>,
     queue: VecDeque<Step>,
     steps: usize,
+    most_steps: usize,
     fate: Fate,
 }
 
@@ -161,6 +165,7 @@ pub fn follow(world: World<'_>, cell: Cell, effort: Effort) -> Fate {
         joined,
         queue,
         steps,
+        most_steps: world.queries.budget.proof_steps(effort, world.queries.program.is_own(cell.owner)),
         fate,
     };
     let subject = flow.initial(made.node);
@@ -168,7 +173,7 @@ pub fn follow(world: World<'_>, cell: Cell, effort: Effort) -> Fate {
     flow.fate.ty = flow.type_of(subject);
     while let Some(step) = flow.queue.pop_front() {
         flow.steps += 1;
-        if flow.steps > world.queries.budget.proof_steps(effort) {
+        if flow.steps > flow.most_steps {
             flow.give_up();
             break;
         }
@@ -194,6 +199,9 @@ impl Flow<'_> {
             Step::Follow(object) => {
                 self.queue.extend(self.objects[object as usize].slots.iter().map(|&slot| Step::Arrive(slot, object)));
                 self.find_holders(object);
+                for narrowed in self.objects[object as usize].narrowings.clone() {
+                    self.follow(narrowed);
+                }
             }
         }
     }
@@ -202,7 +210,7 @@ impl Flow<'_> {
     fn reach(&mut self, slot: SlotId, object: ObjectId) {
         let is_first = !std::mem::replace(&mut self.slots[slot as usize].is_reached, true);
         match self.slots[slot as usize].place {
-            Place::Given(party, is_own) => self.give(slot, object, party, is_own),
+            Place::Given(party, is_own) => self.give(slot, self.whole(object), party, is_own),
             _ if !is_first => {}
             Place::Variable(frame, var) => self.use_variable(frame, var),
             Place::Returned(frame) => self.find_callers(frame),
@@ -237,12 +245,13 @@ impl Flow<'_> {
             Edge::Draw(to) if !self.slots[to as usize].is_wanted => {}
             Edge::Copy(to) | Edge::Draw(to) => self.add(to, object, from),
             Edge::Cast(to, ty) => {
-                if self.world.queries.narrow(self.objects[object as usize].receiver, ty).is_some() {
+                if let Some(ty) = self.world.queries.narrow(self.objects[object as usize].receiver, ty) {
+                    let object = self.narrowed(object, ty);
                     self.add(to, object, from);
                 }
             }
             Edge::Operand(frame, index) => self.operate(frame, index, from, object),
-            Edge::Link(heir, link) => self.inherit(heir, link, object),
+            Edge::Link(heir, link) => self.inherit(heir, link, self.whole(object)),
             Edge::Open => {
                 self.run_getter(object, Field::Deep, from);
                 self.load(object, Field::Deep, from, Receiver::Declared(None), None);
@@ -268,6 +277,7 @@ impl Flow<'_> {
                 receiver,
                 is_followed: false,
                 slots: Vec::new(),
+                narrowings: Vec::new(),
                 fields: Fields::default(),
             });
             next_id(&self.objects) - 1

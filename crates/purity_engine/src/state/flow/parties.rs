@@ -1,9 +1,10 @@
 //! What the platform, the project's users and unreadable code do with the objects that they get.
 
-use purity_ir::{Birth, Exposure, Field, Party, Receiver};
+use purity_ir::{Birth, Exposure, Field, Name, Party, Receiver};
 
 use super::calls::Call;
 use super::{Flow, Object, ObjectId, Place, SUBJECT, SlotId};
+use crate::domain::budget;
 use crate::domain::node::{Node, digest};
 use crate::state::Cell;
 
@@ -11,6 +12,25 @@ impl Flow<'_> {
     pub(super) fn add_stranger(&mut self, slot: SlotId, party: Party) {
         let stranger = self.object(Object::Stranger(party, slot), Receiver::Declared(None));
         self.add(slot, stranger, slot);
+    }
+
+    /// What an object is after a cast. A stranger keeps the type, so that a send to it does not go to every class.
+    pub(super) fn narrowed(&mut self, object: ObjectId, ty: Name) -> ObjectId {
+        let whole = self.whole(object);
+        if !matches!(self.objects[whole as usize].object, Object::Stranger(..)) {
+            return object;
+        }
+        let known = self.objects.len();
+        let narrowed = self.object(Object::Narrowed(whole, ty), Receiver::Declared(Some(ty)));
+        if narrowed as usize == known {
+            self.objects[whole as usize].narrowings.push(narrowed);
+            self.objects[narrowed as usize].is_followed = self.is_followed(whole);
+        }
+        narrowed
+    }
+
+    pub(super) fn whole(&self, object: ObjectId) -> ObjectId {
+        if let Object::Narrowed(whole, _) = self.objects[object as usize].object { whole } else { object }
     }
 
     /// A call that a party makes, on these receivers if any, with objects of its own for arguments.
@@ -56,6 +76,8 @@ impl Flow<'_> {
             self.fate.is_exposed |= party == Party::Users && is_own;
             if party == Party::Unknown && self.fate.leak.is_none() {
                 self.fate.leak = Some(self.route(slot).into());
+                // The proof has failed, and goes on only to look for a write that would say more.
+                self.most_steps = self.most_steps.min(self.steps + self.most_steps / budget::SHARE_AFTER_LEAK);
             }
         }
     }
