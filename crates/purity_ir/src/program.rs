@@ -77,7 +77,8 @@ pub trait Program: Sync {
     }
 
     /// A function that does to its first argument, an object of this exact type, all that a party can by calling it
-    /// or its methods. It passes its second argument to each, and returns all their results.
+    /// or its methods. It passes its second argument to each, and returns all their results. [`Party::Later`] only
+    /// calls the object itself.
     fn call_all(&self, _ty: Name, _party: Party) -> Option<Name> {
         None
     }

@@ -115,8 +115,8 @@ impl Program for JavaScript {
         self.searches.on(&self.linker).may_call(op, receiver, function)
     }
 
-    fn call_all(&self, ty: Name, _party: Party) -> Option<Name> {
-        runtime::call_all(&self.linker, ty)
+    fn call_all(&self, ty: Name, party: Party) -> Option<Name> {
+        runtime::call_all(&self.linker, ty, party)
     }
 
     fn exposure(&self, ty: Name, birth: Birth) -> Exposure {

@@ -26,6 +26,8 @@ pub const INITIAL_PASSES: u8 = 3;
 pub const FRAMES_PER_FUNCTION: u32 = 24;
 /// A proof whose object has reached unreadable code takes one in this many more of its steps.
 pub const SHARE_AFTER_LEAK: usize = 40;
+/// Proofs that may run out of steps for one function, before it asks for no more.
+pub const FAILED_PROOFS: usize = 8;
 /// Functions that are looked at to show that one runs only while a global is initialised.
 pub const EARLY_CALLERS: usize = 200;
 
@@ -119,6 +121,7 @@ impl Budget {
             Effort::Full if is_own => 150_000,
             Effort::Full => 30_000,
             Effort::Slight => 2500,
+            Effort::None => 0,
         })
     }
 }
@@ -126,7 +129,9 @@ impl Budget {
 /// How hard a proof tries.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Effort {
-    /// For a function that is impure anyway.
+    /// For a function whose other proofs keep running out of steps.
+    None,
+    /// For a function that cannot be pure anyway.
     Slight,
     Full,
 }

@@ -5,7 +5,7 @@ use purity_ir::{BodyKind, Class, Field, Mode, Name, Receiver, Role};
 use super::Solver;
 use super::heap::View;
 use super::needs::Errand;
-use crate::domain::budget::Effort;
+use crate::domain::budget::{self, Effort};
 use crate::domain::effects::Effects;
 use crate::domain::node::{Node, NodeId};
 use crate::schedule::{Job, Origin};
@@ -115,13 +115,23 @@ impl Solver<'_> {
         } else {
             self.is_spoiled && self.job.stops_early()
         };
-        let effort = if is_minor { Effort::Slight } else { Effort::Full };
+        let effort = match self.failed_proofs {
+            0 if !is_minor => Effort::Full,
+            ..budget::FAILED_PROOFS => Effort::Slight,
+            _ => Effort::None,
+        };
         let origin = Origin::Reads(cell, effort);
         match self.world.proofs.of(self.world, cell, effort) {
             Finding::Constant(assumption) => return self.assumes.extend(assumption),
-            Finding::Written(_) => self.leaf(Class::MutableState, Mode::Observes, line, origin),
+            Finding::Written(write) => {
+                self.failed_proofs += usize::from(write.is_beyond_budget);
+                self.leaf(Class::MutableState, Mode::Observes, line, origin);
+            }
             Finding::Leaked(_) => self.leaf(Class::Unknown, Mode::Both, line, origin),
-            Finding::TooComplex(_) => self.mark(Effects::CUT_SHORT, line, origin),
+            Finding::TooComplex(_) => {
+                self.failed_proofs += 1;
+                self.mark(Effects::CUT_SHORT, line, origin);
+            }
         }
         if is_used && matches!(self.nodes[object].node, Node::Shared { .. }) {
             let view = self.view(object, cell.field, line);

@@ -130,6 +130,7 @@ struct Solver<'a> {
     needs: Needs,
     /// Reads of globals that have yet to be proved constant.
     unproved: Vec<SharedRead>,
+    failed_proofs: usize,
     halt: Option<Halt>,
     /// Its verdict is settled, and so are those of all its callers, and nothing more is asked of it.
     is_impure: bool,
@@ -173,6 +174,7 @@ impl<'a> Solver<'a> {
             assumes: Vec::new(),
             needs: Needs::default(),
             unproved: Vec::new(),
+            failed_proofs: 0,
             halt: None,
             is_impure: false,
             is_spoiled: false,

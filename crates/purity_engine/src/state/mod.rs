@@ -44,6 +44,8 @@ pub struct Write {
     pub at: Link,
     /// How the object gets there.
     pub route: Vec<Link>,
+    /// It was found by the name of its field, after the proof had run out of steps.
+    pub is_beyond_budget: bool,
 }
 
 #[derive(Default)]
@@ -70,7 +72,7 @@ impl Proofs {
             return Finding::TooComplex([].into());
         };
         let late = accesses.stores.iter().find(|site| !self.is_early(world, site.function, owner));
-        late.map_or(Finding::Constant(None), |&site| written(world, field, site, &[]))
+        late.map_or(Finding::Constant(None), |&site| written(world, field, site, &Fate::default()))
     }
 
     fn of_field(&self, world: World<'_>, cell: Cell, effort: Effort) -> Finding {
@@ -81,10 +83,9 @@ impl Proofs {
             return Finding::Written(write.clone());
         }
         let doubt = fate.leak.clone().map(Finding::Leaked).or_else(|| fate.cut_short.clone().map(Finding::TooComplex));
-        let route = fate.leak.as_deref().or(fate.cut_short.as_deref());
         if (effort == Effort::Full || fate.cut_short.is_none())
-            && let Some(route) = route.or(fate.is_at_large.then_some(&[]))
-            && let Some(found) = self.stores_by_name(world, cell, fate.ty, route)
+            && (doubt.is_some() || fate.is_at_large)
+            && let Some(found) = self.stores_by_name(world, cell, &fate)
         {
             return found;
         }
@@ -92,15 +93,15 @@ impl Proofs {
     }
 
     /// A store to a field of this name on some object that is not new, which may be the subject once that is out of sight.
-    fn stores_by_name(&self, world: World<'_>, cell: Cell, owner: Option<Name>, route: &[Link]) -> Option<Finding> {
+    fn stores_by_name(&self, world: World<'_>, cell: Cell, fate: &Fate) -> Option<Finding> {
         let Field::Named(name) = cell.field else { return None };
         let near = world.queries.program.initialiser(cell.owner)?;
-        let Some(accesses) = self.sites.accesses(world.queries, Mention::Field { name, owner, near }) else {
-            return Some(Finding::TooComplex(route.into()));
+        let Some(accesses) = self.sites.accesses(world.queries, Mention::Field { name, owner: fate.ty, near }) else {
+            return Some(Finding::TooComplex(fate.route().into()));
         };
         let is_late =
             |site: &&Site| !is_on_new_object(world, **site) && !self.is_early(world, site.function, cell.owner);
-        accesses.stores.iter().find(is_late).map(|&site| written(world, cell.field, site, route))
+        accesses.stores.iter().find(is_late).map(|&site| written(world, cell.field, site, fate))
     }
 }
 
@@ -113,12 +114,13 @@ fn is_on_new_object(world: World<'_>, Site { function, index }: Site) -> bool {
         || matches!((uses.source(body, uncast), body.role), (Some(&Op::Param { index, .. }), Role::Constructor { this, .. }) if index == this)
 }
 
-fn written(world: World<'_>, field: Field, Site { function, index }: Site, route: &[Link]) -> Finding {
+fn written(world: World<'_>, field: Field, Site { function, index }: Site, fate: &Fate) -> Finding {
     let body = &world.queries.function(function).body;
     Finding::Written(Arc::new(Write {
         field,
         at: Link::new(body, body.instructions[index as usize].line),
-        route: route.to_vec(),
+        route: fate.route().to_vec(),
+        is_beyond_budget: fate.leak.is_none() && fate.cut_short.is_some(),
     }))
 }
 

@@ -45,7 +45,7 @@ pub(crate) fn body(linker: &Linker, name: Name) -> Body {
         Symbol::Wrapped(holder) => lower::wrapped(linker, holder),
         Symbol::Exported(binding) => users::exported(linker, binding),
         Symbol::Instance(class) => users::instance(linker, class),
-        Symbol::CallAll(ty) => users::calling_all(linker, ty),
+        Symbol::CallAll { ty, has_parts } => users::calling_all(linker, ty, has_parts),
         Symbol::PartInitialiser(value) => lower::part(linker, value),
         Symbol::BareCall(call) => lower::bare_call(linker, call),
         Symbol::Glue(glue) => glue.body(linker),

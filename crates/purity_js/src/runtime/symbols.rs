@@ -26,7 +26,10 @@ pub(crate) enum Symbol {
     /// Stands for the objects of a top-level class, through which any code may get at the class and its prototype.
     Instance(In<FunctionId>),
     /// Calls an object of this type, and all its methods.
-    CallAll(Name),
+    CallAll {
+        ty: Name,
+        has_parts: bool,
+    },
     /// Makes one call of the source, on parameters.
     BareCall(In<NodeId>),
     Glue(Glue),

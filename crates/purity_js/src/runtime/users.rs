@@ -2,6 +2,7 @@
 
 use purity_ir::{Arguments, Birth, Body, BodyKind, Builder, Exposure, Field, Name, Party};
 
+use super::casts::SOURCE_FUNCTION;
 use super::{Arity, Selector, Symbol, emit};
 use crate::link::{In, Linker, Root};
 use crate::tree::{BindingId, FunctionId, ShapeKind};
@@ -43,23 +44,28 @@ pub(crate) fn exposure(linker: &Linker, ty: Name, birth: Birth) -> Exposure {
     }
 }
 
-pub(crate) fn call_all(linker: &Linker, ty: Name) -> Option<Name> {
+pub(crate) fn call_all(linker: &Linker, ty: Name, party: Party) -> Option<Name> {
     let has_code = match linker.symbols.find(ty) {
         Some(symbol) => matches!(symbol, Symbol::Function(_) | Symbol::Method(_) | Symbol::Shape(_)),
         None => &*ty == "Object" || linker.builtins.own_call(ty).is_some(),
     };
-    has_code.then(|| linker.name(Symbol::CallAll(ty)))
+    has_code.then(|| linker.name(Symbol::CallAll { ty, has_parts: party != Party::Later }))
 }
 
-pub(super) fn calling_all(linker: &Linker, ty: Name) -> Body {
+pub(super) fn calling_all(linker: &Linker, ty: Name, has_parts: bool) -> Body {
     let mut builder = Builder::new(ty, BodyKind::Glue);
     let (object, given) = (builder.param(0), builder.param(1));
     let arguments = |this: Option<_>| Arguments { fixed: this.into_iter().collect(), spread: Some(given) };
-    let held = builder.load(object, Field::Any);
-    let mut results = vec![builder.send(Selector::Call.name(), held, arguments(Some(object)))];
+    // If users call unreadable code on the object, that is their own doing.
+    let held =
+        has_parts.then(|| builder.load(object, Field::Any)).map(|held| builder.cast(held, Name::new(SOURCE_FUNCTION)));
+    let mut results =
+        Vec::from_iter(held.map(|held| builder.send(Selector::Call.name(), held, arguments(Some(object)))));
     match linker.symbols.find(ty) {
         Some(Symbol::Function(class)) if class.get().instance.is_some() => {
             results.push(builder.send(Selector::New(Arity::ANY).name(), object, arguments(None)));
+            results
+                .extend((!class.get().is_class).then(|| builder.send(Selector::Call.name(), object, arguments(None))));
         }
         Some(Symbol::Shape(shape)) => {
             let lineage = linker.lineage(shape);

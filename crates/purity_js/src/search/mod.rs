@@ -26,6 +26,16 @@ pub(crate) struct Searches {
     methods: Memo<In<FunctionId>, Methods>,
 }
 
+/// What has the property that is looked for.
+#[derive(Clone, Copy)]
+enum Owner {
+    Any,
+    Function,
+    Shape(In<ShapeId>),
+    /// An object of this class that users have. If they hand it to code that is not for that class, the doing is theirs.
+    UsersInstance(In<ShapeId>),
+}
+
 pub(crate) struct Search<'a> {
     linker: &'a Linker,
     searches: &'a Searches,
@@ -53,8 +63,7 @@ impl Search<'_> {
             },
             Mention::Field { name, owner, near } => {
                 let near = symbols.find(near).and_then(Symbol::module).or(self.linker.project.first().copied());
-                near.map(|near| self.of_property(name, owner.and_then(|owner| self.class(owner)), near))
-                    .unwrap_or_default()
+                near.map(|near| self.of_property(name, self.owner(owner), near)).unwrap_or_default()
             }
         })
     }
@@ -81,13 +90,24 @@ impl Search<'_> {
         found
     }
 
-    fn of_property(&self, name: Name, class: Option<In<ShapeId>>, near: Module) -> Vec<Symbol> {
+    fn owner(&self, ty: Option<Name>) -> Owner {
+        match (ty.and_then(|ty| self.linker.symbols.find(ty)), ty.and_then(|ty| self.class(ty))) {
+            (Some(Symbol::Function(_)), _) => Owner::Function,
+            (Some(Symbol::Instance(_)), Some(class)) => Owner::UsersInstance(class),
+            (_, class) => class.map_or(Owner::Any, Owner::Shape),
+        }
+    }
+
+    fn of_property(&self, name: Name, owner: Owner, near: Module) -> Vec<Symbol> {
         let fits = |place: &Place| {
             let &Place::Node(In { module, id }) = place else { return true };
             let Node::Member(object, _) = module.tree()[id] else { return true };
-            self.linker.type_of(module, object).options().iter().any(|ty| match ty {
-                Type::Shape(shape) => class.is_none_or(|class| self.may_overlap(class, *shape)),
-                Type::Number | Type::Text => false,
+            self.linker.type_of(module, object).options().iter().any(|ty| match (ty, owner) {
+                (&Type::Shape(shape), Owner::Shape(class) | Owner::UsersInstance(class)) => {
+                    self.may_overlap(class, shape)
+                }
+                (Type::Shape(shape), Owner::Function) => !matches!(shape.get().kind, ShapeKind::Instance(_)),
+                (Type::Number | Type::Text, _) | (_, Owner::UsersInstance(_)) => false,
                 _ => !ty.is("Array"),
             })
         };
@@ -179,7 +199,7 @@ impl Search<'_> {
     fn users_of_method(&self, function: In<FunctionId>) -> Vec<Symbol> {
         self.methods(function)
             .iter()
-            .flat_map(|&(class, name)| self.of_property(name, Some(class), class.module))
+            .flat_map(|&(class, name)| self.of_property(name, Owner::Shape(class), class.module))
             .collect()
     }
 

@@ -156,7 +156,9 @@ impl Flow<'_> {
             return;
         }
         self.objects[object as usize].fields.reached.push(field);
-        self.follow(object);
+        if self.is_followed(object) || !matches!(field, Field::Capture(_)) || !self.call_closure(object) {
+            self.follow(object);
+        }
         self.find_by_name(object, field, false);
         for (heir, link) in self.objects[object as usize].fields.heirs.clone() {
             self.pass_down(object, field, heir, link);
@@ -190,7 +192,11 @@ impl Flow<'_> {
                 }
             }
             Object::Stranger(..) => self.add(slot, object, slot),
-            Object::Global(_) | Object::Constant(_) | Object::Narrowed(..) | Object::Anyone { .. } => {}
+            Object::Global(_)
+            | Object::Constant(_)
+            | Object::Narrowed(..)
+            | Object::Called(_)
+            | Object::Anyone { .. } => {}
         }
         if !self.is_frozen(object)
             && !matches!(field, Field::Capture(_))

@@ -45,6 +45,13 @@ pub struct Fate {
     pub is_at_large: bool,
 }
 
+impl Fate {
+    /// The way to where the object was lost, if it was.
+    pub fn route(&self) -> &[Link] {
+        self.leak.as_deref().or(self.cut_short.as_deref()).unwrap_or_default()
+    }
+}
+
 type SlotId = u32;
 type ObjectId = u32;
 type FrameId = u32;
@@ -64,6 +71,8 @@ enum Object {
     Stranger(Party, SlotId),
     /// A stranger that has passed a cast. It has the stranger's fields.
     Narrowed(ObjectId, Name),
+    /// A closure, in a call that stands for all of its calls. It has the closure's fields.
+    Called(ObjectId),
     /// Any object of this type that is out of sight. All code that names one of its fields may have it.
     Anyone {
         ty: Option<Name>,
@@ -81,6 +90,8 @@ enum Place {
     /// What is stored in one field, and what a load of one sees.
     Stored(ObjectId, Field),
     Loaded(ObjectId, Field),
+    /// The arguments and results of such a call.
+    Callers(ObjectId),
     /// With whether it is the project's own code that gives it.
     Given(Party, bool),
 }
@@ -210,7 +221,11 @@ impl Flow<'_> {
     fn reach(&mut self, slot: SlotId, object: ObjectId) {
         let is_first = !std::mem::replace(&mut self.slots[slot as usize].is_reached, true);
         match self.slots[slot as usize].place {
-            Place::Given(party, is_own) => self.give(slot, self.whole(object), party, is_own),
+            Place::Given(party, is_own) => {
+                self.follow(self.whole(object));
+                self.give(slot, self.whole(object), party, is_own);
+            }
+            Place::Callers(closure) => self.follow(closure),
             _ if !is_first => {}
             Place::Variable(frame, var) => self.use_variable(frame, var),
             Place::Returned(frame) => self.find_callers(frame),
@@ -234,6 +249,7 @@ impl Flow<'_> {
             Place::Returned(frame) => self.define_result(frame),
             Place::Thrown(frame) => self.define_thrown(frame),
             Place::Loaded(object, field) => self.fill(object, field),
+            Place::Callers(closure) => self.follow(closure),
             Place::Receivers(_) | Place::Stored(..) | Place::Given(..) => {}
         }
     }

@@ -1,6 +1,6 @@
 //! What the platform, the project's users and unreadable code do with the objects that they get.
 
-use purity_ir::{Birth, Exposure, Field, Name, Party, Receiver};
+use purity_ir::{Birth, Exposure, Field, Name, Party, Receiver, Role};
 
 use super::calls::Call;
 use super::{Flow, Object, ObjectId, Place, SUBJECT, SlotId};
@@ -30,7 +30,10 @@ impl Flow<'_> {
     }
 
     pub(super) fn whole(&self, object: ObjectId) -> ObjectId {
-        if let Object::Narrowed(whole, _) = self.objects[object as usize].object { whole } else { object }
+        match self.objects[object as usize].object {
+            Object::Narrowed(whole, _) | Object::Called(whole) => whole,
+            _ => object,
+        }
     }
 
     /// A call that a party makes, on these receivers if any, with objects of its own for arguments.
@@ -90,6 +93,9 @@ impl Flow<'_> {
                     holders.iter().any(|&(holder, field)| Cell::of(holder, field).is_some_and(Cell::is_variable));
                 Some(if is_variable { Birth::Variable } else { Birth::Part })
             }
+            Object::Made(frame, _) if matches!(self.code(frame).body.role, Role::Initialiser(_)) => {
+                Some(Birth::Variable)
+            }
             Object::Made(..) => Some(Birth::Call),
             _ => None,
         }
@@ -111,6 +117,27 @@ impl Flow<'_> {
             flow.enter(function, call, None);
         });
         self.add(receivers, object, from);
+    }
+
+    /// Only a closure's own code loads what it captures, so for one in a heap that code is entered at once. Where
+    /// the closure goes matters only if something passes between that code and its callers.
+    pub(super) fn call_closure(&mut self, closure: ObjectId) -> bool {
+        let record = &self.objects[closure as usize];
+        let (Object::Initial(_), Receiver::Exact(ty)) = (record.object, record.receiver) else { return false };
+        let Some(function) = self.world.queries.program.call_all(ty, Party::Later) else { return false };
+        self.once(digest((closure, function)), |flow, receivers| {
+            let (called, callers) =
+                (flow.object(Object::Called(closure), Receiver::Exact(ty)), flow.slot(Place::Callers(closure)));
+            let fixed = [Some(receivers)].into_iter().collect();
+            flow.enter(
+                function,
+                Call { fixed, spread: Some(callers), result: Some(callers), thrown: Some(callers) },
+                None,
+            );
+            flow.follow(called);
+            flow.add(receivers, called, receivers);
+        });
+        true
     }
 
     /// A framework may hand an object that it is given to any other part of the project.

@@ -19,7 +19,7 @@ impl Flow<'_> {
         let at = self.link(frame, index);
         let mut route = self.route(slot);
         route.pop_if(|last| last.function == at.function);
-        self.fate.writes.push(Arc::new(Write { field, at, route }));
+        self.fate.writes.push(Arc::new(Write { field, at, route, is_beyond_budget: false }));
     }
 
     /// One line for each function that the subject goes through to get to a slot: the line at which it leaves.
