@@ -78,12 +78,13 @@ impl Jvm {
     fn export(&self, class: &'static Class, field: &Field) -> Option<Name> {
         let is_public =
             field.flags.intersects(AccessFlags::PUBLIC | AccessFlags::PROTECTED) && class.origin == Origin::Project;
-        (is_public || self.has_only_static_instances(field.ty)).then(|| {
+        let is_lost = class.origin != Origin::Platform && self.is_read_by_reflection(class, field.name);
+        (is_public || is_lost || self.has_only_static_instances(field.ty)).then(|| {
             let mut builder = Builder::new(format!("a user of {}", class.name).into(), BodyKind::Glue);
             (builder.body.is_own, builder.body.is_open) = (is_public, true);
             let statics = builder.global(class.name);
             let value = builder.load(statics, IrField::Named(field.name));
-            builder.give(value, Party::Users);
+            builder.give(value, if is_lost { Party::Unknown } else { Party::Users });
             self.functions
                 .add(format!("export of {}.{}", class.name, field.name), Function::Made(Arc::new(builder.finish())))
         })
@@ -148,6 +149,7 @@ impl Jvm {
                 });
             }
         }
+        callers.by_name.extend(self.reflective_caller(callee));
         callers.by_name.dedup();
         let is_seen = !callers.by_name.is_empty() || !callers.by_value.is_empty();
         let is_public = callee.is(AccessFlags::PUBLIC | AccessFlags::PROTECTED) && self.is_visible(class);
@@ -213,7 +215,12 @@ impl Jvm {
         let methods: Vec<_> = match party {
             _ if ty.site.is_some() || ty.tag == Some("reaction") => vec![pseudo("<call>")],
             Party::Later | Party::Platform if class.origin == Origin::Platform => self.kept_task(ty)?,
-            Party::Later | Party::Platform => {
+            Party::Users | Party::Unknown if class.is_closure() => {
+                methods.filter(|it| it.class.name == class.name).map(Definition::reference).collect()
+            }
+            Party::Users => return None,
+            Party::Unknown if class.origin == Origin::Platform => return None,
+            Party::Later | Party::Platform | Party::Unknown => {
                 let is_overridden = |it: &Definition| {
                     it.member().key.starts_with("run()")
                         || self
@@ -223,10 +230,6 @@ impl Jvm {
                 };
                 methods.filter(is_called_by_jdk).filter(is_overridden).map(Definition::reference).collect()
             }
-            Party::Users | Party::Unknown if class.is_closure() => {
-                methods.filter(|it| it.class.name == class.name).map(Definition::reference).collect()
-            }
-            Party::Users | Party::Unknown => return None,
         };
         let mut builder = Builder::new(name, BodyKind::Glue);
         let (object, given) = (builder.param(0), builder.param(1));

@@ -83,7 +83,11 @@ impl Proofs {
             return Finding::Written(write.clone());
         }
         let doubt = fate.leak.clone().map(Finding::Leaked).or_else(|| fate.cut_short.clone().map(Finding::TooComplex));
-        if (effort == Effort::Full || fate.cut_short.is_none())
+        // A search of a dependency costs more than a slight proof may.
+        let can_search = effort == Effort::Full
+            || fate.cut_short.is_none()
+            || fate.leak.is_some() && world.queries.program.is_own(cell.owner);
+        if can_search
             && (doubt.is_some() || fate.is_at_large)
             && let Some(found) = self.stores_by_name(world, cell, &fate)
         {

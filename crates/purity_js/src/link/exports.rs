@@ -50,16 +50,29 @@ impl Linker {
         })
     }
 
+    /// The project's modules in a folder and below it. The folder is given from a module's own.
+    pub fn modules_below(&self, from: Module, folder: Name) -> impl Iterator<Item = Module> {
+        let mut path = from.path.with_file_name("");
+        for part in folder.split('/').filter(|part| !matches!(*part, "" | ".")) {
+            if part == ".." {
+                path.pop();
+            } else {
+                path.push(part);
+            }
+        }
+        self.project.iter().copied().filter(move |module| module.path.starts_with(&path))
+    }
+
     /// What `name` is in a module's namespace, or on its `module.exports`.
     pub fn export(&self, module: Module, is_namespace: bool, name: Name) -> Export {
         let tree = module.tree();
         let whole = tree.common_exports.map(|binding| module.at(binding));
         if let Some(whole) = whole.filter(|_| is_namespace && &*name == "default" && !tree.was_es_module) {
-            return Export::Binding(whole);
+            return all_exports(whole);
         }
         let found = self.exports.get((module, name), || self.search(module, name, &mut FxHashSet::default()));
         found.unwrap_or_else(|| match whole {
-            Some(whole) if is_namespace && &*name == "default" => Export::Binding(whole),
+            Some(whole) if is_namespace && &*name == "default" => all_exports(whole),
             Some(whole) if !is_fully_listed(module) || matches!(&*name, "default" | "__esModule") => {
                 Export::Property(whole, name)
             }
@@ -133,7 +146,7 @@ impl Linker {
                     Value::Module { module, is_namespace } => {
                         let (tree, is_default) = (module.tree(), is_namespace && &*name == "default");
                         match tree.common_exports.map(|whole| module.at(whole)) {
-                            Some(whole) if is_default && !tree.was_es_module => Some(Export::Binding(whole)),
+                            Some(whole) if is_default && !tree.was_es_module => Some(all_exports(whole)),
                             whole => {
                                 self.search(module, name, seen).or(whole.map(|whole| Export::Property(whole, name)))
                             }
@@ -156,8 +169,11 @@ impl Linker {
             return Some(Export::Value(whole));
         }
         let (object, name) = tree.named_member(value).map_or((value, None), |(object, name)| (object, Some(name)));
-        let Node::Import(import) = tree[tree.origin(object)] else { return None };
-        let Value::Module { module: other, is_namespace } = self.import(module, import) else { return None };
+        let imported = match tree[tree.origin(object)] {
+            Node::Import(import) => self.import(module, import),
+            _ => self.value(module, object),
+        };
+        let Value::Module { module: other, is_namespace } = imported else { return None };
         let export = name.map_or(Export::Value(Value::Module { module: other, is_namespace }), |name| {
             self.export(other, is_namespace, name)
         });
@@ -187,6 +203,15 @@ impl Linker {
         names.sort_unstable();
         names.dedup();
         names
+    }
+}
+
+/// `module.exports` as a whole. Its object does not hold what the module passes on from others.
+fn all_exports(whole: In<BindingId>) -> Export {
+    if whole.module.tree().stars.is_empty() {
+        Export::Binding(whole)
+    } else {
+        Export::Value(Value::Module { module: whole.module, is_namespace: false })
     }
 }
 

@@ -5,7 +5,7 @@ use purity_ir::{Arguments, Field, Name, Var};
 use super::Lowerer;
 use super::arguments::Given;
 use super::conversions::Hint;
-use crate::runtime::{Arity, emit};
+use crate::runtime::{Arity, Selector, emit};
 use crate::tree::{Node, NodeId};
 
 impl Lowerer<'_> {
@@ -20,7 +20,8 @@ impl Lowerer<'_> {
         if let ("Object.create", Given::Listed(&[prototype])) = (&*path, given)
             && let Some(ty) = self.type_with_setters(prototype)
         {
-            let fields = vec![(Field::Base, self.var(prototype))];
+            let prototype = self.var(prototype);
+            let fields = vec![(Field::Base, prototype), (Field::hidden("prototype"), prototype)];
             return self.builder.new_object(ty, fields);
         }
         let receiver = this.map_or(self.nothing, |this| self.var(this));
@@ -39,7 +40,7 @@ impl Lowerer<'_> {
             self.at(node);
             self.loose_accessor(whole, values, Field::Any, None);
         }
-        let arity = Arity::of(&arguments);
+        let (arity, first) = (Arity::of(&arguments), arguments.fixed.first().copied());
         arguments.fixed.insert(0, receiver);
         let parent = this.and_then(|_| builtins.constructor(&path, arity)).filter(|model| model.starts_with("new:"));
         let Some(model) = parent.or_else(|| builtins.function(&path, Some(arity))) else {
@@ -50,15 +51,45 @@ impl Lowerer<'_> {
             Some("string") => self.text,
             _ => self.at(node).call(model, arguments),
         };
-        // `super(...)` fills the object in the way that the built-in parent would fill its own.
         if parent.is_some() && &*path != "Object" {
-            let trace = (&*path == "Error").then(|| Field::named("stack"));
-            for field in [Field::Element, Field::hidden("key"), Field::hidden("value")].into_iter().chain(trace) {
-                let contents = self.load(result, field);
-                self.builder.store(receiver, field, contents);
-            }
+            self.fill_like(receiver, result, &path, arity != Arity::NONE);
         }
-        result
+        first
+            .filter(|_| path.ends_with(".getPrototypeOf"))
+            .map_or(result, |object| self.prototype_of(node, object, result))
+    }
+
+    /// `super(...)` fills the object in the way that the built-in parent has filled its own.
+    fn fill_like(&mut self, this: Var, made: Var, parent: &str, has_arguments: bool) {
+        let [elements, keys, values] = [Field::Element, Field::hidden("key"), Field::hidden("value")].map(|field| {
+            let contents = self.load(made, field);
+            self.builder.store(this, field, contents);
+            contents
+        });
+        let (adder, fixed) = match parent {
+            "Map" | "WeakMap" if has_arguments => ("set", vec![keys, values]),
+            "Set" | "WeakSet" if has_arguments => ("add", vec![elements]),
+            "Error" | "AggregateError" => {
+                for field in ["stack", "cause", "errors"].map(Field::named) {
+                    let contents = self.load(made, field);
+                    self.builder.store(this, field, contents);
+                }
+                return;
+            }
+            _ => return,
+        };
+        let arguments = Arguments::from(fixed);
+        self.builder.send(Selector::Method(Name::new(adder), Arity::of(&arguments)).name(), this, arguments);
+    }
+
+    /// An object of a class does not link to its prototype, which is only worth finding for code that changes it.
+    pub(super) fn prototype_of(&mut self, node: NodeId, object: Var, linked: Var) -> Var {
+        if !self.tree.is_written_through(node) {
+            return linked;
+        }
+        let class = self.load(object, Field::named("constructor"));
+        let prototype = self.load(class, Field::named("prototype"));
+        self.builder.join([linked, prototype])
     }
 
     pub(super) fn builtin_arguments(&mut self, variant: Name, given: Given<'_>) -> Arguments {

@@ -1,6 +1,6 @@
 //! Calls, made directly wherever the callee is known.
 
-use purity_ir::{Arguments, Class, Field, Name, Var};
+use purity_ir::{Arguments, Class, Field, Name, Party, Var};
 
 use super::arguments::Given;
 use super::{FORWARDED, Lowerer};
@@ -76,11 +76,13 @@ impl Lowerer<'_> {
                     None if function.get().takes_global() => emit::global_object(linker, &mut self.builder),
                     None => self.nothing,
                 };
-                if replaces_instance(function) {
-                    self.at(node).lose(Class::HigherOrder, Some(function.label()));
-                }
                 let arguments = self.arguments(given);
-                emit::call(linker, self.at(node), function, closure, this, arguments)
+                let result = emit::call(linker, self.at(node), function, closure, this, arguments);
+                if replaces_instance(function) {
+                    self.builder.lose(Class::HigherOrder, Some(function.label()));
+                    self.builder.give(result, Party::Unknown);
+                }
+                result
             }
             _ => {
                 let function = self.var(callee);

@@ -52,14 +52,18 @@ impl Lowerer<'_> {
         Some(emit::awaited(self.at(node), values))
     }
 
-    pub(super) fn yielded(&mut self, value: NodeId) -> Values {
-        let value = self.var(value);
+    pub(super) fn yielded(&mut self, node: NodeId) -> Values {
+        let value = self.var(node);
         self.builder.copy(self.outcome?, value);
-        let sent = self.load(self.result?, Field::hidden("sent"));
+        let [sent, thrown] =
+            ["sent", "thrown"].map(|slot| self.load(self.result.unwrap_or(self.nothing), Field::hidden(slot)));
+        self.builder.throw(thrown);
         // Compilers turn `await` into `yield`, in a generator that has no name.
         let is_await = self.tree[self.function].label.as_ref().is_none_or(|label| label.is_borrowed);
         let other = if is_await { emit::awaited(&mut self.builder, value) } else { self.builder.opaque(None) };
-        Some(self.builder.join([sent, other]))
+        // The value of `yield*` is what the other generator returns, which counts among its elements.
+        let delegated = matches!(self.tree[node], Node::Elements(_)).then_some(value);
+        Some(self.builder.join([sent, other].into_iter().chain(delegated)))
     }
 
     /// An async function or a generator is still running when its call has returned. That counts as a later call with

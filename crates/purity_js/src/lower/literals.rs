@@ -30,7 +30,8 @@ impl Lowerer<'_> {
             match property {
                 Property::Keyed(Key::Base, value) => {
                     inherited = self.type_with_setters(value);
-                    fields.push((Field::Base, self.var(value)));
+                    let prototype = self.var(value);
+                    fields.extend([(Field::Base, prototype), (Field::hidden("prototype"), prototype)]);
                 }
                 Property::Keyed(key, value) => fields.push((self.field(key), self.var(value))),
                 Property::Spread(spread) => {

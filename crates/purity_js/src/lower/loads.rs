@@ -89,7 +89,12 @@ impl Lowerer<'_> {
             self.load(loaded, Field::hidden("trace"));
         }
         let method = match key {
-            Key::Base => Some(self.builder.constant(Name::new(A_PROTOTYPE))),
+            Key::Base => {
+                let linked =
+                    [self.builder.constant(Name::new(A_PROTOTYPE)), self.load(values, Field::hidden("prototype"))];
+                let linked = self.builder.join(linked);
+                Some(self.prototype_of(node, values, linked))
+            }
             Key::Named(name) if *ty == Type::Unknown && linker.builtins.is_effectful_method(name) => {
                 Some(self.once(Repeatable::Constant(linker.name(Symbol::Loose(name)))))
             }

@@ -53,7 +53,7 @@ impl Lowerer<'_> {
             return self.join(Some(result), got).unwrap_or(result);
         };
         let results: Vec<_> = self
-            .computed_names(key)
+            .computed_names(key, &ty)
             .into_iter()
             .map(|field| self.send_method(receiver, &ty, field, arguments.clone()))
             .collect();
@@ -79,7 +79,7 @@ impl Lowerer<'_> {
     }
 
     /// The methods that a computed key may name.
-    fn computed_names(&self, key: NodeId) -> Vec<Field> {
+    fn computed_names(&self, key: NodeId, receiver: &Type) -> Vec<Field> {
         let sources = self.tree.sources(key);
         let literal =
             |&source: &NodeId| if let Value::Text(name) = self.value(source) { name.map(named_field) } else { None };
@@ -88,7 +88,9 @@ impl Lowerer<'_> {
         }
         // A sum has the type of text, although it may be an index.
         let is_sum = |&source: &NodeId| matches!(self.value(source), Value::Text(None) | Value::Number);
-        let is_text = sources.iter().any(|&source| self.is_written_as_text(source))
+        let has_no_functions = receiver.is("Array") && matches!(receiver.element(), Type::Number | Type::Text);
+        let is_text = has_no_functions
+            || sources.iter().any(|&source| self.is_written_as_text(source))
             || self.type_of(key) == Type::Text && !sources.iter().any(is_sum);
         is_text.then(|| Field::named(COMPUTED_NAME)).into_iter().chain([Field::Any]).collect()
     }

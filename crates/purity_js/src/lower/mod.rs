@@ -18,7 +18,7 @@ mod thrift;
 mod variables;
 mod variants;
 
-use purity_ir::{Body, BodyKind, Builder, Class, Field, Mode, Name, Role, Var};
+use purity_ir::{Body, BodyKind, Builder, Class, Field, Mode, Name, Party, Role, Var};
 
 use rustc_hash::FxHashSet;
 
@@ -193,6 +193,15 @@ impl<'a> Lowerer<'a> {
                 let value = self.linker.import(self.module, import);
                 Some(emit::constant(self.linker, self.at(node), value))
             }
+            Node::ComputedImport(folder, is_namespace) => {
+                let linker = self.linker;
+                let modules = linker.modules_below(self.module, folder);
+                let all: Vec<_> = modules
+                    .map(|module| emit::constant(linker, self.at(node), Value::Module { module, is_namespace }))
+                    .collect();
+                Some(self.builder.join(all))
+            }
+            Node::Decorator { name, value } => self.decorator(name, value),
             Node::This => Some(self.this()),
             Node::Param(index) => Some(self.builder.param(self.this_index + 1 + index)),
             Node::Rest(index) => {
@@ -238,6 +247,17 @@ impl<'a> Lowerer<'a> {
             Node::Return(value) => self.returned(node, value),
             Node::Throw(value) => self.thrown(node, value),
         }
+    }
+
+    /// What one of the project's own decorators installs is not followed, so all that it can get at is lost.
+    fn decorator(&mut self, name: NodeId, value: NodeId) -> Values {
+        let is_own = match self.value(name) {
+            Value::Function(function) => function.module.is_project,
+            other => other == Value::Unknown && self.module.is_project && matches!(self.tree[name], Node::Var(_)),
+        };
+        let decorator = is_own.then(|| self.lower(value))??;
+        self.builder.give(decorator, Party::Unknown);
+        None
     }
 
     /// In a static method, `this` is the class, or one that extends it.

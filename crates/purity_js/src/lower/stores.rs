@@ -28,7 +28,10 @@ impl Lowerer<'_> {
         let (stored, nothing) = (new.unwrap_or(self.nothing), self.nothing);
         self.at(node).store(values, field, stored);
         match key {
-            Key::Getter(name) | Key::Setter(name) if &*name == "*" => _ = self.run_accessor(stored, values, None),
+            Key::Getter(name) | Key::Setter(name) if &*name == "*" => {
+                let got = self.run_accessor(stored, values, None);
+                self.builder.store(values, Field::Any, got);
+            }
             _ if how == Assignment::Delete => {}
             _ => _ = self.loose_accessor(object, values, field, Some(stored)),
         }

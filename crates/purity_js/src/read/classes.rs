@@ -36,6 +36,15 @@ impl<'a> Field<'a> {
     }
 }
 
+fn decorators<'a>(element: &'a ClassElement<'a>) -> &'a [Decorator<'a>] {
+    match element {
+        ClassElement::MethodDefinition(method) => &method.decorators,
+        ClassElement::PropertyDefinition(field) => &field.decorators,
+        ClassElement::AccessorProperty(field) => &field.decorators,
+        _ => &[],
+    }
+}
+
 impl<'a> Reader<'a> {
     pub(super) fn class(&mut self, class: &'a ast::Class<'a>, given_name: Option<Name>, anchor: u32) -> NodeId {
         let binding = match &class.id {
@@ -77,6 +86,9 @@ impl<'a> Reader<'a> {
             parts.extend(self.class_element(element, if is_static { binding } else { prototype }, instance));
         }
         (self.scope.prefix, self.scope.parent_class, self.scope.this) = outer;
+        parts.extend(
+            class.body.body.iter().flat_map(decorators).map(|it| self.member_decorator(it)).collect::<Vec<_>>(),
+        );
         parts.extend(class.decorators.iter().map(|decorator| self.decorate(decorator, binding)).collect::<Vec<_>>());
         parts.push(self.var(binding));
         self.block(parts)
@@ -90,6 +102,12 @@ impl<'a> Reader<'a> {
     fn decorate(&mut self, decorator: &'a Decorator<'a>, subject: BindingId) -> NodeId {
         let (callee, subject) = (self.expression(&decorator.expression), self.var(subject));
         self.add(Node::Call { callee, this: None, arguments: [subject].into() })
+    }
+
+    fn member_decorator(&mut self, decorator: &'a Decorator<'a>) -> NodeId {
+        let value = self.expression(&decorator.expression);
+        let name = if let Node::Call { callee, .. } = self.tree[value] { callee } else { value };
+        self.add(Node::Decorator { name, value })
     }
 
     fn constructor(&mut self, class: &'a ast::Class<'a>, anchor: u32) -> FunctionId {
@@ -208,7 +226,9 @@ impl<'a> Reader<'a> {
             let mut lost = Vec::new();
             for decorator in &method.decorators {
                 let spelling = decorator.span.source_text(reader.source).split('(').next().unwrap_or_default();
-                lost.push(reader.add(Node::Lost(Class::HigherOrder, Name::new(spelling))));
+                let callee = reader.add(Node::Lost(Class::HigherOrder, Name::new(spelling)));
+                let arguments = [reader.add(Node::Rest(0))].into();
+                lost.push(reader.add(Node::Call { callee, this: None, arguments }));
             }
             reader.signature_and_body(Callable::of_function(&method.value), lost)
         });

@@ -174,9 +174,18 @@ impl<'a> Reader<'a> {
                 "NaN" | "Infinity" => self.add(Node::Number),
                 "arguments" if self.scope.receiver_owner.is_some() => self.arguments_object(),
                 "exports" if !self.tree.is_es_module => self.exports_alias(),
+                name if let Some(namespace) = self.namespace_with(name) => {
+                    let namespace = self.var(namespace);
+                    self.member(namespace, name)
+                }
                 name => self.add(Node::Global(Name::new(name))),
             },
         }
+    }
+
+    /// The namespace round this code that has exported a name in an earlier block.
+    fn namespace_with(&self, name: &str) -> Option<BindingId> {
+        self.open_namespaces.iter().rev().copied().find(|&it| self.namespace_members.contains(&(it, Name::new(name))))
     }
 
     /// `declare const x` promises a global.
@@ -353,9 +362,13 @@ impl<'a> Reader<'a> {
         };
         let callee = self.expression(callee);
         let arguments = self.arguments(&call.arguments);
-        self.nested(self.tree.sites[callee.index()].0, |reader| {
+        let result = self.nested(self.tree.sites[callee.index()].0, |reader| {
             reader.add(Node::Call { callee, this: None, arguments })
-        })
+        });
+        match call.arguments.first().and_then(Argument::as_expression) {
+            Some(specifier) if call.callee.is_specific_id("require") => self.or_some_module(result, specifier, false),
+            _ => result,
+        }
     }
 
     fn tagged_template(&mut self, tagged: &'a TaggedTemplateExpression<'a>) -> NodeId {

@@ -23,7 +23,7 @@ use oxc::parser::{ParseOptions, Parser};
 use oxc::semantic::{Scoping, SemanticBuilder, SymbolId};
 use oxc::span::SourceType;
 use purity_ir::Name;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use helpers::replaces_itself;
 pub use jsdoc::{Tag as DocTag, tags as doc_tags};
@@ -81,6 +81,9 @@ struct Reader<'a> {
     imported: FxHashMap<SymbolId, (ImportId, Option<Name>)>,
     /// The TypeScript namespace that each exported variable is a property of.
     namespaced: FxHashMap<SymbolId, BindingId>,
+    /// The namespaces round the code that is being read, and what all have exported so far.
+    open_namespaces: Vec<BindingId>,
+    namespace_members: FxHashSet<(BindingId, Name)>,
     /// The binding that stands for `exports`.
     exports_alias: Option<BindingId>,
     /// Variables that stand for `module`.
@@ -135,6 +138,8 @@ impl<'a> Reader<'a> {
             docs: FxHashMap::default(),
             imported: FxHashMap::default(),
             namespaced: FxHashMap::default(),
+            open_namespaces: Vec::new(),
+            namespace_members: FxHashSet::default(),
             exports_alias: None,
             module_aliases: Vec::new(),
             factory: None,

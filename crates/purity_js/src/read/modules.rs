@@ -47,10 +47,21 @@ impl<'a> Reader<'a> {
         let loading = self.add(Node::Call { callee, this: None, arguments: [argument].into() });
         let module = match source {
             Expression::StringLiteral(specifier) => self.import_node(&specifier.value, Style::Import, true),
-            _ => self.add(Node::Lost(Class::DynamicCall, Name::new("import()"))),
+            _ => {
+                let lost = self.add(Node::Lost(Class::DynamicCall, Name::new("import()")));
+                self.or_some_module(lost, source, true)
+            }
         };
         let promise = self.add(Node::Promise(module));
         self.block([loading, promise])
+    }
+
+    /// A computed specifier that starts from this file's folder may also name a module of the project.
+    pub(super) fn or_some_module(&mut self, lost: NodeId, specifier: &Expression<'_>, is_namespace: bool) -> NodeId {
+        let start = known_start(specifier);
+        let Some((folder, _)) = start.rsplit_once('/').filter(|_| start.starts_with('.')) else { return lost };
+        let some = self.add(Node::ComputedImport(Name::new(folder), is_namespace));
+        self.add(Node::Or(lost, some))
     }
 
     pub(super) fn import_equals(&mut self, import: &'a TSImportEqualsDeclaration<'a>) -> NodeId {
@@ -185,6 +196,34 @@ impl<'a> Reader<'a> {
             }
         }
         vec![value]
+    }
+}
+
+/// What a computed path starts with, as far as the code spells it out.
+fn known_start(path: &Expression<'_>) -> String {
+    let text = |part: &Expression<'_>| {
+        if let Expression::StringLiteral(text) = part { Some(text.value.to_string()) } else { None }
+    };
+    match path {
+        _ if path.is_specific_id("__dirname") => "./".to_owned(),
+        Expression::BinaryExpression(sum) if sum.left.is_specific_id("__dirname") => {
+            format!("./{}", known_start(&sum.right))
+        }
+        Expression::BinaryExpression(sum) => known_start(&sum.left),
+        Expression::TemplateLiteral(template) => match (&template.quasis[..], template.expressions.first()) {
+            ([before, after, ..], Some(first)) if before.value.raw.is_empty() && first.is_specific_id("__dirname") => {
+                format!("./{}", after.value.raw)
+            }
+            (pieces, _) => pieces.first().map(|piece| piece.value.raw.to_string()).unwrap_or_default(),
+        },
+        Expression::CallExpression(join)
+            if let [first, rest @ ..] = &join.arguments[..]
+                && first.as_expression().is_some_and(|it| it.is_specific_id("__dirname")) =>
+        {
+            let parts: Vec<_> = rest.iter().map_while(|part| text(part.as_expression()?)).collect();
+            format!("./{}{}", parts.join("/"), if parts.len() < rest.len() { "/" } else { "" })
+        }
+        _ => text(path).unwrap_or_default(),
     }
 }
 

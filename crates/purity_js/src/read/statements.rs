@@ -259,6 +259,7 @@ impl<'a> Reader<'a> {
         }
         let prefix = self.qualify(&namespace.id.name);
         let outer = self.scope.prefix.replace(prefix);
+        self.open_namespaces.push(binding);
         let mut members = Vec::new();
         match &namespace.body {
             TSNamespaceDeclarationBody::TSNamespaceDeclaration(inner) => {
@@ -279,6 +280,8 @@ impl<'a> Reader<'a> {
                 }
             }
         }
+        self.open_namespaces.pop();
+        self.namespace_members.extend(members.iter().map(|member| (binding, Name::new(&member.name))));
         members.dedup_by_key(|member| member.symbol_id());
         for member in members {
             let (object, value) = (self.var(binding), self.var(BindingId::new(member.symbol_id().index())));

@@ -9,7 +9,7 @@ use crate::tree::ShapeKind;
 /// The declared type of a value that `typeof` has shown not to be an object.
 pub(crate) const NOT_AN_OBJECT: &str = "primitive";
 
-/// The type of the functions that have source code, and of no value whose origin is not known.
+/// The type of the functions that have source code. Calling one whose origin is not known does nothing.
 pub(super) const SOURCE_FUNCTION: &str = "source function";
 
 /// A declared type that only rules some objects out, and says nothing about the rest.
@@ -76,9 +76,10 @@ impl From<Filter> for Type {
 pub(crate) fn narrow(linker: &Linker, value: Receiver, to: Name) -> Option<Name> {
     let shape = |name| if let Some(Symbol::Shape(shape)) = linker.symbols.find(name) { Some(shape) } else { None };
     match (value, Filter::parse(&to)) {
-_ if &*to == SOURCE_FUNCTION => {
-matches!(value, Receiver::Exact(ty) if matches!(linker.symbols.find(ty), Some(Symbol::Function(_) | Symbol::Method(_)))).then_some(to)
-}
+        (Receiver::Exact(ty), _) if &*to == SOURCE_FUNCTION => {
+            matches!(linker.symbols.find(ty), Some(Symbol::Function(_) | Symbol::Method(_))).then_some(to)
+        }
+        _ if &*to == SOURCE_FUNCTION => Some(to),
         (Receiver::Exact(ty), _) if &*to == NOT_AN_OBJECT => {
             let is_object = shape(ty).is_some() || matches!(&*ty, "Object" | "Array" | "Map" | "Set" | "Date");
             (!is_object).then_some(to)

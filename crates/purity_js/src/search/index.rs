@@ -92,7 +92,7 @@ impl Survey {
         }
         let mut opened = FxHashSet::default();
         for node in tree.node_ids() {
-            survey.note(linker, module.at(node));
+            survey.note(linker, module.at(node), &mut opened);
             if matches!(tree[node], Node::Import(_) | Node::Var(_) | Node::Member(..))
                 && !stays[node.index()]
                 && let Value::Module { module, .. } = linker.value(module, node)
@@ -104,7 +104,7 @@ impl Survey {
         survey
     }
 
-    fn note(&mut self, linker: &Linker, at: In<NodeId>) {
+    fn note(&mut self, linker: &Linker, at: In<NodeId>, opened: &mut FxHashSet<Module>) {
         let (module, tree, place) = (at.module, at.module.tree(), Place::Node(at));
         match tree[at.id] {
             Node::Var(binding) if tree[binding].storage == Storage::Shared => {
@@ -114,6 +114,18 @@ impl Survey {
                 self.places.extend(linker.index.script_global(name).map(|it| (Topic::Variable(it), place)));
             }
             Node::Import(import) => self.note_export(linker, Export::Value(linker.import(module, import)), place),
+            Node::ComputedImport(folder, is_namespace) => {
+                for module in linker.modules_below(module, folder) {
+                    self.note_export(linker, Export::Value(Value::Module { module, is_namespace }), place);
+                    self.open(linker, module, opened);
+                }
+            }
+            Node::Member(_, Key::Base) => self.places.push((Topic::Property(Name::new("constructor")), place)),
+            Node::Call { callee, .. }
+                if tree.named_member(callee).is_some_and(|(_, name)| &*name == "getPrototypeOf") =>
+            {
+                self.places.push((Topic::Property(Name::new("constructor")), place));
+            }
             Node::Member(object, key) => {
                 let name = match key {
                     Key::Named(name) => name,

@@ -32,7 +32,7 @@ enum Owner {
     Any,
     Function,
     Shape(In<ShapeId>),
-    /// An object of this class that users have. If they hand it to code that is not for that class, the doing is theirs.
+    /// An object of a class that only users make. If they hand it to code that is not for that class, the doing is theirs.
     UsersInstance(In<ShapeId>),
 }
 
@@ -93,7 +93,9 @@ impl Search<'_> {
     fn owner(&self, ty: Option<Name>) -> Owner {
         match (ty.and_then(|ty| self.linker.symbols.find(ty)), ty.and_then(|ty| self.class(ty))) {
             (Some(Symbol::Function(_)), _) => Owner::Function,
-            (Some(Symbol::Instance(_)), Some(class)) => Owner::UsersInstance(class),
+            (Some(Symbol::Instance(constructor)), Some(class)) if self.calls(constructor).is_empty() => {
+                Owner::UsersInstance(class)
+            }
             (_, class) => class.map_or(Owner::Any, Owner::Shape),
         }
     }

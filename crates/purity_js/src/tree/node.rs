@@ -27,6 +27,13 @@ pub(crate) enum Node {
     /// A name that the file does not declare.
     Global(Name),
     Import(ImportId),
+    /// Any of the project's modules below a folder, which is given from this file's. With whether it is as a namespace.
+    ComputedImport(Name, bool),
+    /// A member's decorator, and the name that it starts with.
+    Decorator {
+        name: NodeId,
+        value: NodeId,
+    },
     This,
     Param(u16),
     /// An array of the arguments from this position on.

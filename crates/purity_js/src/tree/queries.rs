@@ -5,6 +5,11 @@ use purity_ir::Name;
 use super::{Assignment, BindingId, Function, FunctionId, Key, Label, Node, NodeId, Storage, Tree};
 
 impl Tree {
+    /// Whether the file assigns a property of what the node gives.
+    pub fn is_written_through(&self, node: NodeId) -> bool {
+        self.nodes.iter().any(|it| matches!(*it, Node::Assign { target, .. } if matches!(self[target], Node::Member(object, _) if self.origin(object) == node)))
+    }
+
     /// What a script declares is global.
     pub fn is_script(&self) -> bool {
         !self.is_es_module && self.common_exports.is_none()

@@ -15,11 +15,11 @@ use crate::Jvm;
 use crate::classfile::{Class, MethodRef, Origin};
 use crate::functions::{Function, object_method, pseudo};
 use crate::models::Trait;
-use crate::names::OBJECT;
+use crate::names::{OBJECT, THROWABLE};
 use crate::types::{Precision, Type, lambda_type};
 
-const BY_CONTRACT: &str = "the JDK's classes, and the collections and `Object` methods of dependencies, keep the \
-                           contracts of the types that they are called through";
+const BY_CONTRACT: &str = "the JDK's classes, and the collections, exceptions and `Object` methods of dependencies, \
+                           keep the contracts of the types that they are called through";
 const CLOSED_WORLD: &str = "no class outside the project and its dependencies overrides the methods that it calls";
 
 /// The tag under which a model describes an object of which only the declared type is known.
@@ -142,6 +142,7 @@ impl Jvm {
         if class.origin == Origin::Platform || functions.is_empty() || contracted && class.is_abstract() {
             functions.extend(self.contract(class, method));
         }
+        functions.extend(self.may_be_proxy(class).then(|| self.functions.unreadable(method)));
         let mut targets = distinct(functions);
         let settled = targets.len() == 1 && !contracted && !class.is_abstract();
         let sentence = if contracted { BY_CONTRACT } else { CLOSED_WORLD };
@@ -199,12 +200,12 @@ impl Jvm {
             && !self.classes.lineage(ty.class).any(|class| self.is_functional(class))
     }
 
-    /// Whether dependencies' implementations are left out: `Object`'s methods, and collections'.
+    /// Whether dependencies' implementations are left out: `Object`'s methods, and those of collections and exceptions.
     fn counts_by_contract(&self, method: MethodRef) -> bool {
         self.classes.lineage(method.class).any(|class| {
             class.origin == Origin::Platform
                 && class.method(method.member).is_some()
-                && (class.name == *OBJECT || self.inherits_trait(class.name, Trait::Container))
+                && ([*OBJECT, *THROWABLE].contains(&class.name) || self.inherits_trait(class.name, Trait::Container))
         })
     }
 }

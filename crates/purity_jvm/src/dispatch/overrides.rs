@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use purity_ir::{Body, BodyKind, Field, Name};
+use purity_ir::{Body, BodyKind, Field, Name, Party};
 use rustc_hash::FxHashSet;
 
 use crate::Jvm;
@@ -103,6 +103,8 @@ impl Overridden {
             let result = emitter.invoke(Invoke::Virtual, call, &[&[this], &arguments[..]].concat());
             if call.member.result == member.result {
                 emitter.ret(result, member.result);
+            } else if let Some(result) = result.filter(|_| jvm.shape(self.model).work == Work::Effect) {
+                emitter.builder.give(result, Party::Unknown);
             }
         }
         emitter.finish()

@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use purity_ir::{BodyKind, Builder, Field as IrField, Name};
-use rustc_hash::FxHashSet;
 
 use crate::Jvm;
-use crate::classfile::{Class, Constant, Definition, Field, MethodRef, Origin, Step, simple_name};
+use crate::classfile::{Class, Field, Origin, Step, simple_name};
 use crate::functions::Function;
 use crate::models::Trait;
 
@@ -37,37 +36,12 @@ impl Jvm {
         Some(self.functions.add(name, Function::Made(Arc::new(builder.finish()))))
     }
 
-    /// Whether any class of the project writes fields by their names.
-    pub(crate) fn uses_reflection(&self) -> bool {
-        !self.memos.facts.reflected.get_or_init(|| self.reflected_names()).is_empty()
-    }
-
     fn injector(&self, class: &Class, field: &Field) -> Option<String> {
         let mut annotations = field.annotations.iter().map(|annotation| simple_name(annotation));
         if let Some(annotation) = annotations.find(|&name| !self.library.has_trait(name.into(), Trait::Describes)) {
             return Some(format!("whatever reads @{annotation}"));
         }
-        let reflected = self.memos.facts.reflected.get_or_init(|| self.reflected_names());
+        let reflected = &self.reflection().written;
         (reflected.contains(&class.name) || reflected.contains(&field.name)).then(|| "reflection".to_owned())
-    }
-
-    /// The strings and class literals in the project's classes that write fields by name.
-    fn reflected_names(&self) -> FxHashSet<Name> {
-        let mut names = FxHashSet::default();
-        for class in self.classes.project.iter().map(|&(_, class)| class).chain(self.classes.siblings.iter().copied()) {
-            let writes = |method: MethodRef| {
-                self.library.member_has_trait(method.class, &method.member.name, Trait::WritesByName)
-            };
-            if !class.pool.methods().any(writes) {
-                continue;
-            }
-            names.extend(class.pool.strings().map(|text| Name::new(&text)));
-            names.extend(class.definitions().flat_map(Definition::steps).filter_map(|step| match step {
-                Step::Constant(Constant::Class(literal)) => Some(*literal),
-                Step::Invoke(_, method) if &*method.member.name == "getClass" => Some(class.name),
-                _ => None,
-            }));
-        }
-        names
     }
 }

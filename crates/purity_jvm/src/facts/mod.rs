@@ -8,6 +8,7 @@ mod fills;
 mod injection;
 mod instances;
 mod kinds;
+mod reflection;
 
 use std::sync::{Arc, OnceLock};
 
@@ -32,7 +33,7 @@ pub(crate) struct Memos {
     only_static_instances: Memo<Name, bool>,
     stateless: Memo<Name, bool>,
     own_fields_only: Memo<Name, bool>,
-    reflected: OnceLock<FxHashSet<Name>>,
+    reflection: OnceLock<reflection::Reflection>,
 }
 
 impl Jvm {

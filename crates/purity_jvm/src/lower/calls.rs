@@ -49,8 +49,13 @@ impl Lowering<'_> {
             *last = Some(self.emitter.constant("~java.util.Comparator:natural".into()));
         }
         match &*method.member.name {
-            // The bookkeeping of `try` with resources.
-            "addSuppressed" if arguments.iter().all(|&argument| self.is_caught(argument)) => return Ok(None),
+            "addSuppressed" if arguments.iter().all(|&argument| self.is_caught(argument)) => {
+                if let Some(model) = self.emitter.jvm.tagged_model(method, "bookkeeping", false) {
+                    let arguments: Vec<_> = arguments.iter().map(|&it| self.emitter.or_nothing(it)).collect();
+                    self.emitter.builder.call(model, arguments);
+                }
+                return Ok(None);
+            }
             // A generic interface leaves a lambda no choice but to box.
             "valueOf" if self.definition.is_lambda() && is_boxing(method) => {
                 return Ok(Some(self.emitter.constant(method.class)));

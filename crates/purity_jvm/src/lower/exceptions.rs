@@ -1,6 +1,6 @@
 //! Throwing and catching. The JDK's own exceptions are not followed, since every handler expects them.
 
-use purity_ir::{Name, Receiver, Var};
+use purity_ir::{Field, Name, Receiver, Var};
 
 use super::{Lowering, Value};
 use crate::classfile::{Decoded, Invoke, MethodRef, Step};
@@ -70,6 +70,9 @@ impl Lowering<'_> {
         } else if &*method.member.name == "getCause" && arguments.first().is_some_and(|&first| self.is_caught(first)) {
             let thrown = self.emitter.builder.catch();
             return Some(self.emitter.builder.join(result.into_iter().chain([thrown])));
+        } else if let (Some(list), "getSuppressed") = (result, &*method.member.name) {
+            let thrown = self.emitter.builder.catch();
+            self.emitter.builder.store(list, Field::Element, thrown);
         }
         result
     }

@@ -40,6 +40,8 @@ pub(crate) enum Trait {
     Validates,
     Describes,
     WritesByName,
+    ReadsByName,
+    MakesProxies,
     KeepsContract,
     LeavesBuffers,
     Pure,
@@ -47,7 +49,7 @@ pub(crate) enum Trait {
     ChangesReceiver,
 }
 
-const TRAIT_WORDS: [(&str, Trait); 13] = [
+const TRAIT_WORDS: [(&str, Trait); 15] = [
     ("value", Trait::Value),
     ("container", Trait::Container),
     ("skeleton", Trait::Skeleton),
@@ -56,6 +58,8 @@ const TRAIT_WORDS: [(&str, Trait); 13] = [
     ("validates", Trait::Validates),
     ("describes", Trait::Describes),
     ("writes_by_name", Trait::WritesByName),
+    ("reads_by_name", Trait::ReadsByName),
+    ("makes_proxies", Trait::MakesProxies),
     ("keeps_contract", Trait::KeepsContract),
     ("leaves_buffers", Trait::LeavesBuffers),
     ("pure", Trait::Pure),

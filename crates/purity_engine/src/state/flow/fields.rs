@@ -1,6 +1,6 @@
 //! The fields of objects: what is stored in them, and who loads it.
 
-use purity_ir::{Field, Mention, Name, Op, Party, Receiver};
+use purity_ir::{Access, Field, Mention, Name, Op, Party, Receiver};
 
 use super::{Edge, Flow, FrameId, Object, ObjectId, Place, SlotId};
 use crate::domain::node::Node;
@@ -268,6 +268,13 @@ impl Flow<'_> {
         }
         self.objects[heir as usize].fields.bases.push((base, link));
         self.objects[base as usize].fields.heirs.push((heir, link));
+        // A copy holds what the getters of its original gave.
+        if link == Field::Base
+            && self.world.queries.accessor(self.objects[base as usize].receiver, Field::Any, Access::Get).is_some()
+        {
+            let copied = self.slot(Place::Stored(heir, Field::Any));
+            self.run_getter(base, Field::Any, copied);
+        }
         for field in self.objects[base as usize].fields.reached.clone() {
             self.pass_down(base, field, heir, link);
         }

@@ -94,6 +94,9 @@ pub(crate) fn exported(linker: &Linker, builder: &mut Builder, export: Export) -
         Export::Binding(binding) => shared(linker, builder, binding),
         Export::Property(whole, name) => {
             let whole = shared(linker, builder, whole);
+            if &*name == "length" {
+                builder.load(whole, Field::Element);
+            }
             builder.load(whole, Field::Named(name))
         }
         Export::Value(value) => constant(linker, builder, value),
