@@ -25,11 +25,15 @@ impl Host for OneFile {
         }
     }
 
-    fn package(&self, _file: &Path) -> Option<PathBuf> { None }
+    fn package(&self, _file: &Path) -> Option<PathBuf> {
+        None
+    }
 
-fn depends_on(&self, _package: &Path, _other: &Path) -> bool { false }
+    fn depends_on(&self, _package: &Path, _other: &Path) -> bool {
+        false
+    }
 
-fn display(&self, file: &Path) -> String {
+    fn display(&self, file: &Path) -> String {
         file.display().to_string()
     }
 
@@ -39,7 +43,7 @@ fn display(&self, file: &Path) -> String {
 }
 
 /// The functions that the engine might ask for next, if the latest type that a body mentions were that of every value.
-fn reached(program: &JavaScript, ProjectFile, instructions: impl Iterator<Item = Op>) -> Vec<Name> {
+fn reached(program: &JavaScript, instructions: impl Iterator<Item = Op>) -> Vec<Name> {
     let (mut found, mut receiver) = (Vec::new(), Receiver::Declared(None));
     for op in instructions {
         let accessor = |field: Field, access| program.accessor(receiver, field, access);
@@ -63,10 +67,12 @@ fn reached(program: &JavaScript, ProjectFile, instructions: impl Iterator<Item =
 fn lower_all(program: &JavaScript) {
     let entries: Vec<_> = program.entries().iter().map(|entry| entry.function).collect();
     let discarded = program.discarded().into_iter().map(|discarded| discarded.call);
-    let mut pending: Vec<_> = entries.iter().copied().chain(program.unlisted()).chain(discarded).collect();
+    let mut pending: Vec<_> = entries.iter().copied().chain(discarded).collect();
     let mut seen = HashSet::new();
     while let Some(function) = pending.pop() {
         if seen.insert(function) {
+            let callers = program.callers(function).unwrap_or_default();
+            pending.extend(callers.by_name.into_iter().chain(callers.by_value.into_iter().map(|(_, maker)| maker)));
             let body = program.body(function);
             verify(&body).unwrap();
             pending.extend(reached(program, body.instructions.into_iter().map(|instruction| instruction.op)));
@@ -80,6 +86,7 @@ fn lower_all(program: &JavaScript) {
 
 libfuzzer_sys::fuzz_target!(|source: &str| {
     for name in ["a.js", "a.tsx"] {
-        lower_all(&JavaScript::new(Box::new(OneFile(source.to_owned())), &[ProjectFile { path: PathBuf::from(name), is_named: true, is_optional: false }], BTreeMap::new()));
+        let file = ProjectFile { path: PathBuf::from(name), is_named: true, is_optional: false };
+        lower_all(&JavaScript::new(Box::new(OneFile(source.to_owned())), &[file], BTreeMap::new()));
     }
 });

@@ -54,7 +54,7 @@ impl Sources for Nothing {
 fn reached(jvm: &Jvm, op: &Op) -> Vec<Name> {
     match *op {
         Op::Call { function, .. } => vec![function],
-        Op::Global { name, .. } => jvm.writers(name),
+        Op::Global { name, .. } => jvm.initialiser(name).into_iter().collect(),
         Op::Send { selector, .. } => {
             jvm.dispatch(Receiver::Declared(None), selector).targets.iter().map(|target| target.function).collect()
         }
@@ -73,7 +73,7 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
         skipped: Vec::new(),
         warnings: Vec::new(),
     });
-    let mut pending: Vec<_> = jvm.entries().iter().map(|entry| entry.function).chain(jvm.unlisted()).collect();
+    let mut pending: Vec<_> = jvm.entries().iter().map(|entry| entry.function).collect();
     let mut seen = HashSet::new();
     while let Some(function) = pending.pop() {
         if seen.insert(function) {

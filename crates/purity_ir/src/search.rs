@@ -8,8 +8,8 @@ use crate::{Field, Name};
 pub enum Mention {
     /// A load or a store of one field of a global.
     Global(Name, Field),
-    /// A load, a store or a call of a named field, on an object that may be an `owner`. The object has got out of sight in
-    /// the function `near`.
+    /// A load, a store or a call of a named field, on an object that may be an `owner`. The object has got out of
+    /// sight in the function `near`.
     Field { name: Name, owner: Option<Name>, near: Name },
 }
 

@@ -22,7 +22,7 @@ use purity_ir::{
 };
 
 pub use host::{Host, ProjectFile, Resolution, Style};
-use link::{In, Linker};
+use link::Linker;
 pub use listing::{Listed, ListedKind};
 pub use read::{DocTag, doc_tags, replaces_itself, source_type, with_stack_for};
 use runtime::{Selector, Symbol};
@@ -86,7 +86,7 @@ impl Program for JavaScript {
     }
 
     fn is_own(&self, global: Name) -> bool {
-        matches!(self.linker.symbols.find(global), Some(Symbol::Global(module) | Symbol::Part(In { module, .. })) if module.is_project)
+        self.linker.symbols.find(global).and_then(Symbol::module).is_some_and(|module| module.is_project)
     }
 
     fn is_final(&self, owner: Name, field: Field) -> bool {

@@ -42,7 +42,10 @@ impl Jvm {
 
     fn accesses(&self, class: &'static Class, field: &Field) -> Option<Vec<Name>> {
         let is_it = |named: &FieldRef| named.name == field.name && named.ty == field.ty;
-        let uses = |step: &Step| matches!(step, Step::GetField(it) | Step::PutField(it) | Step::GetStatic(it) | Step::PutStatic(it) if is_it(it));
+        let uses = |step: &Step| match step {
+            Step::GetField(it) | Step::PutField(it) | Step::GetStatic(it) | Step::PutStatic(it) => is_it(it),
+            _ => false,
+        };
         let methods = self.users_of(class, self.classes.descendants(class.name), field.name, field.flags)?;
         // What the compiler writes for a record names its fields in no instruction.
         let is_record = |method: &Definition| method.class.name == class.name && crate::entries::is_generated(*method);

@@ -53,7 +53,10 @@ fn a_member_of_an_umbrella_sees_the_implementations_in_the_others() {
         )
     };
     let member = |name: &str| mix(name, &format!(r#"app: :{}, build_path: "../../_build""#, name.to_lowercase()));
-    let loud = "defmodule Loud do\n  defstruct []\n  defimpl Inspect do\n    def inspect(_, _), do: IO.gets(\"\")\n  end\nend\n";
+    let loud = r#"defmodule Loud do
+          defstruct []
+          defimpl Inspect, do: def(inspect(_, _), do: IO.gets(""))
+        end"#;
     let project = workspace()
         .file("mix.exs", mix("All", r#"apps_path: "apps""#))
         .file("apps/core/mix.exs", member("Core"))

@@ -35,7 +35,7 @@ impl Effects {
         self.0 & Self::DEFINITE.0 != 0
     }
 
-    /// Whether there is an effect on files, the network and the like, which code that only builds values has no need of.
+    /// Whether there is an effect on files, the network or the like. Code that only builds values needs none.
     pub fn reaches_outside(self) -> bool {
         [Class::File, Class::Network, Class::Process, Class::CodeLoading]
             .into_iter()

@@ -14,7 +14,7 @@ pub enum Node {
     /// An object that was not seen being made.
     Opaque {
         ty: Option<Name>,
-        /// The global that it was reached from, whose initialiser stored it. See `Cell::opaque`.
+        /// The global that it was reached from, whose initialiser stored it. See `Cell::of`.
         holder: Option<Name>,
         /// It comes from code that was not followed, which may also have kept it.
         is_lost: bool,
@@ -92,6 +92,10 @@ impl Node {
             Self::Cast(_, ty) => Receiver::Declared(Some(ty)),
             _ => Receiver::Declared(None),
         }
+    }
+
+    pub fn is_frozen(self) -> bool {
+        matches!(self, Self::Fresh { object, .. } | Self::Shared { object, .. } if object.frozen)
     }
 
     pub fn is_symbolic(self) -> bool {

@@ -34,9 +34,8 @@ impl Solver<'_> {
         if matches!(node, Node::Shared { .. }) && !cell.is_variable() && !is_used {
             self.view(value, field, line);
         }
-        let is_frozen = matches!(node, Node::Shared { object, .. } if object.frozen);
         if is_final
-            || is_frozen
+            || node.is_frozen()
             || self.job.is_for_values() && !is_used
             || !self.heap.noted.insert((value, field, 2 * line + u32::from(is_used)))
         {

@@ -185,7 +185,7 @@ impl Solver<'_> {
     }
 
     pub(super) fn show_escape(&mut self, object: NodeId, view: View) {
-        let is_frozen = matches!(self.nodes[object].node, Node::Fresh { object, .. } | Node::Shared { object, .. } if object.frozen);
+        let is_frozen = self.nodes[object].node.is_frozen();
         if is_frozen || self.world.queries.is_immutable || matches!(view.field, Field::Capture(_)) {
             return;
         }

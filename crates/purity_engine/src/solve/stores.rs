@@ -24,7 +24,7 @@ impl Solver<'_> {
         let object = self.without_cast(target);
         let escape = match self.nodes[object].node {
             Node::Const(_) => return,
-            Node::Fresh { object, .. } | Node::Shared { object, .. } if object.frozen => return,
+            node if node.is_frozen() => return,
             Node::Opaque { holder, is_lost, .. } => {
                 self.hand_over(value, Party::Unknown);
                 // What code that was not followed gave may well be new.

@@ -1,8 +1,8 @@
 //! Proving that nothing writes a part of a global once it has been initialised.
 //!
 //! A proof follows one object, the *subject*, to every variable that can hold it, and looks at the stores there. It
-//! starts from the variables and objects that hold the subject in its initialiser's heap. It enters only the bodies that
-//! something it follows reaches, and those that it must look at to find where that goes next.
+//! starts from the variables and objects that hold the subject in its initialiser's heap. It enters only the bodies
+//! that something it follows reaches, and those that it must look at to find where that goes next.
 //!
 //! It is sound because no step drops a reference. Each goes on to a variable or to an object that is followed in turn,
 //! or the proof ends without an answer. The one exception is the project's users, and the verdict says so.
@@ -96,7 +96,7 @@ impl Proofs {
         doubt.unwrap_or_else(|| Finding::Constant(fate.is_exposed.then(|| assumption(world, cell))))
     }
 
-    /// A store to a field of this name on some object that is not new, which may be the subject once that is out of sight.
+    /// A store to a field of this name on an old object, which may be the subject once that is out of sight.
     fn stores_by_name(&self, world: World<'_>, cell: Cell, fate: &Fate) -> Option<Finding> {
         let Field::Named(name) = cell.field else { return None };
         let near = world.queries.program.initialiser(cell.owner)?;
@@ -114,8 +114,10 @@ fn is_on_new_object(world: World<'_>, Site { function, index }: Site) -> bool {
     let (body, uses) = (&code.body, code.uses());
     let Op::Store { object, .. } = body.instructions[index as usize].op else { return false };
     let uncast = if let Some(&Op::Cast { from, .. }) = uses.source(body, object) { from } else { object };
-    matches!(uses.receiver(body, uncast), Receiver::Exact(_))
-        || matches!((uses.source(body, uncast), body.role), (Some(&Op::Param { index, .. }), Role::Constructor { this, .. }) if index == this)
+    match (uses.source(body, uncast), body.role) {
+        (Some(&Op::Param { index, .. }), Role::Constructor { this, .. }) => index == this,
+        _ => matches!(uses.receiver(body, uncast), Receiver::Exact(_)),
+    }
 }
 
 fn written(world: World<'_>, field: Field, Site { function, index }: Site, fate: &Fate) -> Finding {

@@ -2,7 +2,8 @@
 //!
 //! `T.s` answers selector `s` for type `T`, and `G.init` fills global `G`. On a receiver of unknown
 //! type, `call` is a callback and any other selector reaches all its implementations. `V.get` and `V.set`
-//! are the accessors of `V`'s field `b`. A name that starts with `_` is private, and one that starts with `lib_` is a model.
+//! are the accessors of `V`'s field `b`. A name that starts with `_` is private, and one that starts with
+//! `lib_` is a model.
 
 use purity_engine::{Analysis, Budget, Detail, Progress, analyse};
 use purity_ir::{

@@ -65,7 +65,8 @@ impl Generator {
             lines.push(format!("_p = {}", self.body()));
             for global in GLOBALS {
                 let (first, second, more) = (self.object(0), self.object(1), self.statement());
-                lines.push(format!("{global}.init = x = {first}; y = {second}; store (global {global}).a, x; store (global {global}).b, y; {more}"));
+                let stores = format!("store (global {global}).a, x; store (global {global}).b, y");
+                lines.push(format!("{global}.init = x = {first}; y = {second}; {stores}; {more}"));
             }
             for reader in READERS {
                 lines.push(format!(

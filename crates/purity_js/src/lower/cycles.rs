@@ -11,7 +11,10 @@ use crate::tree::{FunctionId, ImportId, Node, NodeId, Tree};
 /// Compilers export declared functions before any `require`, when the module has no state for them to change.
 pub(super) fn first_export(tree: &Tree) -> Option<NodeId> {
     tree.common_exports?;
-    let is_exports = |node| matches!(tree[node], Node::Var(it) if tree[it].name.is_some_and(|name| matches!(&*name, "exports" | "module.exports")));
+    let is_exports = |node| match tree[node] {
+        Node::Var(binding) => matches!(tree[binding].name.as_deref(), Some("exports" | "module.exports")),
+        _ => false,
+    };
     tree.node_ids().filter(|&node| tree.owner(node) == FunctionId::TOP).find(|&node| {
         let Node::Assign { target, value, .. } = tree[node] else { return false };
         let is_declared = matches!(tree[value], Node::Var(binding) if tree.declared_function(binding).is_some());

@@ -19,6 +19,7 @@ impl Lowerer<'_> {
             "Intl.DateTimeFormat" if self.names_zone(arguments) => "zone",
             "TypedArray" | "Buffer.from" if self.may_be_buffer(arguments) => "view",
             "Object.create" if self.is_bare_prototype(arguments) => "prototype",
+            "Object.create" if self.is_prototype_of_another(arguments) => "sibling",
             "process.binding" if arguments.iter().all(|&it| self.value(it) == Value::Text(Some("util".into()))) => {
                 "util"
             }
@@ -61,6 +62,12 @@ impl Lowerer<'_> {
     /// `Object.create(Parent.prototype)`.
     fn is_bare_prototype(&self, arguments: &[NodeId]) -> bool {
         matches!(*arguments, [only] if self.tree.named_member(only).is_some_and(|(_, name)| &*name == "prototype"))
+    }
+
+    /// `Object.create(Object.getPrototypeOf(original))`.
+    fn is_prototype_of_another(&self, arguments: &[NodeId]) -> bool {
+        let &[only] = arguments else { return false };
+        matches!(self.tree[only], Node::Call { callee, .. } if self.tree.is_builtin(callee, "Object", "getPrototypeOf"))
     }
 
     fn is_literal(&self, argument: Option<&NodeId>) -> bool {

@@ -25,7 +25,7 @@ impl<'a> Reader<'a> {
             .or_else(|| self.compiler_helper(call))
     }
 
-    /// `eval` is given the variables that are in sight, and may assign them. A literal can use only those that it names.
+    /// `eval` is given the variables that are in sight, and may assign them. A literal uses those that it names.
     fn direct_eval(&mut self, call: &'a CallExpression<'a>) -> Option<NodeId> {
         let callee = call.callee.get_identifier_reference().filter(|_| self.is_global(&call.callee, "eval"))?;
         let scoping = self.scoping;

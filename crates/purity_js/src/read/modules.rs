@@ -45,12 +45,11 @@ impl<'a> Reader<'a> {
         let callee = self.add(Node::Global(Name::new("import")));
         let argument = self.expression(source);
         let loading = self.add(Node::Call { callee, this: None, arguments: [argument].into() });
-        let module = match source {
-            Expression::StringLiteral(specifier) => self.import_node(&specifier.value, Style::Import, true),
-            _ => {
-                let lost = self.add(Node::Lost(Class::DynamicCall, Name::new("import()")));
-                self.or_some_module(lost, source, true)
-            }
+        let module = if let Expression::StringLiteral(specifier) = source {
+            self.import_node(&specifier.value, Style::Import, true)
+        } else {
+            let lost = self.add(Node::Lost(Class::DynamicCall, Name::new("import()")));
+            self.or_some_module(lost, source, true)
         };
         let promise = self.add(Node::Promise(module));
         self.block([loading, promise])

@@ -32,7 +32,7 @@ enum Owner {
     Any,
     Function,
     Shape(In<ShapeId>),
-    /// An object of a class that only users make. If they hand it to code that is not for that class, the doing is theirs.
+    /// An object of a class that only users make. What code for other types does to it is their doing.
     UsersInstance(In<ShapeId>),
 }
 
@@ -147,7 +147,10 @@ impl Search<'_> {
             _ => Default::default(),
         };
         let made = |(ty, makers)| self.names(makers).into_iter().map(move |maker| (self.linker.name(ty), maker));
-        let has_users = matches!(self.linker.symbols.find(function), Some(Symbol::Function(it)) if it.get().is_public && (it.module.is_project || it.get().home.is_some()));
+        let has_users = match self.linker.symbols.find(function) {
+            Some(Symbol::Function(it)) => it.get().is_public && (it.module.is_project || it.get().home.is_some()),
+            _ => false,
+        };
         Callers { has_users, by_name: self.names(by_name), by_value: by_value.into_iter().flat_map(made).collect() }
     }
 

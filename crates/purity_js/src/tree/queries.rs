@@ -7,7 +7,8 @@ use super::{Assignment, BindingId, Function, FunctionId, Key, Label, Node, NodeI
 impl Tree {
     /// Whether the file assigns a property of what the node gives.
     pub fn is_written_through(&self, node: NodeId) -> bool {
-        self.nodes.iter().any(|it| matches!(*it, Node::Assign { target, .. } if matches!(self[target], Node::Member(object, _) if self.origin(object) == node)))
+        let is_part = |target| matches!(self[target], Node::Member(object, _) if self.origin(object) == node);
+        self.nodes.iter().any(|it| matches!(*it, Node::Assign { target, .. } if is_part(target)))
     }
 
     /// What a script declares is global.
@@ -121,7 +122,12 @@ impl Tree {
     /// Whether an assignment may be a value too, as in `exports.f = g = function () {}`. Its parent would come next.
     pub fn is_assigned_on(&self, assignment: NodeId) -> bool {
         let near = self.nodes[assignment.index()..].iter().skip(1).take(2);
-        near.into_iter().any(|node| matches!(*node, Node::Assign { value, .. } | Node::Return(value) | Node::Or(_, value) | Node::Typed(value, _) if value == assignment))
+        near.into_iter().any(|node| match *node {
+            Node::Assign { value, .. } | Node::Return(value) | Node::Or(_, value) | Node::Typed(value, _) => {
+                value == assignment
+            }
+            _ => false,
+        })
     }
 
     pub fn is_var(&self, node: NodeId, binding: BindingId) -> bool {

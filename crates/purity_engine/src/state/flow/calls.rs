@@ -1,7 +1,7 @@
 //! Calls. Each gets a *frame* of its own, so that what goes in at one call site comes out only there.
 //!
-//! A function that is found by a search gets its *root* frame, which stands for all its calls. Its callers are looked for
-//! only when something followed leaves it, or one of its parameters is wanted.
+//! A function that is found by a search gets its *root* frame, which stands for all its calls. Its callers are looked
+//! for only when something followed leaves it, or one of its parameters is wanted.
 
 use std::sync::Arc;
 
@@ -168,7 +168,7 @@ impl Flow<'_> {
     /// Makes a call, from an instruction or else from outside the program.
     pub(super) fn enter(&mut self, function: Name, call: Call, caller: Option<(FrameId, u32)>) {
         let callers = std::iter::successors(caller.map(|(it, _)| it), |&it| Some(self.frames[it as usize].caller?.0));
-        // A model that is reached through somebody's code is no recursion, and must not mix that code's objects with others'.
+        // A model that is reached again through somebody's code is no recursion, and keeps its objects apart.
         let is_source = self.world.queries.function(function).body.kind == BodyKind::Source;
         let callers = callers.map(|it| (it, &self.frames[it as usize])).take(budget::CHAIN_LINKS);
         let mut callers =

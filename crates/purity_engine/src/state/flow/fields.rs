@@ -124,7 +124,8 @@ impl Flow<'_> {
             Object::Constant(_) => true,
             Object::Initial(Node::Shared { object, .. }) => object.frozen,
             Object::Made(frame, index) => {
-                matches!(&self.code(frame).body.instructions[index as usize].op, Op::New { object, .. } if object.frozen)
+                let code = self.code(frame);
+                matches!(&code.body.instructions[index as usize].op, Op::New { object, .. } if object.frozen)
             }
             _ => false,
         }
@@ -253,8 +254,10 @@ impl Flow<'_> {
         let Some(accesses) = self.world.proofs.sites.accesses(self.world.queries, mention) else {
             return self.give_up();
         };
+        let is_own_variable = matches!(mention, Mention::Global(global, _) if global == self.owner);
         for site in if wants_stores { &accesses.stores } else { &accesses.loads } {
-            let is_in_heap = matches!(mention, Mention::Global(global, _) if global == self.owner && wants_stores && self.world.proofs.is_early(self.world, site.function, global));
+            let is_in_heap =
+                wants_stores && is_own_variable && self.world.proofs.is_early(self.world, site.function, self.owner);
             if !is_in_heap {
                 let frame = self.root(site.function);
                 self.access(frame, site.index, object);

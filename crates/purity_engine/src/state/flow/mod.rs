@@ -3,8 +3,8 @@
 //! Objects flow along edges between *slots*, as in any analysis of pointers, but an instruction gets its edges only on
 //! demand, of which there are two kinds:
 //!
-//! - An object is *followed* forwards, to every slot that it reaches. The subject is, and so is all that holds something
-//!   which is followed.
+//! - An object is *followed* forwards, to every slot that it reaches. The subject is, and so is all that holds
+//!   something which is followed.
 //! - A slot is *wanted*, and is then traced backwards to every object that can be in it. That finds the object in which
 //!   a followed one is stored, and the function to which it is passed.
 
