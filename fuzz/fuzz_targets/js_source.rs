@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use purity_ir::{Access, Field, Frontend, Holds, Name, Op, Program, Receiver, Trust, verify};
-use purity_js::{Host, JavaScript, ProjectFile, Resolution, Style};
+use purity_js::{Host, JavaScript, Resolution, Standing, Style};
 
 /// Every relative import leads back to the one file.
 struct OneFile(String);
@@ -23,6 +23,14 @@ impl Host for OneFile {
             _ if specifier.starts_with("node:") => Resolution::Builtin(specifier.to_owned()),
             _ => Resolution::NotFound,
         }
+    }
+
+    fn standing(&self, _file: &Path) -> Standing {
+        Standing::Named
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        Vec::new()
     }
 
     fn package(&self, _file: &Path) -> Option<PathBuf> {
@@ -65,7 +73,7 @@ fn reached(program: &JavaScript, instructions: impl Iterator<Item = Op>) -> Vec<
 }
 
 fn lower_all(program: &JavaScript) {
-    let entries: Vec<_> = program.entries().iter().map(|entry| entry.function).collect();
+    let entries: Vec<_> = program.entries().iter().chain(&program.offered()).map(|entry| entry.function).collect();
     let discarded = program.discarded().into_iter().map(|discarded| discarded.call);
     let mut pending: Vec<_> = entries.iter().copied().chain(discarded).collect();
     let mut seen = HashSet::new();
@@ -79,14 +87,14 @@ fn lower_all(program: &JavaScript) {
         }
     }
     let holds =
-        |function| Holds { function, pure: true, side_effect_free: true, deterministic: true, conditional: false };
+        |function| Holds { function, pure: true, side_effect_free: true, deterministic: true, conditional: false, is_wanted: true };
     let all_pure: Vec<_> = entries.into_iter().map(holds).collect();
     drop((program.claims(Trust::default()), program.suggest(&all_pure)));
 }
 
 libfuzzer_sys::fuzz_target!(|source: &str| {
-    for name in ["a.js", "a.tsx"] {
-        let file = ProjectFile { path: PathBuf::from(name), is_named: true, is_optional: false };
+    for name in ["a.js", "a.tsx", "a.vue", "a.svelte"] {
+        let file = PathBuf::from(name);
         lower_all(&JavaScript::new(Box::new(OneFile(source.to_owned())), &[file], BTreeMap::new()));
     }
 });

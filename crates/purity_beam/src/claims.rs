@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::Beam;
 use crate::format::Term;
+use crate::lines::lines;
 use crate::names::{Mfa, module_label};
 use crate::unit::Unit;
 
@@ -24,12 +25,15 @@ pub(crate) fn find(beam: &Beam) -> Claims {
         all.claims.extend(found.claims);
         all.unchecked.extend(found.unchecked);
     }
-    for unit in units {
-        let source = unit.source(&beam.library);
-        let is_stale = || all.unchecked.iter().any(|it| it.place.file == Some(source));
-        if compiled_with_claims.insert(source) && !is_stale() {
-            all.unchecked.extend(lost_in_compilation(beam, unit, source));
+    let stale: FxHashSet<_> = all.unchecked.iter().filter_map(|it| it.place.file).collect();
+    let mut seen = FxHashSet::default();
+    for (unit, source) in units.iter().map(|unit| (unit, unit.source(&beam.library))).filter(|it| seen.insert(it.1)) {
+        let text = beam.library.files.read_source(&source);
+        let misses = near_misses(text.as_deref().unwrap_or_default(), unit, source);
+        if misses.is_empty() && !compiled_with_claims.contains(&source) && !stale.contains(&source) {
+            all.unchecked.extend(lost_in_compilation(text, unit, source));
         }
+        all.unchecked.extend(misses);
     }
     all
 }
@@ -40,9 +44,9 @@ pub(crate) fn out_of_date(beam: &Beam) -> Vec<Unchecked> {
 }
 
 /// A claim that the source makes and the `.beam` file lacks must not pass in silence.
-fn lost_in_compilation(beam: &Beam, unit: &Unit, source: Name) -> Option<Unchecked> {
+fn lost_in_compilation(text: Option<String>, unit: &Unit, source: Name) -> Option<Unchecked> {
     let is_stripped = unit.module.interface.attributes().is_none();
-    let Some(text) = beam.library.files.read_source(&source) else {
+    let Some(text) = text else {
         let reason = "was stripped of its attributes, so any claims in it cannot be seen".to_owned();
         let id = module_label(&unit.name).to_owned();
         return is_stripped.then_some(Unchecked {
@@ -52,8 +56,9 @@ fn lost_in_compilation(beam: &Beam, unit: &Unit, source: Name) -> Option<Uncheck
             advisory: true,
         });
     };
-    let (line, _) =
-        code_lines(&text).find(|(_, line)| line.starts_with("@pure_fun") || line.starts_with("-pure_fun"))?;
+    text.find("pure_fun")?;
+    let (line, _) = code_lines(&text, unit.is_elixir)
+        .find(|(_, line)| line.starts_with("@pure_fun") || line.starts_with("-pure_fun"))?;
     let reason = if is_stripped {
         "makes claims, but its build was stripped of attributes; check an unstripped build"
     } else if unit.is_elixir {
@@ -67,13 +72,31 @@ fn lost_in_compilation(beam: &Beam, unit: &Unit, source: Name) -> Option<Uncheck
     Some(Unchecked { id: source.to_string(), place, reason: reason.to_owned(), advisory })
 }
 
-/// The numbered, trimmed lines that lie outside heredocs, where documentation may show claims.
-fn code_lines(text: &str) -> impl Iterator<Item = (u32, &str)> {
-    let mut inside = false;
-    (1..).zip(text.lines().map(str::trim)).filter(move |(_, line)| {
-        inside ^= line.matches("\"\"\"").count() % 2 == 1;
-        !inside
-    })
+/// The numbered, trimmed lines that lie outside strings, where documentation may show claims.
+fn code_lines(text: &str, is_elixir: bool) -> impl Iterator<Item = (u32, &str)> {
+    (1..).zip(lines(text, is_elixir)).filter(|(_, line)| line.is_code).map(|(number, line)| (number, line.text.trim()))
+}
+
+/// Attributes whose names are nearly those of claims.
+fn near_misses(text: &str, unit: &Unit, source: Name) -> Vec<Unchecked> {
+    let fault = |(line, code): (u32, &str)| {
+        let attribute = code.strip_prefix(if unit.is_elixir { '@' } else { '-' })?;
+        let (name, value) = attribute.split_once([' ', '('])?;
+        let plain = name.to_lowercase().replace('_', "");
+        let is_near =
+            plain.starts_with("purefun") || plain == "puremodule" || plain == "pure" && value.starts_with("true");
+        let meant = if plain.contains("mod") {
+            MODULE
+        } else if unit.is_elixir {
+            "pure_fun"
+        } else {
+            FUNCTIONS
+        };
+        let reason = format!("has an attribute `{name}` that looks like a claim and is none: write `{meant}`");
+        let fault = Unchecked { place: Place { file: Some(source), line }, ..Unchecked::file(&source, reason) };
+        (is_near && !["pure_fun", FUNCTIONS, EXEMPT, MODULE].contains(&name)).then_some(fault)
+    };
+    if text.contains("pure") { code_lines(text, unit.is_elixir).filter_map(fault).collect() } else { Vec::new() }
 }
 
 pub(crate) fn of_module(beam: &Beam, unit: &Unit) -> Claims {
@@ -83,7 +106,8 @@ pub(crate) fn of_module(beam: &Beam, unit: &Unit) -> Claims {
     }
     let source = unit.source(&beam.library);
     let text = beam.library.files.read_source(&source).unwrap_or_default();
-    let mut reader = Reader { beam, unit, source, lines: code_lines(&text).collect(), found: Claims::default() };
+    let mut reader =
+        Reader { beam, unit, source, lines: code_lines(&text, unit.is_elixir).collect(), found: Claims::default() };
     attributes.values(MODULE).for_each(|value| reader.module(value));
     for key in [FUNCTIONS, EXEMPT] {
         attributes.values(key).flat_map(flatten).for_each(|value| reader.function(key, value));

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use purity_ir::{
-    Body, BodyKind, Builder, Claims, Class, Discarded, Dispatch, Entry, Frontend, Holds, Memo, Name, Notes, Op,
+    Body, BodyKind, Builder, Change, Claims, Class, Discarded, Dispatch, Entry, Frontend, Holds, Memo, Name, Notes, Op,
     Program, Receiver, Skipped, Suggestion, Trust,
 };
 use rayon::prelude::*;
@@ -12,7 +12,7 @@ use crate::dispatch::{Glue, Implementation, Index, is_for_collections};
 use crate::knowledge::Knowledge;
 use crate::library::{Files, Library, Listing};
 use crate::lower::{Callee, lower};
-use crate::names::{Mfa, module_label, split_captures};
+use crate::names::{Mfa, module_label, module_of, split_captures};
 use crate::unit::Unit;
 use crate::{claims, discarded, suggest, types, warnings};
 
@@ -141,6 +141,23 @@ impl Frontend for Beam {
         let mut units = self.library.project();
         units.sort_by_key(|unit| module_label(unit.name.as_str()));
         units.into_par_iter().flat_map_iter(|unit| self.entries_of(unit)).collect()
+    }
+
+    fn files(&self) -> Vec<Name> {
+        let sources = self.library.project().into_iter().map(|unit| unit.source(&self.library));
+        sources.chain(self.library.files.sources_seen()).collect()
+    }
+
+    fn can_describe(&self, id: &str) -> bool {
+        let has = |unit: &Unit| unit.module.functions.iter().any(|function| unit.mfa(function).label() == id);
+        let calls = |unit: &&Unit| (0..).map_while(|index| unit.import(index)).any(|import| import.label() == id);
+        module_of(id)
+            .and_then(|module| self.library.unit(&module))
+            .map_or_else(|| self.library.project().iter().any(calls), has)
+    }
+
+    fn is_harmless(&self, change: &Change<'_>) -> bool {
+        suggest::is_harmless(change)
     }
 
     fn skipped(&self) -> Vec<Skipped> {

@@ -45,10 +45,6 @@ impl Knowledge {
         Self { owners: owners.into_iter().map(str::to_owned).collect(), nullary: nullary.collect(), models, configured }
     }
 
-    pub(crate) fn configured_ids(&self) -> impl Iterator<Item = &str> {
-        self.configured.keys().map(String::as_str)
-    }
-
     pub(crate) fn is_configured(&self, function: Mfa) -> bool {
         !self.configured.is_empty() && self.configured.contains_key(&function.label())
     }

@@ -7,6 +7,7 @@ mod format;
 mod frontend;
 mod knowledge;
 mod library;
+mod lines;
 mod lower;
 mod names;
 mod source;

@@ -40,12 +40,17 @@ pub trait Files: Send + Sync {
     /// was compiled from. It is relative to the working directory where it lies below it.
     fn locate_source(&self, beam: usize, recorded: &str, compiled_from: Option<&str>) -> String;
 
-    /// The text of a file that [`Files::locate_source`] named, with each byte at its offset on disk.
+    /// The text of a file that [`Files::locate_source`] named.
     fn read_source(&self, source: &str) -> Option<String>;
 
     /// Whether to read sources for the lines that the line table leaves out.
     fn wants_exact_lines(&self) -> bool {
         true
+    }
+
+    /// The sources that the build tool has compiled, whether or not they made a module.
+    fn sources_seen(&self) -> Vec<Name> {
+        Vec::new()
     }
 
     /// Sources that are missing from the build or have changed since, given each project module's source.

@@ -7,20 +7,7 @@ use crate::{Beam, claims};
 
 pub(crate) fn all(beam: &Beam) -> Vec<String> {
     let stale = claims::out_of_date(beam).into_iter().map(|it| format!("{} {}", it.id, it.reason));
-    let misspelt = beam.knowledge.configured_ids().filter_map(|id| misspelt(beam, id));
-    stale.chain(misspelt).chain(missing_modules(beam)).collect()
-}
-
-/// An entry under `[known]` that names nothing would be passed over in silence.
-fn misspelt(beam: &Beam, id: &str) -> Option<String> {
-    let unit = beam.library.unit(&module_of(id)?)?;
-    let ids = || unit.module.functions.iter().map(|function| unit.mfa(function).label());
-    ids().all(|known| known != id).then(|| {
-        let name = id.rsplit_once('/').map_or(id, |(name, _)| name);
-        let near = ids().find(|known| known.rsplit_once('/').is_some_and(|(known, _)| known == name));
-        let hint = near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
-        format!("`[known]` names `{id}`, which `{}` does not have{hint}", module_label(&unit.name))
-    })
+    stale.chain(missing_modules(beam)).collect()
 }
 
 fn missing_modules(beam: &Beam) -> Option<String> {

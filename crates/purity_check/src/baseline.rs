@@ -4,8 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::Finding;
-
 const VERSION: u32 = 1;
 
 /// Keyed by function and effect, so that moving code about changes nothing.
@@ -38,11 +36,6 @@ impl Baseline {
     pub fn into_text(self) -> String {
         let text = serde_json::to_string_pretty(&Self { version: VERSION, ..self });
         text.expect("maps of strings always serialise") + "\n"
-    }
-
-    /// Records what can be recorded. `key` gives a function's name in the file.
-    pub fn of(findings: &[Finding], key: impl Fn(&str) -> String) -> Self {
-        findings.iter().filter_map(|finding| Some((key(&finding.function), finding.effect.clone()?))).collect()
     }
 
     pub fn contains(&self, function: &str, effect: &str) -> bool {

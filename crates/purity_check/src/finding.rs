@@ -37,6 +37,7 @@ codes! {
     Unchecked "unchecked" "Code is missing from the build, unreadable or out of date.",
     UnknownClass "unknown-class" "A waiver names no class.",
     UnmatchedClaim "unmatched-claim" "A claim in the configuration matches no function.",
+    UnmatchedKnown "unmatched-known" "An entry under `[known]` names no function.",
     NeedlessWaiver "needless-waiver" "A waiver covers nothing.",
     DiscardedResult "discarded-result" "The result of a pure call is thrown away.",
     StaleBaseline "stale-baseline" "A baseline entry is no longer needed.",

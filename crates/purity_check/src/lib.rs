@@ -13,5 +13,5 @@ pub use baseline::{Baseline, BaselineError};
 pub use finding::{Code, Finding, Severity, merge};
 pub use judge::{discarded, judge};
 pub use obligation::{Demand, Obligation, Obligations, Region, Waivers};
-pub use pattern::Pattern;
+pub use pattern::{Pattern, Patterns};
 pub use suggest::holds;

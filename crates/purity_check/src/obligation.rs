@@ -85,9 +85,10 @@ pub struct Obligations {
 }
 
 impl Obligations {
-    pub fn new(entries: &[Entry], claims: &[Claim], regions: &[Region]) -> Self {
+    /// `offered` is what [`purity_ir::Frontend::offered`] gives.
+    pub fn new(entries: &[Entry], offered: &[Entry], claims: &[Claim], regions: &[Region]) -> Self {
         let mut found = Self::default();
-        let mut stacks = Stacks::new(entries);
+        let mut stacks = Stacks::new(entries, offered);
         for claim in claims {
             found.add(claim, &mut stacks);
         }
@@ -176,17 +177,25 @@ struct Stacks<'a> {
 }
 
 impl<'a> Stacks<'a> {
-    fn new(entries: &'a [Entry]) -> Self {
+    fn new(entries: &'a [Entry], offered: &'a [Entry]) -> Self {
         let mut public = FxHashMap::<_, Vec<_>>::default();
-        for entry in entries.iter().filter(|entry| entry.public) {
+        for entry in entries.iter().chain(offered).filter(|entry| entry.public) {
             public.entry(entry.module).or_default().push(entry.function);
         }
-        let ids = entries.iter().map(|entry| (entry.function, entry.id.as_str())).collect();
+        // A function that has an entry goes by its id, whatever other names it is offered under.
+        let ids = offered.iter().rev().chain(entries).map(|entry| (entry.function, entry.id.as_str())).collect();
         Self { ids, public, exempt: FxHashSet::default(), layers: BTreeMap::new() }
     }
 
     fn push(&mut self, function: Name, layer: &Layer) {
-        self.layers.entry((function, layer.source.is_advisory)).or_default().push(layer.clone());
+        let layers = self.layers.entry((function, layer.source.is_advisory)).or_default();
+        if layer.is_own
+            || layers.last().is_none_or(|last| {
+                last.is_own || last.source.place != layer.source.place || last.source.wording != layer.source.wording
+            })
+        {
+            layers.push(layer.clone());
+        }
     }
 
     fn finish(self) -> impl Iterator<Item = Obligation> {

@@ -2,15 +2,61 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::OnceLock;
 
-use globset::{GlobBuilder, GlobMatcher};
+use globset::{Glob, GlobBuilder, GlobMatcher, GlobSet};
 use purity_ir::{Entry, Language};
+use rustc_hash::FxHashMap;
 
 /// A module, class, file, folder or function, as its language spells it. Globs are allowed.
 #[derive(Clone, Debug)]
 pub struct Pattern {
     text: String,
-    glob: Option<GlobMatcher>,
+    glob: Option<Glob>,
+    /// Compiled when it is first used alone.
+    matcher: OnceLock<GlobMatcher>,
+}
+
+/// Many patterns, matched at once.
+pub struct Patterns {
+    by_text: FxHashMap<String, Vec<usize>>,
+    globs: GlobSet,
+    /// The index of each glob's pattern.
+    globbed: Vec<usize>,
+}
+
+impl Patterns {
+    pub fn new(patterns: &[Pattern]) -> Result<Self, globset::Error> {
+        let mut by_text = FxHashMap::<_, Vec<_>>::default();
+        for (index, pattern) in patterns.iter().enumerate() {
+            by_text.entry(pattern.text.trim_end_matches('/').to_owned()).or_default().push(index);
+        }
+        let (globbed, globs): (Vec<_>, Vec<_>) =
+            patterns.iter().enumerate().filter_map(|(at, it)| Some((at, it.glob.clone()?))).unzip();
+        Ok(Self { by_text, globs: GlobSet::new(globs)?, globbed })
+    }
+
+    /// The indexes of those that a claim would cover the function with. Only its very name covers a private one.
+    pub fn claiming(&self, entry: &Entry) -> Vec<usize> {
+        if entry.public {
+            return self.matching(spellings(entry).chain(containers(entry)));
+        }
+        spellings(entry).filter_map(|name| self.by_text.get(name)).flatten().copied().collect()
+    }
+
+    /// Those that name the file, or a folder that holds it.
+    pub fn naming_file(&self, file: &str) -> Vec<usize> {
+        self.matching(places(file))
+    }
+
+    fn matching<'a>(&self, names: impl Iterator<Item = &'a str>) -> Vec<usize> {
+        let mut found = Vec::new();
+        for name in names {
+            found.extend(self.by_text.get(name).into_iter().flatten());
+            found.extend(self.globs.matches(name).into_iter().map(|glob| self.globbed[glob]));
+        }
+        found
+    }
 }
 
 impl FromStr for Pattern {
@@ -25,7 +71,7 @@ impl FromStr for Pattern {
         let is_glob = text.contains(['*', '{'])
             || text.replace("[]", "").replace("?/", "").trim_end_matches('?').contains(['?', '[']);
         let glob = is_glob.then(|| GlobBuilder::new(&escaped).literal_separator(true).backslash_escape(true).build());
-        Ok(Self { glob: glob.transpose()?.map(|glob| glob.compile_matcher()), text })
+        Ok(Self { glob: glob.transpose()?, matcher: OnceLock::new(), text })
     }
 }
 
@@ -39,20 +85,18 @@ impl Pattern {
         spellings(entry).any(|name| self.is(name))
     }
 
-    /// Whether a claim with this pattern covers the function. Only its very name covers a private one.
-    pub fn claims(&self, entry: &Entry) -> bool {
-        if entry.public { self.matches(entry) } else { self.glob.is_none() && self.names_function(entry) }
-    }
-
-    /// Whether it names the file, or a folder that holds it.
-    pub fn matches_file(&self, file: &str) -> bool {
-        places(file).any(|name| self.is(name))
+    /// Whether it may name a function in a JavaScript file, for all that can be told without reading the file.
+    pub fn may_match_within(&self, file: &str) -> bool {
+        match self.text.split_once('#') {
+            Some((path, _)) => path.parse().is_ok_and(|path: Self| places(file).any(|name| path.is(name))),
+            None => !self.text.contains('/') && self.glob.is_none(),
+        }
     }
 
     fn is(&self, name: &str) -> bool {
         name == self.text.trim_end_matches('/')
             || name == self.text
-            || self.glob.as_ref().is_some_and(|glob| glob.is_match(name))
+            || self.glob.as_ref().is_some_and(|glob| self.matcher.get_or_init(|| glob.compile_matcher()).is_match(name))
     }
 
     /// The ids that a user may have meant, nearest first.

@@ -6,7 +6,7 @@ use purity_ir::{Holds, Mode, Name};
 use crate::judge::breaks_determinism;
 
 /// What `check` would accept of a function. `trusting` is the analysis that promises are judged in.
-pub fn holds(function: Name, analysis: &Analysis<'_>, trusting: Option<&Analysis<'_>>) -> Holds {
+pub fn holds(function: Name, analysis: &Analysis<'_>, trusting: Option<&Analysis<'_>>, is_wanted: bool) -> Holds {
     let facts = analysis.facts(function);
     let (pure, conditional) = (facts.verdict <= Verdict::Conditional, !facts.conditions.is_empty());
     let Some(trusting) = trusting else {
@@ -17,6 +17,7 @@ pub fn holds(function: Name, analysis: &Analysis<'_>, trusting: Option<&Analysis
             side_effect_free: facts.side_effect_free == Some(true),
             deterministic,
             conditional,
+            is_wanted,
         };
     };
     // A promise may not rest on another that is itself broken, so the plain facts must agree.
@@ -34,5 +35,6 @@ pub fn holds(function: Name, analysis: &Analysis<'_>, trusting: Option<&Analysis
             && !calls_its_receiver
             && !causes.iter().any(|cause| breaks_determinism(cause, &causes)),
         conditional: conditional || !promised.conditions.is_empty(),
+        is_wanted,
     }
 }

@@ -5,18 +5,18 @@ use std::collections::BTreeMap;
 use anyhow::{Result, ensure};
 use purity_engine::{Analysis, Budget, Detail, Facts, Verdict, Witness};
 use purity_ir::{Class, Entry, Frontend, Name, Program, Skipped};
-use purity_project::{Config, Options, Project};
+use purity_project::{Options, Project};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::args::Input;
 
+use crate::claimed::unmatched_known;
 use crate::{output, progress};
 
 /// Everything here lasts until the process ends, which is also the quickest way to free it.
 pub struct Analysed {
     pub project: &'static Project,
-    pub config: Config,
     /// Those that were asked about: by module, and in source order within one.
     pub functions: &'static [Function],
     pub skipped: Vec<Skipped>,
@@ -37,20 +37,17 @@ pub struct Counts {
     pub unknown: usize,
 }
 
-pub fn options(input: &Input) -> Result<(Options, Config)> {
+pub fn options(input: &Input) -> Options {
     let Input { paths, deps, no_deps, sources, config } = input.clone();
-    let config = Config::load(&paths, &config)?;
-    let (known, presets) = (config.known.clone(), config.presets.clone());
-    Ok((Options { paths, deps, no_deps, sources, known, presets, hides_lines: false }, config))
+    Options { paths, deps, no_deps, sources, configs: config, hides_lines: false }
 }
 
 pub fn open(options: &Options) -> Result<&'static Project> {
     Ok(Box::leak(Box::new(purity_project::load(options)?)))
 }
 
-pub fn load(input: &Input) -> Result<(&'static Project, Config)> {
-    let (options, config) = options(input)?;
-    Ok((open(&options)?, config))
+pub fn load(input: &Input) -> Result<&'static Project> {
+    open(&options(input))
 }
 
 pub fn analyse(program: &'static dyn Program, functions: &[Name], detail: Detail) -> &'static Analysis<'static> {
@@ -67,22 +64,17 @@ pub fn analyse(program: &'static dyn Program, functions: &[Name], detail: Detail
 /// Tells the user what could not be read or followed, and gives the files that were skipped.
 pub fn warn_of_gaps(project: &Project) -> Vec<Skipped> {
     let skipped = project.skipped();
-    let warnings = project.frontends.iter().flat_map(|frontend| frontend.warnings());
+
     let files = skipped.iter().map(|Skipped { file, reason }| format!("skipped {file}: {reason}"));
-    project.unbuilt.iter().cloned().chain(warnings).chain(files).for_each(|warning| output::warning(&warning));
+    project.warnings().into_iter().chain(files).for_each(|warning| output::warning(&warning));
     skipped
 }
 
 impl Analysed {
-    pub fn new(
-        project: &'static Project,
-        config: Config,
-        is_wanted: impl Fn(&Entry) -> bool,
-        detail: Detail,
-    ) -> Result<Self> {
+    pub fn new(project: &'static Project, is_wanted: impl Fn(&Entry) -> bool, detail: Detail) -> Result<Self> {
         let (mut functions, mut is_empty) = (Vec::new(), true);
-        for frontend in &project.frontends {
-            let (frontend, mut entries) = (&**frontend, frontend.entries());
+        for part in &project.parts {
+            let (frontend, mut entries) = (&*part.frontend, part.entries());
             is_empty &= entries.is_empty();
             entries.retain(&is_wanted);
             entries.sort_by_key(|entry| entry.module);
@@ -96,7 +88,10 @@ impl Analysed {
         }
         let skipped = warn_of_gaps(project);
         ensure!(!is_empty || skipped.is_empty(), "nothing could be read");
-        Ok(Self { project, config, functions: functions.leak(), skipped })
+        for finding in unmatched_known(project) {
+            output::warning(&finding.message);
+        }
+        Ok(Self { project, functions: functions.leak(), skipped })
     }
 
     pub fn counts(&self) -> Counts {

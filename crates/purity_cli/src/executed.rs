@@ -1,13 +1,11 @@
 //! A project's JavaScript functions, before and after they are run: what `test` and `observe` share.
 
-use std::sync::Arc;
-
 use anyhow::{Context, Result, ensure};
 use purity_check::Obligation;
 use purity_engine::Detail;
 use purity_ir::{Class, Name, Trust};
-use purity_js::{JavaScript, Listed, ListedKind};
-use purity_project::Project;
+use purity_js::JavaScript;
+
 use purity_sandbox::{Chosen, Effect, Evidence, Outcome};
 use rustc_hash::FxHashMap;
 
@@ -35,19 +33,15 @@ pub struct Executed {
 
 impl Candidates {
     pub fn new(selection: &Selection) -> Result<Self> {
-        let (options, config) = analysed::options(&selection.input)?;
-        let found = purity_project::js_program(&options)?;
-        let program = found.context("found no JavaScript or TypeScript files, which are all that purity can run")?;
-        let program: &Arc<JavaScript> = Box::leak(Box::new(Arc::new(program)));
-        let project = Project::of(program.clone());
-        let project = Box::leak(Box::new(project));
+        let found = purity_project::load_js(&analysed::options(&selection.input))?;
+        let found = found.context("found no JavaScript or TypeScript files, which are all that purity can run")?;
+        let (project, program) = &*Box::leak(Box::new(found));
         selection.entries(project)?;
-        let analysed = Analysed::new(project, config, |entry| selection.includes(entry), Detail::Verdict)?;
+        let analysed = Analysed::new(project, |entry| selection.includes(entry), Detail::Verdict)?;
         let functions: FxHashMap<_, _> = analysed.functions.iter().map(|it| (it.entry.id.as_str(), it)).collect();
 
-        let is_runnable = |listed: &Listed| listed.kind != ListedKind::Module;
         let listed = program.functions();
-        let runnable: Vec<_> = (0..listed.len()).filter(|&id| is_runnable(&listed[id])).collect();
+        let runnable: Vec<_> = (0..listed.len()).filter(|&id| listed[id].is_runnable()).collect();
         let chosen: Vec<_> =
             runnable.iter().copied().filter(|&id| functions.contains_key(listed[id].entry.id.as_str())).collect();
         ensure!(
@@ -55,7 +49,7 @@ impl Candidates {
             "found no function to run: tests and tools' configuration are left out, unless a PATH names them"
         );
 
-        let parts = Claimed::new(analysed.project, &analysed.config, Trust::default())?.parts;
+        let parts = Claimed::new(analysed.project, Trust::default())?.parts;
         let claims = parts.into_iter().flat_map(|part| part.obligations).filter(|claim| !claim.source.is_advisory);
         let claims = claims.map(|claim| (claim.function, claim)).collect();
         Ok(Self { program, runnable, chosen, functions, claims, are_named: !selection.is_everything() })

@@ -3,7 +3,8 @@
 use anyhow::{Result, bail};
 use purity_check::Pattern;
 use purity_ir::Entry;
-use purity_project::Project;
+use purity_project::{Part, Project};
+use rustc_hash::FxHashSet;
 
 use crate::analysed::warn_of_gaps;
 use crate::args::Input;
@@ -26,10 +27,18 @@ impl Selection {
         self.is_everything() || self.only.iter().any(|pattern| pattern.matches(entry))
     }
 
+    /// The ids that it leaves out.
+    pub fn unselected<'e>(&self, entries: &(impl Iterator<Item = &'e Entry> + Clone)) -> FxHashSet<&'e str> {
+        // A function that a selected module offers keeps the id that it has at home.
+        let selected: FxHashSet<_> =
+            entries.clone().filter(|entry| self.includes(entry)).map(|entry| entry.function).collect();
+        entries.clone().filter(|entry| !selected.contains(&entry.function)).map(|entry| entry.id.as_str()).collect()
+    }
+
     /// The functions of a project that are selected, where that is not all of them.
     pub fn entries(&self, project: &Project) -> Result<Vec<Entry>> {
-        let frontends = project.frontends.iter().filter(|_| !self.is_everything());
-        let mut entries: Vec<_> = frontends.flat_map(|frontend| frontend.entries()).collect();
+        let parts = project.parts.iter().filter(|_| !self.is_everything());
+        let mut entries: Vec<_> = parts.flat_map(Part::entries).collect();
         if let Err(error) = self.ensure_found(&entries.iter()) {
             warn_of_gaps(project);
             return Err(error);

@@ -70,8 +70,20 @@ pub struct Unchecked {
     pub place: Place,
     /// Why, and what cures it.
     pub reason: String,
-    /// A claim on code that the compiler removed is worth a warning only.
+    /// It is worth only a warning, unless a `[[claim]]` covers its file.
     pub advisory: bool,
+}
+
+impl Unchecked {
+    /// A fault of a whole file.
+    pub fn file(file: &str, reason: impl Into<String>) -> Self {
+        Self {
+            id: file.to_owned(),
+            place: Place { file: Some(file.into()), line: 0 },
+            reason: reason.into(),
+            advisory: false,
+        }
+    }
 }
 
 /// What `check` is told to believe about called methods.
@@ -109,6 +121,8 @@ pub struct Holds {
     pub deterministic: bool,
     /// It calls a function that it is given.
     pub conditional: bool,
+    /// The user asked about it, and it has no claim yet.
+    pub is_wanted: bool,
 }
 
 /// A claim that would hold and is not yet written.
@@ -126,7 +140,7 @@ pub struct Suggestion {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Insertion {
     pub file: PathBuf,
-    /// In bytes from the start of the file as it is on disk.
+    /// In the text that the front end was given.
     pub offset: usize,
     /// With `\n` for line ends; the writer turns them into the file's own.
     pub text: String,

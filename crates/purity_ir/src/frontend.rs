@@ -1,10 +1,24 @@
 //! What the command line needs from a language, beyond what the engine does.
 
+use std::ops::Range;
+use std::path::Path;
+
 use crate::{Claims, Class, Discarded, Holds, Name, Program, Suggestion, Trust};
 
 pub trait Frontend: Program + Send {
     /// The project's own functions, in source order, without those that a compiler generated.
     fn entries(&self) -> Vec<Entry>;
+
+    /// The source files that the entries come from, and those that were read and have none.
+    fn files(&self) -> Vec<Name>;
+
+    /// What other code can call through a module, besides its public entries. A claim on the module covers these too.
+    fn offered(&self) -> Vec<Entry> {
+        Vec::new()
+    }
+
+    /// Whether a key of `[known]` names anything.
+    fn can_describe(&self, id: &str) -> bool;
 
     /// Files that could not be read, sorted. Asked after the analysis, which may have loaded more.
     fn skipped(&self) -> Vec<Skipped>;
@@ -37,6 +51,18 @@ pub trait Frontend: Program + Send {
     fn suggest(&self, _facts: &[Holds]) -> Vec<Suggestion> {
         Vec::new()
     }
+
+    /// Whether writing suggestions into a file has left all its other code as it was.
+    fn is_harmless(&self, change: &Change<'_>) -> bool;
+}
+
+/// The text of a file before and after claims are written into it.
+pub struct Change<'a> {
+    pub file: &'a Path,
+    pub old: &'a str,
+    pub new: &'a str,
+    /// Where `new` has what `old` has not, in order.
+    pub added: Vec<Range<usize>>,
 }
 
 /// A function that gets a verdict.

@@ -24,7 +24,7 @@ pub use claim::{
     Claim, Claims, Discarded, Holds, Insertion, MayChange, Place, Promise, Subject, Suggestion, Trust, Unchecked,
 };
 pub use effect::{Class, Mode};
-pub use frontend::{Entry, Frontend, Language, Skipped};
+pub use frontend::{Change, Entry, Frontend, Language, Skipped};
 pub use known::Known;
 pub use memo::Memo;
 pub use name::Name;

@@ -6,8 +6,13 @@ pub trait Host: Send + Sync {
     /// The text of a file, or why it cannot be had.
     fn read(&self, file: &Path) -> Result<String, String>;
 
+    fn standing(&self, file: &Path) -> Standing;
+
     /// What `specifier` means in the file `from`.
     fn resolve(&self, from: &Path, specifier: &str, style: Style) -> Resolution;
+
+    /// What stood in the way of resolving imports.
+    fn warnings(&self) -> Vec<String>;
 
     /// The folder of the installed package that a file is part of.
     fn package(&self, file: &Path) -> Option<PathBuf>;
@@ -22,14 +27,14 @@ pub trait Host: Send + Sync {
     fn is_declared_inert(&self, file: &Path) -> bool;
 }
 
-/// A source file of the project, spelt as the host resolves it.
-#[derive(Clone, Debug)]
-pub struct ProjectFile {
-    pub path: PathBuf,
-    /// Its functions are listed and checked. The rest of the project counts only for what it writes and implements.
-    pub is_named: bool,
-    /// It is part of the project only if another source imports it, as a test's helper may be.
-    pub is_optional: bool,
+/// Whose a file is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    /// Its functions are listed and checked.
+    Named,
+    /// It is in the rest of the project, which counts only for what it writes and implements.
+    Around,
+    Foreign,
 }
 
 /// A package may offer different files to each.
@@ -46,5 +51,7 @@ pub enum Resolution {
     Builtin(String),
     /// It exists, but the user asked not to follow dependencies.
     Excluded,
+    /// A package that the project depends on.
+    NotInstalled,
     NotFound,
 }

@@ -15,13 +15,14 @@ mod search;
 mod tree;
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use purity_ir::{
-    Access, Birth, Body, Callers, Claims, Class, Discarded, Dispatch, Entry, Exposure, Field, Frontend, Holds, Known,
-    Mention, Name, Op, Party, Program, Receiver, Skipped, Suggestion, Trust,
+    Access, Birth, Body, Callers, Change, Claims, Class, Discarded, Dispatch, Entry, Exposure, Field, Frontend, Holds,
+    Known, Mention, Name, Op, Party, Program, Receiver, Skipped, Suggestion, Trust,
 };
 
-pub use host::{Host, ProjectFile, Resolution, Style};
+pub use host::{Host, Resolution, Standing, Style};
 use link::Linker;
 pub use listing::{Listed, ListedKind};
 pub use read::{DocTag, doc_tags, replaces_itself, source_type, with_stack_for};
@@ -36,7 +37,7 @@ pub struct JavaScript {
 
 impl JavaScript {
     /// Reads the project's files. Others are read as calls lead into them.
-    pub fn new(host: Box<dyn Host>, files: &[ProjectFile], known: BTreeMap<String, Known>) -> Self {
+    pub fn new(host: Box<dyn Host>, files: &[PathBuf], known: BTreeMap<String, Known>) -> Self {
         let linker = Linker::new(host, files, known);
         let listed = listing::list(&linker);
         Self { linker, listed, searches: search::Searches::default() }
@@ -133,12 +134,28 @@ impl Frontend for JavaScript {
         self.listed.iter().map(|listed| listed.entry.clone()).collect()
     }
 
+    fn files(&self) -> Vec<Name> {
+        self.linker.named.iter().map(|module| module.name).collect()
+    }
+
+    fn offered(&self) -> Vec<Entry> {
+        claims::offered(&self.linker)
+    }
+
+    fn can_describe(&self, id: &str) -> bool {
+        self.linker.can_describe(id)
+    }
+
+    fn is_harmless(&self, change: &Change<'_>) -> bool {
+        claims::is_harmless(change)
+    }
+
     fn skipped(&self) -> Vec<Skipped> {
         self.linker.modules.skipped()
     }
 
     fn warnings(&self) -> Vec<String> {
-        self.linker.modules.warnings()
+        [self.linker.host.warnings(), self.linker.modules.warnings()].concat()
     }
 
     fn advice(&self, class: Class, origin: &str) -> Option<String> {

@@ -28,6 +28,13 @@ pub struct Listed {
     pub(crate) anchor: u32,
 }
 
+impl Listed {
+    /// Whether it can be run. A component's script means nothing until its framework has compiled it.
+    pub fn is_runnable(&self) -> bool {
+        self.kind != ListedKind::Module && !self.module.tree().is_component
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ListedKind {
     Function,
@@ -48,7 +55,7 @@ pub(crate) fn list(linker: &Linker) -> Vec<Listed> {
 
 fn list_module(linker: &Linker, module: Module) -> Vec<Listed> {
     let tree = module.tree();
-    let language = if module.is_typescript { Language::TypeScript } else { Language::JavaScript };
+    let language = language(module);
     let listed = |symbol, label: &Label, span: &Range<u32>, public, nested| Listed {
         entry: Entry {
             function: linker.name(symbol),
@@ -84,9 +91,7 @@ fn list_module(linker: &Linker, module: Module) -> Vec<Listed> {
     for function in tree.function_ids().map(|id| module.at(id)).filter(|&function| is_listed(function)) {
         let code = function.get();
         let Some(label) = &code.label else { continue };
-        let has_cells = code.captures.iter().any(|&binding| tree[binding].is_unsteady());
-        let symbol = if has_cells { Symbol::Detached(function) } else { Symbol::Function(function) };
-        all.push(listed(symbol, label, &code.span, code.is_public, !function.is_top_level()));
+        all.push(listed(symbol_of(function), label, &code.span, code.is_public, !function.is_top_level()));
     }
     for wrapped in tree.wrapped.iter().filter(|wrapped| is_computed_function(linker, module, wrapped)) {
         let label = Label { kind: ListedKind::Wrapped, ..wrapped.label.clone() };
@@ -100,6 +105,16 @@ fn list_module(linker: &Linker, module: Module) -> Vec<Listed> {
         entry.id = free.unwrap_or_else(|| format!("{}@{}:{}", entry.id, entry.line, span.start));
     }
     all
+}
+
+pub(crate) fn language(module: Module) -> Language {
+    if module.tree().is_typescript { Language::TypeScript } else { Language::JavaScript }
+}
+
+/// The body that a function is judged by.
+pub(crate) fn symbol_of(function: In<FunctionId>) -> Symbol {
+    let has_cells = function.get().captures.iter().any(|&binding| function.module.tree()[binding].is_unsteady());
+    if has_cells { Symbol::Detached(function) } else { Symbol::Function(function) }
 }
 
 fn is_listed(function: In<FunctionId>) -> bool {

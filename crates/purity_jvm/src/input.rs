@@ -45,11 +45,18 @@ pub trait Sources: Send + Sync {
     /// that its package suggests.
     fn find(&self, library: usize, path: &str) -> Option<SourceFile>;
 
-    fn read(&self, file: &SourceFile) -> Option<Vec<u8>>;
+    fn read(&self, file: &SourceFile) -> Option<String>;
 
-    /// Source files that the build leaves out or is older than, with their text.
-    /// Those that may have been left out on purpose are advisory. `compiled` lists the files that some class came from.
-    fn unbuilt(&self, compiled: &[(usize, SourceFile)]) -> Vec<(Unchecked, Vec<u8>)>;
+    /// Source files that the build leaves out or is older than.
+    fn unbuilt(&self, compiled: &[Compiled]) -> Vec<Unchecked>;
+}
+
+/// A class of the project, and where it came from.
+pub struct Compiled {
+    /// Its place in [`Input::project`].
+    pub library: usize,
+    pub class: purity_ir::Name,
+    pub source: SourceFile,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

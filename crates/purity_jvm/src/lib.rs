@@ -22,15 +22,17 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use purity_ir::{
-    Access, Birth, Body, Callers, Claims, Class as Effect, Discarded, Dispatch, Entry, Exposure, Field, Frontend,
-    Holds, Known, Memo, Mention, Name, Notes, Op, Party, Program, Receiver, Skipped, Suggestion, Trust, first_few,
+    Access, Birth, Body, Callers, Change, Claims, Class as Effect, Discarded, Dispatch, Entry, Exposure, Field,
+    Frontend, Holds, Known, Memo, Mention, Name, Notes, Op, Party, Program, Receiver, Skipped, Suggestion, Trust,
+    first_few,
 };
 use rustc_hash::FxHashMap;
 
+pub use claims::declares_code;
 use classes::Classes;
 use classfile::{Class, Definition, MethodRef, Origin};
 use functions::{Function, Functions};
-pub use input::{ClassFiles, Input, Platform, SourceFile, Sources};
+pub use input::{ClassFiles, Compiled, Input, Platform, SourceFile, Sources};
 use lower::{Detail, Lambda};
 use models::Library;
 use types::Type;
@@ -192,6 +194,25 @@ impl Program for Jvm {
 impl Frontend for Jvm {
     fn entries(&self) -> Vec<Entry> {
         self.project_entries()
+    }
+
+    fn files(&self) -> Vec<Name> {
+        self.classes.project.iter().map(|(_, class)| self.source_name(class)).collect()
+    }
+
+    fn can_describe(&self, id: &str) -> bool {
+        let Some((class, member)) = id.split('(').next().and_then(|name| name.rsplit_once('.')) else { return false };
+        let Some(class) = self.classes.get(class.into()) else {
+            return !self.classes.users([class.into()].into_iter(), member).is_empty();
+        };
+        let signature = id.find('(').map_or("", |at| &id[at..]);
+        let fits =
+            |method: Definition| &*method.member().name == member && method.reference().id().ends_with(signature);
+        member == "*" || self.classes.lineage(class.name).flat_map(Class::definitions).any(fits)
+    }
+
+    fn is_harmless(&self, change: &Change<'_>) -> bool {
+        claims::only_gains_tokens(change)
     }
 
     fn skipped(&self) -> Vec<Skipped> {

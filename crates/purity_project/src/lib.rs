@@ -3,26 +3,33 @@
 //! Each ecosystem has a module with one function, `load`, which gives a front end when the paths
 //! hold code of its kind.
 
+mod account;
 mod beam;
 mod config;
 mod js;
 mod jvm;
+mod left_out;
 mod paths;
+mod survey;
+mod text;
 mod walk;
 mod write;
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
-use purity_ir::{Frontend, Known, Skipped};
+use purity_ir::{Entry, Frontend, Name, Skipped, Unchecked};
+use purity_js::JavaScript;
 
-pub use config::{Config, ConfiguredClaim};
-pub use js::js_program;
+pub use account::Account;
+use config::Knowledge;
+pub use config::{Config, ConfiguredClaim, Description, Scope};
+pub use paths::display_path;
 use paths::has_extension;
-pub use paths::{display_path, read_text};
-pub use write::{Edit, edits, replace_file};
+use survey::Survey;
+pub use text::read_text;
+pub use write::{Edit, OwnSources, edits, replace_file};
 
 /// Where to look.
 #[derive(Clone, Debug, Default)]
@@ -35,10 +42,8 @@ pub struct Options {
     pub no_deps: bool,
     /// Where the sources of compiled code are.
     pub sources: Vec<PathBuf>,
-    /// What the user has said about functions, by their ids. It wins over presets, models and bodies.
-    pub known: BTreeMap<String, Known>,
-    /// Bundled models of libraries to switch on.
-    pub presets: Vec<String>,
+    /// More configuration, laid over `purity.toml`.
+    pub configs: Vec<PathBuf>,
     /// The lines of calls will not be shown, so sources need not be read in order to find them.
     pub hides_lines: bool,
 }
@@ -46,56 +51,100 @@ pub struct Options {
 /// What one ecosystem found at the paths.
 enum Found {
     Nothing,
-    /// Sources with no build. The text says which, and what to run.
-    Unbuilt(String),
-    Code(Box<dyn Frontend>),
+    /// Sources with no build.
+    Unbuilt(Vec<Unchecked>),
+    Code(Arc<dyn Frontend>),
 }
 
 pub struct Project {
-    pub frontends: Vec<Arc<dyn Frontend>>,
-    /// Parts of the project that have not been built, and so have no verdicts.
-    pub unbuilt: Vec<String>,
-    unreachable: Vec<Skipped>,
+    pub parts: Vec<Part>,
+    /// What has not been built, and so has no verdicts.
+    pub unbuilt: Vec<Unchecked>,
+    survey: Arc<Survey>,
+}
+
+/// One ecosystem of a project. Folders whose `purity.toml` describes functions in its own way get a part of their own.
+pub struct Part {
+    pub frontend: Arc<dyn Frontend>,
+    scopes: Vec<usize>,
+    survey: Arc<Survey>,
+}
+
+impl Part {
+    /// Whether this part gives the verdicts for a file.
+    pub fn answers_for(&self, file: Option<Name>) -> bool {
+        let config = &self.survey.config;
+        self.scopes.len() == config.scopes.len() || self.scopes.contains(&config.governing(file.as_deref())[0])
+    }
+
+    pub fn entries(&self) -> Vec<Entry> {
+        let mut entries = self.frontend.entries();
+        entries.retain(|entry| self.answers_for(entry.file));
+        entries
+    }
 }
 
 impl Project {
-    pub fn of(frontend: Arc<dyn Frontend>) -> Self {
-        Self { frontends: vec![frontend], unbuilt: Vec::new(), unreachable: Vec::new() }
+    pub fn config(&self) -> &Config {
+        &self.survey.config
+    }
+
+    /// Whether the paths take in all of a folder.
+    pub fn covers(&self, folder: &Path) -> bool {
+        self.survey.paths.iter().any(|path| folder.starts_with(path))
+    }
+
+    /// Each link at the paths, and the file or folder that it leads to, as reports show them.
+    pub fn links(&self) -> impl Iterator<Item = (String, String)> {
+        self.survey.tracked.links.iter().map(|(link, target)| (display_path(link), display_path(target)))
     }
 
     /// What could not be read. Ask after the analysis, which may have loaded more.
     pub fn skipped(&self) -> Vec<Skipped> {
-        let mut skipped: Vec<_> =
-            self.frontends.iter().flat_map(|frontend| frontend.skipped()).chain(self.unreachable.clone()).collect();
+        let by_parts = self.parts.iter().flat_map(|part| part.frontend.skipped());
+        let mut skipped: Vec<_> = by_parts.chain(self.survey.unreachable()).collect();
         skipped.sort();
         skipped.dedup_by(|later, first| later.file == first.file);
         skipped
     }
+
+    /// What else to tell the user. Ask after the analysis too.
+    pub fn warnings(&self) -> Vec<String> {
+        let by_parts = self.parts.iter().flat_map(|part| part.frontend.warnings());
+        let all = self.unbuilt.iter().map(sentence).chain(self.survey.tracked.warnings.clone()).chain(by_parts);
+        let mut seen = rustc_hash::FxHashSet::default();
+        all.filter(|warning| seen.insert(warning.clone())).collect()
+    }
+}
+
+fn sentence(unbuilt: &Unchecked) -> String {
+    format!("{} {}", unbuilt.id, unbuilt.reason)
 }
 
 pub fn load(options: &Options) -> Result<Project> {
-    for path in options.paths.iter().chain(&options.sources) {
-        ensure!(path.exists(), "{} does not exist", path.display());
-    }
-    let compiled = || {
-        let files: Vec<Vec<_>> = options.paths.iter().map(|path| walk::files_below(path).collect()).collect();
-        let has_beam = files.iter().flatten().any(|file| beam::is_sign(file));
-        rayon::join(|| if has_beam { beam::load(options) } else { Ok(Found::Nothing) }, || jvm::load(options, files))
-    };
-    let sources = || walk::tracked(&options.paths).map(|tracked| (js::load(options, &tracked.files), tracked));
-    let ((beam, jvm), sources) = rayon::join(compiled, sources);
-    let (js, tracked) = sources?;
-    let mut project = Project { frontends: Vec::new(), unbuilt: Vec::new(), unreachable: unreachable(tracked) };
-    for found in [beam?, jvm?, js] {
-        match found {
-            Found::Nothing => {}
-            Found::Unbuilt(advice) => project.unbuilt.push(advice),
-            Found::Code(frontend) => project.frontends.push(frontend.into()),
+    let list_all = || options.paths.iter().map(|path| walk::files_below(path).collect()).collect::<Vec<Vec<_>>>();
+    let (survey, files) = rayon::join(|| Survey::new(options), list_all);
+    let survey = Arc::new(survey?);
+    let has_beam = files.iter().flatten().any(|file| beam::is_sign(file));
+    let mut project = Project { parts: Vec::new(), unbuilt: Vec::new(), survey: Arc::clone(&survey) };
+    for (knowledge, scopes) in scopes_by_knowledge(&survey.config) {
+        let beam = || if has_beam { beam::load(options, &knowledge) } else { Ok(Found::Nothing) };
+        let compiled = || rayon::join(beam, || jvm::load(options, &files, &knowledge));
+        let ((beam, jvm), js) = rayon::join(compiled, || js::load(options, &survey, &knowledge));
+        project.unbuilt.clear();
+        for found in [beam?, jvm?, js.map_or(Found::Nothing, |program| Found::Code(Arc::new(program)))] {
+            match found {
+                Found::Nothing => {}
+                Found::Unbuilt(unbuilt) => project.unbuilt.extend(unbuilt),
+                Found::Code(frontend) => {
+                    project.parts.push(Part { frontend, scopes: scopes.clone(), survey: Arc::clone(&survey) })
+                }
+            }
         }
     }
-    if project.frontends.is_empty() {
-        ensure!(project.unbuilt.is_empty(), "{}", project.unbuilt.join("\n"));
-        if let Some(Skipped { file, reason }) = project.unreachable.first() {
+    if project.parts.is_empty() {
+        ensure!(project.unbuilt.is_empty(), "{}", project.unbuilt.iter().map(sentence).collect::<Vec<_>>().join("\n"));
+        if let Some(Skipped { file, reason }) = survey.unreachable().first() {
             bail!("cannot read {file}: {reason}");
         }
         let paths: Vec<_> = options.paths.iter().map(|path| path.display().to_string()).collect();
@@ -104,14 +153,28 @@ pub fn load(options: &Options) -> Result<Project> {
     Ok(project)
 }
 
+/// Just the JavaScript and TypeScript at the paths, if there is any.
+pub fn load_js(options: &Options) -> Result<Option<(Project, Arc<JavaScript>)>> {
+    let survey = Arc::new(Survey::new(options)?);
+    let Some(program) = js::load(options, &survey, &survey.config.knowledge(0)).map(Arc::new) else { return Ok(None) };
+    let scopes = (0..survey.config.scopes.len()).collect();
+    let part = Part { frontend: program.clone(), scopes, survey: Arc::clone(&survey) };
+    Ok(Some((Project { parts: vec![part], unbuilt: Vec::new(), survey }, program)))
+}
+
+fn scopes_by_knowledge(config: &Config) -> Vec<(Knowledge, Vec<usize>)> {
+    let mut groups = Vec::<(Knowledge, Vec<usize>)>::new();
+    for scope in 0..config.scopes.len() {
+        let knowledge = config.knowledge(scope);
+        match groups.iter_mut().find(|(known, _)| *known == knowledge) {
+            Some((_, scopes)) => scopes.push(scope),
+            None => groups.push((knowledge, vec![scope])),
+        }
+    }
+    groups
+}
+
 /// Whether a file holds compiled code, whose functions nobody can tell from its name.
 pub fn is_compiled(file: &Path) -> bool {
     has_extension(file, &["beam", "ez", "class", "jar", "war"])
-}
-
-/// The parts of a project that no ecosystem's search can get into.
-fn unreachable(tracked: walk::Tracked) -> Vec<Skipped> {
-    let links = tracked.dangling.iter().filter(|link| is_compiled(link) || has_extension(link, js::EXTENSIONS));
-    let links = links.map(|link| Skipped { file: display_path(link), reason: "is a link that leads nowhere".into() });
-    tracked.unlistable.into_iter().chain(links).collect()
 }

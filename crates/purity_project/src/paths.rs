@@ -1,9 +1,9 @@
 //! Paths as users see them.
 
-use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::LazyLock;
 
-static WORKING_DIRECTORY: LazyLock<PathBuf> = LazyLock::new(|| std::env::current_dir().unwrap_or_default());
+static WORKING_DIRECTORY: LazyLock<PathBuf> = LazyLock::new(|| dunce::canonicalize(".").unwrap_or_default());
 
 /// Relative to the working directory where it lies below it, and with forward slashes.
 pub fn display_path(path: &Path) -> String {
@@ -11,13 +11,17 @@ pub fn display_path(path: &Path) -> String {
     shown.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
-/// A text file without its byte-order mark. Bytes that are not UTF-8 become U+FFFD.
-pub fn read_text(path: &Path) -> std::io::Result<String> {
-    let bytes = std::fs::read(path)?;
-    if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = bytes[..] {
-        return Err(std::io::Error::other("it is in UTF-16; save it as UTF-8"));
-    }
-    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
+/// The whole path of a file that reports show in this way.
+pub(crate) fn full_path(shown: &str) -> PathBuf {
+    let path = WORKING_DIRECTORY.join(shown);
+    let climbs = path.components().any(|part| part == Component::ParentDir);
+    if climbs { dunce::canonicalize(&path).unwrap_or(path) } else { path }
+}
+
+/// The folders from this one up to the top of its repository, or of the disk.
+pub(crate) fn up_to_repository(path: &Path) -> impl Iterator<Item = &Path> + Clone {
+    let depth = path.ancestors().position(|folder| folder.join(".git").exists());
+    path.ancestors().take(depth.map_or(usize::MAX, |at| at + 1))
 }
 
 pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {

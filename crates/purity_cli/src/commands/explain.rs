@@ -25,11 +25,11 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let (project, config) = analysed::load(&args.input)?;
+    let project = analysed::load(&args.input)?;
     let selection = Selection { input: args.input.clone(), only: vec![args.function.clone()] };
     let is_named = selection.entries(project)?.iter().any(|entry| args.function.names_function(entry));
     let is_wanted = |entry: &_| selection.includes(entry) && (!is_named || args.function.names_function(entry));
-    let analysed = Analysed::new(project, config, is_wanted, Detail::Classes)?;
+    let analysed = Analysed::new(project, is_wanted, Detail::Classes)?;
     let functions: Vec<_> = analysed.functions.iter().collect();
     let mut out = output::stdout();
     match args.format {
@@ -79,7 +79,7 @@ fn explanation(function: &Function, excerpts: &Excerpts) -> String {
 fn witness_group(function: &Function, witness: &Witness, excerpts: &Excerpts) -> Group<'static> {
     let class = witness.class;
     let level = if class.is_lost_trail() { Level::WARNING } else { Level::ERROR };
-    let title = level.with_name(class.name()).primary_title(format!("{} ({})", class.phrase(), witness.origin));
+    let title = level.with_name(class.name()).primary_title(format!("{} ({})", class.phrase(), Plain(&witness.origin)));
     let advice = class.is_lost_trail().then(|| purity_check::advice(function.frontend, witness));
     title.elements(excerpts.chain(witness)).elements(advice.map(output::help))
 }

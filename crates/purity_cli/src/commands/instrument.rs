@@ -18,9 +18,9 @@ pub struct Args {
 
 pub fn run(Args { file }: &Args) -> Result<ExitCode> {
     ensure!(file.is_file(), "{} is not a file", file.display());
-    let program = purity_project::js_program(&Options { paths: vec![file.clone()], ..Options::default() })?;
-    let program = program.with_context(|| format!("{} is not JavaScript or TypeScript", file.display()))?;
-    let path = file.canonicalize()?;
+    let program = purity_project::load_js(&Options { paths: vec![file.clone()], ..Options::default() })?;
+    let (_, program) = program.with_context(|| format!("{} is not JavaScript or TypeScript", file.display()))?;
+    let path = dunce::canonicalize(file)?;
     if let Some(Skipped { file, reason }) = program.skipped().iter().find(|it| it.file == program.host().display(&path))
     {
         bail!("cannot read {file}: {reason}");

@@ -37,13 +37,13 @@ enum Format {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let (mut options, config) = analysed::options(&args.selection.input)?;
+    let mut options = analysed::options(&args.selection.input);
     options.hides_lines = matches!(args.format, Format::Text);
     let project = analysed::open(&options)?;
     args.selection.entries(project)?;
     // The last line of the text counts every function, listed or not.
     let is_wanted = |entry: &_| matches!(args.format, Format::Text) || args.selection.includes(entry);
-    let analysed = Analysed::new(project, config, is_wanted, Detail::Verdict)?;
+    let analysed = Analysed::new(project, is_wanted, Detail::Verdict)?;
     let functions: Vec<_> = analysed.functions.iter().filter(|function| args.lists(function)).collect();
     prepare_witnesses(&functions);
     let mut out = output::stdout();

@@ -1,18 +1,20 @@
 //! `purity suggest`: claims that would hold and are not yet written.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::process::ExitCode;
 use std::time::SystemTime;
 
 use anyhow::{Result, ensure};
-use purity_check::{Code, Demand, Severity};
+use purity_check::Demand;
 use purity_engine::Detail;
-use purity_ir::{Name, Suggestion, Trust};
+use purity_ir::{Memo, Name, Suggestion, Trust};
+use purity_project::{Edit, OwnSources};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde_json::json;
 
-use crate::analysed::{analyse, load, warn_of_gaps};
+use crate::analysed::{analyse, load, options, warn_of_gaps};
 use crate::claimed::{Claimed, Part};
 use crate::interrupt::{INTERRUPTED, Interrupt};
 use crate::output::wording::count;
@@ -32,24 +34,31 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let started = SystemTime::now();
-    let (project, config) = load(&args.selection.input)?;
-    let claimed = Claimed::new(project, &config, Trust::default())?;
+    let project = load(&args.selection.input)?;
+    let claimed = Claimed::new(project, Trust::default())?;
     args.selection.ensure_found(&claimed.entries())?;
-    let mut suggestions: Vec<_> = claimed.parts.iter().flat_map(|part| suggest(part, &args.selection)).collect();
-    warn_of_gaps(project);
-
     // The lines of a file that has changed since its build are not where the build says.
-    let unchecked = claimed
-        .findings
-        .iter()
-        .filter(|finding| finding.code == Code::Unchecked && finding.severity == Severity::Error);
-    let out_of_date: FxHashSet<_> = unchecked.filter_map(|finding| finding.place.file).collect();
-    suggestions.retain(|suggestion| !suggestion.place.file.is_some_and(|file| out_of_date.contains(&file)));
-    suggestions.sort_by_key(|suggestion| suggestion.place);
-
-    if args.write && !write_claims(&suggestions, started)? {
+    let out_of_date: FxHashSet<_> =
+        claimed.unchecked.iter().filter(|it| !it.advisory).filter_map(|it| it.place.file).collect();
+    let (own, verdicts) = (OwnSources::new(&options(&args.selection.input)), Memo::default());
+    let of_part = |part| {
+        let mut suggestions = suggest(part, &args.selection);
+        suggestions.retain(|suggestion| !suggestion.place.file.is_some_and(|file| out_of_date.contains(&file)));
+        for suggestion in &mut suggestions {
+            suggestion.insertions.retain(|it| verdicts.get(it.file.clone(), || own.contains(&it.file)));
+        }
+        suggestions
+    };
+    let by_part: Vec<_> = claimed.parts.iter().map(of_part).collect();
+    warn_of_gaps(project);
+    let edits = claimed.parts.iter().zip(&by_part).flat_map(|(part, suggestions)| {
+        purity_project::edits(suggestions.iter().flat_map(|suggestion| &suggestion.insertions), part.frontend)
+    });
+    if args.write && !write_claims(&edits.collect::<Vec<_>>(), started)? {
         return Ok(ExitCode::from(INTERRUPTED));
     }
+    let mut suggestions: Vec<_> = by_part.into_iter().flatten().collect();
+    suggestions.sort_by_key(|suggestion| suggestion.place);
     let mut out = output::stdout();
     match args.format {
         Format::Text => write_text(&mut out, &suggestions, args.write)?,
@@ -62,26 +71,27 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn suggest(Part { frontend, entries, obligations }: &Part, selection: &Selection) -> Vec<Suggestion> {
-    let functions: Vec<_> = entries.iter().map(|entry| entry.function).collect();
+fn suggest(Part { place, frontend, entries, obligations, .. }: &Part, selection: &Selection) -> Vec<Suggestion> {
+    let (all, offered) = (frontend.entries(), frontend.offered());
+    let functions: Vec<_> =
+        all.iter().chain(&offered).map(|entry| entry.function).collect::<BTreeSet<_>>().into_iter().collect();
     let trusting =
         frontend.trusting(Trust::default()).map(|program| analyse(&*Box::leak(program), &functions, Detail::Classes));
     // A promise may be of just one fact, which an impure function can have too.
     let analysis = analyse(*frontend, &functions, if trusting.is_some() { Detail::Classes } else { Detail::Verdict });
-    let holds: Vec<_> =
-        functions.par_iter().map(|&function| purity_check::holds(function, analysis, trusting)).collect();
-
-    let claimed = obligations
-        .iter()
-        .filter(|obligation| matches!(obligation.demand, Demand::Pure(_)) && !obligation.source.is_advisory);
-    let unselected = entries.iter().filter(|entry| !selection.includes(entry)).map(|entry| &entry.id);
-    let unwanted: FxHashSet<_> = claimed.map(|obligation| &obligation.id).chain(unselected).collect();
-    frontend.suggest(&holds).into_iter().filter(|suggestion| !unwanted.contains(&suggestion.id)).collect()
+    let claimed = obligations.iter().filter(|it| matches!(it.demand, Demand::Pure(_)) && !it.source.is_advisory);
+    let unselected = entries.iter().filter(|entry| !selection.includes(entry));
+    let (functions_out, ids_out): (FxHashSet<_>, FxHashSet<_>) =
+        claimed.map(|it| (it.function, &it.id)).chain(unselected.map(|it| (it.function, &it.id))).unzip();
+    let holds =
+        |&function: &Name| purity_check::holds(function, analysis, trusting, !functions_out.contains(&function));
+    let mut suggestions = frontend.suggest(&functions.par_iter().map(holds).collect::<Vec<_>>());
+    suggestions.retain(|suggestion| !ids_out.contains(&suggestion.id) && place.answers_for(suggestion.place.file));
+    suggestions
 }
 
 /// False if the user stopped it. A file that cannot be written does not stop the others.
-fn write_claims(suggestions: &[Suggestion], started: SystemTime) -> Result<bool> {
-    let edits = purity_project::edits(suggestions.iter().flat_map(|suggestion| &suggestion.insertions));
+fn write_claims(edits: &[Edit<'_>], started: SystemTime) -> Result<bool> {
     let interrupt = Interrupt::defer()?;
     let outcomes: Vec<_> = edits.iter().take_while(|_| !interrupt.has_come()).map(|edit| edit.apply(started)).collect();
     let failures: Vec<_> = outcomes.iter().filter_map(|it| Some(format!("{:#}", it.as_ref().err()?))).collect();

@@ -59,6 +59,8 @@ impl Excerpts {
             return Level::NOTE.no_name().message(format!("{label} ({place})")).into();
         };
         let shown: String = text.trim_end().chars().take(LINE_CHARS).collect();
+        // CI runners find these commands anywhere in a line.
+        let shown = shown.replace("##[", r"#\#[").replace("##vso[", r"#\#vso[");
         let span = shown.len() - shown.trim_start().len()..shown.len();
         Snippet::source(shown)
             .path(path)

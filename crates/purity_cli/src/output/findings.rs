@@ -9,12 +9,14 @@ use purity_ir::Name;
 
 use super::excerpt::Excerpts;
 use super::wording::count;
-use super::{help, render};
+use super::{Plain, help, render};
+use crate::claimed::Files;
 
 #[derive(Default)]
 pub struct Report {
     pub findings: Vec<Finding>,
     pub claims: usize,
+    pub files: Files,
     /// Findings that the baseline holds.
     pub baselined: usize,
     pub assumes: BTreeSet<Name>,
@@ -43,7 +45,15 @@ impl Report {
         } else {
             ""
         };
-        format!("checked {}: {errors}, {warnings}{baselined}{hint}", count(self.claims, "claim"))
+        format!("{}\nchecked {}: {errors}, {warnings}{baselined}{hint}", self.account(), count(self.claims, "claim"))
+    }
+
+    fn account(&self) -> String {
+        let Files { checked, left_out, unchecked } = &self.files;
+        let reasons: Vec<_> = left_out.iter().map(|(reason, files)| format!("{reason}: {}", files.len())).collect();
+        let reasons = if reasons.is_empty() { String::new() } else { format!(" ({})", reasons.join(", ")) };
+        let total: usize = left_out.values().map(Vec::len).sum();
+        format!("files: {checked} checked, {total} left out{reasons}, {unchecked} that could not be checked")
     }
 }
 
@@ -55,6 +65,6 @@ fn text(finding: &Finding, excerpts: &Excerpts) -> String {
     };
     let claim = finding.claim.filter(|&claim| claim != finding.place && claim.file.is_some());
     elements.extend(claim.map(|claim| excerpts.at(claim.file, claim.line, "the claim")));
-    let title = level.primary_title(finding.message.clone()).id(finding.code.name());
+    let title = level.primary_title(Plain(&finding.message).to_string()).id(finding.code.name());
     render(&[title.elements(elements).elements(finding.help.iter().map(help))])
 }

@@ -12,7 +12,7 @@ pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
     for finding in &report.findings {
         let mut properties = format!("title=purity {}", finding.code.name());
         if let Some(file) = finding.place.file {
-            let file = escape(&in_repository(&file)).replace(':', "%3A").replace(',', "%2C");
+            let file = escape(&Plain(&in_repository(&file)).to_string()).replace(':', "%3A").replace(',', "%2C");
             properties = format!("file={file},line={},{properties}", finding.place.line.max(1));
         }
         writeln!(out, "::{} {properties}::{}", finding.severity.name(), escape(&message(finding)))?;

@@ -123,9 +123,16 @@ fn witness_json(function: &Function, witness: Witness) -> WitnessJson {
 pub fn findings(report: &Report) -> Value {
     let findings: Vec<_> = report.findings.iter().map(finding_json).collect();
     let (errors, warnings) = (report.count(Severity::Error), report.count(Severity::Warning));
+    let left_out = report
+        .files
+        .left_out
+        .iter()
+        .flat_map(|(reason, files)| files.iter().map(move |file| json!({ "file": file, "reason": reason })));
+    let files = json!({ "checked": report.files.checked, "left_out": left_out.collect::<Vec<_>>(), "unchecked": report.files.unchecked });
     json!({
         "version": VERSION,
         "findings": findings,
+        "files": files,
         "assumes": report.assumes.iter().map(|sentence| sentence.as_str()).collect::<Vec<_>>(),
         "summary": { "claims": report.claims, "errors": errors, "warnings": warnings, "baselined": report.baselined },
     })

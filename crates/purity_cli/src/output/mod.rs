@@ -64,39 +64,36 @@ pub fn help(text: impl AsRef<str>) -> Message<'static> {
 }
 
 pub fn note(text: &str) {
-    tell(AnsiColor::Green, "note", text);
+    tell(AnsiColor::Green, "note", &[text]);
 }
 
 pub fn warning(text: &str) {
-    tell(AnsiColor::Yellow, "warning", text);
+    tell(AnsiColor::Yellow, "warning", &[text]);
 }
 
 pub fn error(text: &str) {
-    tell(AnsiColor::Red, "error", text);
+    tell(AnsiColor::Red, "error", &text.lines().collect::<Vec<_>>());
 }
 
-fn tell(colour: AnsiColor, kind: &str, text: &str) {
+fn tell(colour: AnsiColor, kind: &str, lines: &[&str]) {
     let style = colour.on_default().bold();
-    let lines: Vec<_> = text.lines().map(|line| Plain(line).to_string()).collect();
+    let lines: Vec<_> = lines.iter().map(|line| Plain(line).to_string()).collect();
     // With standard error closed, there is nobody left to tell.
     let _ = writeln!(anstream::stderr(), "{style}{kind}:{style:#} {}", lines.join("\n  "));
 }
 
-/// Users' text, with nothing in it that a terminal would act on.
+/// Users' text, with nothing in it that a terminal or a CI runner would act on.
 pub struct Plain<'a>(pub &'a str);
 
 impl Display for Plain<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let is_active = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if !self.0.contains(is_active) {
+        let is_command = self.0.trim_start().starts_with("::");
+        if !self.0.contains(is_active) && !self.0.contains("##") && !is_command {
             return f.pad(self.0);
         }
-        f.pad(
-            &self
-                .0
-                .chars()
-                .map(|c| if is_active(c) { c.escape_default().to_string() } else { c.to_string() })
-                .collect::<String>(),
-        )
+        let escape = |c: char| if is_active(c) { c.escape_default().to_string() } else { c.to_string() };
+        let text = self.0.chars().map(escape).collect::<String>().replace("##", r"#\#");
+        f.pad(&if is_command { text.replacen("::", r"\::", 1) } else { text })
     }
 }

@@ -27,11 +27,13 @@ pub fn log(report: &Report) -> Value {
 
 fn result(finding: &Finding) -> Value {
     let text = finding.help.iter().fold(finding.message.clone(), |message, help| format!("{message}\nhelp: {help}"));
+    // Code scanning refuses a whole log for one result with no file.
+    let file = finding.place.file.or_else(|| finding.claim?.file).unwrap_or_else(|| Name::new("."));
     let mut result = json!({
         "ruleId": finding.code.name(),
         "level": finding.severity.name(),
         "message": message(&text),
-        "locations": [location(finding.place.file, finding.place.line, &finding.function)],
+        "locations": [location(Some(file), finding.place.line, &finding.function)],
     });
     if let Some(witness) = &finding.witness {
         result["codeFlows"] = json!([{ "threadFlows": [{ "locations": steps(witness) }] }]);

@@ -59,7 +59,8 @@ impl Typer<'_> {
             ("Iterable" | "ArrayLike" | "AsyncIterable", _) => Type::builtin("Iterable", [argument(0)]),
             _ => match (self.linker.index.nearest_class(name, self.module), self.linker.builtins.declared_type(name)) {
                 (Some(class), builtin)
-                    if builtin.is_none() || !self.module.is_typescript && !self.linker.builtins.is_standard(name) =>
+                    if builtin.is_none()
+                        || !self.module.tree().is_typescript && !self.linker.builtins.is_standard(name) =>
                 {
                     Type::Shape(class)
                 }

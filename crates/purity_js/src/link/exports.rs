@@ -7,7 +7,7 @@ use super::{In, Linker, Module, Modules, Value};
 use crate::tree::{BindingId, ImportId, Member, Node, NodeId, ShapeId, ShapeKind, Storage};
 use crate::{Resolution, Style};
 
-const CODE: [&str; 9] = ["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "json"];
+pub(super) const CODE: [&str; 11] = ["vue", "svelte", "js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "json"];
 
 /// What bundlers turn into a URL or a table of class names.
 const ASSETS: [&str; 22] = [
@@ -41,7 +41,7 @@ impl Linker {
                 }
                 _ if extension.is_some_and(|extension| ASSETS.contains(&extension)) => Value::Text(None),
                 Resolution::Builtin(name) => self.builtins.module(&name).map_or(missing, Value::Builtin),
-                Resolution::NotFound if module.is_project => {
+                Resolution::NotFound | Resolution::NotInstalled if module.is_project => {
                     self.modules.note_not_found(import.specifier);
                     missing
                 }

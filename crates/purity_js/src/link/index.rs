@@ -30,6 +30,8 @@ pub(crate) struct Index {
     pub made: FxHashSet<In<FunctionId>>,
     /// Properties that are given a function on some object or other.
     pub assigned: FxHashSet<Name>,
+    /// The exports that code which cannot be followed gets hold of, with a name for that code.
+    pub given_away: FxHashMap<In<BindingId>, Name>,
     /// Some object says how it is turned into a number, so any arithmetic may call that.
     pub has_conversions: bool,
     /// The names of the getters and setters that shapes have.

@@ -6,19 +6,23 @@ mod exports;
 
 mod features;
 mod index;
+mod known;
 mod lineage;
 mod modules;
 mod narrowing;
 mod results;
 mod survey;
 mod types;
+mod unseen;
 mod values;
 
 use std::collections::BTreeMap;
 
-use std::sync::Arc;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 
 use purity_ir::{Known, Memo, Name};
+use rustc_hash::FxHashSet;
 
 pub(crate) use exports::Export;
 
@@ -32,7 +36,7 @@ pub(crate) use values::Value;
 
 use crate::runtime::{Builtins, Symbol, Symbols};
 use crate::tree::ShapeId;
-use crate::{Host, ProjectFile};
+use crate::{Host, Standing};
 
 pub(crate) struct Linker {
     pub host: Box<dyn Host>,
@@ -47,17 +51,20 @@ pub(crate) struct Linker {
     exports: Memo<(Module, Name), Option<Export>>,
     caches: Memo<(In<ShapeId>, Name), bool>,
     lineages: Memo<In<ShapeId>, Arc<Lineage>>,
+    describable: OnceLock<FxHashSet<String>>,
 }
 
 impl Linker {
-    pub fn new(host: Box<dyn Host>, files: &[ProjectFile], known: BTreeMap<String, Known>) -> Self {
+    pub fn new(host: Box<dyn Host>, files: &[PathBuf], known: BTreeMap<String, Known>) -> Self {
         let mut modules = Modules::default();
         let (project, builtins) = rayon::join(|| modules.load_project(&*host, files), || Builtins::new(known));
         let index = index::Index::of_names(&project);
-        let (symbols, exports, caches, lineages) = Default::default();
-        let named = project.iter().copied().filter(|module| modules.is_named(&module.path)).collect();
-        let mut linker = Self { host, modules, project, named, builtins, symbols, index, exports, caches, lineages };
+        let (symbols, exports, caches, lineages, describable) = Default::default();
+        let named = project.iter().copied().filter(|module| host.standing(&module.path) == Standing::Named).collect();
+        let mut linker =
+            Self { host, modules, project, named, builtins, symbols, index, exports, caches, lineages, describable };
         linker.complete_index();
+        linker.index.given_away = linker.given_to_unseen_code();
         linker
     }
 

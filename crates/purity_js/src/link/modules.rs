@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Type, Value};
 use crate::tree::{BindingId, Function, FunctionId, ImportId, NodeId, Shape, ShapeId, Storage, Tree};
-use crate::{Host, ProjectFile, Resolution, read};
+use crate::{Host, Resolution, Standing, read};
 
 /// Modules last as long as the process, as names do, so that they can be passed around by copy.
 #[derive(Clone, Copy)]
@@ -24,7 +24,7 @@ pub(crate) struct Loaded {
     /// The path as users spell it.
     pub name: Name,
     pub is_project: bool,
-    pub is_typescript: bool,
+
     /// The field of the module's global that holds each shared binding.
     fields: FxHashMap<BindingId, Name>,
     bindings: FxHashMap<Name, BindingId>,
@@ -45,35 +45,43 @@ pub(crate) struct In<T> {
 #[derive(Default)]
 pub(crate) struct Modules {
     project: FxHashSet<PathBuf>,
-    named: FxHashSet<PathBuf>,
+
     loaded: Memo<PathBuf, Arc<OnceLock<Option<Module>>>>,
-    skipped: Notes<(Skipped, PathBuf)>,
+    skipped: Notes<Skipped>,
+    /// The project's files that could not be read.
+    pub unread: Vec<Unread>,
     not_installed: Notes<Name>,
 }
 
+pub(crate) struct Unread {
+    pub path: PathBuf,
+    pub skipped: Skipped,
+    pub is_named: bool,
+    pub text: Option<String>,
+}
+
 impl Modules {
-    /// Gives those that could be read, sorted.
-    pub fn load_project(&mut self, host: &dyn Host, files: &[ProjectFile]) -> Vec<Module> {
-        let (optional, mut next): (Vec<_>, Vec<_>) = files.iter().partition(|file| file.is_optional);
-        let mut optional: FxHashMap<_, _> = optional.into_iter().map(|file| (&*file.path, file)).collect();
-        let mut project = Vec::new();
+    /// Reads these files, and the project's others that they import. Gives those that could be read, sorted.
+    pub fn load_project(&mut self, host: &dyn Host, files: &[PathBuf]) -> Vec<Module> {
+        let (mut project, mut next) = (Vec::new(), files.to_vec());
         while !next.is_empty() {
-            self.project.extend(next.iter().map(|file| file.path.clone()));
-            self.named.extend(next.iter().filter(|file| file.is_named).map(|file| file.path.clone()));
-            let loaded: Vec<_> =
-                next.par_iter().with_max_len(1).filter_map(|file| self.load(host, &file.path)).collect();
-            let importers = loaded.par_iter().filter(|_| !optional.is_empty());
-            let imported: Vec<_> =
-                importers.flat_map_iter(|module| module.imported_files(host).map(|(_, file)| file)).collect();
-            next = imported.iter().filter_map(|file| optional.remove(&**file)).collect();
+            next.retain(|file| self.project.insert(file.clone()));
+            let loaded: Vec<_> = next.par_iter().with_max_len(1).filter_map(|file| self.load(host, file)).collect();
+            let imported = loaded.par_iter().flat_map_iter(|module| module.imported_files(host).map(|(_, file)| file));
+            next = imported
+                .filter(|file| !self.project.contains(file) && host.standing(file) != Standing::Foreign)
+                .collect();
             project.extend(loaded);
         }
+        let mut faults: FxHashMap<_, _> = self.skipped().into_iter().map(|it| (it.file.clone(), it)).collect();
+        let unread = self.project.iter().filter_map(|path| {
+            let (skipped, is_named) = (faults.remove(&host.display(path))?, host.standing(path) == Standing::Named);
+            Some(Unread { path: path.clone(), skipped, is_named, text: host.read(path).ok() })
+        });
+        self.unread = unread.collect();
+        self.unread.sort_by(|a, b| a.path.cmp(&b.path));
         project.sort_by(|a, b| a.path.cmp(&b.path));
         project
-    }
-
-    pub fn is_named(&self, path: &Path) -> bool {
-        self.named.contains(path)
     }
 
     pub fn load(&self, host: &dyn Host, path: &Path) -> Option<Module> {
@@ -92,7 +100,7 @@ impl Modules {
             match read() {
                 Ok(tree) => Some(Module::new(tree, path, &file, self.project.contains(path))),
                 Err(reason) => {
-                    self.skipped.add((Skipped { file, reason }, path.to_owned()));
+                    self.skipped.add(Skipped { file, reason });
                     None
                 }
             }
@@ -100,11 +108,7 @@ impl Modules {
     }
 
     pub fn skipped(&self) -> Vec<Skipped> {
-        self.skipped.sorted().into_iter().map(|(skipped, _)| skipped).collect()
-    }
-
-    pub fn unreadable_project_files(&self) -> Vec<(Skipped, PathBuf)> {
-        self.skipped.sorted().into_iter().filter(|(_, path)| self.is_named(path)).collect()
+        self.skipped.sorted()
     }
 
     pub fn note_not_found(&self, specifier: Name) {
@@ -134,7 +138,7 @@ impl Module {
             path: path.to_owned(),
             name: Name::new(name),
             is_project,
-            is_typescript: read::source_type(path).is_typescript(),
+
             bindings: fields.iter().map(|&(binding, name)| (name, binding)).collect(),
             fields: fields.into_iter().collect(),
             parts: tree.separable().map(|wrapped| wrapped.first..=wrapped.value).collect(),
@@ -176,6 +180,10 @@ impl Module {
 
     pub fn binding(self, field: Field) -> Option<BindingId> {
         if let Field::Named(name) = field { self.bindings.get(&name).copied() } else { None }
+    }
+
+    pub fn is_shared(self, binding: BindingId) -> bool {
+        self.fields.contains_key(&binding)
     }
 
     pub fn field(self, binding: BindingId) -> Field {

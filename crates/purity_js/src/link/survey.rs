@@ -100,7 +100,7 @@ impl Linker {
     fn passed(&self, module: Module, node: NodeId) -> Vec<Fact> {
         let tree = module.tree();
         let places = match tree[node] {
-            _ if !module.is_typescript && tree.typedefs.is_empty() => return Vec::new(),
+            _ if !module.tree().is_typescript && tree.typedefs.is_empty() => return Vec::new(),
             Node::Call { callee, ref arguments, .. } | Node::New { callee, ref arguments } => {
                 let Type::Code(function) = self.type_of(module, callee) else { return Vec::new() };
                 let parameters = function.get().parameters.iter().zip(arguments);

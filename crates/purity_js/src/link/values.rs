@@ -12,7 +12,7 @@ use crate::tree::{Assignment, BindingId, FunctionId, Key, Node, NodeId, Operator
 const FUEL: u32 = 120;
 
 /// Any of these may also be `null` or `undefined`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Value {
     Unknown,
     Nullish,
@@ -80,7 +80,7 @@ impl Linker {
     }
 
     /// A member of something whose code is not read.
-    pub(super) fn member_of_foreign(&self, object: Value, name: Name) -> Value {
+    pub fn member_of_foreign(&self, object: Value, name: Name) -> Value {
         match object {
             Value::Builtin(path) => self.builtins.member(path, name).map_or(Value::Unknown, Value::Builtin),
             Value::Missing(path) if path.ends_with('#') => self.missing(format!("{path}{name}").into()),

@@ -22,7 +22,7 @@ use purity_ir::{Body, BodyKind, Builder, Class, Field, Mode, Name, Party, Role, 
 
 use rustc_hash::FxHashSet;
 
-pub(crate) use stand_ins::{bare_call, wrapped};
+pub(crate) use stand_ins::{bare_call, offered, wrapped};
 
 use crate::link::{In, Linker, Module, Value};
 use crate::listing;

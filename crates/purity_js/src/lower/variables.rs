@@ -80,8 +80,8 @@ impl Lowerer<'_> {
         let values = self.join(stored, mirrored)?;
         // An annotation's word is taken for a primitive, which saves following it.
         match self.tree[binding].declared {
-            Some(Annotation::Number) if self.module.is_typescript || self.is_plain_number(binding) => None,
-            Some(Annotation::Text) if self.module.is_typescript => Some(self.text),
+            Some(Annotation::Number) if self.module.tree().is_typescript || self.is_plain_number(binding) => None,
+            Some(Annotation::Text) if self.module.tree().is_typescript => Some(self.text),
             _ => Some(self.narrowed(binding, values)),
         }
     }

@@ -13,36 +13,55 @@ impl<'a> Reader<'a> {
             if comment.is_no_side_effects() || text.contains("@__NO_SIDE_EFFECTS__") {
                 self.tree.markers.push(Marker { kind: MarkerKind::NoSideEffects, except: Vec::new(), offset, target });
             }
-            if !comment.is_block() {
-                continue;
-            }
-            if text.starts_with('*') {
+            self.tree.comments.push(offset as usize..comment.span.end as usize);
+            if comment.is_block() && text.starts_with('*') {
                 self.docs.insert(target, text);
             }
-            if text.contains("@typedef") {
+            if comment.is_block() && text.contains("@typedef") {
                 self.typedefs(text);
             }
             for (at, _) in text.match_indices('@') {
-                if text[..at].ends_with(|c: char| !c.is_whitespace() && c != '*') {
+                let (before, line) = (&text[..at], first_line(&text[at + 1..]));
+                if before.ends_with(|c: char| !c.is_whitespace() && c != '*' && c != '/') {
                     continue;
                 }
-                let line = first_line(&text[at + 1..]);
-                let (tag, rest) = line.split_at(line.find(|c: char| !c.is_alphanumeric()).unwrap_or(line.len()));
-                let kind = match tag {
-                    "pure" if rest.split_whitespace().next() == Some("false") => MarkerKind::Impure,
-                    "pure" => MarkerKind::Pure,
-                    "pureModule" => MarkerKind::PureModule,
-                    "impure" => MarkerKind::Impure,
-                    "jsx" => {
-                        self.jsx_factory = rest.split_whitespace().next();
-                        continue;
-                    }
-                    _ => continue,
-                };
-                self.tree.markers.push(Marker { kind, except: waivers(rest), offset, target });
+                let end = line.find(|c: char| !c.is_alphanumeric() && c != '-' && c != '_');
+                let (tag, rest) = line.split_at(end.unwrap_or(line.len()));
+                if tag == "jsx" && comment.is_block() {
+                    self.jsx_factory = rest.split_whitespace().next();
+                }
+                let kind = marker_kind(tag, rest, comment.is_block(), stands_alone(before));
+                self.tree.markers.extend(kind.map(|kind| Marker { kind, except: waivers(rest), offset, target }));
             }
         }
     }
+}
+
+/// A claim counts wherever it is, but a sentence that merely mentions a tag excuses nothing.
+fn marker_kind(tag: &str, rest: &str, is_block: bool, stands_alone: bool) -> Option<MarkerKind> {
+    match tag {
+        "pure" if is_block && stands_alone && rest.split_whitespace().next() == Some("false") => {
+            Some(MarkerKind::Impure)
+        }
+        "pure" if is_block => Some(MarkerKind::Pure),
+        "pureModule" if is_block => Some(MarkerKind::PureModule),
+        _ if !stands_alone || tag.starts_with('_') || rest.starts_with('/') => None,
+        "impure" if is_block => Some(MarkerKind::Impure),
+        _ => match &*tag.to_lowercase().replace(['-', '_'], "") {
+            "pure" | "purefun" | "purefunction" => Some(MarkerKind::NearMiss("pure")),
+            "impure" => Some(MarkerKind::NearMiss("impure")),
+            plain => {
+                (plain.starts_with("puremod") || plain == "purefile").then_some(MarkerKind::NearMiss("pureModule"))
+            }
+        },
+    }
+}
+
+/// Whether what comes before a tag on its line is nothing, a whole sentence or another tag.
+fn stands_alone(before: &str) -> bool {
+    let line = before.rsplit('\n').next().unwrap_or(before).trim_start_matches('/');
+    let last = line.split(|c: char| c.is_whitespace() || c == '*').rfind(|word| !word.is_empty());
+    last.is_none_or(|word| word.ends_with(['.', '!', '?']) || word.starts_with('@'))
 }
 
 /// A line runs on if it ends in a comma.

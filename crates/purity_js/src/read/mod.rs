@@ -3,6 +3,7 @@
 mod annotations;
 mod classes;
 mod comments;
+mod components;
 mod expressions;
 mod functions;
 mod helpers;
@@ -21,10 +22,11 @@ use oxc::allocator::Allocator;
 use oxc::ast::ast::{BindingIdentifier, Expression, IdentifierReference, Program};
 use oxc::parser::{ParseOptions, Parser};
 use oxc::semantic::{Scoping, SemanticBuilder, SymbolId};
-use oxc::span::SourceType;
+use oxc::span::{ContentEq, SourceType};
 use purity_ir::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use components::Code;
 pub use helpers::replaces_itself;
 pub use jsdoc::{Tag as DocTag, tags as doc_tags};
 pub use stack::with_stack_for;
@@ -42,24 +44,41 @@ pub fn source_type(path: &Path) -> SourceType {
 
 /// The error says what is wrong, and where.
 pub(crate) fn read(path: &Path, source: &str) -> Result<Tree, String> {
-    // Offsets must stay those of the file, so a byte-order mark is not cut off, although it hides a `#!`.
-    let marked = source.strip_prefix("\u{feff}#!").map(|rest| format!("   //{rest}"));
-    let source = marked.as_deref().unwrap_or(source);
-    with_stack_for(source, || {
+    let code = Code::of(path, source)?;
+    let tree = with_stack_for(&code.text, || {
         let allocator = Allocator::default();
-        let options =
-            ParseOptions { allow_return_outside_function: true, preserve_parens: false, ..ParseOptions::default() };
-        let parsed = Parser::new(&allocator, source, source_type(path)).with_options(options).parse();
-        if let Some(error) = parsed.diagnostics.iter().next() {
-            let offset = error.labels.first().map_or(0, |label| label.offset() as usize);
-            let before = source.get(..offset).unwrap_or_default();
-            let line = before.split('\n').count();
-            let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
-            return Err(format!("syntax error at line {line}, column {column}: {}", error.message));
-        }
-        let scoping = SemanticBuilder::new().build(&parsed.program).semantic.into_scoping();
-        Reader::new(&scoping, &parsed.program).finish(&parsed.program)
-    })?
+        let program = parse(&allocator, &code)?;
+        let scoping = SemanticBuilder::new().build(&program).semantic.into_scoping();
+        Reader::new(&scoping, &program).finish(&program)
+    })??;
+    let is_typescript = code.source_type.is_typescript();
+    Ok(Tree { is_typescript, is_component: !code.moved.is_empty(), moved: code.moved, ..tree })
+}
+
+/// Whether two texts differ in nothing but comments and spaces.
+pub(crate) fn is_same_code(path: &Path, old: &str, new: &str) -> bool {
+    let (Ok(old), Ok(new)) = (Code::of(path, old), Code::of(path, new)) else { return false };
+    let compare = || {
+        let allocator = Allocator::default();
+        let (Ok(old), Ok(new)) = (parse(&allocator, &old), parse(&allocator, &new)) else { return false };
+        old.hashbang.content_eq(&new.hashbang)
+            && old.directives.content_eq(&new.directives)
+            && old.body.content_eq(&new.body)
+    };
+    with_stack_for(&new.text, compare) == Ok(true)
+}
+
+fn parse<'a>(allocator: &'a Allocator, code: &'a Code<'_>) -> Result<Program<'a>, String> {
+    let options =
+        ParseOptions { allow_return_outside_function: true, preserve_parens: false, ..ParseOptions::default() };
+    let parsed = Parser::new(allocator, &code.text, code.source_type).with_options(options).parse();
+    let Some(error) = parsed.diagnostics.iter().next() else { return Ok(parsed.program) };
+    let offset = error.labels.first().map_or(0, |label| label.offset());
+    let offset = code.moved.iter().rfind(|(start, _)| *start <= offset).map_or(offset, |&(_, origin)| origin);
+    let before = code.text.get(..offset as usize).unwrap_or_default();
+    let line = before.split('\n').count();
+    let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
+    Err(format!("syntax error at line {line}, column {column}: {}", error.message))
 }
 
 /// A JSON file is a module that exports plain data.

@@ -1,9 +1,9 @@
 //! Imports and exports, in both module systems.
 
 use oxc::ast::ast::{
-    BindingIdentifier, Declaration, ExportDefaultDeclaration, ExportDefaultDeclarationKind, Expression,
-    ImportDeclarationSpecifier, ModuleDeclaration, ModuleExportName, Program, Statement, TSImportEqualsDeclaration,
-    TSModuleReference,
+    BindingIdentifier, Declaration, ExportDefaultDeclaration, ExportDefaultDeclarationKind, ExportSpecifier,
+    Expression, ImportDeclarationSpecifier, ImportOrExportKind, ModuleDeclaration, ModuleExportName, Program,
+    Statement, TSImportEqualsDeclaration, TSModuleReference,
 };
 use purity_ir::{Class, Name};
 
@@ -82,6 +82,12 @@ impl<'a> Reader<'a> {
         self.tree.exports.insert(Name::new(name), value);
     }
 
+    fn note_type(&mut self, kind: ImportOrExportKind, specifier: &ExportSpecifier<'_>) {
+        if kind.is_type() || specifier.export_kind.is_type() {
+            self.tree.exported_types.insert(Name::new(&specifier.exported.name()));
+        }
+    }
+
     pub(super) fn module_declaration(&mut self, declaration: &'a ModuleDeclaration<'a>) -> NodeId {
         match declaration {
             ModuleDeclaration::ExportDeclaration(export) => {
@@ -98,6 +104,7 @@ impl<'a> Reader<'a> {
             }
             ModuleDeclaration::ExportNamedDeclaration(export) => {
                 for specifier in &export.specifiers {
+                    self.note_type(export.export_kind, specifier);
                     let ModuleExportName::IdentifierReference(local) = &specifier.local else { continue };
                     let value = self.identifier(local);
                     self.export(&specifier.exported.name(), value);
@@ -106,6 +113,7 @@ impl<'a> Reader<'a> {
             ModuleDeclaration::ExportFromDeclaration(export) => {
                 let module = self.import_node(&export.source.value, Style::Import, true);
                 for specifier in &export.specifiers {
+                    self.note_type(export.export_kind, specifier);
                     let value = self.member(module, &specifier.local.name());
                     self.export(&specifier.exported.name(), value);
                 }

@@ -2,7 +2,6 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-const MAX_SOURCE_BYTES: usize = 256 << 20;
 const MAX_BRACKET_DEPTH: i64 = 100_000;
 
 /// Each byte of source can open a level. Only the pages that are used cost any memory.
@@ -12,9 +11,6 @@ const MAX_STACK: usize = 2 << 30;
 
 /// Runs work that parses or walks `source` on a stack that is deep enough for it, or says why not.
 pub fn with_stack_for<T>(source: &str, work: impl FnOnce() -> T) -> Result<T, String> {
-    if source.len() > MAX_SOURCE_BYTES {
-        return Err(format!("is larger than {} MB", MAX_SOURCE_BYTES >> 20));
-    }
     let wanted = source.len().saturating_mul(STACK_PER_BYTE);
     if wanted > MAX_STACK && nests_too_deeply(source) {
         return Err(format!("nests more than {MAX_BRACKET_DEPTH} brackets deep"));

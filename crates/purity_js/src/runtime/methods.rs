@@ -59,8 +59,10 @@ impl<'a> Lookup<'a> {
             self.add_unlisted(shape);
             self.is_held = true;
         }
-        let is_final =
-            self.targets.len() == inherited && is_found && shape.module.is_project && !shape.module.is_typescript;
+        let is_final = self.targets.len() == inherited
+            && is_found
+            && shape.module.is_project
+            && !shape.module.tree().is_typescript;
         let certainty = match () {
             () if self.is_held || self.targets.is_empty() => Certainty::Callback,
             () if is_final

@@ -43,6 +43,7 @@ pub(crate) fn body(linker: &Linker, name: Name) -> Body {
         Symbol::Function(function) | Symbol::Original(function) => lower::function(linker, function),
         Symbol::Detached(function) => lower::detached(linker, function),
         Symbol::Wrapped(holder) => lower::wrapped(linker, holder),
+        Symbol::Offered(offer) => lower::offered(linker, offer),
         Symbol::Exported(binding) => users::exported(linker, binding),
         Symbol::Instance(class) => users::instance(linker, class),
         Symbol::CallAll { ty, has_parts } => users::calling_all(linker, ty, has_parts),

@@ -7,6 +7,7 @@ use purity_ir::{Arguments, Memo, Name};
 use rustc_hash::FxBuildHasher;
 
 use super::Glue;
+use crate::claims::Offer;
 use crate::link::{In, Module};
 use crate::tree::{BindingId, FunctionId, NodeId, ShapeId};
 
@@ -21,6 +22,8 @@ pub(crate) enum Symbol {
     Detached(In<FunctionId>),
     /// Calls the function that a binding holds.
     Wrapped(In<BindingId>),
+    /// Makes a call that a module offers.
+    Offered(Offer),
     /// Hands an export to the project's users.
     Exported(In<BindingId>),
     /// Stands for the objects of a top-level class, through which any code may get at the class and its prototype.

@@ -8,10 +8,14 @@ use crate::link::{In, Linker, Root};
 use crate::tree::{BindingId, FunctionId, ShapeKind};
 
 pub(super) fn exported(linker: &Linker, binding: In<BindingId>) -> Body {
-    let mut builder = Builder::new(format!("a user of {}", binding.module.name).into(), BodyKind::Glue);
+    let (label, party) = match linker.index.given_away.get(&binding) {
+        Some(&code) => (code, Party::Unknown),
+        None => (format!("a user of {}", binding.module.name).into(), Party::Users),
+    };
+    let mut builder = Builder::new(label, BodyKind::Glue);
     builder.body.is_own = true;
     let value = emit::shared(linker, &mut builder, binding);
-    builder.give(value, Party::Users);
+    builder.give(value, party);
     builder.finish()
 }
 

@@ -86,7 +86,8 @@ impl Search<'_> {
     fn of_variable(&self, binding: In<BindingId>) -> Vec<Symbol> {
         let is_exported = self.is_exported(binding);
         let mut found = self.find(Topic::Variable(binding), binding.module, is_exported, |_| true);
-        found.extend((is_exported && binding.module.is_project).then_some(Symbol::Exported(binding)));
+        let has_users = is_exported && binding.module.is_project || self.linker.index.given_away.contains_key(&binding);
+        found.extend(has_users.then_some(Symbol::Exported(binding)));
         found
     }
 

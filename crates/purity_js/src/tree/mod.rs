@@ -91,6 +91,7 @@ impl FunctionId {
 }
 
 #[derive(Default)]
+#[expect(clippy::struct_excessive_bools, reason = "independent facts")]
 pub(crate) struct Tree {
     /// Children come before their parents, so a subtree is a range.
     pub nodes: Vec<Node>,
@@ -102,6 +103,8 @@ pub(crate) struct Tree {
     pub imports: Vec<Import>,
     /// What an ES module exports, types included.
     pub exports: FxHashMap<Name, NodeId>,
+    /// The exports that are marked as types alone.
+    pub exported_types: BTreeSet<Name>,
     /// Modules whose every export is passed on.
     pub stars: Vec<ImportId>,
     /// The binding that stands for `module.exports`, in a file that has one.
@@ -111,6 +114,9 @@ pub(crate) struct Tree {
     pub was_es_module: bool,
     /// It stands for a bundle, each of whose exports is also a file beside it.
     pub is_facade: bool,
+    pub is_typescript: bool,
+    /// It is the scripts of a `.vue` or `.svelte` file, and then what its template does.
+    pub is_component: bool,
     pub wrapped: Vec<Wrapped>,
 
     /// For each function or literal, the node that it is written in, which may tell its type.
@@ -122,7 +128,10 @@ pub(crate) struct Tree {
     pub markers: Vec<Marker>,
     /// Calls that stand as statements, outside any `try`.
     pub bare_calls: Vec<NodeId>,
+    pub comments: Vec<Range<usize>>,
     pub line_starts: Vec<u32>,
+    /// Where each piece of a template starts in the code that was read, and where it stands in the file.
+    pub moved: Vec<(u32, u32)>,
 }
 
 #[derive(Default)]
@@ -274,6 +283,8 @@ pub(crate) enum MarkerKind {
     PureModule,
     Impure,
     NoSideEffects,
+    /// With the tag that was probably meant.
+    NearMiss(&'static str),
 }
 
 impl Tree {

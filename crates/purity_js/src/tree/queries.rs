@@ -33,6 +33,8 @@ impl Tree {
     }
 
     pub fn line_at(&self, offset: u32) -> u32 {
+        let piece = self.moved[..self.moved.partition_point(|&(start, _)| start <= offset)].last();
+        let offset = piece.map_or(offset, |&(_, origin)| origin);
         u32::try_from(self.line_starts.partition_point(|&start| start <= offset)).unwrap_or(u32::MAX)
     }
 

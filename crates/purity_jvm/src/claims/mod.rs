@@ -15,14 +15,16 @@ use purity_ir::{Body, Claim, Claims, MayChange, Name, Place, Subject, Trust, Unc
 use rayon::prelude::*;
 
 use outline::Outline;
+pub use outline::declares_code;
+pub(crate) use outline::only_gains_tokens;
 pub(crate) use promises::{Fact, Promise};
 pub(crate) use trusting::Trusting;
 
-use crate::Jvm;
 use crate::classfile::{Class, Definition, Origin};
 use crate::entries::is_generated;
 use crate::functions::Function;
 use crate::lower::{self, Detail};
+use crate::{Compiled, Jvm};
 
 impl Jvm {
     pub(crate) fn find_claims(&self, trust: Trust) -> Claims {
@@ -40,29 +42,25 @@ impl Jvm {
         }
     }
 
-    fn source_text(&self, class: &Class) -> Option<Vec<u8>> {
+    fn source_text(&self, class: &Class) -> Option<String> {
         self.sources.read(self.source_files.get(&class.name)?)
     }
 
     fn unchecked(&self) -> Vec<Unchecked> {
-        let compiled = self
-            .classes
-            .project
-            .iter()
-            .filter_map(|(library, class)| Some((*library, self.source_files.get(&class.name)?.clone())));
-        let makes_claims = |text: &[u8]| {
-            let text = String::from_utf8_lossy(text);
-            text.contains("org.checkerframework.dataflow.qual") || text.contains("@Contract")
+        let of_class = |&(library, class): &(usize, &Class)| {
+            Some(Compiled { library, class: class.name, source: self.source_files.get(&class.name)?.clone() })
         };
-        let unbuilt = self.sources.unbuilt(&compiled.collect::<Vec<_>>()).into_iter();
-        let unbuilt = unbuilt.filter(|(file, text)| !file.advisory || makes_claims(text));
-        let unreadable = self.classes.unreadable.iter().chain(&self.unopened).map(|skipped| Unchecked {
-            id: skipped.file.clone(),
-            place: Place { file: Some(skipped.file.as_str().into()), line: 0 },
-            reason: format!("cannot be read: {}", skipped.reason),
+        let compiled: Vec<_> = self.classes.project.iter().filter_map(of_class).collect();
+        let unreadable = self.classes.unreadable.iter().chain(&self.unopened);
+        let unreadable =
+            unreadable.map(|skipped| Unchecked::file(&skipped.file, format!("cannot be read: {}", skipped.reason)));
+        let twice = self.classes.duplicates.iter().map(|class| Unchecked {
+            id: class.to_string(),
+            place: Place { file: self.source_files.get(class).map(|file| file.shown), line: 0 },
+            reason: "is in the project twice, and only the first is analysed: name one module at a time".to_owned(),
             advisory: false,
         });
-        unbuilt.map(|(file, _)| Unchecked { advisory: false, ..file }).chain(unreadable).collect()
+        self.sources.unbuilt(&compiled).into_iter().chain(unreadable).chain(twice).collect()
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use purity_ir::Change;
+
 #[derive(Default)]
 pub(super) struct Outline {
     pub methods: Vec<Declaration>,
@@ -30,7 +32,7 @@ pub(super) struct Suppression {
 
 /// A word, a literal or one sign.
 struct Token<'a> {
-    text: &'a [u8],
+    text: &'a str,
     offset: usize,
     line: u32,
 }
@@ -48,10 +50,29 @@ fn through(text: &[u8], from: usize, end: &[u8], escapes: bool) -> usize {
     text.len().min(at + end.len())
 }
 
-fn tokens(source: &[u8]) -> Vec<Token<'_>> {
-    let (mut tokens, mut line) = (Vec::new(), 1);
-    let mut offset = if source.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
-    while let rest @ [first, ..] = &source[offset..] {
+/// Whether a source file of a JVM language has anything in it that a compiler would make a class of.
+pub fn declares_code(source: &str) -> bool {
+    const KEYWORDS: [&str; 10] =
+        ["class", "interface", "enum", "record", "object", "trait", "fun", "val", "var", "def"];
+    tokens(source)
+        .windows(2)
+        .any(|pair| KEYWORDS.contains(&pair[0].text) && ![".", ";", ")", ",", "}"].contains(&pair[1].text))
+}
+
+/// Whether the new text has the old one's tokens and, apart from them, whole tokens in what was added.
+pub(crate) fn only_gains_tokens(change: &Change<'_>) -> bool {
+    let is_added = |token: &Token<'_>| {
+        let range = change.added.get(change.added.partition_point(|range| range.end <= token.offset));
+        range.is_some_and(|range| range.start <= token.offset && token.offset + token.text.len() <= range.end)
+    };
+    let (added, kept): (Vec<_>, Vec<_>) = tokens(change.new).into_iter().partition(is_added);
+    added.len() == change.added.iter().map(|range| tokens(&change.new[range.clone()]).len()).sum()
+        && kept.iter().map(|token| token.text).eq(tokens(change.old).iter().map(|token| token.text))
+}
+
+fn tokens(source: &str) -> Vec<Token<'_>> {
+    let (mut tokens, mut line, mut offset) = (Vec::new(), 1, 0);
+    while let rest @ [first, ..] = &source.as_bytes()[offset..] {
         let (length, counts) = match rest {
             [b'/', b'/', ..] => (rest.iter().take_while(|byte| !matches!(byte, b'\n' | b'\r')).count(), false),
             [b'/', b'*', ..] => (through(rest, 2, b"*/", false), false),
@@ -61,7 +82,7 @@ fn tokens(source: &[u8]) -> Vec<Token<'_>> {
             _ => (1, !first.is_ascii_whitespace()),
         };
         if counts {
-            tokens.push(Token { text: &rest[..length], offset, line });
+            tokens.push(Token { text: &source[offset..offset + length], offset, line });
         }
         let ends_line = |&at: &usize| rest[at] == b'\n' || rest[at] == b'\r' && rest.get(at + 1) != Some(&b'\n');
         line = (0..length).filter(ends_line).fold(line, |line, _| line + 1);
@@ -77,18 +98,18 @@ struct Scanner<'a> {
 }
 
 impl Outline {
-    pub fn new(source: &[u8]) -> Self {
+    pub fn new(source: &str) -> Self {
         let scanner = Scanner::new(source);
         let mut outline = Self::default();
         for (at, token) in scanner.tokens.iter().enumerate() {
             let statement_end = || (at..scanner.tokens.len()).find(|&end| scanner.is(end, ";")).unwrap_or(at);
             match token.text {
-                b"package" => outline.package = Some(token.offset),
-                b"import" => outline
+                "package" => outline.package = Some(token.offset),
+                "import" => outline
                     .imports
                     .push(((at + 1..statement_end()).map(|part| scanner.text(part)).collect(), token.offset)),
-                b"class" | b"interface" | b"enum" | b"record" => outline.types.push(scanner.text(at + 1)),
-                b"SuppressWarnings" => outline.suppressions.extend(scanner.suppression(at)),
+                "class" | "interface" | "enum" | "record" => outline.types.push(scanner.text(at + 1)),
+                "SuppressWarnings" => outline.suppressions.extend(scanner.suppression(at)),
                 _ => outline.methods.extend(scanner.declaration(at)),
             }
         }
@@ -97,19 +118,19 @@ impl Outline {
 
     /// The innermost method of this name that holds the line.
     pub fn method(&self, name: &str, line: u32) -> Option<&Declaration> {
-        let mut holding = self.methods.iter().filter(|method| method.name == name && method.lines.contains(&line));
-        holding.next_back()
+        let earlier = &self.methods[..self.methods.partition_point(|method| *method.lines.start() <= line)];
+        earlier.iter().rfind(|method| method.name == name && method.lines.contains(&line))
     }
 }
 
 impl<'a> Scanner<'a> {
-    fn new(source: &'a [u8]) -> Self {
+    fn new(source: &'a str) -> Self {
         let tokens = tokens(source);
         let (mut partners, mut open) = (vec![None; tokens.len()], Vec::new());
         for (at, token) in tokens.iter().enumerate() {
             match token.text {
-                b"(" | b"{" => open.push(at),
-                b")" | b"}" if let Some(opening) = open.pop() => {
+                "(" | "{" => open.push(at),
+                ")" | "}" if let Some(opening) = open.pop() => {
                     (partners[at], partners[opening]) = (Some(opening), Some(at));
                 }
                 _ => {}
@@ -119,11 +140,11 @@ impl<'a> Scanner<'a> {
     }
 
     fn is(&self, at: usize, text: &str) -> bool {
-        self.tokens.get(at).is_some_and(|token| token.text == text.as_bytes())
+        self.tokens.get(at).is_some_and(|token| token.text == text)
     }
 
     fn text(&self, at: usize) -> String {
-        self.tokens.get(at).map(|token| String::from_utf8_lossy(token.text).into_owned()).unwrap_or_default()
+        self.tokens.get(at).map(|token| token.text.to_owned()).unwrap_or_default()
     }
 
     /// The closing parenthesis of the list that opens after `at`.
@@ -136,10 +157,10 @@ impl<'a> Scanner<'a> {
         let mut is_assignment = false;
         while let Some(token) = self.tokens.get(at) {
             match (token.text, self.partners[at]) {
-                (b"{", Some(closing)) if !is_assignment => return closing,
-                (b"(" | b"{", Some(closing)) => at = closing,
-                (b";" | b")" | b"}", _) => return at,
-                (b"=", _) => is_assignment = true,
+                ("{", Some(closing)) if !is_assignment => return closing,
+                ("(" | "{", Some(closing)) => at = closing,
+                (";" | ")" | "}", _) => return at,
+                ("=", _) => is_assignment = true,
                 _ => {}
             }
             at += 1;
@@ -151,8 +172,8 @@ impl<'a> Scanner<'a> {
     fn start(&self, mut at: usize) -> usize {
         while let Some(previous) = at.checked_sub(1) {
             at = match self.tokens[previous].text {
-                b";" | b"{" | b"}" | b"(" => break,
-                b")" => self.partners[previous].unwrap_or(previous),
+                ";" | "{" | "}" | "(" => break,
+                ")" => self.partners[previous].unwrap_or(previous),
                 _ => previous,
             };
         }
@@ -161,8 +182,8 @@ impl<'a> Scanner<'a> {
 
     fn suppression(&self, at: usize) -> Option<Suppression> {
         let closing = self.list_after(at)?;
-        let literals = self.tokens[at..closing].iter().filter(|token| token.text.starts_with(b"\""));
-        let keys = literals.map(|token| String::from_utf8_lossy(token.text).trim_matches('"').to_owned()).collect();
+        let literals = self.tokens[at..closing].iter().filter(|token| token.text.starts_with('"'));
+        let keys = literals.map(|token| token.text.trim_matches('"').to_owned()).collect();
         Some(Suppression { keys, lines: self.tokens[self.start(at)].line..=self.tokens[self.end(closing + 1)].line })
     }
 
@@ -192,7 +213,7 @@ mod tests {
     fn comments_and_literals_hide_nothing_and_invent_nothing() {
         let source = "class A {\r\n /* void no() { */ String s = \"}\\\" f() {\";\r\n @SuppressWarnings({\"a\", \"b\"})\r\n \
                       int yes() throws X {\r\n if (s) { return '}'; }\r\n }\r\n}";
-        let outline = Outline::new(source.as_bytes());
+        let outline = Outline::new(source);
         let methods: Vec<_> =
             outline.methods.iter().map(|method| (method.name.as_str(), method.lines.clone())).collect();
         assert_eq!(methods, [("yes", 3..=6)]);
@@ -226,7 +247,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..20_000 {
             let source: String = (0..random.usize(..16)).map(|_| pieces[random.usize(..pieces.len())]).collect();
-            let outline = Outline::new(source.as_bytes());
+            let outline = Outline::new(source);
             assert!(outline.methods.iter().all(|method| method.start < source.len()));
         }
     }

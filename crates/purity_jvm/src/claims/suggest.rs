@@ -35,7 +35,9 @@ impl Jvm {
         let uses_contracts = !self.uses_checker_annotations() && self.project_annotations().next().is_some();
         let holds = facts.iter().map(|holds| (holds.function, holds)).collect();
         let suggester = Suggester { jvm: self, holds, overriders, uses_contracts };
-        let java = self.classes.project.iter().filter(|(_, class)| !class.is_kotlin());
+        let java = self.classes.project.iter().filter(|(_, class)| {
+            Path::new(&*class.source).extension().is_some_and(|end| end == "java") && !class.is_kotlin()
+        });
         let mut suggestions: Vec<_> = java.flat_map(|(_, class)| suggester.class(class)).collect();
         if suggestions.iter().all(|suggestion| suggestion.spelling == SUPPRESSION) {
             suggestions.clear();
@@ -109,7 +111,7 @@ impl Suggester<'_> {
 
 struct File<'a> {
     path: &'a Path,
-    text: &'a [u8],
+    text: &'a str,
     outline: Outline,
 }
 
@@ -120,10 +122,7 @@ impl File<'_> {
             "SuppressWarnings" if declaration.has_suppression => return Vec::new(),
             "SuppressWarnings" => return vec![self.annotate(declaration, spelling)],
             "Contract"
-                if String::from_utf8_lossy(&self.text[declaration.start..])
-                    .split('{')
-                    .next()
-                    .is_some_and(|head| head.contains("Contract")) =>
+                if self.text[declaration.start..].split('{').next().is_some_and(|head| head.contains("Contract")) =>
             {
                 return Vec::new();
             }
@@ -148,11 +147,11 @@ impl File<'_> {
     }
 
     fn line_start(&self, offset: usize) -> usize {
-        self.text[..offset].iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1)
+        self.text[..offset].rfind('\n').map_or(0, |end| end + 1)
     }
 
     fn annotate(&self, declaration: &Declaration, spelling: &str) -> Insertion {
-        let before = String::from_utf8_lossy(&self.text[self.line_start(declaration.start)..declaration.start]);
+        let before = &self.text[self.line_start(declaration.start)..declaration.start];
         let gap = if before.trim().is_empty() { format!("\n{before}") } else { " ".to_owned() };
         self.insertion(declaration.start, format!("{spelling}{gap}"))
     }
@@ -161,16 +160,12 @@ impl File<'_> {
     fn import(&self, import: &str) -> Insertion {
         let imports = &self.outline.imports;
         let later = imports.iter().find(|(other, _)| !other.starts_with("static") && other.as_str() > import);
-        let statement_end =
-            |from: usize| self.text[from..].iter().position(|&byte| byte == b';').map(|at| from + at + 1);
+        let statement_end = |from: usize| self.text[from..].find(';').map(|at| from + at + 1);
         let previous = imports.last().map(|(_, offset)| *offset).or(self.outline.package);
         match (later, previous.and_then(statement_end)) {
             (Some((_, offset)), _) => self.insertion(*offset, format!("import {import};\n")),
             (None, Some(end)) => self.insertion(end, format!("\nimport {import};")),
-            (None, None) => self.insertion(
-                if self.text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 },
-                format!("import {import};\n"),
-            ),
+            (None, None) => self.insertion(0, format!("import {import};\n")),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Where Mix, rebar3, Gleam and releases keep their `.beam` files, and which of them are the project's own.
 
 use std::env;
-use std::fs;
+
 use std::path::{Path, PathBuf};
 
 use purity_beam::Tier;
@@ -11,7 +11,7 @@ use super::folders::{children, subfolders};
 use super::platform::application;
 use super::stale::unchecked;
 use super::store::Store;
-use crate::paths::has_extension;
+use crate::{display_path, has_extension, read_text};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Tool {
@@ -26,7 +26,7 @@ impl Tool {
     fn of(root: &Path) -> Option<Self> {
         let has = |file| root.join(file).exists();
         let is_built_by_rebar = || has("_build/default") && !has("_build/dev");
-        if has("gleam.toml") && !fs::read_to_string(root.join("gleam.toml")).is_ok_and(|it| targets_javascript(&it)) {
+        if has("gleam.toml") && !read_text(&root.join("gleam.toml")).is_ok_and(|it| targets_javascript(&it)) {
             Some(Self::Gleam)
         } else if has("mix.exs") && !is_built_by_rebar() {
             Some(Self::Mix)
@@ -60,6 +60,8 @@ pub(super) struct App {
     pub home: PathBuf,
     /// The folder that holds its `ebin`.
     pub build: PathBuf,
+    /// It is in the umbrella round the path that was named.
+    pub is_sibling: bool,
 }
 
 /// Adds everything at or below a path that the user named.
@@ -104,18 +106,20 @@ fn add_dependencies(lib: &Path, store: &mut Store) {
     let root = lib.join("../../..");
     let apps = root.join(mix_setting(&root, "apps_path").as_deref().unwrap_or("apps"));
     for build in children(lib) {
-        let is_sibling = apps.join(application(&build)).is_dir();
-        store.add_folder(&build.join("ebin"), if is_sibling { Tier::Sibling } else { Tier::Dependency }, None);
+        let home = dunce::canonicalize(apps.join(application(&build))).ok();
+        let app = home.clone().filter(|home| home.join("mix.exs").is_file());
+        let app = app.map(|home| App { tool: Tool::Mix, home, build: build.clone(), is_sibling: true });
+        store.add_folder(&build.join("ebin"), if home.is_some() { Tier::Sibling } else { Tier::Dependency }, app);
     }
 }
 
 fn add_project(root: &Path, store: &mut Store, unbuilt: &mut Vec<Unchecked>) -> bool {
     let Some(tool) = Tool::of(root) else { return false };
     let lib = build_folder(tool, root);
-    let members = || ["apps", "lib"].into_iter().flat_map(|folder| subfolders(&root.join(folder)));
+
     let homes: Vec<_> = match tool {
         Tool::Mix if let Some(apps) = mix_setting(root, "apps_path") => subfolders(&root.join(apps)),
-        Tool::Rebar | Tool::Make => std::iter::once(root.to_owned()).chain(members()).collect(),
+        Tool::Rebar | Tool::Make => rebar_homes(root),
         Tool::Mix | Tool::Gleam => vec![root.to_owned()],
     };
     let mut is_found = false;
@@ -127,35 +131,93 @@ fn add_project(root: &Path, store: &mut Store, unbuilt: &mut Vec<Unchecked>) -> 
         for build in builds {
             is_found = true;
             if children(&build.join("ebin")).is_empty() {
-                unbuilt.push(unchecked(&home, &format!("has not been built; run `{}`", tool.command())));
+                unbuilt.push(not_built(&home, tool));
             }
-            store.add_folder(&build.join("ebin"), Tier::Project, Some(App { tool, home: home.clone(), build }));
+            store.add_folder(
+                &build.join("ebin"),
+                Tier::Project,
+                Some(App { tool, home: home.clone(), build, is_sibling: false }),
+            );
         }
     }
     if !is_found && !lib.exists() {
-        unbuilt.push(unchecked(root, &format!("has not been built; run `{}`", tool.command())));
+        unbuilt.push(not_built(root, tool));
     }
+    let is_unbuilt = |home: &PathBuf| {
+        dunce::canonicalize(root).is_ok_and(|root| root != *home)
+            && builds_of(tool, home, &lib).iter().any(|it| !it.join("ebin").is_dir())
+    };
+    unbuilt.extend(umbrella_round(root).iter().filter(|home| is_unbuilt(home)).map(|home| not_built(home, tool)));
     add_dependencies(&lib, store);
     add_dependencies(&lib.with_file_name("checkouts"), store);
     true
 }
 
+fn not_built(home: &Path, tool: Tool) -> Unchecked {
+    let mut fault = unchecked(home, &format!("has not been built; run `{}`", tool.command()));
+    let manifests = ["mix.exs", "gleam.toml", "rebar.config", "Makefile"].map(|name| home.join(name));
+    fault.place.file =
+        manifests.iter().find(|file| file.is_file()).map(|file| display_path(file).into()).or(fault.place.file);
+    fault
+}
+
+/// All the applications of the umbrella that one is in.
+fn umbrella_round(home: &Path) -> Vec<PathBuf> {
+    let home = dunce::canonicalize(home).unwrap_or_default();
+    let is_apps = |apps: &&Path| {
+        apps.parent().and_then(|root| mix_setting(root, "apps_path")).is_some_and(|it| apps.ends_with(it))
+    };
+    home.parent().filter(is_apps).map(subfolders).unwrap_or_default()
+}
+
+/// The folders that rebar3 looks for applications in.
+fn rebar_homes(root: &Path) -> Vec<PathBuf> {
+    let patterns =
+        rebar_setting(root, "project_app_dirs").unwrap_or_else(|| [".", "apps/*", "lib/*"].map(str::to_owned).into());
+    let step = |folders: Vec<PathBuf>, part: &str| match globset::Glob::new(part) {
+        Ok(glob) if part.contains(['*', '{', '?']) => {
+            let glob = glob.compile_matcher();
+            folders
+                .iter()
+                .flat_map(|it| subfolders(it))
+                .filter(|it| it.file_name().is_some_and(|it| glob.is_match(it)))
+                .collect()
+        }
+        _ => folders.iter().map(|folder| folder.join(part).components().collect()).collect(),
+    };
+    patterns.iter().flat_map(|pattern| pattern.split('/').fold(vec![root.to_owned()], step)).collect()
+}
+
+/// The strings that `rebar.config` gives for a key.
+fn rebar_setting(root: &Path, key: &str) -> Option<Vec<String>> {
+    let text = read_text(&root.join("rebar.config")).ok()?;
+    let code: String = text.lines().filter_map(|line| line.split('%').next()).collect();
+    let value = code.split_once(key)?.1.split("}.").next()?;
+    Some(value.split('"').skip(1).step_by(2).map(str::to_owned).collect())
+}
+
 /// The folder with one build for each application, the project's own and its dependencies alike.
 fn build_folder(tool: Tool, root: &Path) -> PathBuf {
-    let profile = |builds: PathBuf, variable, usual: &str| {
-        let chosen = env::var(variable).ok().filter(|name| !name.is_empty()).map(|name| builds.join(name).join("lib"));
-        let built = || [usual, "test", "prod"].into_iter().map(|name| builds.join(name)).chain(children(&builds));
-        chosen
-            .or_else(|| built().map(|profile| profile.join("lib")).find(|lib| lib.is_dir()))
-            .unwrap_or_else(|| builds.join(usual).join("lib"))
+    let variable = |name| env::var(name).ok().filter(|value| !value.is_empty());
+    let profile = |builds: PathBuf, prefix: &str, chosen: Option<String>, usual: &str| {
+        let lib = |name: &str| builds.join(format!("{prefix}{name}")).join("lib");
+        let any = children(&builds).into_iter().filter(|_| prefix.is_empty()).map(|build| build.join("lib"));
+        let built = || [usual, "test", "prod"].map(lib).into_iter().chain(any).find(|lib| lib.is_dir());
+        chosen.map(|name| lib(&name)).or_else(built).unwrap_or_else(|| lib(usual))
     };
     match tool {
         Tool::Mix if let Some(path) = env::var_os("MIX_BUILD_PATH") => root.join(path).join("lib"),
         Tool::Mix => {
             let builds = env::var("MIX_BUILD_ROOT").ok().or_else(|| mix_setting(root, "build_path"));
-            profile(root.join(builds.as_deref().unwrap_or("_build")), "MIX_ENV", "dev")
+            let target = variable("MIX_TARGET").filter(|target| target != "host").map(|target| target + "_");
+            let is_shared = mix_setting(root, "build_per_environment").is_some_and(|value| value == "false");
+            let environment = if is_shared { Some("shared".to_owned()) } else { variable("MIX_ENV") };
+            profile(root.join(builds.as_deref().unwrap_or("_build")), &target.unwrap_or_default(), environment, "dev")
         }
-        Tool::Rebar => profile(root.join("_build"), "REBAR_PROFILE", "default"),
+        Tool::Rebar => {
+            let builds = variable("REBAR_BASE_DIR").or_else(|| rebar_setting(root, "base_dir")?.pop());
+            profile(root.join(builds.as_deref().unwrap_or("_build")), "", variable("REBAR_PROFILE"), "default")
+        }
         Tool::Gleam => root.join("build/dev/erlang"),
         Tool::Make => root.join("deps"),
     }
@@ -183,13 +245,13 @@ fn builds_of(tool: Tool, home: &Path, lib: &Path) -> Vec<PathBuf> {
 }
 
 fn gleam_name(home: &Path) -> Option<String> {
-    let manifest: toml::Table = fs::read_to_string(home.join("gleam.toml")).ok()?.parse().ok()?;
+    let manifest: toml::Table = read_text(&home.join("gleam.toml")).ok()?.parse().ok()?;
     manifest.get("name")?.as_str().map(str::to_owned)
 }
 
-/// The atom or string that `mix.exs` gives for a key, either in place or through a module attribute.
+/// The atom, string or `false` that `mix.exs` gives for a key, either in place or through a module attribute.
 fn mix_setting(root: &Path, key: &str) -> Option<String> {
-    let text = fs::read_to_string(root.join("mix.exs")).ok()?;
+    let text = read_text(&root.join("mix.exs")).ok()?;
     let code = text.lines().filter(|line| !line.trim_start().starts_with('#')).collect::<Vec<_>>().join("\n");
     let project = code.find("def project").map_or(&*code, |at| &code[at..]);
     let after = |text: &'_ str, word: &str| {
@@ -201,7 +263,10 @@ fn mix_setting(root: &Path, key: &str) -> Option<String> {
     if value.starts_with('@') {
         value = after(&code, &format!("{value} "))?;
     }
-    let literal = value.strip_prefix(':').or_else(|| value.strip_prefix('"')?.strip_suffix('"'))?;
+    let literal = value
+        .strip_prefix(':')
+        .or_else(|| value.strip_prefix('"')?.strip_suffix('"'))
+        .or((value == "false").then_some("false"))?;
     Some(literal.to_owned())
 }
 

@@ -1,6 +1,5 @@
 //! The header files that Erlang sources include.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -54,7 +53,7 @@ impl Headers {
             let inner = name.find("include/").map_or(name, |at| &name[at..]);
             own.iter().find(|header| header.ends_with(inner)).cloned()
         };
-        fs::canonicalize(usual.or_else(elsewhere)?).ok()
+        dunce::canonicalize(usual.or_else(elsewhere)?).ok()
     }
 }
 

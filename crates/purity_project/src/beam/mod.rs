@@ -3,6 +3,7 @@
 mod builds;
 mod folders;
 mod headers;
+mod mix;
 mod platform;
 mod sources;
 mod stale;
@@ -12,10 +13,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
-use purity_beam::{Beam, Knowledge, Tier};
+use purity_beam::{Beam, Tier};
 
 use crate::paths::has_extension;
-use crate::{Found, Options};
+use crate::{Found, Knowledge, Options};
 use store::Store;
 
 /// Whether a file shows that there may be code for BEAM around it.
@@ -24,15 +25,14 @@ pub(crate) fn is_sign(file: &Path) -> bool {
         || ["gleam.toml", "rebar.config", "rebar.lock", "erlang.mk"].iter().any(|name| file.ends_with(name))
 }
 
-pub(crate) fn load(options: &Options) -> Result<Found> {
+pub(crate) fn load(options: &Options, Knowledge { known, presets }: &Knowledge) -> Result<Found> {
     let mut store = Store::new(options);
     let mut unbuilt = Vec::new();
     for path in &options.paths {
         builds::discover(&std::path::absolute(path)?, &mut store, &mut unbuilt);
     }
     if !store.has(Tier::Project) {
-        let advice: Vec<_> = unbuilt.iter().map(|it| format!("{} {}", it.id, it.reason)).collect();
-        return Ok(if advice.is_empty() { Found::Nothing } else { Found::Unbuilt(advice.join("\n")) });
+        return Ok(Found::Unbuilt(unbuilt));
     }
     store.unbuilt = unbuilt;
     for path in &options.deps {
@@ -40,6 +40,6 @@ pub(crate) fn load(options: &Options) -> Result<Found> {
     }
     let add_platform =
         || platform::folders().iter().for_each(|ebin| drop(store.add_folder(ebin, Tier::Platform, None)));
-    let ((), knowledge) = rayon::join(add_platform, || Knowledge::new(options.known.clone(), &options.presets));
-    Ok(Found::Code(Box::new(Beam::new(store.take_listings(), Box::new(store), Arc::new(knowledge)))))
+    let ((), knowledge) = rayon::join(add_platform, || purity_beam::Knowledge::new(known.clone(), presets));
+    Ok(Found::Code(Arc::new(Beam::new(store.take_listings(), Box::new(store), Arc::new(knowledge)))))
 }

@@ -1,10 +1,11 @@
 //! Finds the installed OTP and Elixir without starting them.
 
 use std::env;
-use std::fs;
+
 use std::path::{Path, PathBuf};
 
 use super::folders::children;
+use crate::read_text;
 
 /// The `ebin` folder of each installed application.
 pub(super) fn folders() -> Vec<PathBuf> {
@@ -34,7 +35,7 @@ fn newest_first(mut applications: Vec<PathBuf>) -> Vec<PathBuf> {
 /// The `lib` folder that belongs to a program on `PATH`.
 fn installation(program: &str, tool: &str, is_it: impl Fn(&Path) -> bool) -> Option<PathBuf> {
     let found = which::which(program).ok()?;
-    let real = fs::canonicalize(&found).ok()?;
+    let real = dunce::canonicalize(&found).ok()?;
     let beside = real.parent()?.parent()?;
     let roots = [Some(beside.to_owned()), Some(beside.join("lib").join(tool)), behind_shim(&found, tool)];
     roots.into_iter().flatten().map(|root| root.join("lib")).find(|lib| is_it(lib))
@@ -45,7 +46,7 @@ fn behind_shim(shim: &Path, tool: &str) -> Option<PathBuf> {
     let installs = shim.parent()?.parent()?.join("installs").join(tool);
     let pinned_in = |folder: &Path| {
         let files = [".tool-versions", "mise.toml", ".mise.toml"].iter();
-        files.filter_map(|file| fs::read_to_string(folder.join(file)).ok()).find_map(|text| {
+        files.filter_map(|file| read_text(&folder.join(file)).ok()).find_map(|text| {
             let line = text.lines().find_map(|line| line.strip_prefix(tool))?;
             line.split([' ', '\t', '=', '"']).find(|word| !word.is_empty()).map(|version| installs.join(version))
         })

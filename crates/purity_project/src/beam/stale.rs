@@ -8,9 +8,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use blake2::Blake2b512;
-use md5::{Digest, Md5};
-use purity_beam::{files_compiled, unpack};
+use purity_beam::files_compiled;
 use purity_ir::{Name, Place, Unchecked};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -18,9 +16,10 @@ use rustc_hash::FxHashSet;
 use super::builds::{App, Tool};
 use super::folders::children;
 use super::headers::Headers;
+use super::mix;
 use super::store::{Beam, Folder, Store};
-use crate::paths::{display_path, has_extension, read_text};
 use crate::walk::sources_below;
+use crate::{display_path, has_extension, read_text};
 
 const GRAMMARS: &[&str] = &["xrl", "yrl"];
 
@@ -60,12 +59,14 @@ struct Built {
 
 fn in_application(app: &App, modules: &[Built], compiled: &FxHashSet<&str>) -> Vec<Unchecked> {
     let changed = match app.tool {
-        Tool::Mix => changed_elixir(app, modules, compiled),
-        Tool::Rebar | Tool::Make => Vec::new(),
+        Tool::Mix | Tool::Rebar | Tool::Make => Vec::new(),
         Tool::Gleam => changed_gleam(app),
     };
     let cure = format!("the last build; run `{}`", app.tool.command());
-    let mut found = Vec::new();
+    let mut found = match app.tool {
+        Tool::Mix => mix::out_of_date(app).unwrap_or_else(|| newer_than_beams(modules, &cure)),
+        _ => Vec::new(),
+    };
     for source in changed.into_iter().chain(changed_erlang(app, modules)) {
         let is_new = !compiled.contains(&*display_path(&source)) && !has_extension(&source, GRAMMARS);
         found.push(unchecked(
@@ -86,10 +87,13 @@ fn without_tool(folder: &Path, modules: &[Built]) -> Vec<Unchecked> {
     if children(folder).iter().any(|file| has_extension(file, &["app"])) {
         return Vec::new();
     }
-    let changed = modules.iter().filter(|it| modified(&it.beam).is_some_and(|built| modified(it.source) > Some(built)));
-    let changed = changed.map(|it| unchecked(it.source, &format!("has changed since {CURE}")));
     let home = folder.parent().unwrap_or(folder);
-    changed.chain(changed_headers(Headers::new(home, home), modules, CURE)).collect()
+    [newer_than_beams(modules, CURE), changed_headers(Headers::new(home, home), modules, CURE)].concat()
+}
+
+fn newer_than_beams(modules: &[Built], cure: &str) -> Vec<Unchecked> {
+    let changed = modules.iter().filter(|it| modified(&it.beam).is_some_and(|built| modified(it.source) > Some(built)));
+    changed.map(|it| unchecked(it.source, &format!("has changed since {cure}"))).collect()
 }
 
 fn changed_headers(mut headers: Headers, modules: &[Built], cure: &str) -> Vec<Unchecked> {
@@ -117,31 +121,6 @@ pub(super) fn unchecked(path: &Path, reason: &str) -> Unchecked {
         reason: reason.to_owned(),
         advisory: false,
     }
-}
-
-fn changed_elixir(app: &App, modules: &[Built], compiled: &FxHashSet<&str>) -> Vec<PathBuf> {
-    let manifest = app.build.join(".mix/compile.elixir");
-    let Some(record) = fs::read(&manifest).ok().and_then(|bytes| Some(unpack(&bytes).ok()?.into_owned())) else {
-        return Vec::new();
-    };
-    let mut sources = sources_of(app, "lib", &["ex"], modules);
-    let built = modified(&manifest);
-    // Searching the record for every file would be slow in a large project.
-    sources.retain(|source| modified(source) > built || !compiled.contains(&*display_path(source)));
-    sources.retain(|source| {
-        let relative = source.strip_prefix(&app.home).unwrap_or(source).to_string_lossy().replace('\\', "/");
-        let is_recorded =
-            |text: Vec<u8>| holds(&record, &Md5::digest(&text)) || holds(&record, &Blake2b512::digest(&text));
-        if holds(&record, relative.as_bytes()) {
-            modified(source) > built && !fs::read(source).is_ok_and(is_recorded)
-        } else {
-            // Unless `elixirc_paths` leaves its whole folder out.
-            let folder =
-                relative.split_inclusive('/').take(2).take_while(|part| part.ends_with('/')).collect::<String>();
-            modified(source) > built || holds(&record, folder.as_bytes())
-        }
-    });
-    sources
 }
 
 fn changed_erlang(app: &App, modules: &[Built]) -> Vec<PathBuf> {
@@ -177,7 +156,7 @@ fn changed_gleam(app: &App) -> Vec<PathBuf> {
     sources
 }
 
-/// The layout of a build tool's record changes with its version, and the bytes of a path or digest do not.
+/// The layout of Gleam's record changes with its version, and the bytes of a digest do not.
 fn holds(record: &[u8], bytes: &[u8]) -> bool {
     memchr::memmem::find(record, bytes).is_some()
 }
@@ -187,6 +166,6 @@ fn modified(path: &Path) -> Option<SystemTime> {
 }
 
 /// Mix and rebar3 compare whole seconds, and would not see a change within the same one.
-fn seconds(path: &Path) -> Option<u64> {
+pub(super) fn seconds(path: &Path) -> Option<u64> {
     Some(modified(path)?.duration_since(SystemTime::UNIX_EPOCH).ok()?.as_secs())
 }

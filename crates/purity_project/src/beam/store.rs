@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::string::FromUtf8Error;
+
 use std::sync::Mutex;
 
 use purity_beam::{Damage, Files, Listing, MAX_BYTES, Tier};
@@ -14,8 +14,8 @@ use zip::ZipArchive;
 use super::builds::App;
 use super::folders::{entries, is_searched, subfolders};
 use super::sources::Sources;
-use super::stale;
-use crate::{Options, display_path};
+use super::{mix, stale};
+use crate::{Options, display_path, read_text};
 
 pub(super) struct Store {
     listings: Vec<Listing>,
@@ -65,11 +65,11 @@ impl Store {
 
     /// Whether to read a path: a folder that is the project's is not a dependency too.
     fn admits(&mut self, path: &Path, tier: Tier) -> bool {
-        let Ok(real) = fs::canonicalize(path) else { return false };
+        let Ok(real) = dunce::canonicalize(path) else { return false };
         match tier {
             Tier::Project => self.seen.insert(real),
-            Tier::Sibling | Tier::Dependency => !self.no_deps && !self.seen.contains(&real),
-            Tier::Platform => !self.seen.contains(&real),
+            Tier::Dependency => !self.no_deps && !self.seen.contains(&real),
+            Tier::Sibling | Tier::Platform => !self.seen.contains(&real),
         }
     }
 
@@ -77,7 +77,7 @@ impl Store {
         self.add_file(path, tier);
         let (mut pending, mut walked) = (vec![path.to_owned()], FxHashSet::default());
         while let Some(folder) = pending.pop() {
-            if fs::canonicalize(&folder).is_ok_and(|real| walked.insert(real)) {
+            if dunce::canonicalize(&folder).is_ok_and(|real| walked.insert(real)) {
                 self.add_folder(&folder, tier, None);
                 pending.extend(subfolders(&folder).into_iter().rev());
             }
@@ -178,15 +178,16 @@ impl Files for Store {
     }
 
     fn read_source(&self, source: &str) -> Option<String> {
-        // Erlang may be in Latin-1. One `?` for each such byte keeps the offsets true.
-        let mend = |error: FromUtf8Error| {
-            error.as_bytes().utf8_chunks().flat_map(|chunk| [chunk.valid(), &"???"[..chunk.invalid().len()]]).collect()
-        };
-        Some(String::from_utf8(fs::read(source).ok()?).unwrap_or_else(mend))
+        read_text(Path::new(source)).ok()
     }
 
     fn wants_exact_lines(&self) -> bool {
         !self.hides_lines
+    }
+
+    fn sources_seen(&self) -> Vec<Name> {
+        let apps = self.folders.iter().filter_map(|folder| folder.app.as_ref()).filter(|app| !app.is_sibling);
+        apps.flat_map(mix::sources_seen).map(|source| display_path(&source).into()).collect()
     }
 
     fn out_of_date(&self, sources: &[(usize, Name)]) -> Vec<Unchecked> {

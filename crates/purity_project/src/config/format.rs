@@ -20,7 +20,8 @@ pub struct File {
     pub claim: Vec<Claim>,
     /// What functions do, by their ids, where purity cannot see it.
     #[serde(default)]
-    pub known: BTreeMap<String, Behaviour>,
+    #[schemars(with = "BTreeMap<String, Behaviour>")]
+    pub known: BTreeMap<Spanned<String>, Behaviour>,
     /// Bundled models of libraries to switch on.
     #[serde(default)]
     pub presets: Vec<Preset>,
@@ -36,6 +37,9 @@ pub struct Claim {
     /// The classes that its functions may have.
     #[serde(default)]
     pub except: Vec<ClassName>,
+    /// Patterns for the functions that it does not cover.
+    #[serde(default)]
+    pub exempt: Vec<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -1,94 +1,84 @@
-//! Finding and reading `purity.toml`.
+//! Finding each `purity.toml`, and telling which of them govern a file.
 
 mod format;
+mod scope;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
-use purity_ir::{Class, Known, Place};
+use anyhow::Result;
+use purity_ir::Known;
+use rustc_hash::FxHashMap;
 
-use crate::{display_path, read_text};
+pub use self::scope::{ConfiguredClaim, Description, Scope};
+use crate::left_out;
+use crate::paths::{full_path, up_to_repository};
+use crate::walk::Tracked;
 
 const FILE_NAME: &str = "purity.toml";
 const BASELINE_NAME: &str = "purity-baseline.json";
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug)]
 pub struct Config {
-    /// The folder that paths in the configuration and the baseline are relative to.
-    pub root: PathBuf,
-    pub claims: Vec<ConfiguredClaim>,
+    /// Those above and below the paths. The one that is nearest to the first path comes first, even with no file.
+    pub scopes: Vec<Scope>,
+    /// Those of `--config`, which govern everything.
+    pub overlays: Vec<Scope>,
+    by_root: FxHashMap<PathBuf, usize>,
+}
+
+/// What the configuration tells an analysis.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Knowledge {
+    /// By id. It wins over presets, models and bodies.
     pub known: BTreeMap<String, Known>,
     pub presets: Vec<String>,
 }
 
-#[derive(Clone, Debug)]
-pub struct ConfiguredClaim {
-    pub pattern: String,
-    pub except: Vec<Class>,
-    pub place: Place,
-}
-
 impl Config {
-    /// Reads the nearest `purity.toml` at or above the first path, and then each of `overlays`.
-    pub fn load(paths: &[PathBuf], overlays: &[PathBuf]) -> Result<Self> {
-        let working_directory = std::env::current_dir()?;
-        let start =
-            paths.first().and_then(|path| path.canonicalize().ok()).unwrap_or_else(|| working_directory.clone());
-        let holding = |name| start.ancestors().find(|folder| folder.join(name).is_file());
-        let fallback =
-            if start.starts_with(&working_directory) || start.is_file() { &working_directory } else { &start };
-        let root = holding(FILE_NAME).or_else(|| holding(BASELINE_NAME)).unwrap_or(fallback).to_owned();
-
-        let found = Some(root.join(FILE_NAME)).filter(|file| file.is_file());
-        let mut config = Self { root, ..Self::default() };
-        found.iter().chain(overlays).try_for_each(|file| config.read(file))?;
-        Ok(config)
+    /// The paths are canonical, and `tracked` has what lies below them.
+    pub(crate) fn load(paths: &[PathBuf], overlays: &[PathBuf], tracked: &Tracked) -> Result<Self> {
+        let main = main_root(paths.first().map_or(Path::new("."), |path| path));
+        let links = tracked.links.iter().map(|(link, _)| link).chain(&tracked.dangling);
+        let is_own = |file: &&PathBuf| {
+            paths.iter().any(|path| file.starts_with(path) && !left_out::is_made_or_fetched(file, path))
+        };
+        let below = tracked.files.iter().chain(links).filter(|file| file.ends_with(FILE_NAME)).filter(is_own);
+        let above = paths.iter().flat_map(|path| up_to_repository(path)).filter(|folder| has_config(folder));
+        let others: BTreeSet<_> = below.filter_map(|file| file.parent()).chain(above).collect();
+        let read = |root: &Path| {
+            if has_config(root) {
+                Scope::read(&root.join(FILE_NAME))
+            } else {
+                Ok(Scope { root: root.to_owned(), ..Scope::default() })
+            }
+        };
+        let roots = std::iter::once(&*main).chain(others.into_iter().filter(|&root| root != main));
+        let scopes = roots.map(read).collect::<Result<Vec<_>>>()?;
+        let by_root = scopes.iter().enumerate().map(|(index, scope)| (scope.root.clone(), index)).collect();
+        let overlays = overlays.iter().map(|file| Scope::read(file)).collect::<Result<_>>()?;
+        Ok(Self { scopes, overlays, by_root })
     }
 
-    fn read(&mut self, path: &Path) -> Result<()> {
-        let name = display_path(path);
-        let text = read_text(path).with_context(|| format!("cannot read {name}"))?;
-        let line = |offset: usize| text.bytes().take(offset).fold(1, |line, byte| line + u32::from(byte == b'\n'));
-        let file: format::File = toml::from_str(&text).map_err(|error| {
-            anyhow!("{name}:{}: {}", line(error.span().map_or(0, |span| span.start)), with_hint(error.message()))
-        })?;
+    /// The indexes of the scopes that govern a file that reports show in this way, nearest first. There is always one.
+    pub fn governing(&self, file: Option<&str>) -> Vec<usize> {
+        let around = file.filter(|_| self.scopes.len() > 1).map(|file| self.around(&full_path(file)));
+        around.filter(|scopes| !scopes.is_empty()).unwrap_or_else(|| self.around(&self.scopes[0].root))
+    }
 
-        self.claims.extend(file.claim.into_iter().map(|claim| ConfiguredClaim {
-            place: Place { file: Some(name.as_str().into()), line: line(claim.pattern.span().start) },
-            pattern: claim.pattern.into_inner(),
-            except: claim.except.into_iter().map(|class| class.0).collect(),
-        }));
-        for (id, behaviour) in file.known {
-            // A JavaScript id starts with a path.
-            let id = id.split_once('#').map_or_else(
-                || id.clone(),
-                |(file, member)| format!("{}#{member}", display_path(&self.root.join(file))),
-            );
-            self.known.insert(id, behaviour.into());
+    fn around(&self, path: &Path) -> Vec<usize> {
+        path.ancestors().filter_map(|folder| self.by_root.get(folder).copied()).collect()
+    }
+
+    /// What holds in a scope: what those round it say, then what it says itself, and then the overlays.
+    pub(crate) fn knowledge(&self, scope: usize) -> Knowledge {
+        let mut all = Knowledge::default();
+        let around = self.around(&self.scopes[scope].root).into_iter().rev().map(|index| &self.scopes[index]);
+        for scope in around.chain(&self.overlays) {
+            all.known.extend(scope.known.iter().map(|entry| (entry.id.clone(), entry.behaviour.clone())));
+            all.presets.extend_from_slice(&scope.presets);
         }
-        self.presets.extend(file.presets.into_iter().map(|preset| preset.0.to_owned()));
-        Ok(())
-    }
-
-    pub fn baseline(&self) -> PathBuf {
-        self.root.join(BASELINE_NAME)
-    }
-
-    /// A path as reports show it, made relative to the root so that it is the same from any folder.
-    pub fn portable_path(&self, shown: &str) -> String {
-        let absolute = std::path::absolute(shown).ok();
-        let real =
-            absolute.map(|path| if shown.starts_with("..") { path.canonicalize().unwrap_or(path) } else { path });
-        real.as_deref()
-            .and_then(|path| path.strip_prefix(&self.root).ok())
-            .map_or_else(|| shown.to_owned(), display_path)
-    }
-
-    /// Like [`Self::portable_path`], for an id that may start with a path.
-    pub fn portable_id(&self, id: &str) -> String {
-        id.split_once('#')
-            .map_or_else(|| id.to_owned(), |(file, member)| format!("{}#{member}", self.portable_path(file)))
+        all
     }
 
     pub fn schema() -> String {
@@ -96,16 +86,14 @@ impl Config {
     }
 }
 
-/// Turns "unknown field `x`, expected one of `a`, `b`" into a question about the nearest.
-fn with_hint(message: &str) -> String {
-    let Some((unknown, expected)) = message.split_once(", expected ").filter(|_| message.starts_with("unknown "))
-    else {
-        return message.to_owned();
-    };
-    let given = unknown.split('`').nth(1).unwrap_or_default();
-    let nearest =
-        expected.split('`').skip(1).step_by(2).max_by(|a, b| strsim::jaro(a, given).total_cmp(&strsim::jaro(b, given)));
-    let unknown =
-        unknown.replacen("unknown field", "unknown key", 1).replacen("unknown variant", "unknown behaviour", 1);
-    nearest.map_or_else(|| message.to_owned(), |nearest| format!("{unknown}; did you mean `{nearest}`?"))
+/// One that cannot be opened is there all the same, and is an error.
+fn has_config(folder: &Path) -> bool {
+    folder.join(FILE_NAME).symlink_metadata().is_ok()
+}
+
+fn main_root(start: &Path) -> PathBuf {
+    let working_directory = full_path("");
+    let with_baseline = || start.ancestors().find(|folder| folder.join(BASELINE_NAME).is_file());
+    let fallback = if start.starts_with(&working_directory) || start.is_file() { &working_directory } else { start };
+    start.ancestors().find(|folder| has_config(folder)).or_else(with_baseline).unwrap_or(fallback).to_owned()
 }

@@ -1,83 +1,72 @@
-//! Reading files, and resolving imports as Node and bundlers do.
+//! The files of a JavaScript project, and of its packages.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use globset::Glob;
-use oxc_resolver::{ResolveError, ResolveOptions, Resolver, SideEffects, TsconfigDiscovery};
-use purity_js::{Host, Resolution, Style};
-use rustc_hash::FxHashSet;
+use oxc_resolver::SideEffects;
+use purity_js::{Host, Resolution, Standing, Style};
 
 use super::packages::{self, Packages};
-use crate::{Options, display_path};
+use super::resolve::Resolvers;
+use crate::{Options, display_path, has_extension, read_text};
+
+/// Where the project's own files are. All of these are canonical.
+pub(super) struct Extent {
+    /// The sources that were found at the paths, sorted. Links may have led anywhere.
+    pub named: Vec<PathBuf>,
+    pub paths: Vec<PathBuf>,
+    /// The workspaces round the paths.
+    pub roots: Vec<PathBuf>,
+}
 
 pub(super) struct Disk {
-    for_import: Resolver,
-    for_require: Resolver,
-    /// For when a `tsconfig.json` is broken, or extends one that is not installed.
-    without_tsconfig: Resolver,
-    /// With `--no-deps`, the only files that may be read.
-    allowed: Option<FxHashSet<PathBuf>>,
+    resolvers: Resolvers,
+    extent: Extent,
+    /// The folders of `--deps`.
+    supplied: Vec<PathBuf>,
+    no_deps: bool,
     packages: Packages,
 }
 
 impl Disk {
-    pub fn new(options: &Options, files: &[PathBuf]) -> Self {
-        let strings = |words: &[&str]| words.iter().map(ToString::to_string).collect::<Vec<_>>();
-        let folders = options.deps.iter().filter_map(|folder| folder.canonicalize().ok());
-        let folders = folders.flat_map(|folder| [folder.join("node_modules"), folder]);
-        let common = ResolveOptions {
-            builtin_modules: true,
-            extensions: strings(&[".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".json", ".node"]),
-            // TypeScript sources name each other by what they will be compiled to.
-            extension_alias: vec![
-                (".js".into(), strings(&[".js", ".ts", ".tsx"])),
-                (".jsx".into(), strings(&[".jsx", ".tsx"])),
-                (".mjs".into(), strings(&[".mjs", ".mts"])),
-                (".cjs".into(), strings(&[".cjs", ".cts"])),
-            ],
-            modules: std::iter::once("node_modules".into())
-                .chain(folders.map(|it| it.to_string_lossy().into_owned()))
-                .collect(),
-            node_path: false,
-            tsconfig: Some(TsconfigDiscovery::Auto),
-            ..ResolveOptions::default()
-        };
-        let importing = ResolveOptions {
-            condition_names: strings(&["node", "import"]),
-            main_fields: strings(&["module", "main"]),
-            ..common.clone()
-        };
-        let for_import = Resolver::new(importing.clone());
-        Self {
-            for_require: for_import
-                .clone_with_options(ResolveOptions { condition_names: strings(&["node", "require"]), ..common }),
-            without_tsconfig: for_import.clone_with_options(ResolveOptions { tsconfig: None, ..importing }),
-            for_import,
-            packages: Packages::default(),
-            allowed: options.no_deps.then(|| files.iter().cloned().collect()),
-        }
+    pub fn new(options: &Options, resolvers: Resolvers, extent: Extent) -> Self {
+        let supplied = options.deps.iter().filter_map(|folder| dunce::canonicalize(folder).ok()).collect();
+        Self { resolvers, extent, supplied, no_deps: options.no_deps, packages: Packages::default() }
     }
 }
 
 impl Host for Disk {
     fn read(&self, file: &Path) -> Result<String, String> {
-        fs::read(file).map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).map_err(|error| error.to_string())
+        read_text(file).map_err(|error| error.to_string())
+    }
+
+    fn standing(&self, file: &Path) -> Standing {
+        let is_below = |folders: &[PathBuf]| {
+            let mut below = folders.iter().filter_map(|folder| file.strip_prefix(folder).ok());
+            below.any(|path| !path.iter().any(|part| part == "node_modules"))
+        };
+        match () {
+            () if self.extent.named.binary_search_by(|named| named.as_path().cmp(file)).is_ok() => Standing::Named,
+            () if !super::is_source(file) || is_below(&self.supplied) => Standing::Foreign,
+            () if is_below(&self.extent.paths) => Standing::Named,
+            () if is_below(&self.extent.roots) => Standing::Around,
+            () => Standing::Foreign,
+        }
     }
 
     fn resolve(&self, from: &Path, specifier: &str, style: Style) -> Resolution {
-        let resolver = if style == Style::Import { &self.for_import } else { &self.for_require };
-        match resolver.resolve_file(from, specifier).or_else(|_| self.without_tsconfig.resolve_file(from, specifier)) {
-            Ok(found) => {
-                let is_data = found.path().extension().is_some_and(|extension| extension == "json");
-                match &self.allowed {
-                    Some(allowed) if !allowed.contains(found.path()) && !is_data => Resolution::Excluded,
-                    _ => Resolution::File(found.into_path_buf()),
-                }
+        match self.resolvers.resolve(from, specifier, style) {
+            Resolution::File(file)
+                if self.no_deps && !has_extension(&file, &["json"]) && self.standing(&file) == Standing::Foreign =>
+            {
+                Resolution::Excluded
             }
-            Err(ResolveError::Builtin { resolved, .. }) => Resolution::Builtin(resolved),
-            Err(_) => Resolution::NotFound,
+            found => found,
         }
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.resolvers.warnings.sorted()
     }
 
     fn package(&self, file: &Path) -> Option<PathBuf> {
@@ -93,7 +82,7 @@ impl Host for Disk {
     }
 
     fn is_declared_inert(&self, file: &Path) -> bool {
-        let Ok(found) = self.without_tsconfig.resolve_file(file, &file.to_string_lossy()) else { return false };
+        let Ok(found) = self.resolvers.plain.resolve_file(file, &file.to_string_lossy()) else { return false };
         let Some(package) = found.package_json() else { return false };
         let relative = file.strip_prefix(package.directory()).unwrap_or(file);
         let is_listed = |pattern: &str| {

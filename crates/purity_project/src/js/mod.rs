@@ -1,63 +1,51 @@
 //! JavaScript and TypeScript projects.
 
 mod disk;
-mod left_out;
 mod packages;
+mod resolve;
+mod unbuilt;
 mod workspace;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use purity_js::{JavaScript, ProjectFile};
+use purity_js::JavaScript;
 use rayon::prelude::*;
 
-use crate::paths::has_extension;
-use crate::{Found, Options, walk};
+pub(crate) use self::workspace::root_of;
+use crate::{Knowledge, Options, Survey, has_extension, left_out, walk};
 
-pub(crate) const EXTENSIONS: &[&str] = &["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"];
+/// Those that are not read are sources all the same, and may write what they import.
+pub(crate) const EXTENSIONS: &[&str] =
+    &["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "vue", "svelte", "astro", "mdx", "coffee"];
 
-pub(crate) fn load(options: &Options, tracked: &[PathBuf]) -> Found {
-    program(options, tracked).map_or(Found::Nothing, |program| Found::Code(Box::new(program)))
-}
-
-/// The JavaScript and TypeScript at the paths, if there is any.
-pub fn js_program(options: &Options) -> Result<Option<JavaScript>> {
-    Ok(program(options, &walk::tracked(&options.paths)?.files))
-}
-
-fn program(options: &Options, tracked: &[PathBuf]) -> Option<JavaScript> {
-    let named = Some(sources(tracked)).filter(|files| !files.is_empty())?;
-    let paths: Vec<_> = options.paths.iter().filter_map(|path| path.canonicalize().ok()).collect();
-    let roots = workspace::roots_around(&paths);
-    let all = sources(&[&named[..], &walk::tracked(&roots).unwrap_or_default().files].concat());
-    let describe = |path: &PathBuf| {
-        let below = |folders: &[PathBuf]| {
-            folders.iter().filter_map(|it| path.strip_prefix(it).ok()).min_by_key(|it| it.as_os_str().len())
-        };
-        let is_optional =
-            below(&paths).or_else(|| below(&roots)).is_some_and(|below| left_out::is_left_out(path, below));
-        ProjectFile { path: path.clone(), is_named: named.binary_search(path).is_ok(), is_optional }
-    };
-    let mut files: Vec<_> = all.par_iter().map(describe).collect();
-    // A package that ships only built code is that code.
-    if files.iter().all(|file| file.is_optional || !file.is_named)
-        && named.iter().all(|file| packages::folder_of(file).is_some())
-    {
-        for file in &mut files {
-            file.is_optional &= !file.is_named;
-        }
+pub(crate) fn load(options: &Options, survey: &Survey, knowledge: &Knowledge) -> Option<JavaScript> {
+    let named: Vec<_> = survey.tracked.files.iter().filter(|file| is_source(file)).cloned().collect();
+    named.first()?;
+    let roots = workspace::roots_around(&survey.paths);
+    let around = walk::tracked(&roots).files;
+    let is_kept = |file: &&PathBuf, root: Option<&Path>| root.is_none_or(|root| left_out::reason(file, root).is_none());
+    let mut starts: Vec<_> = named.par_iter().filter(|file| is_kept(file, survey.root_of(file))).cloned().collect();
+    if starts.is_empty() {
+        // A package that ships only built code is that code.
+        named.iter().all(|file| packages::folder_of(file).is_some()).then(|| starts.clone_from(&named))?;
     }
-    let has_code = files.iter().any(|file| file.is_named && !file.is_optional);
-    has_code.then(|| JavaScript::new(Box::new(disk::Disk::new(options, &all)), &files, options.known.clone()))
-}
-
-fn sources(tracked: &[PathBuf]) -> Vec<PathBuf> {
-    let mut files: Vec<_> = tracked.iter().filter(|file| is_source(file)).cloned().collect();
-    files.sort();
-    files.dedup();
-    files
+    let others = around.par_iter().filter(|file| is_source(file) && named.binary_search(file).is_err());
+    starts.par_extend(
+        others
+            .filter(|file| is_kept(file, roots.iter().find(|root| file.starts_with(root)).map(PathBuf::as_path)))
+            .cloned(),
+    );
+    let manifests = survey.tracked.files.iter().chain(&around).filter(|file| file.ends_with("package.json"));
+    let resolvers =
+        resolve::Resolvers::new(options, unbuilt::OwnPackages::new(manifests, [&survey.tracked.files, &around]));
+    let disk = disk::Disk::new(options, resolvers, disk::Extent { named, paths: survey.paths.clone(), roots });
+    Some(JavaScript::new(Box::new(disk), &starts, knowledge.known.clone()))
 }
 
 fn is_source(path: &Path) -> bool {
-    has_extension(path, EXTENSIONS) && !purity_js::source_type(path).is_typescript_definition()
+    has_extension(path, EXTENSIONS) && !is_declarations(path)
+}
+
+pub(crate) fn is_declarations(path: &Path) -> bool {
+    purity_js::source_type(path).is_typescript_definition()
 }

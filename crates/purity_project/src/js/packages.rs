@@ -54,7 +54,7 @@ impl Packages {
             let manifest: Manifest = serde_json::from_str(&read_text(&package.join("package.json")).ok()?).ok()?;
             let installed = |name: &String| {
                 let mut places = package.ancestors().map(|folder| folder.join("node_modules").join(name));
-                places.find(|place| place.exists())?.canonicalize().ok()
+                dunce::canonicalize(places.find(|place| place.exists())?).ok()
             };
             let names = manifest.dependencies.keys().chain(manifest.peers.keys()).chain(manifest.optional.keys());
             Some(names.filter_map(installed).collect())

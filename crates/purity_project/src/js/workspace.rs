@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::packages;
+use crate::paths::up_to_repository;
 use crate::read_text;
 
 const PROJECT_FILES: [&str; 4] = ["package.json", "tsconfig.json", "jsconfig.json", "purity.toml"];
@@ -17,12 +18,11 @@ pub(super) fn roots_around(paths: &[PathBuf]) -> Vec<PathBuf> {
 }
 
 /// The outermost workspace in the repository, or else the nearest package. An installed package has nothing round it.
-fn root_of(path: &Path) -> Option<&Path> {
+pub(crate) fn root_of(path: &Path) -> Option<&Path> {
     if packages::folder_of(path).is_some() {
         return None;
     }
-    let depth = path.ancestors().position(|folder| folder.join(".git").exists()).map_or(usize::MAX, |at| at + 1);
-    let folders = || path.ancestors().take(depth);
+    let folders = || up_to_repository(path);
     let workspace = folders().filter(|folder| is_workspace(folder)).last();
     let package = || folders().find(|folder| folder.join("package.json").is_file() && !is_only_a_marker(folder));
     workspace
@@ -30,7 +30,7 @@ fn root_of(path: &Path) -> Option<&Path> {
         .or_else(|| folders().find(|folder| PROJECT_FILES.iter().any(|file| folder.join(file).is_file())))
 }
 
-fn manifest(folder: &Path) -> Option<serde_json::Value> {
+pub(super) fn manifest(folder: &Path) -> Option<serde_json::Value> {
     serde_json::from_str(&read_text(&folder.join("package.json")).ok()?).ok()
 }
 

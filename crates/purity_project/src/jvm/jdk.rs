@@ -9,6 +9,7 @@ use purity_jvm::{ClassFiles, Platform};
 use rustc_hash::FxHashMap;
 
 use super::archive::{self, Archive};
+use crate::text::{decode, read_text};
 
 const ADVICE: &str = "set JAVA_HOME to a JDK, or put its `java` on PATH";
 
@@ -34,14 +35,15 @@ fn home() -> Option<PathBuf> {
     std::env::var_os("JAVA_HOME").filter(|home| !home.is_empty()).map(PathBuf::from).or_else(home_of_java)
 }
 
-/// macOS's `java` is a stub, whose own tool says where the real one is.
+/// The `java` of asdf, mise, jenv or macOS only leads to the real one, which can say where it is.
 fn home_of_java() -> Option<PathBuf> {
-    let java = which::which("java").ok()?.canonicalize().ok()?;
-    if cfg!(target_os = "macos") && java.starts_with("/usr/bin") {
-        let output = std::process::Command::new("/usr/libexec/java_home").output().ok()?;
-        return Some(String::from_utf8(output.stdout).ok()?.trim().into());
+    let java = which::which("java").ok()?;
+    let beside = dunce::canonicalize(&java).ok()?.ancestors().nth(2)?.to_owned();
+    if ["lib/modules", "lib/rt.jar", "jre/lib/rt.jar"].iter().any(|file| beside.join(file).is_file()) {
+        return Some(beside);
     }
-    Some(java.ancestors().nth(2)?.to_owned())
+    let output = std::process::Command::new(java).args(["-XshowSettings:properties", "-version"]).output().ok()?;
+    decode(&output.stderr).lines().find_map(|line| Some(line.trim().strip_prefix("java.home = ")?.into()))
 }
 
 fn open(home: &Path) -> Result<Box<dyn Platform>> {
@@ -51,7 +53,7 @@ fn open(home: &Path) -> Result<Box<dyn Platform>> {
         return Ok(Box::new(RuntimeJar { indexes: (0..archive.count()).filter_map(entry).collect(), archive }));
     }
     let image = JImage::open(home.join("lib/modules"))?;
-    let release = std::fs::read_to_string(home.join("release")).unwrap_or_default();
+    let release = read_text(&home.join("release")).unwrap_or_default();
     let listed = release.lines().find_map(|line| line.strip_prefix("MODULES=")).unwrap_or_default();
     let mut modules: Vec<String> = listed.trim_matches('"').split_whitespace().map(str::to_owned).collect();
     if modules.is_empty() {
@@ -126,7 +128,7 @@ mod tests {
             project: Vec::new(),
             dependencies: Vec::new(),
             platform: find().unwrap(),
-            sources: Box::new(SourceTree::new(Search::default(), &[], Vec::new())),
+            sources: Box::new(SourceTree::new(Search::default(), Search::default(), &[], Vec::new())),
             known: std::collections::BTreeMap::new(),
             skipped: Vec::new(),
             warnings: Vec::new(),

@@ -1,32 +1,45 @@
-//! The class path of a Maven build.
+//! The folders and the class path of a Maven module.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
-use super::pom::{Key, Repository};
+use purity_ir::Memo;
 
-pub(super) fn class_path<'a>(repository: &mut Repository, modules: impl Iterator<Item = &'a Path>) -> Vec<PathBuf> {
-    let modules: Vec<_> = modules.filter_map(|module| module.canonicalize().ok()).collect();
-    let reactor = reactor(repository, &modules);
-    let mut paths = Vec::new();
-    for module in &modules {
-        let Some(pom) = repository.pom(&module.join("pom.xml")) else { continue };
-        let (direct, managed) = (repository.direct_dependencies(&pom), repository.managed(&pom));
-        paths.extend(repository.resolve(direct, &managed, &reactor));
-    }
-    paths.retain(|path| !modules.iter().any(|module| *path == module.join("target/classes")));
-    paths
+use super::pom::Key;
+use super::repository::Repository;
+use super::resolve::{Choice, Resolved};
+
+#[derive(Clone)]
+pub(super) struct Layout {
+    pub classes: PathBuf,
+    pub sources: PathBuf,
 }
 
-/// The modules that are built together with these, so that a sibling's fresh classes win over its jar.
-fn reactor(repository: &mut Repository, modules: &[PathBuf]) -> BTreeMap<Key, PathBuf> {
-    let above =
-        modules.iter().flat_map(|module| module.ancestors().take_while(|folder| folder.join("pom.xml").is_file()));
-    let mut pending: Vec<PathBuf> = above.map(Path::to_owned).collect();
+pub(super) fn layout(module: &Path) -> Layout {
+    static KNOWN: LazyLock<Memo<PathBuf, Layout>> = LazyLock::new(Memo::default);
+    KNOWN.get(module.to_owned(), || {
+        let real = dunce::canonicalize(module).unwrap_or_default();
+        let pom = Repository::local(&real).pom(&module.join("pom.xml")).unwrap_or_default();
+        let folder = |name| module.join(pom.folder(name)).components().collect();
+        Layout { classes: folder("outputDirectory"), sources: folder("sourceDirectory") }
+    })
+}
+
+pub(super) fn class_path(repository: &mut Repository, module: &Path) -> Resolved {
+    let Some(pom) = repository.pom(&module.join("pom.xml")) else { return Resolved::default() };
+    let (direct, managed) = (repository.direct_dependencies(&pom), repository.managed(&pom));
+    let reactor = reactor(repository, module);
+    repository.resolve(&direct, &managed, Choice::Nearest, &reactor)
+}
+
+/// The modules that are built together with this one, so that a sibling's fresh classes win over its jar.
+fn reactor(repository: &mut Repository, module: &Path) -> BTreeMap<Key, PathBuf> {
+    let mut pending = Vec::from_iter(super::build::root_of(module).map(Path::to_owned));
     let mut reactor = BTreeMap::new();
     while let Some(module) = pending.pop() {
         if let Some(pom) = repository.pom(&module.join("pom.xml")).filter(|pom| !reactor.contains_key(&pom.key)) {
-            pending.extend(pom.modules.iter().filter_map(|child| module.join(child).canonicalize().ok()));
+            pending.extend(pom.modules.iter().filter_map(|child| dunce::canonicalize(module.join(child)).ok()));
             reactor.insert(pom.key.clone(), module);
         }
     }

@@ -1,24 +1,33 @@
 //! Finds class files, the jars that they depend on, and the JDK.
 
 mod archive;
+mod build;
 mod gradle;
+mod history;
 mod jdk;
 mod maven;
 mod pom;
+mod repository;
+mod resolve;
 mod search;
 mod sources;
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Result;
 use purity_ir::Skipped;
 use purity_jvm::{ClassFiles, Input, Jvm};
 
-use crate::{Found, Options, display_path};
+use crate::{Found, Knowledge, Options, display_path};
 use archive::{MAX_CLASS_BYTES, MEBIBYTE};
-use search::{Build, Search};
+use build::Build;
+use resolve::Resolved;
+use search::Search;
 use sources::SourceTree;
+
+pub(crate) const SOURCES: &[&str] = &["java", "kt", "scala", "groovy"];
 
 /// Loose class files.
 struct Folder(Vec<PathBuf>);
@@ -92,29 +101,31 @@ impl ClassPath {
     }
 }
 
-pub(crate) fn load(options: &Options, files: Vec<Vec<PathBuf>>) -> Result<Found> {
-    let search = Search::project(&options.paths, files);
-    let unbuilt = search.unbuilt_modules();
+pub(crate) fn load(options: &Options, files: &[Vec<PathBuf>], knowledge: &Knowledge) -> Result<Found> {
+    let search = Search::project(&options.paths, files.to_vec());
     if search.classes.is_empty() && search.archives.is_empty() {
-        let advice = search.advice_to_build();
-        return Ok(advice.map_or(Found::Nothing, Found::Unbuilt));
+        return Ok(Found::Unbuilt(search.all_unbuilt()));
     }
     let around = Search::around(&options.paths, &search);
     let mut class_path = ClassPath::default();
     class_path.add_project(&search, !options.no_deps);
     if !options.no_deps {
+        let declared = declared_dependencies(&search, &around);
+        class_path.warnings.extend(declared.warning().filter(|_| options.deps.is_empty()));
         let named = options.deps.iter().flat_map(|entry| class_path_entries(entry));
-        for path in named.chain(declared_dependencies(&search, &around)) {
+        let bundled = search.bundled.iter().chain(&around.bundled).cloned();
+        let mut seen = std::collections::BTreeSet::new();
+        for path in named.chain(bundled).chain(declared.paths()).filter(|path| seen.insert(path.clone())) {
             class_path.add_dependency(&path);
         }
     }
     let ClassPath { project, places, dependencies, skipped, mut warnings } = class_path;
-    warnings.extend(unbuilt);
-    let siblings = around.classes.into_values().map(|files| Box::new(Folder(files)) as _).collect();
-    let sources = Box::new(SourceTree::new(search, &options.sources, places));
-    let known = options.known.clone();
+    warnings.extend(search.unbuilt_modules().iter().chain(&around.unbuilt_modules()).map(crate::sentence));
+    let siblings = around.classes.values().map(|files| Box::new(Folder(files.clone())) as _).collect();
+    let sources = Box::new(SourceTree::new(search, around, &options.sources, places));
+    let known = knowledge.known.clone();
     let input = Input { project, siblings, dependencies, platform: jdk::find()?, sources, known, skipped, warnings };
-    Ok(Found::Code(Box::new(Jvm::new(input))))
+    Ok(Found::Code(Arc::new(Jvm::new(input))))
 }
 
 /// A path, or a class path with its wildcards.
@@ -127,21 +138,22 @@ fn class_path_entries(entry: &Path) -> Vec<PathBuf> {
 }
 
 /// What the builds name, as far as their local caches have it.
-fn declared_dependencies(search: &Search, around: &Search) -> Vec<PathBuf> {
-    let mut repository = pom::Repository::local();
-    let mut paths = [&search.bundled[..], &around.bundled].concat();
-    let files = |wanted: Build| {
-        search
-            .modules
-            .iter()
-            .chain(&search.enclosing)
-            .chain(&around.modules)
-            .filter(move |(_, build)| **build == wanted)
-            .map(|(root, _)| root.as_path())
+fn declared_dependencies(search: &Search, around: &Search) -> Resolved {
+    let real = |(root, build): (&PathBuf, &Build)| Some((dunce::canonicalize(root).ok()?, *build));
+    let named: Vec<_> = search.modules.iter().chain(&search.enclosing).filter_map(real).collect();
+    let others: Vec<_> = around.modules.iter().filter_map(real).filter(|module| !named.contains(module)).collect();
+    let Some((first, _)) = named.first() else { return Resolved::default() };
+    let mut repository = repository::Repository::local(first);
+    let mut resolve = |modules: &[(PathBuf, Build)]| {
+        let mut all = Resolved::default();
+        for (module, build) in modules {
+            all.merge(match build {
+                Build::Maven => maven::class_path(&mut repository, module),
+                Build::Gradle => gradle::class_path(&mut repository, module),
+            });
+        }
+        all
     };
-    paths.extend(maven::class_path(&mut repository, files(Build::Maven)));
-    paths.extend(gradle::class_path(&mut repository, files(Build::Gradle)));
-    let mut seen = std::collections::BTreeSet::new();
-    paths.retain(|path| seen.insert(path.clone()));
-    paths
+    let (own, rest) = (resolve(&named), resolve(&others));
+    own.or(rest)
 }

@@ -4,16 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use purity_ir::Unchecked;
+
+use super::build::{self, Build, enclosing_module};
 use crate::walk::files_below;
 use crate::{display_path, read_text};
 
 const OTHER_BUILDS: [&str; 4] = ["package.json", "mix.exs", "rebar.config", "gleam.toml"];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Build {
-    Maven,
-    Gradle,
-}
 
 #[derive(Default)]
 pub(super) struct Search {
@@ -29,44 +26,12 @@ pub(super) struct Search {
     pub sources: Vec<PathBuf>,
 }
 
-impl Build {
-    fn at(folder: &Path) -> Option<Self> {
-        let has = |file: &&str| folder.join(file).is_file();
-        let maven = has(&"pom.xml").then_some(Self::Maven);
-        let gradle = ["build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"].iter().any(has)
-            || folder.join("build/classes").is_dir() && folder.join("src").is_dir();
-        let gradle = gradle.then_some(Self::Gradle);
-        maven.into_iter().chain(gradle).find(|build| build.outputs(folder).next().is_some()).or(maven).or(gradle)
-    }
-
-    /// The folders of a module's compiled classes, without its tests.
-    pub fn outputs(self, module: &Path) -> impl Iterator<Item = PathBuf> {
-        let folders: &[&str] = match self {
-            Self::Maven => &["target/classes"],
-            Self::Gradle => &[
-                "build/classes/java/main",
-                "build/classes/kotlin/main",
-                "build/classes/kotlin/jvm/main",
-                "build/classes/main",
-            ],
-        };
-        folders.iter().map(|folder| module.join(folder)).filter(|folder| folder.is_dir())
-    }
-
-    fn command(self) -> &'static str {
-        match self {
-            Self::Maven => "mvn compile",
-            Self::Gradle => "gradle classes",
-        }
-    }
-}
-
 pub(super) fn extension(path: &Path) -> &str {
     path.extension().and_then(OsStr::to_str).unwrap_or_default()
 }
 
 pub(super) fn is_source(path: &Path) -> bool {
-    matches!(extension(path), "java" | "kt")
+    super::SOURCES.contains(&extension(path))
 }
 
 impl Search {
@@ -81,7 +46,7 @@ impl Search {
         match extension(&file) {
             "class" => self.classes.entry(place.to_owned()).or_default().push(file),
             "jar" | "war" => self.archives.push(file),
-            "java" | "kt" => self.sources.push(file),
+            _ if is_source(&file) => self.sources.push(file),
             _ => {}
         }
     }
@@ -97,17 +62,16 @@ impl Search {
 
     /// The rest of the builds that these paths are parts of, given what was found at them.
     pub fn around(paths: &[PathBuf], named: &Self) -> Self {
-        let real = |path: &PathBuf| path.canonicalize().ok();
+        let real = |path: &PathBuf| dunce::canonicalize(path).ok();
         let paths: Vec<_> = paths.iter().filter_map(real).collect();
         let is_in_build = !named.modules.is_empty() || !named.enclosing.is_empty();
-        let roots = paths.iter().filter(|_| is_in_build).filter_map(|path| root_of_build(path));
+        let roots = paths.iter().filter(|_| is_in_build).filter_map(|path| build::root_of(path).map(Path::to_owned));
         let roots: BTreeSet<_> = roots.filter(|root| !paths.contains(root)).collect();
         let roots = Vec::from_iter(roots);
         let mut around = Self::project(&roots, roots.iter().map(|root| files_below(root).collect()).collect());
-        around
-            .classes
-            .values_mut()
-            .for_each(|files| files.retain(|file| !paths.iter().any(|path| file.starts_with(path))));
+        let is_named = |file: &PathBuf| paths.iter().any(|path| file.starts_with(path));
+        around.classes.values_mut().for_each(|files| files.retain(|file| !is_named(file)));
+        around.sources.retain(|file| !is_named(file));
         around
     }
 
@@ -129,8 +93,10 @@ impl Search {
                 modules.extend(Build::at(root).map(|build| (root.to_owned(), build)));
             }
         }
-        let outputs: BTreeMap<_, _> =
-            modules.iter().flat_map(|(root, build)| build.outputs(root).map(move |output| (output, root))).collect();
+        let outputs: BTreeMap<_, _> = modules
+            .iter()
+            .flat_map(|(root, build)| build.outputs(root).into_iter().map(move |output| (output, root)))
+            .collect();
         let mut found = Self::default();
         for file in files {
             let output = file.ancestors().find_map(|folder| outputs.get(folder));
@@ -158,53 +124,45 @@ impl Search {
         self.modules.extend(modules);
     }
 
-    fn has_sources(&self, module: &Path) -> bool {
-        let main = module.join("src/main");
-        self.sources.iter().any(|source| source.starts_with(&main))
+    /// The sources that a module's build should make classes of.
+    pub fn sources_of(&self, module: &Path, build: Build) -> impl Iterator<Item = &PathBuf> {
+        let folders = build.sources(module);
+        self.sources.iter().filter(move |source| folders.iter().any(|folder| source.starts_with(folder)))
     }
 
-    /// A sentence for each module that has sources and no classes.
-    pub fn unbuilt_modules(&self) -> Vec<String> {
-        let unbuilt =
-            self.modules.iter().filter(|(root, _)| !self.classes.contains_key(*root) && self.has_sources(root));
-        let advice = |(root, build): (&PathBuf, &Build)| {
-            format!("{} has not been compiled: run `{}`", display_path(&root.join("src/main")), build.command())
+    /// Each module that has sources and no classes.
+    pub fn unbuilt_modules(&self) -> Vec<Unchecked> {
+        let fault = |(root, &build): (&PathBuf, &Build)| {
+            let source = self.sources_of(root, build).find(|source| makes_class(source))?;
+            let reason = format!("has not been compiled: run `{}`", build.command());
+            let main = root.join("src/main");
+            let id = display_path(if source.starts_with(&main) { &main } else { source });
+            Some(Unchecked { id, ..Unchecked::file(&display_path(source), reason) })
         };
-        unbuilt.map(advice).collect()
+        self.modules.iter().filter(|(root, _)| !self.classes.contains_key(*root)).filter_map(fault).collect()
     }
 
     /// For a project with no classes at all.
-    pub fn advice_to_build(&self) -> Option<String> {
+    pub fn all_unbuilt(&self) -> Vec<Unchecked> {
         let loose = |source: &PathBuf| {
-            format!("{} has not been compiled: compile it, and name its class files", display_path(source))
+            Unchecked::file(&display_path(source), "has not been compiled: compile it, and name its class files")
         };
-        Some(self.unbuilt_modules().join("\n"))
-            .filter(|advice| !advice.is_empty())
-            .or_else(|| self.sources.first().map(loose))
+        let is_compiled_language = |source: &&PathBuf| extension(source) != "groovy" && makes_class(source);
+        let modules = self.unbuilt_modules();
+        if modules.is_empty() {
+            Vec::from_iter(self.sources.iter().find(is_compiled_language).map(loose))
+        } else {
+            modules
+        }
     }
+}
+
+/// One that cannot be read may well do.
+pub(super) fn makes_class(source: &Path) -> bool {
+    read_text(source).map_or(true, |text| purity_jvm::declares_code(&text))
 }
 
 /// The folder above `src/main`.
 pub(super) fn module_of_source(file: &Path) -> Option<&Path> {
     file.ancestors().find(|folder| folder.ends_with("src/main"))?.ancestors().nth(2)
-}
-
-/// The folder of a Gradle build's settings, or of the outermost Maven build that lists the modules below it.
-fn root_of_build(path: &Path) -> Option<PathBuf> {
-    let module = path.ancestors().find(|folder| Build::at(folder).is_some())?;
-    let depth = module.ancestors().position(|folder| folder.join(".git").exists()).map_or(usize::MAX, |at| at + 1);
-    let mut above = module.ancestors().take(depth);
-    let root = if Build::at(module) == Some(Build::Gradle) {
-        above.find(|folder| ["settings.gradle", "settings.gradle.kts"].iter().any(|file| folder.join(file).is_file()))
-    } else {
-        above.filter(|folder| read_text(&folder.join("pom.xml")).is_ok_and(|pom| pom.contains("<modules>"))).last()
-    };
-    Some(root.unwrap_or(module).to_owned())
-}
-
-fn enclosing_module(path: &Path) -> Option<(PathBuf, Build)> {
-    let path = std::path::absolute(path).ok()?;
-    let module = path.ancestors().find(|folder| folder.ends_with("target") || folder.ends_with("build"))?.parent()?;
-    let build = Build::at(module).filter(|build| build.outputs(module).any(|output| path.starts_with(output)))?;
-    Some((module.to_owned(), build))
 }

@@ -105,9 +105,15 @@ class Session {
     for (let round = 0; round < NEIGHBOUR_ROUNDS; round++) this.#round(neighbours, 2);
     this.#passTime();
     for (const subject of shuffled(subjects)) {
-      this.current = subject;
+      this.#turnTo(subject);
       for (const call of subject.quiet) subject.replay(call);
     }
+  }
+
+  /** @param {Subject} subject */
+  #turnTo(subject) {
+    this.current = subject;
+    this.host.running(subject.site.id);
   }
 
   /** @param {Subject} subject */
@@ -132,7 +138,7 @@ class Session {
    */
   #round(subjects, size) {
     for (const subject of shuffled(subjects)) {
-      this.current = subject;
+      this.#turnTo(subject);
       if (chance(0.5)) subject.replay(pick(subject.quiet));
       subject.tryNewInputs(size);
     }

@@ -90,6 +90,8 @@ export interface Host {
   compile(file: string): Function;
   /** Runs `action`, for at most `fuel` thousands of steps. Gives the reason if the engine stops it. */
   guard(action: () => void, fuel: number): string | undefined;
+  /** Says which function to blame if a call never comes back. */
+  running(id: number): void;
   /** Runs waiting promise jobs, and tells whether they all ended. */
   drain(): boolean;
 }

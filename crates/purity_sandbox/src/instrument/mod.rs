@@ -34,7 +34,7 @@ pub type Subjects<'l> = BTreeMap<NodeId, Subject<'l>>;
 /// The functions of each file. A module's own top level is no function to call.
 pub fn by_file(program: &JavaScript) -> BTreeMap<&Path, Vec<Subject<'_>>> {
     let mut files: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for (id, listed) in program.functions().iter().enumerate().filter(|(_, listed)| listed.kind != ListedKind::Module) {
+    for (id, listed) in program.functions().iter().enumerate().filter(|(_, listed)| listed.is_runnable()) {
         files.entry(listed.path.as_path()).or_default().push(Subject { id, listed });
     }
     files

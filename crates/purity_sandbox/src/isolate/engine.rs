@@ -2,7 +2,8 @@
 
 use std::cell::Cell;
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -22,6 +23,11 @@ const FUEL_PER_POLL: u32 = 10;
 /// Fuel is the limit that a seed replays. This one is for steps that each take long, such as sorting a huge array.
 const TIME_PER_FUEL: Duration = Duration::from_millis(5);
 
+/// Loading a module has the most fuel, but no more time than this.
+const LONGEST: Duration = Duration::from_secs(60);
+/// How long a realm that is past its time gets to stop by itself.
+const GRACE: Duration = Duration::from_secs(1);
+
 /// The `Plan` of `runtime/isolate/types.d.ts`.
 #[derive(Serialize)]
 pub struct Plan<'p> {
@@ -36,6 +42,11 @@ pub struct Plan<'p> {
 
 pub enum Failure {
     Unloadable(String),
+    /// A call never came back.
+    Stuck {
+        by: usize,
+        error: String,
+    },
     /// A function left the realm unfit for more calls. The report is what it had shown by then.
     Wrecked {
         by: usize,
@@ -51,11 +62,24 @@ struct Progress {
 }
 
 pub fn run(modules: &Arc<Modules>, plan: &Plan<'_>) -> Result<Vec<Report>, Failure> {
-    let ran = thread::scope(|scope| {
-        let worker =
-            thread::Builder::new().stack_size(STACK_LIMIT * 4).spawn_scoped(scope, || run_here(modules, plan))?;
-        worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    });
+    let (modules, watch) = (Arc::clone(modules), Arc::new(Watch::default()));
+    let plan = serde_json::to_string(plan).map_err(|error| Failure::Unloadable(error.to_string()))?;
+    let (sender, ending) = mpsc::channel();
+    let work = {
+        let watch = Arc::clone(&watch);
+        move || drop(sender.send(run_here(&modules, &plan, watch)))
+    };
+    thread::Builder::new()
+        .stack_size(STACK_LIMIT * 4)
+        .spawn(work)
+        .map_err(|error| Failure::Unloadable(error.to_string()))?;
+    let ran = loop {
+        match ending.recv_timeout(GRACE / 4) {
+            Ok(ran) => break ran,
+            Err(RecvTimeoutError::Disconnected) => return Err(Failure::Unloadable("the sandbox failed".to_owned())),
+            Err(RecvTimeoutError::Timeout) => watch.check()?,
+        }
+    };
     match ran.map_err(|error| Failure::Unloadable(error.to_string()))? {
         (Ok(None), progress) => Ok(progress.subjects),
         (Err(error), Progress { current: Some(by), subjects }) => {
@@ -65,23 +89,44 @@ pub fn run(modules: &Arc<Modules>, plan: &Plan<'_>) -> Result<Vec<Report>, Failu
     }
 }
 
+/// Nothing can interrupt a built-in, so a realm that is stuck in one is left behind.
+#[derive(Default)]
+struct Watch {
+    /// The function that is running, and when its time is up.
+    running: Mutex<(Option<usize>, Option<Instant>)>,
+}
+
+impl Watch {
+    fn lock(&self) -> MutexGuard<'_, (Option<usize>, Option<Instant>)> {
+        self.running.lock().expect("no holder panics")
+    }
+
+    fn check(&self) -> Result<(), Failure> {
+        let error = "it ran into the limit on time, inside a built-in".to_owned();
+        match *self.lock() {
+            (_, deadline) if deadline.is_none_or(|deadline| Instant::now() < deadline + GRACE) => Ok(()),
+            (Some(by), _) => Err(Failure::Stuck { by, error }),
+            (None, _) => Err(Failure::Unloadable(error)),
+        }
+    }
+}
+
 /// What the session returned or threw, and how far it got.
 type Ending = (Result<Option<String>, String>, Progress);
 
-fn run_here(modules: &Arc<Modules>, plan: &Plan<'_>) -> anyhow::Result<Ending> {
+fn run_here(modules: &Arc<Modules>, plan: &str, watch: Arc<Watch>) -> anyhow::Result<Ending> {
     let engine = Runtime::new()?;
     engine.set_memory_limit(MEMORY_LIMIT);
     engine.set_max_stack_size(STACK_LIMIT);
-    let tank = Rc::new(Tank::default());
+    let tank = Rc::new(Tank { watch, ..Tank::default() });
     engine.set_interrupt_handler(Some(Box::new({
         let tank = Rc::clone(&tank);
         move || tank.burn()
     })));
 
     let context = Context::full(&engine)?;
-    let plan = serde_json::to_string(plan)?;
     let (ending, report) = context.with(|ctx| -> anyhow::Result<_> {
-        let session = start(&ctx, modules, &tank, &plan).catch(&ctx).map_err(|error| anyhow::anyhow!("{error}"))?;
+        let session = start(&ctx, modules, &tank, plan).catch(&ctx).map_err(|error| anyhow::anyhow!("{error}"))?;
         let ending = session.get::<_, Function>("run")?.call(()).catch(&ctx).map_err(|error| error.to_string());
         Ok((ending, Persistent::save(&ctx, session.get::<_, Function>("report")?)))
     })?;
@@ -135,6 +180,8 @@ fn host<'js>(ctx: &Ctx<'js>, modules: &Arc<Modules>, tank: &Rc<Tank>) -> rquickj
     };
     host.set("manifest", Function::new(ctx.clone(), manifest)?)?;
     host.set("compile", Function::new(ctx.clone(), compile)?)?;
+    let tank = Rc::clone(tank);
+    host.set("running", Function::new(ctx.clone(), move |id: usize| tank.watch.lock().0 = Some(id))?)?;
     host.set("guard", Function::new(ctx.clone(), guard)?)?;
     host.set("drain", Function::new(ctx.clone(), drain)?)?;
     Ok(host)
@@ -158,11 +205,14 @@ fn evaluate<'js>(ctx: &Ctx<'js>, code: &str, filename: String) -> rquickjs::Resu
 struct Tank {
     limit: Cell<Option<(u32, Instant)>>,
     ran_dry: Cell<bool>,
+    watch: Arc<Watch>,
 }
 
 impl Tank {
     fn fill(&self, fuel: u32) {
-        self.limit.set(Some((fuel, Instant::now() + TIME_PER_FUEL * fuel)));
+        let deadline = Instant::now() + (TIME_PER_FUEL * fuel).min(LONGEST);
+        self.limit.set(Some((fuel, deadline)));
+        self.watch.lock().1 = Some(deadline);
     }
 
     /// Tells whether the code must stop.
@@ -176,6 +226,7 @@ impl Tank {
     /// Tells whether the code was stopped.
     fn unlimit(&self) -> bool {
         self.limit.set(None);
+        self.watch.lock().1 = None;
         self.ran_dry.take()
     }
 }

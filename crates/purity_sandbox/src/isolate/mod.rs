@@ -104,6 +104,10 @@ fn test_module(modules: &Arc<Modules>, mut plan: Plan<'_>) -> Result<BTreeMap<us
                 let doubt = Some(format!("broke the sandbox: {}", error.lines().next().unwrap_or_default()));
                 wreckers.extend(report.map(|report| judge(Report { doubt, ..report })));
             }
+            Err(Failure::Stuck { by, error }) => {
+                plan.excluded.push(by);
+                wreckers.insert(by, Evidence::untested(&error));
+            }
             Err(Failure::Unloadable(reason)) => return Err(format!("its module did not load: {reason}")),
         }
     }

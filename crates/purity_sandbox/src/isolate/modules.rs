@@ -103,7 +103,7 @@ impl Modules {
         let source = self.program.host().read(&slot.path)?;
         let source_type = source_type(&slot.path);
         if is_json(&slot.path) {
-            let source = format!("module.exports = JSON.parse({})", quoted(source.trim_start_matches('\u{feff}')));
+            let source = format!("module.exports = JSON.parse({})", quoted(&source));
             self.compile(slot, &source, SourceType::cjs(), &[])
         } else if let Some(id) = slot.alone {
             let (source, listed) = cut_out(&source, source_type, &self.program.functions()[id])?;

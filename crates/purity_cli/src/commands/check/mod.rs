@@ -13,9 +13,9 @@ use purity_engine::Detail;
 use purity_ir::Trust;
 use rustc_hash::FxHashSet;
 
-use self::baseline::BaselineFile;
+use self::baseline::Baselines;
 use crate::analysed::{analyse, load, warn_of_gaps};
-use crate::claimed::{Claimed, Part};
+use crate::claimed::{Claimed, Part, unmatched_known};
 use crate::output::findings::Report;
 use crate::output::{self, github, json, sarif};
 use crate::selection::Selection;
@@ -70,19 +70,22 @@ impl Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let (project, config) = load(&args.selection.input)?;
-    let baseline = BaselineFile::read(args.baseline.as_deref(), &config, args.write_baseline)?;
-    let claimed = Claimed::new(project, &config, args.trust())?;
+    let project = load(&args.selection.input)?;
+    let baselines = Baselines::read(args.baseline.as_deref(), project, args.write_baseline)?;
+    let claimed = Claimed::new(project, args.trust())?;
     let entries = || claimed.entries();
     args.selection.ensure_found(&entries())?;
 
     let mut report = Report::default();
-    let unselected: FxHashSet<_> =
-        entries().filter(|entry| !args.selection.includes(entry)).map(|entry| entry.id.as_str()).collect();
+    let unselected = args.selection.unselected(&entries());
     for part in &claimed.parts {
         check_part(part, &unselected, args.trust(), &mut report);
     }
-    report.findings.extend(claimed.findings.iter().cloned().chain(claimed.unreadable(project, &config)));
+    let (files, unchecked) = claimed.account();
+    report.files = files;
+    report
+        .findings
+        .extend([claimed.findings.clone(), unchecked, claimed.unmatched(), unmatched_known(project)].concat());
     let skipped = warn_of_gaps(project);
     ensure!(entries().next().is_some() || skipped.is_empty(), "nothing could be read");
 
@@ -93,7 +96,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let saw_everything =
         args.selection.is_everything() && report.findings.iter().all(|finding| finding.code != Code::Unchecked);
     let checked = entries().filter(|entry| !unselected.contains(entry.id.as_str()));
-    baseline.apply(&mut report, checked, saw_everything && baseline.covers(&args.selection.input.paths))?;
+    baselines.apply(&mut report, &checked, saw_everything)?;
     report.findings = purity_check::merge(report.findings);
 
     let has_failed = report.findings.iter().any(|finding: &Finding| finding.severity == Severity::Error);
@@ -105,7 +108,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 }
 
 fn check_part(
-    Part { frontend, obligations, .. }: &Part,
+    Part { place, frontend, obligations, .. }: &Part,
     unselected: &FxHashSet<&str>,
     trust: Trust,
     report: &mut Report,
@@ -122,7 +125,7 @@ fn check_part(
     let (trusted, plain): (Vec<_>, Vec<_>) =
         obligations.into_iter().partition(|obligation| trusting.is_some() && is_promise(obligation));
     let mut discarded = frontend.discarded();
-    discarded.retain(|call| !unselected.contains(call.id.as_str()));
+    discarded.retain(|call| place.answers_for(call.place.file) && !unselected.contains(call.id.as_str()));
 
     let mut judge = |program, obligations: &[&Obligation]| {
         let functions: Vec<_> = obligations.iter().map(|obligation| obligation.function).collect();
