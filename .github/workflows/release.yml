@@ -12,9 +12,9 @@ jobs:
     strategy:
       matrix:
         include:
-          - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
-          - { os: macos-latest, target: x86_64-apple-darwin }
+          - { os: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
+          - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
+          - { os: macos-15-intel, target: x86_64-apple-darwin }
           - { os: macos-latest, target: aarch64-apple-darwin }
           - { os: windows-latest, target: x86_64-pc-windows-msvc, ending: .exe }
     runs-on: ${{ matrix.os }}
@@ -25,11 +25,12 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: rustup toolchain install 1.95 --profile minimal --target "$TARGET"
       - run: cargo +1.95 build --release --locked --target "$TARGET" -p purity-cli
+      - run: scripts/try-binary "target/$TARGET/release/purity$ENDING"
       - run: tar czf "purity-$TARGET.tar.gz" LICENSE -C "target/$TARGET/release" "purity$ENDING"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.target }}
           path: purity-${{ matrix.target }}.tar.gz
@@ -40,7 +41,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           merge-multiple: true
       - run: sha256sum -- *.tar.gz > SHA256SUMS

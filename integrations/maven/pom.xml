@@ -60,6 +60,7 @@
           <sourceDirectories>
             <sourceDirectory>src</sourceDirectory>
             <sourceDirectory>tests</sourceDirectory>
+            <sourceDirectory>../gradle/src</sourceDirectory>
           </sourceDirectories>
         </configuration>
       </plugin>

@@ -62,17 +62,19 @@ function packBinary(argument) {
   if (!binary) throw new Error(`expected PLATFORM=FILE, such as linux-x64=target/release/purity, and got ${argument}`);
   const platform = `${system}-${cpu}`;
   const { version, license } = manifest;
+  // It names no `os` or `cpu`, since npm would then refuse to install the tarballs of all platforms together.
   const description = `The purity binary for ${platform}`;
-  pack({ name: packageFor(platform), version, description, license, os: [system], cpu: [cpu] }, (folder) => {
+  pack({ name: packageFor(platform), version, description, license }, (folder) => {
     fs.copyFileSync(binary, path.join(folder, fileFor(platform)));
     fs.chmodSync(path.join(folder, fileFor(platform)), 0o755);
   });
   return packageFor(platform);
 }
 
-// The package depends only on the platforms that are packed with it, so npm never looks elsewhere for one.
+// As optional peers they are found under any package manager, and never looked for in a registry.
 const names = (process.argv.length > 2 ? process.argv.slice(2) : [build()]).map(packBinary);
-const optionalDependencies = Object.fromEntries(names.map((name) => [name, manifest.version]));
-pack({ ...manifest, optionalDependencies }, (folder) => {
+const peerDependencies = { ...manifest.peerDependencies, ...Object.fromEntries(names.map((name) => [name, manifest.version])) };
+const peerDependenciesMeta = Object.fromEntries(Object.keys(peerDependencies).map((name) => [name, { optional: true }]));
+pack({ ...manifest, peerDependencies, peerDependenciesMeta }, (folder) => {
   fs.cpSync(path.join(__dirname, 'lib'), path.join(folder, 'lib'), { recursive: true });
 });

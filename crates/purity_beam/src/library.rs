@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use purity_ir::{Name, Notes, Skipped, Unchecked};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::format::{Container, Interface, Module};
 use crate::unit::Unit;
@@ -135,6 +135,15 @@ impl Library {
 
     pub fn skip(&self, beam: usize, reason: String) {
         self.skipped.add(Skipped { file: self.files.describe(beam), reason });
+    }
+
+    /// The project's own files among those that were skipped. Any of them may make claims.
+    pub fn skipped_of_project(&self) -> Vec<Skipped> {
+        let own = (0..self.listings.len()).filter(|&beam| self.listings[beam].tier == Tier::Project);
+        let mut skipped = self.skipped();
+        let own: FxHashSet<_> = own.filter(|_| !skipped.is_empty()).map(|beam| self.files.describe(beam)).collect();
+        skipped.retain(|skipped| own.contains(&skipped.file));
+        skipped
     }
 
     pub fn skipped(&self) -> Vec<Skipped> {

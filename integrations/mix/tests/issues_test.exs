@@ -52,6 +52,26 @@ defmodule IssuesTest do
     assert Enum.map(places(stale), &hd/1) == ~w(lib/claims.ex:17 lib/claims.ex:4 lib/claims.ex:8 lib/new.ex:3)
   end
 
+  test "claims in purity.toml are shown, and every kind of disabling comment works" do
+    source = """
+    defmodule Core do
+      def shown, do: self()
+      # credo:disable-for-lines:1 PureFun.Check.Purity
+      def lines, do: self()
+      def previous, do: self()
+      # credo:disable-for-previous-line /purefun/
+    end
+    """
+
+    claim = ~s([[claim]]\nmatch = "Core"\n)
+    root = Host.create(%{"mix.exs" => Host.mix_exs(:core), "lib/core.ex" => source, "purity.toml" => claim})
+    assert {_, 0} = Host.mix(root, ["deps.compile"])
+    {json, 1} = System.cmd("mix", ~w(purity --check --format json), cd: root, env: [{"MIX_ENV", "dev"}])
+    assert length(Purity.JSON.decode!(json)["findings"]) == 3
+    assert places(issues(root)) == [~w(lib/core.ex:2 true)]
+    assert {"warning\n", 0} = Host.mix(root, ["run", "-e", "IO.puts(Purity.Check.Purity.category())"])
+  end
+
   test "with no annotations the program is not even looked for" do
     root = Host.create(%{"mix.exs" => Host.mix_exs(:plain), "lib/plain.ex" => "defmodule Plain do\nend\n"})
     assert {output, 0} = Host.mix(root, ["run", "-e", @list], [{"PURITY_BIN", "/no/such/program"}])

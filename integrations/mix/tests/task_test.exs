@@ -71,7 +71,7 @@ defmodule TaskTest do
     root = Host.create(%{"mix.exs" => Host.mix_exs(:fees), "lib/fees.ex" => source})
     assert {_, 0} = Host.mix(root, ["compile"])
     assert {_, 0} = System.cmd(System.fetch_env!("PURITY_BIN"), ~w(suggest --write), cd: root)
-    assert File.read!(Path.join(root, "lib/fees.ex")) =~ "  use Purity\n\n  @pure_fun true\n  def fee("
+    assert File.read!(Path.join(root, "lib/fees.ex")) =~ "  use Purity\n  @pure_fun_module true\n\n  def fee("
     assert {checked, 0} = Host.mix(root, ~w(purity --check))
     assert checked =~ "2 claims"
   end

@@ -49,7 +49,8 @@ const npx = (args, env) => run(['npx', '--offline', '--no', '--', ...args], env)
 
 before(() => {
   write('package.json', '{ "private": true, "type": "module" }');
-  const tarballs = succeed(['node', path.join(__dirname, '../pack.js'), `${THIS_PLATFORM}=${binary}`])
+  const platforms = [`${THIS_PLATFORM}=${binary}`, `aix-ppc64=${__filename}`];
+  const tarballs = succeed(['node', path.join(__dirname, '../pack.js'), ...platforms])
     .trim()
     .split('\n');
   succeed([

@@ -122,7 +122,8 @@ is_out_of_bounds(_, _, _) -> false.
 is_assumed({call, {os, type, []}}, Assumes) -> mentions(Assumes, "operating system");
 is_assumed({call, {erlang, system_info, [Key]}}, Assumes) when Key =:= os_type; Key =:= endian; Key =:= otp_release ->
     mentions(Assumes, "operating system");
-is_assumed({call, {persistent_term, get, [{'Elixir.Inspect.Opts', _} | _]}}, Assumes) -> mentions(Assumes, "`inspect`");
+is_assumed({call, {persistent_term, get, [{'Elixir.Inspect.Opts', _} | _]}}, Assumes) ->
+    mentions(Assumes, "`inspect`") orelse mentions(Assumes, "protocol implementations");
 is_assumed({call, {persistent_term, get, [{erl_features, _} | _]}}, Assumes) -> mentions(Assumes, "tokenizers");
 is_assumed({call, {persistent_term, get, [elixir_config | _]}}, Assumes) -> mentions(Assumes, "tokenizers");
 is_assumed(_, _) -> false.

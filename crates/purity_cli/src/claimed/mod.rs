@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use purity_check::{Code, Finding, Obligations, Pattern, Severity};
 use purity_ir::{Entry, Frontend, Subject, Trust, Unchecked};
-use purity_project::{Description, Options, Project};
+use purity_project::{Description, Options, Project, Scope};
 
 pub use self::account::Files;
 use self::regions::{ClaimId, Regions};
@@ -67,8 +67,7 @@ impl Claimed {
             if self.project.covers(&scope.root) || !searched.insert(&scope.root) {
                 continue;
             }
-            let options = Options { paths: vec![scope.root.clone()], no_deps: true, ..Options::default() };
-            for part in purity_project::load(&options).iter().flat_map(|whole| &whole.parts) {
+            for part in parts_of(scope) {
                 let entries = [part.entries(), part.frontend.offered()].concat();
                 self.regions.among(&entries.iter().collect::<Vec<_>>(), &mut matched);
             }
@@ -78,12 +77,23 @@ impl Claimed {
     }
 }
 
-/// The entries of `[known]` that name nothing. Only all of a folder's code can tell.
+/// All the code that a `purity.toml` governs, for when the paths are only some of it.
+fn parts_of(scope: &Scope) -> Vec<purity_project::Part> {
+    let options = Options { paths: vec![scope.root.clone()], no_deps: true, ..Options::default() };
+    purity_project::load(&options).map(|whole| whole.parts).unwrap_or_default()
+}
+
+/// The entries of `[known]` that name nothing.
 pub fn unmatched_known(project: &Project) -> Vec<Finding> {
-    let config = project.config();
-    let scopes = config.scopes.iter().filter(|scope| project.covers(&scope.root)).chain(&config.overlays);
-    let is_unmatched = |entry: &&Description| !project.parts.iter().any(|part| part.frontend.can_describe(&entry.id));
-    let unmatched: Vec<_> = scopes.flat_map(|scope| &scope.known).filter(is_unmatched).collect();
+    let lack = |parts: &[purity_project::Part], entry: &Description| {
+        !parts.iter().any(|it| it.frontend.can_describe(&entry.id))
+    };
+    let mut unmatched = Vec::new();
+    for scope in project.config().scopes.iter().chain(&project.config().overlays) {
+        let lacking: Vec<_> = scope.known.iter().filter(|entry| lack(&project.parts, entry)).collect();
+        let rest = if lacking.is_empty() || project.covers(&scope.root) { Vec::new() } else { parts_of(scope) };
+        unmatched.extend(lacking.into_iter().filter(|entry| lack(&rest, entry)));
+    }
     let entries: Vec<_> =
         project.parts.iter().filter(|_| !unmatched.is_empty()).flat_map(purity_project::Part::entries).collect();
     let report = |Description { id, place, .. }: &Description| {

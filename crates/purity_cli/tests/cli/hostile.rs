@@ -61,7 +61,7 @@ fn suggestions_keep_permissions_and_leave_read_only_files_alone() {
     assert!(output.status == 2 && output.stderr.contains("locked.js: it is read-only"), "{output:?}");
     assert_eq!(
         (project.read("locked.js"), project.read("tool.js")),
-        (PURE.to_owned(), format!("/** @pure */\n{PURE}"))
+        (PURE.to_owned(), format!("/** @pureModule */\n\n{PURE}"))
     );
     assert_eq!(project.path().join("tool.js").metadata().unwrap().permissions().mode() & 0o777, 0o750);
 }
@@ -93,15 +93,17 @@ fn ctrl_c_stops_suggestions_between_two_files() {
     let mut command = project.command(env!("CARGO_BIN_EXE_purity"));
     let mut purity = command.args(["suggest", "--write"]).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
     // A shell stands ready, so that the signal comes right after the first file.
-    let watch =
-        format!("until read -r line <1000.js && [ \"$line\" = '/** @pure */' ]; do :; done; kill -INT {}", purity.id());
+    let watch = format!(
+        "until read -r line <1000.js && [ \"$line\" = '/** @pureModule */' ]; do :; done; kill -INT {}",
+        purity.id()
+    );
     let mut watcher = project.command("sh").args(["-c", &watch]).spawn().unwrap();
     let message = std::io::read_to_string(purity.stderr.take().unwrap()).unwrap();
     watcher.kill().and_then(|()| watcher.wait()).unwrap();
     assert_eq!(purity.wait().unwrap().code(), Some(130), "{message}");
 
     assert_eq!(project.files(), names, "no draft is left");
-    let written = names.iter().take_while(|name| project.read(name) == format!("/** @pure */\n{PURE}")).count();
+    let written = names.iter().take_while(|name| project.read(name) == format!("/** @pureModule */\n\n{PURE}")).count();
     assert!(names[written..].iter().all(|name| project.read(name) == PURE));
     assert!(message.contains(&format!("stopped after {written} of 3000 files")), "{message}");
 }
@@ -118,8 +120,8 @@ fn ctrl_c_while_observing_keeps_the_results_and_leaves_nothing_behind() {
 }
 
 #[test]
-fn configuration_in_utf_16_is_refused_as_such() {
-    let bytes: Vec<_> = "\u{feff}presets = []".encode_utf16().flat_map(u16::to_le_bytes).collect();
+fn configuration_in_utf_16_is_read() {
+    let bytes: Vec<_> = "\u{feff}[[claim]]\nmatch = 'a.js'".encode_utf16().flat_map(u16::to_le_bytes).collect();
     let output = workspace().file("a.js", PURE).file("purity.toml", bytes).run(&["check"]);
-    assert!(output.status == 2 && output.stderr.contains("purity.toml: it is in UTF-16"), "{output:?}");
+    assert!(output.status == 0 && output.stdout.contains("checked 1 claim"), "{output:?}");
 }

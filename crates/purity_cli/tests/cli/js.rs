@@ -248,5 +248,5 @@ export class D {
         project.run(&["suggest", "--write"]).success();
         assert_eq!(project.read("a.js"), after);
     }
-    assert!(project.run(&["check"]).success().stdout.starts_with("checked 5 claims"));
+    assert!(project.run(&["check"]).success().stdout.contains("checked 5 claims"));
 }

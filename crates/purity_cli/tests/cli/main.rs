@@ -2,10 +2,13 @@
 
 mod beam;
 mod check;
+mod edits;
+mod gate;
 mod hostile;
 mod js;
 mod jvm;
 mod report;
+mod resolving;
 mod sandbox;
 mod usage;
 mod whole;

@@ -168,3 +168,11 @@ fn instrumenting_keeps_each_line_in_its_place() {
     assert_eq!(line, "  return $purity.mutate(prices).sort((a, b) => a - b)[0];");
     assert_eq!(workspace.run(&["instrument", "broken.js"]).status, 2);
 }
+
+#[test]
+fn a_call_that_is_stuck_in_a_built_in_is_given_up() {
+    let source =
+        "export const stuck = () => 'a'.repeat(2e6).includes('a'.repeat(1e6) + 'b');\nexport const one = () => 1;";
+    let found = workspace().file("a.js", source).run(&["test", "--runs", "1", "--format", "json"]).success().json();
+    assert_eq!([&found["functions"][0]["outcome"], &found["functions"][1]["outcome"]], ["untested", "held"]);
+}

@@ -6,6 +6,7 @@ use purity_ir::Name;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::exports::{CODE, common_member};
 use super::modules::Unread;
 use super::{Export, In, Linker, Module, Value};
 use crate::tree::{BindingId, ImportId, Node, Tree};
@@ -61,12 +62,10 @@ impl Linker {
     fn imported_by_unread(&self, file: &Unread) -> Vec<Reached> {
         let Some(text) = &file.text else { return self.project.iter().map(|&module| (module, None)).collect() };
         let modules = |specifier| match self.host.resolve(&file.path, specifier, Style::Import) {
-            Resolution::File(path)
-                if path.extension().is_some_and(|end| super::exports::CODE.iter().any(|code| end == *code)) =>
-            {
+            Resolution::File(path) if path.extension().is_some_and(|end| CODE.iter().any(|code| end == *code)) => {
                 Vec::from_iter(self.modules.load(&*self.host, &path))
             }
-            Resolution::NotFound => self.aliased_modules(specifier, is_alias(specifier)),
+            Resolution::NotFound => self.aliased_modules(specifier, |_| is_alias(specifier)),
             _ => Vec::new(),
         };
         specifiers(text).flat_map(modules).map(|module| (module, None)).collect()
@@ -85,16 +84,19 @@ impl Linker {
             }
             let mut reached = Vec::new();
             for name in names_used(tree, ImportId::new(id)) {
-                let is_telling = name.is_some_and(|name| &*name != "default");
-                let modules = self.aliased_modules(&specifier, is_telling || is_alias(&specifier));
+                let may_be = |module: Module| match name.filter(|name| &**name != "default") {
+                    Some(name) => module.tree().exports.contains_key(&name) || common_member(module, name).is_some(),
+                    None => is_alias(&specifier),
+                };
+                let modules = self.aliased_modules(&specifier, may_be);
                 reached.extend(modules.into_iter().map(|module| (module, name)));
             }
             Some((format!("{}, through the unresolved import `{specifier}`", module.name).into(), reached))
         })
     }
 
-    /// Those whose paths end as the specifier does after its alias, or else perhaps any.
-    fn aliased_modules(&self, specifier: &str, may_be_any: bool) -> Vec<Module> {
+    /// Those whose paths end as the specifier does after its alias, or else any that it `may_be`.
+    fn aliased_modules(&self, specifier: &str, may_be: impl Fn(Module) -> bool) -> Vec<Module> {
         let tail = Path::new(specifier.split_once('/').map_or(specifier, |(_, tail)| tail));
         let fits = |module: &Module| {
             let (stem, folder) = (module.path.with_extension(""), module.path.with_file_name(""));
@@ -104,7 +106,7 @@ impl Linker {
         let fitting: Vec<_> = self.project.iter().copied().filter(fits).collect();
         match () {
             () if specifier.starts_with('.') || specifier.contains(':') => Vec::new(),
-            () if fitting.is_empty() && may_be_any => self.project.clone(),
+            () if fitting.is_empty() => self.project.iter().copied().filter(|&module| may_be(module)).collect(),
             () => fitting,
         }
     }

@@ -8,14 +8,15 @@ use crate::link::{In, Linker, Root};
 use crate::tree::{BindingId, FunctionId, ShapeKind};
 
 pub(super) fn exported(linker: &Linker, binding: In<BindingId>) -> Body {
-    let (label, party) = match linker.index.given_away.get(&binding) {
-        Some(&code) => (code, Party::Unknown),
-        None => (format!("a user of {}", binding.module.name).into(), Party::Users),
-    };
+    let unseen = linker.index.given_away.get(&binding).copied();
+    let label = unseen.unwrap_or_else(|| format!("a user of {}", binding.module.name).into());
     let mut builder = Builder::new(label, BodyKind::Glue);
     builder.body.is_own = true;
     let value = emit::shared(linker, &mut builder, binding);
-    builder.give(value, party);
+    builder.give(value, Party::Users);
+    if unseen.is_some() {
+        builder.give(value, Party::Unknown);
+    }
     builder.finish()
 }
 

@@ -247,7 +247,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..20_000 {
             let source: String = (0..random.usize(..16)).map(|_| pieces[random.usize(..pieces.len())]).collect();
-            let outline = Outline::new(source);
+            let outline = Outline::new(&source);
             assert!(outline.methods.iter().all(|method| method.start < source.len()));
         }
     }

@@ -72,7 +72,7 @@ pub(super) fn discover(path: &Path, store: &mut Store, unbuilt: &mut Vec<Uncheck
         let mut pending = vec![path.to_owned()];
         while let Some(folder) = pending.pop() {
             if !add_project(&folder, store, unbuilt) && !add_release(&folder, store) {
-                pending.extend(store.add_folder(&folder, Tier::Project, None).into_iter().rev());
+                pending.extend(store.add_folder(&folder, Tier::Project, application_of(&folder)).into_iter().rev());
             }
         }
     }
@@ -84,6 +84,16 @@ pub(super) fn discover(path: &Path, store: &mut Store, unbuilt: &mut Vec<Uncheck
     }
 }
 
+/// The application of a Mix project whose `ebin` this is.
+fn application_of(ebin: &Path) -> Option<App> {
+    let build = ebin.parent().filter(|build| ebin.ends_with("ebin") && build.join(".mix").is_dir())?;
+    let root = build.ancestors().nth(4)?;
+    let homes =
+        mix_setting(root, "apps_path").map_or_else(|| vec![root.to_owned()], |apps| subfolders(&root.join(apps)));
+    let home = homes.into_iter().find(|home| mix_setting(home, "app").is_some_and(|name| build.ends_with(name)))?;
+    Some(App { tool: Tool::Mix, home, build: build.to_owned(), is_sibling: false })
+}
+
 fn is_source(path: &Path) -> bool {
     has_extension(path, &["erl", "ex", "gleam"])
 }
@@ -91,7 +101,7 @@ fn is_source(path: &Path) -> bool {
 /// A part of a build depends on the rest: a file on its folder, and an `ebin` on those of the other applications.
 fn add_surroundings(path: &Path, store: &mut Store) {
     let ebin = if path.is_file() { path.parent().unwrap_or(path) } else { path };
-    if has_extension(path, &["beam"]) {
+    if has_extension(path, &["beam"]) && !store.no_deps {
         store.add_folder(ebin, Tier::Sibling, None);
     }
     let is_in_build =

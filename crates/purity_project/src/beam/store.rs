@@ -23,7 +23,7 @@ pub(super) struct Store {
     pub folders: Vec<Folder>,
     pub unbuilt: Vec<Unchecked>,
     pub sources: Sources,
-    no_deps: bool,
+    pub no_deps: bool,
     hides_lines: bool,
     /// What has been added, with links resolved.
     seen: FxHashSet<PathBuf>,

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::time::{Duration, SystemTime};
 
-use purity_test::Workspace;
+use purity_test::{Output, Workspace};
 
 use super::{report, tool, verdicts};
 use crate::workspace;
@@ -160,4 +160,60 @@ fn a_gleam_build_is_found() {
     let function = &report(&project, &[]).json()["functions"][0];
     assert_eq!((&function["id"], &function["line"]), (&"shop@cart:double/1".into(), &1.into()));
     assert_eq!((&function["language"], &function["file"]), (&"gleam".into(), &"src/shop/cart.gleam".into()));
+}
+
+#[test]
+fn all_that_a_mix_build_was_made_from_counts() {
+    let source = "defmodule P do\n  @external_resource \"lib/t.txt\"\n  @n Application.compile_env(:p, :n)\n  def f, do: @n + 1\nend\n";
+    let project = workspace()
+        .file("mix.exs", mix_exs("P", "app: :p, build_per_environment: false"))
+        .file("config/config.exs", "import Config\nconfig :p, n: 1\n")
+        .file("lib/t.txt", "")
+        .file("lib/p.ex", source);
+    let with_target = |program: &str, arguments: &[&str]| {
+        Output::of(project.command(program).args(arguments).env("MIX_TARGET", "rpi4"))
+    };
+    let check = || with_target(env!("CARGO_BIN_EXE_purity"), &["check"]);
+    with_target("mix", &["compile"]).success();
+    check().success();
+    for name in ["lib/t.txt", "config/config.exs"] {
+        project.write(name, project.read(name) + "\n");
+        date(&project, name, later());
+        assert!(check().stdout.contains(&format!("uses {name}, which has changed")), "{:?}", check());
+        date(&project, name, SystemTime::UNIX_EPOCH);
+    }
+    project.write("lib/p.ex", source.replace("+ 1", "+ 2"));
+    date(&project, "lib/p.ex", SystemTime::UNIX_EPOCH);
+    assert!(check().stdout.contains("run `mix compile --force`"), "{:?}", check());
+}
+
+#[test]
+fn a_claim_in_an_umbrella_fails_from_the_root_and_from_its_application() {
+    let member = |name: &str| mix_exs(name, &format!(r#"app: :{}, build_path: "../../_build""#, name.to_lowercase()));
+    let project = workspace()
+        .file("mix.exs", mix_exs("All", r#"apps_path: "apps""#))
+        .file("apps/one/mix.exs", member("One"))
+        .file("apps/one/lib/one.ex", "defmodule One do\n  def f, do: self()\nend\n")
+        .file("apps/two/mix.exs", member("Two"))
+        .file("apps/two/purity.toml", "[[claim]]\nmatch = \"lib/**\"\n")
+        .file("apps/two/lib/two.ex", "defmodule Two do\n  def f, do: One.f()\nend\n");
+    let check = |folder| {
+        Output::of(project.command(env!("CARGO_BIN_EXE_purity")).arg("check").current_dir(project.path().join(folder)))
+    };
+    tool(&project, "mix compile");
+    for folder in [".", "apps/two"] {
+        assert!(check(folder).stdout.contains("checked 1 claim: 1 error"), "{:?}", check(folder));
+    }
+    project.write("apps/one/lib/one.ex", "defmodule One do\nend\n");
+    assert!(check("apps/two").stdout.contains("one.ex` has changed"), "{:?}", check("apps/two"));
+}
+
+#[test]
+fn rebar3_says_where_its_applications_are() {
+    let project = workspace()
+        .file("rebar.config", "{project_app_dirs, [\"services/*\"]}.\n")
+        .file("services/a/src/a.app.src", "{application, a, [{vsn, \"1\"}]}.\n")
+        .file("services/a/src/a.erl", "-module(a).\n-export([f/0]).\nf() -> self().\n");
+    tool(&project, "rebar3 compile");
+    assert_eq!(verdicts(&report(&project, &[])), ["a:f/0 impure"]);
 }

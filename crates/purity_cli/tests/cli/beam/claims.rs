@@ -141,6 +141,6 @@ fn a_known_function_that_its_module_lacks_is_named() {
         .file("purity.toml", "[known]\n\"shop:fee\" = { impure = [\"io\"] }\n\"lists:sum/1\" = \"pure\"\n");
     assert_eq!(
         project.compiled().analyse(&["report"]).stderr,
-        "warning: `[known]` names `shop:fee`, which `shop` does not have; did you mean `shop:fee/0`?\n"
+        "warning: `[known]` names `shop:fee`, which the project neither has nor calls; did you mean `shop:fee/0`?\n"
     );
 }

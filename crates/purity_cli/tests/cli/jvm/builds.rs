@@ -114,7 +114,8 @@ fn gradle_dependencies_are_read_from_scripts_and_catalogs() {
         .file("src/main/java/app/App.java", APP)
         .file(
             "gradle/libs.versions.toml",
-            "[versions]\nx = \"2.0\"\n[libraries]\nx-lib = { module = \"org.x:lib\", version.ref = \"x\" }",
+            "[versions]\nx = \"2.0\"\n[libraries]\nx-lib = { module = \"org.x:lib\", version.ref = \"x\" }\n\
+             [bundles]\nall = [\"x-lib\"]",
         );
     tool(&project, "javac -cp .classes -d build/classes/java/main src/main/java/app/App.java");
     for (line, verdict) in [
@@ -122,10 +123,55 @@ fn gradle_dependencies_are_read_from_scripts_and_catalogs() {
         ("api(\"org.x:lib:$version\")", "impure"),
         ("implementation group: 'org.x', name: 'lib', version: '2.0'", "impure"),
         ("implementation(libs.x.lib)", "impure"),
+        ("implementation(libs.bundles.all)", "impure"),
         ("testImplementation 'org.x:lib:2.0'", "unknown"),
     ] {
         project.write("build.gradle", format!("dependencies {{\n  {line}\n}}\n"));
         assert_eq!(function(&report_at_home(&project, "."), "run")["verdict"], verdict, "{line}");
+    }
+}
+
+#[test]
+fn versions_are_settled_as_the_build_does_or_not_at_all() {
+    let cache = ".m2/repository/org/x";
+    let project = with_libraries(&format!("{cache}/lib/2.0"), &format!("{cache}/base/1.0"))
+        .file(".old/Base.java", "package base; public class Base { public static long now() { return 0; } }")
+        .file("src/main/java/app/App.java", APP);
+    tool(&project, "javac -d .old .old/Base.java");
+    jar(&project, &format!("{cache}/base/0.9/base-0.9.jar"), ".old base");
+    tool(&project, "javac -cp .classes -d build/classes/java/main src/main/java/app/App.java");
+    let verdict = || function(&report_at_home(&project, "."), "run")["verdict"].clone();
+    project.write("build.gradle", "implementation 'org.x:base:0.9'\nimplementation 'org.x:lib:2.0'");
+    assert_eq!(verdict(), "impure");
+    let layout = "<build><outputDirectory>${project.basedir}/build/classes/java/main</outputDirectory></build>";
+    for (version, want) in [("0.9", "pure"), ("[1.0]", "impure"), ("[0.9,2)", "unknown")] {
+        let needs = |name, version| {
+            format!(
+                "<dependency><groupId>org.x</groupId><artifactId>{name}</artifactId><version>{version}</version></dependency>"
+            )
+        };
+        let (base, lib) = (needs("base", version), needs("lib", "2.0"));
+        project.write("pom.xml", format!("<project>{layout}<dependencies>{base}{lib}</dependencies></project>"));
+        assert_eq!(verdict(), want, "{version}");
+    }
+    assert!(run_at_home(&project, &[]).stderr.contains("`org.x:base`"));
+    project.write(".mvn/maven.config", "-Dmaven.repo.local=elsewhere");
+    assert!(run_at_home(&project, &[]).stderr.contains("`lib.Lib`"));
+}
+
+#[test]
+fn each_source_answers_to_its_own_classes() {
+    let project = maven_project().file("web/src/main/java/Empty.java", "// Soon.");
+    run_at_home(&project, &["check"]).success();
+    project.write("core/src/main/java/app/App.java", APP);
+    project.write("core/src/main/java/app/New.java", "package app; class New { }");
+    tool(&project, "javac -d core/target/classes core/src/main/java/app/New.java");
+    project.write("core/src/main/kotlin/More.kt", "fun more() = 1");
+    std::fs::remove_dir_all(project.path().join("web/target")).unwrap();
+    for path in [".", "core"] {
+        let text = run_at_home(&project, &["check", path]).stdout;
+        let faults = ["App.java` is newer", "More.kt` has no class", "web/src/main` has not been compiled"];
+        assert!(faults.iter().all(|fault| text.contains(fault)), "{text}");
     }
 }
 

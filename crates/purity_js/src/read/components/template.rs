@@ -40,10 +40,10 @@ impl Template {
             }
             Dialect::Vue if !is(&[":", "v-"]) => return,
             Dialect::Svelte if is(&["bind:"]) && !value.contains("=>") => format!("{value} = $framework({value});"),
-            _ if is(&["v-if", "v-else", "v-show", "v-text", "v-html", ":key", ":class", ":style", "on"]) => {
+            _ if is(&["v-if", "v-else", "v-show", "v-text", "v-html", ":key", ":class", ":style"]) => {
                 format!("[{value}\n];")
             }
-            _ if is_component || is(&["use:"]) || is(&["v-"]) && !is(&["v-bind"]) => {
+            _ if is_component || is(&["on", "use:", ":on"]) || is(&["v-"]) && !is(&["v-bind"]) => {
                 format!("$framework({}\n);", value.trim_start_matches("@attach"))
             }
             _ => format!("[{}\n];", value.trim_start_matches("@attach")),
@@ -110,9 +110,15 @@ fn without_entities(text: &str) -> String {
 /// Vue unwraps refs in a template, so `count++` may write `count.value`.
 fn handler(code: &str) -> String {
     let trimmed = code.trim();
-    if trimmed.starts_with("function") || trimmed.starts_with("async function") {
-        return format!("[{code}\n];");
-    }
+    let is_part_of_path = |c| is_identifier_part(c) || c == '.';
+    let head = trimmed.split_once("=>").map(|(head, _)| head.trim_start_matches("async").trim());
+    let is_arrow = head.is_some_and(|head| head.starts_with('(') && head.ends_with(')') || is_identifier_name(head));
+    let is_function = is_arrow || trimmed.starts_with("function") || trimmed.starts_with("async function");
+    let call = if is_function || trimmed.chars().all(is_part_of_path) {
+        format!("({code}\n)($event)")
+    } else {
+        code.to_owned()
+    };
     let is_written = |&(at, word): &(usize, &str)| {
         let (before, after) = (code[..at].trim_end(), code[at + word.len()..].trim_start());
         let assigns = after.trim_start_matches(['+', '-', '*', '/', '|', '&', '?']).strip_prefix('=');
@@ -121,5 +127,5 @@ fn handler(code: &str) -> String {
     };
     let places = words(code).map(|word| (word.as_ptr().addr() - code.as_ptr().addr(), word));
     let writes: Vec<_> = places.filter(is_written).map(|(_, word)| format!("{word}.value = $event;")).collect();
-    format!("async () => {{ {} {code}\n}};", writes.concat())
+    format!("$framework(async () => {{ {} {call}\n}});", writes.concat())
 }

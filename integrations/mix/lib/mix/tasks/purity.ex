@@ -27,7 +27,7 @@ defmodule Mix.Tasks.Purity do
   @spec run([String.t()]) :: :ok
   def run(arguments) do
     {options, filters} = OptionParser.parse!(arguments, strict: @switches)
-    if Keyword.get(options, :compile, true), do: Mix.Task.run("compile")
+    if Keyword.get(options, :compile, true), do: compile()
 
     command =
       if options[:check],
@@ -44,5 +44,17 @@ defmodule Mix.Tasks.Purity do
     {output, status} = Purity.Program.run(command ++ flags ++ Enum.map(filters, &"--only=#{&1}"))
     IO.write(output)
     if status == 0, do: :ok, else: exit({:shutdown, status})
+  end
+
+  # What the compiler prints is progress, and must not get into a report.
+  defp compile do
+    leader = Process.group_leader()
+    Process.group_leader(self(), Process.whereis(:standard_error))
+
+    try do
+      Mix.Task.run("compile")
+    after
+      Process.group_leader(self(), leader)
+    end
   end
 end

@@ -6,11 +6,15 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import javax.inject.Inject;
-import org.apache.maven.artifact.Artifact;
 import org.apache.maven.execution.MavenSession;
+import org.apache.maven.model.Plugin;
+import org.apache.maven.model.PluginExecution;
 import org.apache.maven.plugin.AbstractMojo;
+import org.apache.maven.plugin.MojoExecution;
 import org.apache.maven.plugin.MojoExecutionException;
 import org.apache.maven.plugin.MojoFailureException;
 import org.apache.maven.plugins.annotations.Parameter;
@@ -18,7 +22,7 @@ import org.apache.maven.project.MavenProject;
 import org.apache.maven.toolchain.Toolchain;
 import org.apache.maven.toolchain.ToolchainManager;
 
-/** Runs one command of the purity program on a module. */
+/** Runs one command of the purity program on the whole reactor, when its last module is built. */
 abstract class PurityMojo extends AbstractMojo {
   /** The purity program. The default is PURITY_BIN, or else the one on PATH. */
   @Parameter(property = "purity.executable", defaultValue = "${env.PURITY_BIN}")
@@ -38,18 +42,23 @@ abstract class PurityMojo extends AbstractMojo {
   @Parameter(defaultValue = "${session}", readonly = true, required = true)
   private MavenSession session;
 
+  @Parameter(defaultValue = "${mojoExecution}", readonly = true, required = true)
+  private MojoExecution execution;
+
   @Inject private ToolchainManager toolchains;
 
   abstract String command();
 
   @Override
   public void execute() throws MojoExecutionException, MojoFailureException {
-    List<String> sources = sourceRoots();
-    if (skip || sources.isEmpty()) {
-      getLog().info(skip ? "Skipped" : "No sources to analyse");
-      return;
+    if (skip) {
+      getLog().info("Skipped");
     }
-    int status = run(commandLine(sources));
+    List<Part> modules = arrive(skip ? Part.NONE : Part.of(project));
+    int status = 0;
+    for (List<Part> group : Part.withAgreeingVersions(modules)) {
+      status = Math.max(status, run(commandLine(group)));
+    }
     if (status == 1) {
       throw new MojoFailureException("A claim of purity is not kept: see the findings above");
     }
@@ -58,26 +67,59 @@ abstract class PurityMojo extends AbstractMojo {
     }
   }
 
-  private List<String> sourceRoots() {
-    List<String> roots = new ArrayList<>(project.getCompileSourceRoots());
-    roots.add(new File(project.getBasedir(), "src/main/kotlin").getPath());
-    roots.removeIf(root -> !new File(root).isDirectory());
-    return roots;
-  }
-
-  private List<String> commandLine(List<String> sources) {
-    String program = executable == null || executable.isEmpty() ? "purity" : executable;
-    List<String> words =
-        new ArrayList<>(List.of(program, command(), project.getBuild().getOutputDirectory()));
-    for (String root : sources) {
-      words.addAll(List.of("--sources", root));
-    }
-    if (!arguments.contains("--no-deps")) {
-      for (Artifact artifact : project.getArtifacts()) {
-        if (artifact.getArtifactHandler().isAddedToClasspath()) {
-          words.addAll(List.of("--deps", artifact.getFile().getPath()));
+  /** Notes that this module is ready. The last to arrive gets them all, and the others none. */
+  private List<Part> arrive(Part own) {
+    String key = "purity " + command() + " " + execution.getExecutionId();
+    List<Part> modules = new ArrayList<>();
+    synchronized (session.getRequest()) {
+      project.setContextValue(key, own);
+      for (MavenProject other : session.getProjects()) {
+        Object ready = other.getContextValue(key);
+        if (ready instanceof Part) {
+          modules.add((Part) ready);
+        } else if (ready == null && runsIn(other)) {
+          getLog().info("Waits for the rest of the reactor");
+          return List.of();
         }
       }
+    }
+    // A module with other dependencies for this plugin has other classes for it too.
+    if (session.getProjects().stream().anyMatch(other -> isForeign(other.getContextValue(key)))) {
+      throw new IllegalStateException("All modules must declare the same version of this plugin");
+    }
+    return modules;
+  }
+
+  private static boolean isForeign(Object ready) {
+    return ready != null && !(ready instanceof Part);
+  }
+
+  private boolean runsIn(MavenProject other) {
+    Plugin plugin = other.getPlugin(execution.getPlugin().getKey());
+    PluginExecution bound =
+        plugin == null ? null : plugin.getExecutionsAsMap().get(execution.getExecutionId());
+    return execution.getSource() == MojoExecution.Source.CLI
+        || bound != null && bound.getGoals().contains(command()) && isInThisPhase(bound);
+  }
+
+  private boolean isInThisPhase(PluginExecution bound) {
+    String phase = bound.getPhase();
+    return execution
+        .getLifecyclePhase()
+        .equals(phase == null ? execution.getMojoDescriptor().getPhase() : phase);
+  }
+
+  private List<String> commandLine(List<Part> modules) {
+    String program = executable == null || executable.isEmpty() ? "purity" : executable;
+    List<String> words = new ArrayList<>(List.of(program, command()));
+    Set<String> jars = new LinkedHashSet<>();
+    for (Part module : modules) {
+      words.add(module.path);
+      module.sources.forEach(root -> words.addAll(List.of("--sources", root)));
+      jars.addAll(module.jars.values());
+    }
+    if (!arguments.contains("--no-deps")) {
+      jars.forEach(jar -> words.addAll(List.of("--deps", jar)));
     }
     words.addAll(arguments);
     return words;
@@ -113,7 +155,9 @@ abstract class PurityMojo extends AbstractMojo {
 
   private Process start(List<String> commandLine) throws MojoExecutionException {
     ProcessBuilder builder =
-        new ProcessBuilder(commandLine).directory(project.getBasedir()).redirectErrorStream(true);
+        new ProcessBuilder(commandLine)
+            .directory(new File(session.getExecutionRootDirectory()))
+            .redirectErrorStream(true);
     builder.environment().put("JAVA_HOME", javaHome());
     try {
       return builder.start();

@@ -1,0 +1,23 @@
+<!-- A build of two modules, for the tests of both the Maven and the Gradle plugin. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>shop</groupId>
+  <artifactId>all</artifactId>
+  <version>1</version>
+  <packaging>pom</packaging>
+  <modules><module>core</module><module>web</module></modules>
+  <properties>
+    <maven.compiler.source>17</maven.compiler.source>
+    <maven.compiler.target>17</maven.compiler.target>
+  </properties>
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>purity</groupId>
+        <artifactId>purity-maven-plugin</artifactId>
+        <version>0.1.0</version>
+        <executions><execution><goals><goal>check</goal></goals></execution></executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>

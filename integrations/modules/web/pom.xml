@@ -1,0 +1,9 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <parent><groupId>shop</groupId><artifactId>all</artifactId><version>1</version></parent>
+  <artifactId>web</artifactId>
+  <dependencies>
+    <dependency><groupId>shop</groupId><artifactId>core</artifactId><version>1</version></dependency>
+  </dependencies>
+  <build><directory>out</directory></build>
+</project>
