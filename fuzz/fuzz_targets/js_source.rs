@@ -86,8 +86,14 @@ fn lower_all(program: &JavaScript) {
             pending.extend(reached(program, body.instructions.into_iter().map(|instruction| instruction.op)));
         }
     }
-    let holds =
-        |function| Holds { function, pure: true, side_effect_free: true, deterministic: true, conditional: false, is_wanted: true };
+    let holds = |function| Holds {
+        function,
+        pure: true,
+        side_effect_free: true,
+        deterministic: true,
+        conditional: false,
+        is_wanted: true,
+    };
     let all_pure: Vec<_> = entries.into_iter().map(holds).collect();
     drop((program.claims(Trust::default()), program.suggest(&all_pure)));
 }

@@ -53,12 +53,12 @@ fn step(rest: &[u8], open: &mut Vec<Within>, is_elixir: bool) -> usize {
             2
         }
         (Some(&Within::Text(end, _)), _) => open.pop_if(|_| rest.starts_with(end.as_bytes())).map_or(1, |_| end.len()),
-        (Some(Within::Braces), [brace @ (b'{' | b'}'), ..]) => {
-            if *brace == b'{' {
-                open.push(Within::Braces)
-            } else {
-                drop(open.pop())
-            }
+        (Some(Within::Braces), [b'{', ..]) => {
+            open.push(Within::Braces);
+            1
+        }
+        (Some(Within::Braces), [b'}', ..]) => {
+            open.pop();
             1
         }
         (_, [first, ..]) if *first == comment => rest.len(),

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::{Project, display_path, has_extension, js, jvm, left_out, read_text};
 
-const BEAM_SOURCES: &[&str] = &["ex", "erl", "gleam"];
+const BEAM_SOURCES: &[&str] = &["ex", "exs", "erl", "gleam"];
 
 pub struct Account {
     pub analysed: BTreeSet<Name>,
@@ -31,6 +31,7 @@ impl Project {
         let makes_no_class =
             || has_extension(file, jvm::SOURCES) && read_text(file).is_ok_and(|text| !purity_jvm::declares_code(&text));
         let has_no_code = js::is_declarations(file) || makes_no_class();
-        has_no_code.then_some("no code").or_else(|| left_out::reason(file, self.survey.root_of(file)?))
+        let reason = has_no_code.then_some("no code").or_else(|| left_out::reason(file, self.survey.root_of(file)?));
+        reason.or_else(|| has_extension(file, &["exs"]).then_some("scripts"))
     }
 }

@@ -137,7 +137,7 @@ pub fn load(options: &Options) -> Result<Project> {
                 Found::Nothing => {}
                 Found::Unbuilt(unbuilt) => project.unbuilt.extend(unbuilt),
                 Found::Code(frontend) => {
-                    project.parts.push(Part { frontend, scopes: scopes.clone(), survey: Arc::clone(&survey) })
+                    project.parts.push(Part { frontend, scopes: scopes.clone(), survey: Arc::clone(&survey) });
                 }
             }
         }

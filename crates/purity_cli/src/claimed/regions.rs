@@ -16,8 +16,8 @@ pub struct Regions<'a> {
     /// One for each scope, and then for each overlay.
     rules: Vec<Rules<'a>>,
     links: Vec<(String, String)>,
-    /// For each file: its own path, and each that a link gives it, with the rules that govern that path.
-    spellings: Memo<Option<Name>, Vec<(Option<Name>, Vec<usize>)>>,
+    /// For each file: its own path, and each that a link gives it.
+    spellings: Memo<Option<Name>, Vec<Spelling>>,
 }
 
 /// The claims of one file of configuration.
@@ -31,6 +31,9 @@ struct Rules<'a> {
     reaches_outside: bool,
     paths: Memo<Name, Name>,
 }
+
+/// A path, with the rules that govern it.
+type Spelling = (Option<Name>, Vec<usize>);
 
 /// A file of configuration, and a claim in it.
 pub type ClaimId = (usize, usize);
@@ -117,7 +120,7 @@ impl<'a> Regions<'a> {
         found
     }
 
-    fn spellings_of(&self, file: Option<Name>) -> Vec<(Option<Name>, Vec<usize>)> {
+    fn spellings_of(&self, file: Option<Name>) -> Vec<Spelling> {
         let through = |(link, target): &(String, String)| {
             let rest = file?.as_str().strip_prefix(target)?;
             (rest.is_empty() || rest.starts_with('/')).then(|| Some(Name::from(format!("{link}{rest}"))))

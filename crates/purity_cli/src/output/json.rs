@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 
 use super::findings::Report;
 use crate::analysed::{Analysed, Function};
+use crate::claimed::Files;
 
 pub const VERSION: u32 = 1;
 
@@ -128,7 +129,8 @@ pub fn findings(report: &Report) -> Value {
         .left_out
         .iter()
         .flat_map(|(reason, files)| files.iter().map(move |file| json!({ "file": file, "reason": reason })));
-    let files = json!({ "checked": report.files.checked, "left_out": left_out.collect::<Vec<_>>(), "unchecked": report.files.unchecked });
+    let Files { checked, unchecked, .. } = report.files;
+    let files = json!({ "checked": checked, "left_out": left_out.collect::<Vec<_>>(), "unchecked": unchecked });
     json!({
         "version": VERSION,
         "findings": findings,

@@ -84,7 +84,8 @@ export const make = (state) => ({ read: () => state.n });";
         ("import { app } from 'web'; app.get('/', () => Date.now());", "core/x.js#app.get()"),
         ("import { slice } from 'store'; slice({ reducers: { add: () => Date.now() } });", "core/x.js#reducers.add"),
         (
-            "import { make } from '../shell.js'; const s = { n: 0 }; export const api = make(s); setTimeout(() => s.n++);",
+            "import { make } from '../shell.js';
+             const s = { n: 0 }; export const api = make(s); setTimeout(() => s.n++);",
             "core/x.js#api",
         ),
         ("export const max = Math.max, limit = 3, started = Date.now(), list = [1].map(() => Math.random());", ""),
@@ -139,6 +140,23 @@ fn what_cannot_be_followed_may_write_what_it_can_reach() {
         errors(&project().file("core/A.svelte", format!("<script>{BAD}</script>"))),
         ["broken-claim core/A.svelte#bad"]
     );
+}
+
+#[test]
+fn what_cannot_be_followed_may_implement_what_it_imports() {
+    let port = "export interface Rates { get(): number }
+export class Flat implements Rates { get() { return 1; } }
+/** @pure */
+export const price = (rates: Rates) => rates.get();";
+    let adapter = |from, body| {
+        format!("import {{ Rates }} from '{from}'; export class Live implements Rates {{ get() {{ {body} }} }}")
+    };
+    for code in [adapter("@/core", "return Date.now();"), adapter("./core", "return (;")] {
+        assert_eq!(errors(&workspace().file("core.ts", port).file("live.ts", code)), ["lost-trail core.ts#price"]);
+    }
+    let holder = "<script setup>import { settings } from './core.js'; const held = { value: settings };</script>";
+    let component = format!("{holder}<template><a @click=\"held.rate++\" /></template>");
+    assert_eq!(errors(&workspace().file("core.js", SETTINGS).file("A.vue", component)), ["broken-claim core.js#price"]);
 }
 
 #[test]

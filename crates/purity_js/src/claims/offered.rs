@@ -188,7 +188,7 @@ impl Walk<'_> {
                 );
             }
             Value::Builtin(path) if self.linker.builtins.is_function(&path) => {
-                self.add_call(Callee::Foreign(value), way)
+                self.add_call(Callee::Foreign(value), way);
             }
             // What a file that was read does not export is a type.
             Value::Missing(origin)
@@ -219,10 +219,10 @@ impl Walk<'_> {
         for store in self.survey(module).0.get(&object).cloned().unwrap_or_default() {
             match module.tree()[store] {
                 Node::Assign { target, value, .. } => {
-                    self.part(module.at(value), module.tree().named_member(target).map(|it| it.1), way)
+                    self.part(module.at(value), module.tree().named_member(target).map(|it| it.1), way);
                 }
                 Node::Call { ref arguments, .. } => {
-                    arguments.iter().for_each(|&it| self.part(module.at(it), None, way))
+                    arguments.iter().for_each(|&it| self.part(module.at(it), None, way));
                 }
                 _ => {}
             }
@@ -313,7 +313,7 @@ impl Walk<'_> {
                 return self.pending.extend(code.returns.iter().map(|&it| (function.module.at(it), way.clone())));
             }
             Some((holder, depth)) if !code.captures.is_empty() => {
-                self.add_call(Callee::Held { function, holder, depth }, way)
+                self.add_call(Callee::Held { function, holder, depth }, way);
             }
             _ => self.add(symbol_of(function), own_name.unwrap_or(way.name), way.line),
         }

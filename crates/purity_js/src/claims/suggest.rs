@@ -83,7 +83,7 @@ struct Text<'a> {
 }
 
 impl Text<'_> {
-    /// Tools look for licences and pragmas in the first comments, so it goes after those that stand apart from the code.
+    /// Tools look for licences and pragmas in the first comments, so it goes after those that stand apart.
     fn module_claim(&self) -> (usize, String) {
         let next_line = |at: usize| self.source.get(at..).and_then(|rest| rest.find('\n')).map(|end| at + end + 1);
         let mut offset = next_line(0).filter(|_| self.source.starts_with("#!")).unwrap_or(0);
@@ -102,7 +102,7 @@ impl Text<'_> {
         (offset, format!("/** @pureModule */\n{gap}"))
     }
 
-    /// Where to write what, to mark the declaration at `anchor`. A second comment would hide the first from other tools.
+    /// Where to write what, to mark the declaration at `anchor`. A second comment would hide the first from tools.
     fn function_claim(&self, anchor: usize) -> Option<(usize, String)> {
         let mut start = anchor;
         let mut earlier = self.comments[..self.comments.partition_point(|comment| comment.end <= anchor)].iter().rev();

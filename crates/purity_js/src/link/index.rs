@@ -32,6 +32,8 @@ pub(crate) struct Index {
     pub assigned: FxHashSet<Name>,
     /// The exports that code which cannot be followed gets hold of, with a name for that code.
     pub given_away: FxHashMap<In<BindingId>, Name>,
+    /// The classes and interfaces that such code builds on.
+    pub extended_unseen: FxHashSet<In<ShapeId>>,
     /// Some object says how it is turned into a number, so any arithmetic may call that.
     pub has_conversions: bool,
     /// The names of the getters and setters that shapes have.

@@ -64,7 +64,7 @@ impl Linker {
         let mut linker =
             Self { host, modules, project, named, builtins, symbols, index, exports, caches, lineages, describable };
         linker.complete_index();
-        linker.index.given_away = linker.given_to_unseen_code();
+        linker.note_unseen_code();
         linker
     }
 

@@ -73,7 +73,7 @@ fn parse<'a>(allocator: &'a Allocator, code: &'a Code<'_>) -> Result<Program<'a>
         ParseOptions { allow_return_outside_function: true, preserve_parens: false, ..ParseOptions::default() };
     let parsed = Parser::new(allocator, &code.text, code.source_type).with_options(options).parse();
     let Some(error) = parsed.diagnostics.iter().next() else { return Ok(parsed.program) };
-    let offset = error.labels.first().map_or(0, |label| label.offset());
+    let offset = error.labels.first().map_or(0, oxc::diagnostics::LabeledSpan::offset);
     let offset = code.moved.iter().rfind(|(start, _)| *start <= offset).map_or(offset, |&(_, origin)| origin);
     let before = code.text.get(..offset as usize).unwrap_or_default();
     let line = before.split('\n').count();

@@ -45,7 +45,11 @@ impl<'a> Lookup<'a> {
         let is_found = self.add_class(shape);
         let inherited = self.targets.len();
         self.add_own_values(shape);
-        for descendant in self.linker.index.descendants(shape) {
+        let descendants = self.linker.index.descendants(shape);
+        if descendants.iter().chain([&shape]).any(|it| self.linker.index.extended_unseen.contains(it)) {
+            self.add_glue(Glue::Lost(format!("{} of a class that cannot be followed", self.name).into()));
+        }
+        for descendant in descendants {
             // An implementation may get the method from a parent that has nothing to do with the interface.
             if !is_found || descendant.get().members.contains_key(&self.name) {
                 self.add_class(descendant);

@@ -65,7 +65,7 @@ impl Resolved {
 }
 
 impl Repository {
-    /// The jars of some dependencies and of theirs. `local` has the modules of the artifacts that the build makes itself.
+    /// The jars of some dependencies and of theirs. `local` has the build's own modules.
     pub fn resolve(
         &mut self,
         direct: &[Dependency],

@@ -24,7 +24,7 @@ const FUEL_PER_POLL: u32 = 10;
 const TIME_PER_FUEL: Duration = Duration::from_millis(5);
 
 /// Loading a module has the most fuel, but no more time than this.
-const LONGEST: Duration = Duration::from_secs(60);
+const LONGEST: Duration = Duration::from_mins(1);
 /// How long a realm that is past its time gets to stop by itself.
 const GRACE: Duration = Duration::from_secs(1);
 

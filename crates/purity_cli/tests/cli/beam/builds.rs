@@ -164,7 +164,11 @@ fn a_gleam_build_is_found() {
 
 #[test]
 fn all_that_a_mix_build_was_made_from_counts() {
-    let source = "defmodule P do\n  @external_resource \"lib/t.txt\"\n  @n Application.compile_env(:p, :n)\n  def f, do: @n + 1\nend\n";
+    let source = "defmodule P do
+  @external_resource \"lib/t.txt\"
+  @n Application.compile_env(:p, :n)
+  def f, do: @n + 1
+end";
     let project = workspace()
         .file("mix.exs", mix_exs("P", "app: :p, build_per_environment: false"))
         .file("config/config.exs", "import Config\nconfig :p, n: 1\n")

@@ -147,7 +147,8 @@ fn versions_are_settled_as_the_build_does_or_not_at_all() {
     for (version, want) in [("0.9", "pure"), ("[1.0]", "impure"), ("[0.9,2)", "unknown")] {
         let needs = |name, version| {
             format!(
-                "<dependency><groupId>org.x</groupId><artifactId>{name}</artifactId><version>{version}</version></dependency>"
+                "<dependency><groupId>org.x</groupId><artifactId>{name}</artifactId>
+                 <version>{version}</version></dependency>"
             )
         };
         let (base, lib) = (needs("base", version), needs("lib", "2.0"));

@@ -16,7 +16,8 @@ pub(super) struct Template {
 }
 
 fn words(code: &str) -> impl Iterator<Item = &str> {
-    code.split(|c| !is_identifier_part(c)).filter(|word| is_identifier_name(word) && !is_reserved_keyword(word))
+    code.split(|c| !is_identifier_part(c))
+        .filter(|word| is_identifier_name(word) && !is_reserved_keyword(word) && !["eval", "arguments"].contains(word))
 }
 
 impl Template {
@@ -32,7 +33,9 @@ impl Template {
         let code = match self.dialect {
             _ if value.trim().is_empty() || is(&["#", "v-slot", "let:"]) => return,
             Dialect::Vue if is(&["@", "v-on:"]) => handler(value),
-            Dialect::Vue if is(&["v-model"]) || name.ends_with(".sync") => handler(&format!("{value} = $event")),
+            Dialect::Vue if is(&["v-model"]) || name.split('.').any(|part| part == "sync") => {
+                handler(&format!("{value} = $event"))
+            }
             Dialect::Vue if name == "v-for" => {
                 let (pattern, list) =
                     value.split_once(" in ").or_else(|| value.split_once(" of ")).unwrap_or(("", value));
@@ -85,7 +88,10 @@ impl Template {
         let value = if pattern.contains(['{', '[']) { "Object.values($item)[0]" } else { "$item" };
         self.locals.extend(words(pattern).map(str::to_owned));
         let assignments: Vec<_> = names.iter().map(|name| format!("{name} = {value};")).collect();
-        format!("for (const $item of [...({list}), ...Object.values({list})]) {{ {} }}", assignments.concat())
+        format!(
+            "for (const $item of [...({list}), ...Object.values({list}), ...({list}).value]) {{ {} }}",
+            assignments.concat()
+        )
     }
 
     /// The whole function, in pieces. A local starts as the script's variable of that name, which it hides in part.
@@ -105,6 +111,13 @@ impl Template {
 
 fn without_entities(text: &str) -> String {
     text.replace("&quot;", "\"").replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+}
+
+/// The same statements, on the values of those of their variables that are refs.
+fn unwrapped(code: &str) -> String {
+    let names = Vec::from_iter(words(code).collect::<BTreeSet<_>>());
+    let values: Vec<_> = names.iter().map(|name| format!("{name}.value")).collect();
+    format!("(({}) => {{ {code}\n}})({});", names.join(", "), values.join(", "))
 }
 
 /// Vue unwraps refs in a template, so `count++` may write `count.value`.
@@ -127,5 +140,5 @@ fn handler(code: &str) -> String {
     };
     let places = words(code).map(|word| (word.as_ptr().addr() - code.as_ptr().addr(), word));
     let writes: Vec<_> = places.filter(is_written).map(|(_, word)| format!("{word}.value = $event;")).collect();
-    format!("$framework(async () => {{ {} {call}\n}});", writes.concat())
+    format!("$framework(async () => {{ {} {call}\n; {} }});", writes.concat(), unwrapped(&call))
 }
