@@ -88,8 +88,12 @@ export const make = (state) => ({ read: () => state.n });";
              const s = { n: 0 }; export const api = make(s); setTimeout(() => s.n++);",
             "core/x.js#api",
         ),
+        ("export * from 'absent';", "core/x.js#*"),
+        ("export const out = console;", "core/x.js#out"),
+        ("export class C { now = Date.now; }", "core/x.js#C.now"),
+        ("import { app } from 'web'; ['a'].forEach((p) => app.set(p, () => Date.now()));", "core/x.js#app.set()"),
         ("export const max = Math.max, limit = 3, started = Date.now(), list = [1].map(() => Math.random());", ""),
-        ("const log = () => console.log(); log(); [1].forEach(log);", ""),
+        ("const log = () => console.log(); log(); [1].forEach(log); export {};", ""),
         ("/** @impure */\nexport const now = Date.now;", ""),
     ] {
         let found = errors(&project().file("shell.js", shell).file("core/x.js", code));

@@ -124,6 +124,11 @@ impl Walk<'_> {
                 self.export(self.linker.export(home, false, name), &Way::new(name, line));
             }
         }
+        for &star in &tree.stars {
+            if let foreign @ (Value::Builtin(_) | Value::Missing(_)) = self.linker.import(home, star) {
+                self.value(foreign, &Way::new(Name::new("*"), 1));
+            }
+        }
         if let Some(whole) = tree.common_exports {
             self.variable(home.at(whole), &Way::new(Name::new("exports"), 1));
         }
@@ -139,15 +144,17 @@ impl Walk<'_> {
         let (home, tree) = (self.home, self.home.tree());
         let computed = tree.wrapped.iter().filter(|wrapped| is_computed_function(self.linker, home, wrapped));
         let wrapping: FxHashSet<_> = computed.flat_map(|wrapped| wrapped.first.0..=wrapped.value.0).collect();
-        for node in tree.node_ids().filter(|&node| tree.owner(node) == FunctionId::TOP && !wrapping.contains(&node.0)) {
+        let loading = run_while_loading(tree);
+        for node in tree.node_ids().filter(|&node| loading.contains(&tree.owner(node)) && !wrapping.contains(&node.0)) {
             let (Node::Call { callee, arguments, .. } | Node::New { callee, arguments }) = &tree[node] else {
                 continue;
             };
             let keeps = match self.linker.value(home, *callee) {
                 Value::Builtin(path) => self.linker.builtins.known(&path).is_some(),
                 Value::Function(function) => function.module != home,
-                _ => !is_one_of(tree, *callee, &ITERATING) && !is_one_of(tree, *callee, &STORING),
+                _ => !is_one_of(tree, *callee, &ITERATING) && !stores_in_own_object(tree, *callee),
             };
+            let keeps = keeps && !self.exempt.contains(&tree.line(node));
             let name = tree.spelling(*callee).map_or(Name::new("<module>"), |name| format!("{name}()").into());
             let way = Way { is_handed: true, ..Way::new(name, tree.line(node)) };
             self.pending.extend(arguments.iter().filter(|_| keeps).map(|&argument| (home.at(argument), way.clone())));
@@ -189,6 +196,11 @@ impl Walk<'_> {
             }
             Value::Builtin(path) if self.linker.builtins.is_function(&path) => {
                 self.add_call(Callee::Foreign(value), way);
+            }
+            Value::Builtin(path) => {
+                for function in self.linker.builtins.functions_in(path) {
+                    self.add_call(Callee::Foreign(Value::Builtin(function)), way);
+                }
             }
             // What a file that was read does not export is a type.
             Value::Missing(origin)
@@ -258,7 +270,11 @@ impl Walk<'_> {
                 return self.result(module.at(callee), arguments, way);
             }
             Node::If { then: left, otherwise: right, .. } | Node::Or(left, right) => vec![left, right],
-            Node::Assign { value, .. } | Node::Typed(value, _) | Node::And(_, value) | Node::Await(value) => {
+            Node::Assign { value, .. }
+            | Node::Typed(value, _)
+            | Node::And(_, value)
+            | Node::Await(value)
+            | Node::Promise(value) => {
                 vec![value]
             }
             Node::Block(ref parts) => Vec::from_iter(parts.last().copied()),
@@ -326,6 +342,11 @@ impl Walk<'_> {
         for shape in lineage.shapes.iter().filter(|shape| shape.module == class.module || shape.module.is_project) {
             let tree = shape.module.tree();
             for (name, member) in shape.get().sorted_members().into_iter().filter(|(_, member)| !member.is_private) {
+                for &value in &member.own_values {
+                    if let builtin @ Value::Builtin(_) = self.linker.value(shape.module, value) {
+                        self.value(builtin, &Way::new(format!("{}.{name}", way.name).into(), way.line));
+                    }
+                }
                 let functions =
                     member.values.iter().chain(&member.own_values).filter_map(|&value| tree.function_at(value));
                 let functions = functions.chain(member.getter).chain(member.setter).map(|id| shape.module.at(id));
@@ -362,6 +383,30 @@ fn name_of(key: Key) -> Option<Name> {
 
 fn is_one_of(tree: &Tree, callee: NodeId, methods: &[&str]) -> bool {
     tree.named_member(callee).is_some_and(|(_, name)| methods.contains(&&*name))
+}
+
+fn stores_in_own_object(tree: &Tree, callee: NodeId) -> bool {
+    let is_own = |(object, _)| match tree[tree.origin(object)] {
+        Node::New { callee, .. } => matches!(tree[callee], Node::Global(_)),
+        ref other => matches!(other, Node::Array(_)),
+    };
+    is_one_of(tree, callee, &STORING) && tree.named_member(callee).is_some_and(is_own)
+}
+
+/// The top level, the file's functions that it calls, and those that it has a list call.
+fn run_while_loading(tree: &Tree) -> FxHashSet<FunctionId> {
+    let mut calls = FxHashMap::<_, Vec<_>>::default();
+    for node in tree.node_ids() {
+        let Node::Call { callee, ref arguments, .. } = tree[node] else { continue };
+        let steps = arguments.iter().copied().filter(|_| is_one_of(tree, callee, &ITERATING));
+        calls.entry(tree.owner(node)).or_default().extend(steps.chain([callee]).filter_map(|it| tree.function_at(it)));
+    }
+    let (mut found, mut pending) = (FxHashSet::default(), vec![FunctionId::TOP]);
+    while let Some(function) = pending.pop() {
+        found.insert(function);
+        pending.extend(calls.remove(&function).unwrap_or_default());
+    }
+    found
 }
 
 fn stores(tree: &Tree) -> Stores {

@@ -11,7 +11,7 @@ use zip::ZipArchive;
 
 use crate::display_path;
 
-pub(super) const MEBIBYTE: u64 = 1 << 20;
+const MEBIBYTE: u64 = 1 << 20;
 pub(super) const MAX_CLASS_BYTES: u64 = 64 * MEBIBYTE;
 /// For the classes and nested jars of one archive together.
 const MAX_ARCHIVE_BYTES: u64 = 2048 * MEBIBYTE;
@@ -39,8 +39,16 @@ pub(super) struct Opened {
     pub nested: Vec<Result<Archive, Skipped>>,
 }
 
+/// A larger file is refused unread.
+pub(super) fn read_up_to(path: &Path, limit: u64) -> Result<Vec<u8>, String> {
+    if path.metadata().is_ok_and(|metadata| metadata.len() > limit) {
+        return Err(format!("it is larger than {} MiB", limit / MEBIBYTE));
+    }
+    std::fs::read(path).map_err(|error| error.to_string())
+}
+
 pub(super) fn open(path: &Path) -> Result<Opened, String> {
-    let bytes = std::fs::read(path).map_err(|error| error.to_string())?;
+    let bytes = read_up_to(path, MAX_ARCHIVE_BYTES)?;
     let mut allowance = MAX_ARCHIVE_BYTES;
     let (classes, jars) = Archive::new(display_path(path), bytes, &mut allowance)?;
     let nested = jars.iter().map(|jar| {

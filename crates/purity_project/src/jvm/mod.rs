@@ -12,7 +12,6 @@ mod resolve;
 mod search;
 mod sources;
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -21,7 +20,7 @@ use purity_ir::Skipped;
 use purity_jvm::{ClassFiles, Input, Jvm};
 
 use crate::{Found, Knowledge, Options, display_path};
-use archive::{MAX_CLASS_BYTES, MEBIBYTE};
+use archive::{MAX_CLASS_BYTES, read_up_to};
 use build::Build;
 use resolve::Resolved;
 use search::Search;
@@ -42,11 +41,7 @@ impl ClassFiles for Folder {
     }
 
     fn read(&self, index: usize) -> Result<Vec<u8>, String> {
-        let file = std::fs::File::open(&self.0[index]).map_err(|error| error.to_string())?;
-        let mut bytes = Vec::new();
-        file.take(MAX_CLASS_BYTES + 1).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
-        let fits = bytes.len() as u64 <= MAX_CLASS_BYTES;
-        if fits { Ok(bytes) } else { Err(format!("it is larger than {} MiB", MAX_CLASS_BYTES / MEBIBYTE)) }
+        read_up_to(&self.0[index], MAX_CLASS_BYTES)
     }
 }
 

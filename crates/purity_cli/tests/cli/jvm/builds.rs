@@ -176,6 +176,16 @@ fn each_source_answers_to_its_own_classes() {
     }
 }
 
+#[test]
+fn gradles_other_output_folders_are_found() {
+    let android = "build/intermediates/javac/debug/compileDebugJavaWithJavac/classes";
+    for folder in ["build/classes/groovy/main", "build/classes/scala/main", "build/tmp/kotlin-classes/debug", android] {
+        let project = workspace().file("build.gradle", "").file("src/main/java/A.java", "class A { }");
+        tool(&project, &format!("javac -d {folder} src/main/java/A.java"));
+        assert!(run_at_home(&project, &["check"]).success().stdout.starts_with("files: 1 checked"), "{folder}");
+    }
+}
+
 /// Maven really runs here, to fetch Kotlin's compiler and library.
 #[test]
 fn kotlin() {

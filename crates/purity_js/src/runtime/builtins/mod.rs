@@ -1,6 +1,6 @@
 //! The models of built-ins. `docs/javascript.md` explains how they are named.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::path::Path;
 use std::sync::LazyLock;
@@ -98,6 +98,14 @@ impl Builtins {
     /// A member that is itself a function or a namespace.
     pub fn member(&self, path: Name, name: Name) -> Option<Name> {
         self.members.get((path, name), || self.find_member(path, name))
+    }
+
+    /// The functions of a namespace. `*` stands for those that share one model.
+    pub fn functions_in(&self, path: Name) -> BTreeSet<Name> {
+        let prefix = format!("{path}.");
+        let members =
+            self.models.names().filter_map(|name| name.strip_prefix(&prefix)?.split(['/', '@', '~', ' ']).next());
+        members.filter(|name| !name.contains('.')).map(|name| Name::from(format!("{prefix}{name}"))).collect()
     }
 
     fn find_member(&self, path: Name, name: Name) -> Option<Name> {
