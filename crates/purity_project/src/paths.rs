@@ -25,5 +25,5 @@ pub(crate) fn up_to_repository(path: &Path) -> impl Iterator<Item = &Path> + Clo
 }
 
 pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|extension| extensions.iter().any(|known| extension == *known))
+    path.extension().is_some_and(|extension| extensions.iter().any(|known| extension.eq_ignore_ascii_case(known)))
 }

@@ -148,7 +148,9 @@ impl<'a> Reader<'a> {
         let mut tree = Tree::default();
         tree.bindings.resize_with(scoping.symbols_len(), Binding::default);
         tree.functions.push(Function { span: 0..program.span.end, ..Function::default() });
-        let after_breaks = memchr::memchr_iter(b'\n', source.as_bytes()).filter_map(|at| u32::try_from(at + 1).ok());
+        let breaks =
+            memchr::memchr2_iter(b'\n', b'\r', source.as_bytes()).filter(|&at| !source[at..].starts_with("\r\n"));
+        let after_breaks = breaks.filter_map(|at| u32::try_from(at + 1).ok());
         tree.line_starts = std::iter::once(0).chain(after_breaks).collect();
         Self {
             tree,

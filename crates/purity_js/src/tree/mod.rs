@@ -115,7 +115,7 @@ pub(crate) struct Tree {
     /// It stands for a bundle, each of whose exports is also a file beside it.
     pub is_facade: bool,
     pub is_typescript: bool,
-    /// It is the scripts of a `.vue` or `.svelte` file, and then what its template does.
+    /// It is the scripts of a component or a page, and then what its template does.
     pub is_component: bool,
     pub wrapped: Vec<Wrapped>,
 

@@ -12,7 +12,7 @@ use purity_js::JavaScript;
 use rayon::prelude::*;
 
 pub(crate) use self::workspace::root_of;
-use crate::{Knowledge, Options, Survey, has_extension, left_out, walk};
+use crate::{Knowledge, Options, Survey, has_extension, left_out, read_text, walk};
 
 /// Those that are not read are sources all the same, and may write what they import.
 pub(crate) const EXTENSIONS: &[&str] =
@@ -42,8 +42,12 @@ pub(crate) fn load(options: &Options, survey: &Survey, knowledge: &Knowledge) ->
     Some(JavaScript::new(Box::new(disk), &starts, knowledge.known.clone()))
 }
 
+/// A page is one if it has a module written in it.
 fn is_source(path: &Path) -> bool {
+    let imports =
+        |page: String| page.contains("import") && ["\"module\">", "'module'>"].iter().any(|it| page.contains(it));
     has_extension(path, EXTENSIONS) && !is_declarations(path)
+        || has_extension(path, &["html"]) && read_text(path).is_ok_and(imports)
 }
 
 pub(crate) fn is_declarations(path: &Path) -> bool {

@@ -19,6 +19,18 @@ fn date(project: &Workspace, name: &str, time: SystemTime) {
     File::options().write(true).open(project.path().join(name)).unwrap().set_modified(time).unwrap();
 }
 
+fn umbrella() -> Workspace {
+    let member = |name: &str| mix_exs(name, &format!(r#"app: :{}, build_path: "../../_build""#, name.to_lowercase()));
+    let project = workspace()
+        .file("mix.exs", mix_exs("All", r#"apps_path: "apps""#))
+        .file("apps/one/mix.exs", member("One"))
+        .file("apps/one/lib/one.ex", "defmodule One do\n  def f, do: self()\nend\n")
+        .file("apps/two/mix.exs", member("Two"))
+        .file("apps/two/lib/two.ex", "defmodule Two do\n  def f, do: One.f()\nend\n");
+    tool(&project, "mix compile");
+    project
+}
+
 fn later() -> SystemTime {
     SystemTime::now() + Duration::from_secs(5)
 }
@@ -58,14 +70,7 @@ fn a_mix_project_from_unbuilt_to_stale_to_released() {
 
 #[test]
 fn an_umbrella_lists_every_application_and_a_member_only_itself() {
-    let member = |name: &str| mix_exs(name, &format!(r#"app: :{}, build_path: "../../_build""#, name.to_lowercase()));
-    let project = workspace()
-        .file("mix.exs", mix_exs("All", r#"apps_path: "apps""#))
-        .file("apps/one/mix.exs", member("One"))
-        .file("apps/one/lib/one.ex", "defmodule One do\n  def f, do: self()\nend\n")
-        .file("apps/two/mix.exs", member("Two"))
-        .file("apps/two/lib/two.ex", "defmodule Two do\n  def f, do: One.f()\nend\n");
-    tool(&project, "mix compile");
+    let project = umbrella();
     let all = report(&project, &[]);
     assert_eq!(verdicts(&all), ["One.f/0 impure", "Two.f/0 impure"]);
     assert_eq!(all.json()["functions"][1]["file"], "apps/two/lib/two.ex");
@@ -193,18 +198,10 @@ end";
 
 #[test]
 fn a_claim_in_an_umbrella_fails_from_the_root_and_from_its_application() {
-    let member = |name: &str| mix_exs(name, &format!(r#"app: :{}, build_path: "../../_build""#, name.to_lowercase()));
-    let project = workspace()
-        .file("mix.exs", mix_exs("All", r#"apps_path: "apps""#))
-        .file("apps/one/mix.exs", member("One"))
-        .file("apps/one/lib/one.ex", "defmodule One do\n  def f, do: self()\nend\n")
-        .file("apps/two/mix.exs", member("Two"))
-        .file("apps/two/purity.toml", "[[claim]]\nmatch = \"lib/**\"\n")
-        .file("apps/two/lib/two.ex", "defmodule Two do\n  def f, do: One.f()\nend\n");
+    let project = umbrella().file("apps/two/purity.toml", "[[claim]]\nmatch = \"lib/**\"\n");
     let check = |folder| {
         Output::of(project.command(env!("CARGO_BIN_EXE_purity")).arg("check").current_dir(project.path().join(folder)))
     };
-    tool(&project, "mix compile");
     for folder in [".", "apps/two"] {
         assert!(check(folder).stdout.contains("checked 1 claim: 1 error"), "{:?}", check(folder));
     }

@@ -6,6 +6,8 @@ use std::ops::Range;
 pub(super) enum Dialect {
     Vue,
     Svelte,
+    /// Plain HTML, of which only the scripts count.
+    Page,
 }
 
 pub(super) enum Piece<'a> {
@@ -110,7 +112,7 @@ impl<'a> Scanner<'a> {
             }
             match self.attribute(tag)? {
                 ("lang", value) => language = Some(value),
-                ("type", value) => is_data = value.contains("json"),
+                ("type", value) => is_data = !["module", "script", "babel"].iter().any(|word| value.contains(word)),
                 _ => {}
             }
         }

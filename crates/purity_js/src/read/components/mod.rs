@@ -24,6 +24,7 @@ impl<'a> Code<'a> {
         match path.extension().and_then(|extension| extension.to_str()) {
             Some("vue") => Self::of_component(source, Dialect::Vue),
             Some("svelte") => Self::of_component(source, Dialect::Svelte),
+            Some("html") => Self::of_component(source, Dialect::Page),
             Some(other @ ("astro" | "mdx" | "coffee")) => Err(format!("`.{other}` files are not read")),
             _ => Ok(Self { text: source.into(), source_type: super::source_type(path), moved: Vec::new() }),
         }
@@ -32,7 +33,11 @@ impl<'a> Code<'a> {
     fn of_component(source: &str, dialect: Dialect) -> Result<Self, String> {
         let (mut text, mut source_type) = (String::new(), SourceType::mjs().with_jsx(true));
         let blank_up_to = |text: &mut String, end: usize| {
-            text.extend(source.as_bytes()[text.len()..end].iter().map(|&byte| if byte == b'\n' { '\n' } else { ' ' }));
+            text.extend(
+                source.as_bytes()[text.len()..end]
+                    .iter()
+                    .map(|&byte| if matches!(byte, b'\n' | b'\r') { byte.into() } else { ' ' }),
+            );
         };
         let mut template = Template::new(dialect);
         for piece in markup::pieces(source, dialect)? {
@@ -46,6 +51,7 @@ impl<'a> Code<'a> {
                         _ => source_type,
                     };
                 }
+                _ if dialect == Dialect::Page => {}
                 Piece::Attribute { offset, tag, name, value } => template.attribute(offset, tag, name, value),
                 Piece::Expression { offset, code } => template.expression(offset, code),
             }
