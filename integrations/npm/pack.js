@@ -73,8 +73,13 @@ function packBinary(argument) {
 
 // As optional peers they are found under any package manager, and never looked for in a registry.
 const names = (process.argv.length > 2 ? process.argv.slice(2) : [build()]).map(packBinary);
-const peerDependencies = { ...manifest.peerDependencies, ...Object.fromEntries(names.map((name) => [name, manifest.version])) };
-const peerDependenciesMeta = Object.fromEntries(Object.keys(peerDependencies).map((name) => [name, { optional: true }]));
+const peerDependencies = {
+  ...manifest.peerDependencies,
+  ...Object.fromEntries(names.map((name) => [name, manifest.version])),
+};
+const peerDependenciesMeta = Object.fromEntries(
+  Object.keys(peerDependencies).map((name) => [name, { optional: true }]),
+);
 pack({ ...manifest, peerDependencies, peerDependenciesMeta }, (folder) => {
   fs.cpSync(path.join(__dirname, 'lib'), path.join(folder, 'lib'), { recursive: true });
 });
