@@ -146,6 +146,13 @@ impl Beam {
             notes = vec![Target::method(contract)];
         } else if is_open || functions.is_empty() {
             notes = vec![Glue::Lost(&format!("<module>:{subject}")).target()];
+        } else {
+            // The name is all that ties the call to a behaviour, so any of the project's modules that has it may be meant.
+            let own = index
+                .exporters(name, arity)
+                .map(|(arity, at)| (arity, &index.modules[at]))
+                .filter(|(_, it)| it.tier <= Tier::Sibling);
+            functions.extend(own.map(|(arity, module)| Mfa { module: &module.name, name, arity }.intern()));
         }
         functions.into_iter().map(Target::function).chain(notes).collect()
     }

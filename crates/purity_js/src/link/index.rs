@@ -32,7 +32,7 @@ pub(crate) struct Index {
     pub assigned: FxHashSet<Name>,
     /// The exports that code which cannot be followed gets hold of, with a name for that code.
     pub given_away: FxHashMap<In<BindingId>, Name>,
-    /// The classes and interfaces that such code builds on.
+    /// The classes and interfaces that such code builds on, or that a built-in is passed for.
     pub extended_unseen: FxHashSet<In<ShapeId>>,
     /// Some object says how it is turned into a number, so any arithmetic may call that.
     pub has_conversions: bool,

@@ -12,6 +12,8 @@ enum Fact {
     Subtype(In<ShapeId>, In<ShapeId>),
     /// An object is passed where an interface is asked for.
     Passed(In<ShapeId>, In<ShapeId>),
+    /// A built-in, or something that cannot be read, is passed where this interface is asked for.
+    PassedForeign(In<ShapeId>),
     Made(In<FunctionId>),
     Extended(Root),
     Patched(Name),
@@ -26,10 +28,11 @@ enum Fact {
 impl Linker {
     pub(super) fn complete_index(&mut self) {
         let facts: Vec<_> = self.project.par_iter().flat_map_iter(|&module| self.survey(module)).collect();
-        let mut passed = Vec::new();
+        let (mut passed, mut foreign) = (Vec::new(), Vec::new());
         for fact in facts {
             match fact {
                 Fact::Passed(interface, shape) => passed.push((interface, shape)),
+                Fact::PassedForeign(interface) => foreign.push(interface),
                 Fact::Subtype(parent, child) => self.index.subtypes.entry(parent).or_default().push(child),
                 Fact::Made(class) => _ = self.index.made.insert(class),
                 Fact::Extended(root) => _ = self.index.extended.insert(root),
@@ -46,6 +49,8 @@ impl Linker {
         for (interface, shape) in passed {
             self.index.subtypes.entry(interface).and_modify(|subtypes| subtypes.push(shape));
         }
+        foreign.retain(|interface| self.index.subtypes.contains_key(interface));
+        self.index.extended_unseen.extend(foreign);
     }
 
     fn survey(&self, module: Module) -> Vec<Fact> {
@@ -57,6 +62,17 @@ impl Linker {
                 let lineage = self.lineage(child);
                 facts.extend(lineage.shapes.windows(2).map(|pair| Fact::Subtype(pair[1], pair[0])));
                 facts.push(Fact::Extended(lineage.root));
+            }
+            // `{ ...base, stamp() {} }` overrides what the methods of `base` call through `this`.
+            let has_methods =
+                || shape.members.values().flat_map(|it| &it.values).any(|&it| tree.function_at(it).is_some());
+            for &source in shape.spreads.iter().filter(|_| has_methods()) {
+                if let Type::Shape(parent) = self.type_of(module, source)
+                    && parent.get().kind == ShapeKind::Literal
+                    && parent != child
+                {
+                    facts.push(Fact::Subtype(parent, child));
+                }
             }
             shape.implements.iter().for_each(|interface| self.implementation(module.at(interface), child, &mut facts));
         }
@@ -114,6 +130,9 @@ impl Linker {
         let fact = |(place, value): (In<BindingId>, NodeId)| {
             let declared = self.annotated(place.module, place.module.tree()[place.id].declared.as_ref()?);
             let Type::Shape(interface) = declared else { return None };
+            if matches!(self.value(module, value), Value::Builtin(_) | Value::Missing(_)) {
+                return (interface.get().kind == ShapeKind::Interface).then_some(Fact::PassedForeign(interface));
+            }
             let Type::Shape(shape) = self.type_of(module, value) else { return None };
             let is_interface = |shape: In<ShapeId>| shape.get().kind == ShapeKind::Interface;
             (is_interface(interface) && !is_interface(shape)).then_some(Fact::Passed(interface, shape))

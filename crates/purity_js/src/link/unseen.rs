@@ -83,7 +83,8 @@ impl Linker {
             let mut types = [self.instance_type(self.binding_value(*binding))].into_iter().chain(defined);
             types.find_map(|ty| if let Type::Shape(shape) = ty { Some(shape) } else { None })
         };
-        self.index.extended_unseen = given.keys().filter_map(extended).collect();
+        let extended: Vec<_> = given.keys().filter_map(extended).collect();
+        self.index.extended_unseen.extend(extended);
         self.index.given_away = given;
     }
 

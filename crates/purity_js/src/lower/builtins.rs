@@ -5,6 +5,7 @@ use purity_ir::{Arguments, Field, Name, Var};
 use super::Lowerer;
 use super::arguments::Given;
 use super::conversions::Hint;
+use crate::link::Type;
 use crate::runtime::{Arity, Selector, emit};
 use crate::tree::{Node, NodeId};
 
@@ -103,7 +104,29 @@ impl Lowerer<'_> {
             let view = self.var(view);
             arguments.fixed[0] = self.builder.join([arguments.fixed[0], view]);
         }
+        if let Given::Listed(listed) = given {
+            self.use_by_types(variant, listed, &arguments);
+        }
         arguments
+    }
+
+    /// A model cannot see the types that its arguments are declared with. So where it iterates, converts or serialises
+    /// one whose type may act on that, the call does so too.
+    fn use_by_types(&mut self, path: Name, listed: &[NodeId], arguments: &Arguments) {
+        let (builtins, arity) = (&self.linker.builtins, Arity::of(arguments));
+        for (position, (&node, &values)) in (1..).zip(listed.iter().zip(&arguments.fixed)) {
+            let ty = self.type_of(node);
+            if !ty.options().iter().any(|it| {
+                matches!(it, Type::Shape(_)) || ["Iterator", "Request", "Stream"].iter().any(|name| it.is(name))
+            }) {
+                continue;
+            }
+            let models = builtins.function(&path, Some(arity)).or_else(|| builtins.constructor(&path, arity));
+            for field in models.map(|model| builtins.loads_from(model, position)).unwrap_or_default() {
+                let values = self.cast(values, &ty);
+                self.load_at(node, values, field);
+            }
+        }
     }
 }
 

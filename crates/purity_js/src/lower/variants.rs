@@ -4,6 +4,7 @@
 use purity_ir::Name;
 
 use super::Lowerer;
+use super::conversions::is_object;
 use crate::link::{Type, Value};
 use crate::runtime::Arity;
 use crate::tree::{Node, NodeId, Operator, regexp_type};
@@ -15,6 +16,7 @@ impl Lowerer<'_> {
             "RegExp" if let Some(variant) = self.regexp_variant(arguments) => variant,
             "Date" if matches!(*arguments, [text] if self.is_local_time(text)) => "local",
             "Map" | "Object.fromEntries" if matches!(*arguments, [list] if self.is_list_of_pairs(list)) => "pairs",
+            "Array" if matches!(*arguments, [item] if is_object(&self.type_of(item))) => "item",
             "File" if self.option(arguments.get(2), "lastModified").is_some() => "dated",
             "Intl.DateTimeFormat" if self.names_zone(arguments) => "zone",
             "TypedArray" | "Buffer.from" if self.may_be_buffer(arguments) => "view",
@@ -23,7 +25,7 @@ impl Lowerer<'_> {
             "process.binding" if arguments.iter().all(|&it| self.value(it) == Value::Text(Some("util".into()))) => {
                 "util"
             }
-            _ if path.starts_with("Intl.") && self.is_literal(arguments.first()) => "locale",
+            _ if path.starts_with("Intl.") && self.is_locale(arguments.first()) => "locale",
             _ => return path,
         };
         let variant = format!("{path}@{variant}");
@@ -32,9 +34,9 @@ impl Lowerer<'_> {
 
     pub(super) fn method_variant(&self, receiver: &Type, name: Name, arguments: &[NodeId]) -> Name {
         let names_locale = match &*name {
-            "localeCompare" => self.is_literal(arguments.get(1)),
-            "toLocaleLowerCase" | "toLocaleUpperCase" => self.is_literal(arguments.first()),
-            "toLocaleString" if *receiver == Type::Number => self.is_literal(arguments.first()),
+            "localeCompare" => self.is_locale(arguments.get(1)),
+            "toLocaleLowerCase" | "toLocaleUpperCase" => self.is_locale(arguments.first()),
+            "toLocaleString" if *receiver == Type::Number => self.is_locale(arguments.first()),
             "toLocaleString" | "toLocaleDateString" | "toLocaleTimeString" => self.names_zone(arguments),
             _ => false,
         };
@@ -74,9 +76,15 @@ impl Lowerer<'_> {
         argument.is_some_and(|&argument| matches!(self.value(argument), Value::Text(Some(_))))
     }
 
+    /// A placeholder such as `default` names no language, and so stands for the machine's.
+    fn is_locale(&self, argument: Option<&NodeId>) -> bool {
+        let Some(Value::Text(Some(tag))) = argument.map(|&argument| self.value(argument)) else { return false };
+        tag.split('-').next().is_some_and(|language| matches!(language.len(), 2 | 3) && language != "und")
+    }
+
     /// Whether the arguments are a locale and options that have a `timeZone`.
     fn names_zone(&self, arguments: &[NodeId]) -> bool {
-        self.is_literal(arguments.first()) && self.is_literal(self.option(arguments.get(1), "timeZone").as_ref())
+        self.is_locale(arguments.first()) && self.is_literal(self.option(arguments.get(1), "timeZone").as_ref())
     }
 
     /// What a literal of options gives for one of them.
@@ -85,13 +93,19 @@ impl Lowerer<'_> {
         self.tree[shape].members.get(&Name::new(name))?.only_value()
     }
 
-    /// Whether text is seen to end in a time, or in a date that is not ISO's, with no zone.
+    /// Whether text is seen to be a time, or a date that is not ISO's, with no zone.
     fn is_local_time(&self, text: NodeId) -> bool {
-        let end = match &self.tree[self.tree.origin(text)] {
-            Node::Operation(Operator::Add | Operator::Template, parts) => parts.last().copied().unwrap_or(text),
-            _ => text,
+        let parts = match &self.tree[self.tree.origin(text)] {
+            Node::Operation(Operator::Add, parts) => &parts[..],
+            Node::Operation(Operator::Template, parts) => &parts[parts.len().saturating_sub(1)..],
+            _ => &[text][..],
         };
-        let Value::Text(Some(end)) = self.value(end) else { return false };
+        let piece = |&part: &NodeId| if let Value::Text(Some(text)) = self.value(part) { text.as_str() } else { "_" };
+        let end: String = parts.iter().map(piece).collect();
+        // What is put in straight after a whole time may be its zone.
+        if end.contains(':') && end.ends_with('_') && !end.ends_with(":_") {
+            return false;
+        }
         let has_offset = end.split_once(':').is_some_and(|(_, time)| time.contains(['+', '-'])) || end.contains('+');
         end.contains([':', '/', ' '])
             && !has_offset

@@ -49,8 +49,10 @@ impl<'a> Reader<'a> {
             Expression::TemplateLiteral(template) if let Some(only) = template.single_quasi() => text(&only),
             Expression::TemplateLiteral(template) => {
                 let mut parts = self.expressions(&template.expressions).into_vec();
-                // Of the text, only the end is kept, which tells whether a date names its zone.
-                parts.extend(template.quasis.last().map(|end| self.add(text(&end.value.raw))));
+                // Of the text, only an outline of the end is kept, which tells whether a date names its zone.
+                let last = &template.quasis[template.quasis.len().saturating_sub(4)..];
+                let outline = last.iter().map(|piece| piece.value.raw.as_str()).collect::<Vec<_>>().join("_");
+                parts.push(self.add(text(&outline)));
                 Node::Operation(Operator::Template, parts.into())
             }
             Expression::ArrayExpression(array) => {

@@ -160,7 +160,8 @@ fn of_shape(linker: &Linker, shape: In<ShapeId>, is_exact: bool, field: Field, a
 /// Whether the field holds nothing on such an object, and is only loaded to run an accessor, if there is one.
 pub(crate) fn is_hidden_call(ty: Name, field: Field) -> bool {
     let Field::Hidden(name) = field else { return false };
-    matches!(&*name, "copy" | "json" | "match" | "promise" | "text") || (&*ty, &*name) == ("RegExp", "position")
+    matches!(&*name, "copy" | "json" | "match" | "promise" | "take" | "text")
+        || (&*ty, &*name) == ("RegExp", "position")
 }
 
 /// The model for a load that stands for a hidden call, if the object has the methods for it.

@@ -58,6 +58,10 @@ impl<'a> Lookup<'a> {
         }
         let lineage = self.linker.lineage(shape);
         let is_property = lineage.members(self.name).next().is_some();
+        // A function that the object itself holds may be replaced from outside.
+        let is_own = shape.get().kind == ShapeKind::Literal
+            || lineage.members(self.name).any(|(_, it)| !it.own_values.is_empty());
+        self.is_held |= is_own && self.linker.index.assigned.contains(&self.name);
         let is_inherited = !is_found && !is_property && self.add_builtin(shape);
         if !is_found && !is_inherited && !is_property && lineage.is_open {
             self.add_unlisted(shape);

@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use purity_ir::{Access, Body, BodyKind, Known, Memo, Models, Name, Op};
+use purity_ir::{Access, Body, BodyKind, Field, Known, Memo, Models, Name, Op};
 use rustc_hash::FxHashSet;
 
 use super::{Arity, Selector};
@@ -255,6 +255,21 @@ impl Builtins {
     /// Whether an export of such a bundle does more than the file of its name.
     pub fn needs_bundle(&self, file: &Path, name: Name) -> bool {
         package(file).is_some_and(|package| self.has("bundled", &format!("{package}.{name}")))
+    }
+
+    /// The loads that may run code, among those that a model makes from one of its parameters.
+    pub fn loads_from(&self, model: Name, position: u16) -> Vec<Field> {
+        let body = self.body(model);
+        let ops = || body.instructions.iter().map(|instruction| &instruction.op);
+        let is_parameter =
+            |var| ops().any(|op| matches!(*op, Op::Param { to, index } if to == var && index == position));
+        let load = |op: &Op| match *op {
+            Op::Load { object, field: field @ (Field::Element | Field::Hidden(_)), .. } if is_parameter(object) => {
+                Some(field)
+            }
+            _ => None,
+        };
+        ops().filter_map(load).collect()
     }
 
     pub fn body(&self, name: Name) -> Body {
