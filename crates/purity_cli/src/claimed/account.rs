@@ -26,10 +26,12 @@ impl Claimed {
             fault.advisory = !fault.place.file.is_some_and(|file| is_unread(file) && self.regions.may_reach_into(file));
         }
         let mut reported: BTreeSet<_> = unchecked.iter().filter_map(|fault| fault.place.file).collect();
+        let has_claims = self.parts.iter().any(|part| !part.obligations.is_empty());
         for skipped in self.project.skipped() {
             // What a compiled file or a folder holds, nobody can tell.
             let (file, path) = (Name::new(&skipped.file), Path::new(&skipped.file));
-            let may_hold_claims = path.is_dir() || is_compiled(path) && !self.regions.is_empty();
+            let is_relied_on = !self.regions.is_empty() || has_claims && path.is_file();
+            let may_hold_claims = path.is_dir() || is_compiled(path) && is_relied_on;
             if (may_hold_claims || self.regions.cover_file(file)) && reported.insert(file) {
                 unchecked.push(Unchecked::file(&file, format!("cannot be read: {}", skipped.reason)));
             }

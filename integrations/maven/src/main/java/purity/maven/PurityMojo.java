@@ -55,8 +55,14 @@ abstract class PurityMojo extends AbstractMojo {
       getLog().info("Skipped");
     }
     List<Part> modules = arrive(skip ? Part.NONE : Part.of(project));
+    List<List<Part>> groups = Part.withAgreeingVersions(modules);
+    boolean missesModules = !modules.isEmpty() && modules.size() < session.getProjects().size();
+    if (!skip && groups.isEmpty() && missesModules) {
+      throw new MojoExecutionException(
+          "No module with code has this goal: declare the plugin in a POM that they inherit");
+    }
     int status = 0;
-    for (List<Part> group : Part.withAgreeingVersions(modules)) {
+    for (List<Part> group : groups) {
       status = Math.max(status, run(commandLine(group)));
     }
     if (status == 1) {
