@@ -37,6 +37,10 @@ impl Host for OneFile {
         None
     }
 
+    fn scripts_below(&self, _folder: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
     fn depends_on(&self, _package: &Path, _other: &Path) -> bool {
         false
     }

@@ -17,6 +17,9 @@ pub trait Host: Send + Sync {
     /// The folder of the installed package that a file is part of.
     fn package(&self, file: &Path) -> Option<PathBuf>;
 
+    /// The JavaScript files in a folder of an installed package, and below it, sorted.
+    fn scripts_below(&self, folder: &Path) -> Vec<PathBuf>;
+
     /// Whether one installed package says that it needs another, directly or not.
     fn depends_on(&self, package: &Path, other: &Path) -> bool;
 

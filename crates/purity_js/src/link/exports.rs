@@ -50,8 +50,8 @@ impl Linker {
         })
     }
 
-    /// The project's modules in a folder and below it. The folder is given from a module's own.
-    pub fn modules_below(&self, from: Module, folder: Name) -> impl Iterator<Item = Module> {
+    /// The modules of the project, or of a package, in a folder and below it. The folder is given from a module's own.
+    pub fn modules_below(&self, from: Module, folder: Name) -> Vec<Module> {
         let mut path = from.path.with_file_name("");
         for part in folder.split('/').filter(|part| !matches!(*part, "" | ".")) {
             if part == ".." {
@@ -60,7 +60,15 @@ impl Linker {
                 path.push(part);
             }
         }
-        self.project.iter().copied().filter(move |module| module.path.starts_with(&path))
+        if from.is_project {
+            return self.project.iter().copied().filter(|module| module.path.starts_with(&path)).collect();
+        }
+        let files = self
+            .host
+            .package(&from.path)
+            .filter(|package| path.starts_with(package))
+            .map(|_| self.host.scripts_below(&path));
+        files.iter().flatten().filter_map(|file| self.modules.load(&*self.host, file)).collect()
     }
 
     /// What `name` is in a module's namespace, or on its `module.exports`.

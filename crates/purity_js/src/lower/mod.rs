@@ -197,6 +197,7 @@ impl<'a> Lowerer<'a> {
                 let linker = self.linker;
                 let modules = linker.modules_below(self.module, folder);
                 let all: Vec<_> = modules
+                    .into_iter()
                     .map(|module| emit::constant(linker, self.at(node), Value::Module { module, is_namespace }))
                     .collect();
                 Some(self.builder.join(all))

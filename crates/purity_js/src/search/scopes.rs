@@ -10,7 +10,7 @@ use super::Search;
 use super::index::Index;
 
 use crate::link::{Module, Value};
-use crate::tree::ImportId;
+use crate::tree::{ImportId, Node};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Scope {
@@ -65,11 +65,19 @@ impl Search<'_> {
                 Value::Module { module, .. } if !module.is_project => Some(module),
                 _ => None,
             };
-            let modules: Vec<_> = imports.par_iter().filter_map(load).collect();
+            let mut modules: Vec<_> = imports.par_iter().filter_map(load).collect();
+            let picked: Vec<_> =
+                modules.par_iter().flat_map_iter(|&module| self.picked_by_computed_names(module)).collect();
+            modules.extend(picked.into_iter().filter(|module| seen.insert(module.path.clone())));
             imports = self.imports(&modules);
             found.extend(modules);
         }
         found
+    }
+
+    fn picked_by_computed_names(&self, by: Module) -> impl Iterator<Item = Module> {
+        let folder = |node: &Node| if let Node::ComputedImport(folder, _) = *node { Some(folder) } else { None };
+        by.tree().nodes.iter().filter_map(folder).flat_map(move |folder| self.linker.modules_below(by, folder))
     }
 
     fn imports(&self, modules: &[Module]) -> Vec<Imported> {

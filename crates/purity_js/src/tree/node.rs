@@ -27,7 +27,7 @@ pub(crate) enum Node {
     /// A name that the file does not declare.
     Global(Name),
     Import(ImportId),
-    /// Any of the project's modules below a folder, which is given from this file's. With whether it is as a namespace.
+    /// Any module below a folder, which is given from this file's. With whether it is as a namespace.
     ComputedImport(Name, bool),
     /// A member's decorator, and the name that it starts with.
     Decorator {

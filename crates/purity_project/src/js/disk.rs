@@ -73,6 +73,10 @@ impl Host for Disk {
         packages::folder_of(file).map(Path::to_owned)
     }
 
+    fn scripts_below(&self, folder: &Path) -> Vec<PathBuf> {
+        crate::walk::sources_below(folder, &["js", "cjs", "mjs"])
+    }
+
     fn depends_on(&self, package: &Path, other: &Path) -> bool {
         self.packages.depends_on(package, other)
     }
