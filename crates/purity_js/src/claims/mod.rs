@@ -1,6 +1,7 @@
 //! Claims in comments: finding them, and writing them.
 
 mod discarded;
+mod loading;
 mod offered;
 mod suggest;
 
