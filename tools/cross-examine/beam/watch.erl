@@ -61,7 +61,8 @@ effects(Call, Assumes, Conditions) ->
     Dictionary = [{Key, make_ref()} || Key <- [a, b, ok, 1, '$ancestors', '$initial_call', '$logger_metadata$']],
     First = isolated(fun() -> call(Call) end, [call, send, 'receive', procs, ports]),
     Traced = [Event || Message <- flush(), Event <- event(Message)],
-    Events = lists:takewhile(fun(Event) -> not only_raises(Event, Assumes) end, Traced),
+    Counts = fun(Event) -> not (only_raises(Event, Assumes) orelse First =:= {done, raised} andalso inspects(Event)) end,
+    Events = lists:takewhile(Counts, Traced),
     Second = isolated(fun() -> [put(Key, Value) || {Key, Value} <- Dictionary], call(Call) end, []),
     Differs = [{results_differ, A, B} || {done, A} <- [First], {done, B} <- [Second], not is_same(A, B, Assumes)],
     Callbacks = [lists:nth(Position, element(3, Call)) || Position <- Conditions],
@@ -109,6 +110,11 @@ only_raises({call, {error_handler, _, [Module | _]}}, _) -> erlang:module_loaded
 only_raises({call, {io_lib, test_modules_loaded, _}}, Assumes) -> mentions(Assumes, "`io_lib` are loaded");
 only_raises(_, _) -> false.
 
+%% In a call that raises, this is where Elixir starts on the error's message, which is not charged.
+-spec inspects(term()) -> boolean().
+inspects({call, {persistent_term, get, [{'Elixir.Inspect.Opts', _} | _]}}) -> true;
+inspects(_) -> false.
+
 %% Arguments that a verdict does not cover: those that its `assumes` or its conditions rule out.
 -spec is_out_of_bounds(term(), [binary()], [term()]) -> boolean().
 is_out_of_bounds({call, {error_handler, _, [Module | _]}}, Assumes, Callbacks) ->
@@ -122,8 +128,7 @@ is_out_of_bounds(_, _, _) -> false.
 is_assumed({call, {os, type, []}}, Assumes) -> mentions(Assumes, "operating system");
 is_assumed({call, {erlang, system_info, [Key]}}, Assumes) when Key =:= os_type; Key =:= endian; Key =:= otp_release ->
     mentions(Assumes, "operating system");
-is_assumed({call, {persistent_term, get, [{'Elixir.Inspect.Opts', _} | _]}}, Assumes) ->
-    mentions(Assumes, "`inspect`") orelse mentions(Assumes, "protocol implementations");
+is_assumed({call, {persistent_term, get, [{'Elixir.Inspect.Opts', _} | _]}}, Assumes) -> mentions(Assumes, "`inspect`");
 is_assumed({call, {persistent_term, get, [{erl_features, _} | _]}}, Assumes) -> mentions(Assumes, "tokenizers");
 is_assumed({call, {persistent_term, get, [elixir_config | _]}}, Assumes) -> mentions(Assumes, "tokenizers");
 is_assumed(_, _) -> false.
