@@ -18,7 +18,7 @@ pub(crate) fn find(beam: &Beam) -> Claims {
     let units = beam.library.project();
     let mut all = Claims { claims: Vec::new(), unchecked: out_of_date(beam) };
     let unreadable = beam.library.skipped_of_project().into_iter();
-    all.unchecked.extend(unreadable.map(|it| Unchecked::file(&it.file, format!("cannot be read: {}", it.reason))));
+    all.unchecked.extend(unreadable.map(|it| Unchecked::unreadable(&it)));
     let mut compiled_with_claims = FxHashSet::default();
     for (unit, found) in units.iter().zip(units.par_iter().map(|unit| of_module(beam, unit)).collect::<Vec<_>>()) {
         if !found.claims.is_empty() || !found.unchecked.is_empty() {

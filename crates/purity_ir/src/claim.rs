@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::Name;
+use crate::{Name, Skipped};
 
 /// A line of a source file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -83,6 +83,11 @@ impl Unchecked {
             reason: reason.into(),
             advisory: false,
         }
+    }
+
+    /// A file that was skipped, so that its claims are not known.
+    pub fn unreadable(skipped: &Skipped) -> Self {
+        Self::file(&skipped.file, format!("cannot be read: {}", skipped.reason))
     }
 }
 

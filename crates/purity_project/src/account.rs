@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use purity_ir::Name;
 use rayon::prelude::*;
 
-use crate::{Project, display_path, has_extension, js, jvm, left_out, read_text};
+use crate::{Project, display_path, has_extension, js, jvm, left_out};
 
 const BEAM_SOURCES: &[&str] = &["ex", "exs", "erl", "gleam"];
 
@@ -28,9 +28,7 @@ impl Project {
     }
 
     fn reason_to_leave(&self, file: &Path) -> Option<&'static str> {
-        let makes_no_class =
-            || has_extension(file, jvm::SOURCES) && read_text(file).is_ok_and(|text| !purity_jvm::declares_code(&text));
-        let has_no_code = js::is_declarations(file) || makes_no_class();
+        let has_no_code = js::is_declarations(file) || has_extension(file, jvm::SOURCES) && !jvm::makes_class(file);
         let reason = has_no_code.then_some("no code").or_else(|| left_out::reason(file, self.survey.root_of(file)?));
         reason.or_else(|| has_extension(file, &["exs"]).then_some("scripts"))
     }

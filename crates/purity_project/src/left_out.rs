@@ -64,8 +64,8 @@ pub(crate) fn reason(file: &Path, root: &Path) -> Option<&'static str> {
         }
         () => return None,
     };
-    (!read_text(file).is_ok_and(|text| has_extension(file, crate::js::EXTENSIONS) && has_claim(&text)))
-        .then_some(reason)
+    let is_claimed = has_extension(file, crate::js::EXTENSIONS) && read_text(file).is_ok_and(|text| has_claim(&text));
+    (!is_claimed).then_some(reason)
 }
 
 fn has_claim(text: &str) -> bool {

@@ -2,6 +2,7 @@
 
 use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::LazyLock;
+use std::time::SystemTime;
 
 static WORKING_DIRECTORY: LazyLock<PathBuf> = LazyLock::new(|| dunce::canonicalize(".").unwrap_or_default());
 
@@ -26,4 +27,8 @@ pub(crate) fn up_to_repository(path: &Path) -> impl Iterator<Item = &Path> + Clo
 
 pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|extension| extensions.iter().any(|known| extension.eq_ignore_ascii_case(known)))
+}
+
+pub(crate) fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().ok()?.modified().ok()
 }

@@ -33,7 +33,7 @@ impl Claimed {
             let is_relied_on = !self.regions.is_empty() || has_claims && path.is_file();
             let may_hold_claims = path.is_dir() || is_compiled(path) && is_relied_on;
             if (may_hold_claims || self.regions.cover_file(file)) && reported.insert(file) {
-                unchecked.push(Unchecked::file(&file, format!("cannot be read: {}", skipped.reason)));
+                unchecked.push(Unchecked::unreadable(&skipped));
             }
         }
         for (file, _) in others.iter().filter(|(_, reason)| reason.is_none()) {

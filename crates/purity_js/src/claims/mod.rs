@@ -100,9 +100,8 @@ pub(crate) fn claims(program: &JavaScript) -> Claims {
         }
     }
     for unread in program.linker.modules.unread.iter().filter(|unread| unread.is_named) {
-        let reason = format!("cannot be read: {}", unread.skipped.reason);
         let advisory = unread.text.as_ref().is_some_and(|text| !text.contains("@pure"));
-        found.unchecked.push(Unchecked { advisory, ..Unchecked::file(&unread.skipped.file, reason) });
+        found.unchecked.push(Unchecked { advisory, ..Unchecked::unreadable(&unread.skipped) });
     }
     found
 }

@@ -51,9 +51,7 @@ impl Jvm {
             Some(Compiled { library, class: class.name, source: self.source_files.get(&class.name)?.clone() })
         };
         let compiled: Vec<_> = self.classes.project.iter().filter_map(of_class).collect();
-        let unreadable = self.classes.unreadable.iter().chain(&self.unopened);
-        let unreadable =
-            unreadable.map(|skipped| Unchecked::file(&skipped.file, format!("cannot be read: {}", skipped.reason)));
+        let unreadable = self.classes.unreadable.iter().chain(&self.unopened).map(Unchecked::unreadable);
         let twice = self.classes.duplicates.iter().map(|class| Unchecked {
             id: class.to_string(),
             place: Place { file: self.source_files.get(class).map(|file| file.shown), line: 0 },

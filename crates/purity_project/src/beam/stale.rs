@@ -18,6 +18,7 @@ use super::folders::children;
 use super::headers::Headers;
 use super::mix;
 use super::store::{Beam, Folder, Store};
+use crate::paths::modified;
 use crate::walk::sources_below;
 use crate::{display_path, has_extension, read_text};
 
@@ -159,10 +160,6 @@ fn changed_gleam(app: &App) -> Vec<PathBuf> {
 /// The layout of Gleam's record changes with its version, and the bytes of a digest do not.
 fn holds(record: &[u8], bytes: &[u8]) -> bool {
     memchr::memmem::find(record, bytes).is_some()
-}
-
-fn modified(path: &Path) -> Option<SystemTime> {
-    fs::metadata(path).ok()?.modified().ok()
 }
 
 /// Mix and rebar3 compare whole seconds, and would not see a change within the same one.

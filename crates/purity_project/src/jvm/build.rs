@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::maven;
-use crate::paths::up_to_repository;
+use crate::paths::{modified, up_to_repository};
 use crate::read_text;
 
 const GRADLE_SCRIPTS: [&str; 4] = ["build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"];
@@ -61,8 +61,7 @@ fn android_outputs(module: &Path) -> Vec<PathBuf> {
     let homes = ANDROID_OUTPUTS.map(|folder| module.join("build").join(folder));
     let variants = homes.iter().flat_map(std::fs::read_dir).flatten().flatten();
     let variants = variants.filter(|variant| !variant.file_name().to_string_lossy().ends_with("Test"));
-    let built_at =
-        |folder: &Path| crate::walk::files_below(folder).filter_map(|file| file.metadata().ok()?.modified().ok()).max();
+    let built_at = |folder: &Path| crate::walk::files_below(folder).filter_map(|file| modified(&file)).max();
     let latest = variants.max_by_key(|variant| (built_at(&variant.path()), variant.file_name()));
     latest.iter().flat_map(|variant| homes.iter().map(|home| home.join(variant.file_name()))).collect()
 }

@@ -24,6 +24,7 @@ use archive::{MAX_CLASS_BYTES, read_up_to};
 use build::Build;
 use resolve::Resolved;
 use search::Search;
+pub(crate) use search::makes_class;
 use sources::SourceTree;
 
 pub(crate) const SOURCES: &[&str] = &["java", "kt", "scala", "groovy"];

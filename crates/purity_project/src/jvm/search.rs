@@ -158,7 +158,7 @@ impl Search {
 }
 
 /// One that cannot be read may well do.
-pub(super) fn makes_class(source: &Path) -> bool {
+pub(crate) fn makes_class(source: &Path) -> bool {
     read_text(source).map_or(true, |text| purity_jvm::declares_code(&text))
 }
 

@@ -10,6 +10,7 @@ use purity_jvm::{Compiled, SourceFile, Sources};
 use super::build::Build;
 use super::history::History;
 use super::search::{Search, is_source, makes_class, module_of_source};
+use crate::paths::modified;
 use crate::walk::files_below;
 use crate::{display_path, read_text};
 
@@ -85,10 +86,6 @@ impl SourceTree {
         }
         found
     }
-}
-
-fn modified(file: &Path) -> Option<std::time::SystemTime> {
-    file.metadata().and_then(|metadata| metadata.modified()).ok()
 }
 
 /// The `src` beside the `target`, `build`, `out` or `bin` that a path is in.
