@@ -109,9 +109,7 @@ impl Judge<'_> {
         let (facts, causes) = (self.analysis.facts(*function), self.analysis.causes(*function));
         let changes_too_much = |cause: &Cause| match may_change {
             MayChange::Anything => false,
-            MayChange::Only(parameters) => {
-                cause.mode == Mode::Changes && !cause.parameter.is_some_and(|index| parameters.contains(&index))
-            }
+            MayChange::Only(parts) => cause.mode == Mode::Changes && !parts.iter().any(|part| cause.stays_within(part)),
         };
         let is_breaking =
             |cause: &&Cause| changes_too_much(cause) || deterministic && breaks_determinism(cause, &causes);

@@ -59,8 +59,16 @@ pub enum Promise {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum MayChange {
     Anything,
-    /// Only what these parameters (indexes in the IR) reach. With none, it is side-effect-free.
-    Only(Vec<u16>),
+    /// Only these parts, and what they reach. With none, it is side-effect-free.
+    Only(Vec<ParameterPart>),
+}
+
+/// A parameter, or the field that some names lead to from it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ParameterPart {
+    /// The index in the IR.
+    pub parameter: u16,
+    pub fields: Vec<Name>,
 }
 
 #[derive(Clone, Debug)]

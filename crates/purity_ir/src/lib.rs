@@ -21,7 +21,8 @@ mod verify;
 pub use body::{Allocation, Arguments, Body, BodyKind, Field, Instruction, Op, Party, Role, Var};
 pub use builder::Builder;
 pub use claim::{
-    Claim, Claims, Discarded, Holds, Insertion, MayChange, Place, Promise, Subject, Suggestion, Trust, Unchecked,
+    Claim, Claims, Discarded, Holds, Insertion, MayChange, ParameterPart, Place, Promise, Subject, Suggestion, Trust,
+    Unchecked,
 };
 pub use effect::{Class, Mode};
 pub use frontend::{Change, Entry, Frontend, Language, Skipped};

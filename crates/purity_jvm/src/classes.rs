@@ -32,6 +32,7 @@ pub(crate) struct Classes {
     packages: Memo<Name, &'static [(Name, Vec<u32>)]>,
     /// Project files that could not be read.
     pub unreadable: Vec<Skipped>,
+    pub has_unread_siblings: bool,
     /// Other files that could not be read.
     damaged: Notes<Skipped>,
     /// Classes that the project holds twice with different bytes. The first is analysed.
@@ -90,6 +91,7 @@ impl Classes {
             users: OnceLock::new(),
             packages: Memo::default(),
             unreadable: Vec::new(),
+            has_unread_siblings: siblings.iter().any(Result::is_err),
             damaged: Notes::default(),
             duplicates: Vec::new(),
         };
@@ -182,6 +184,12 @@ impl Classes {
             let class = class.map_err(|reason| self.report(Skipped { file: name.to_string(), reason })).ok()?;
             Some(&*Box::leak(Box::new(class)))
         })
+    }
+
+    /// Whether a class of the project may mean another class of this name than the one that is analysed.
+    pub fn may_mean_a_twin(&self, user: Name, named: Name) -> bool {
+        let library = |name| self.project.iter().find(|(_, class)| class.name == name).map(|&(library, _)| library);
+        self.duplicates.contains(&named) && library(user) != library(named)
     }
 
     pub fn is_dependency(&self, name: Name) -> bool {

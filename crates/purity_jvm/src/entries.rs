@@ -18,7 +18,7 @@ impl Jvm {
     fn entries_of(&self, class: &'static Class) -> Vec<Entry> {
         let in_public_class = self.is_visible(class);
         let entry = |definition: Definition| Entry {
-            function: self.inherited(definition),
+            function: self.as_written(definition),
             id: definition.reference().id(),
             name: definition.member().name.to_string(),
             module: class.name,

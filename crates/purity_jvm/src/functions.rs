@@ -17,7 +17,8 @@ pub(crate) enum Function {
     Method(Definition),
     /// A method, less the branches that these arguments rule out.
     Told(Definition, Flags),
-
+    /// A method, with Kotlin's default arguments.
+    WithDefaults(Definition),
     Model(Model),
     Overridden(Overridden),
     /// Unpacks a lambda's captures and calls its implementation.
@@ -109,7 +110,7 @@ impl Jvm {
         match self.functions.get(name) {
             Some(Function::Method(definition)) => lower::method(self, definition, detail),
             Some(Function::Told(definition, flags)) => lower::with_calls(self, definition, &flags, detail).0,
-
+            Some(Function::WithDefaults(definition)) => lower::as_written(self, definition, detail),
             Some(Function::Overridden(overridden)) => overridden.body(self, detail),
             Some(Function::Model(model)) => self.model_body(model, detail),
             Some(Function::Lambda(class, site)) => lower::lambda(self, class, site, detail),

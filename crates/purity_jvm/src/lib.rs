@@ -60,6 +60,8 @@ struct Memos {
     direct_calls: Memo<(Name, Name), Name>,
     lambdas: Memo<(Name, u16), Option<Lambda>>,
     functional: Memo<Name, bool>,
+    holds_functions: Memo<Name, bool>,
+    candidates: Memo<Name, Arc<Vec<dispatch::Candidate>>>,
     functional_methods: Memo<Name, Option<Definition>>,
     modelled: Memo<Name, bool>,
     shapes: Memo<Name, lower::Shape>,
@@ -92,6 +94,11 @@ impl Jvm {
 
     fn source_name(&self, class: &Class) -> Name {
         self.source_files.get(&class.name).map_or(class.source, |file| file.shown)
+    }
+
+    /// Whether a file of the project was skipped. It may hold any implementation, or any writer.
+    fn has_unread_code(&self) -> bool {
+        !self.classes.unreadable.is_empty() || !self.unopened.is_empty() || self.classes.has_unread_siblings
     }
 
     fn remembered_send(&self, receiver: Receiver, method: MethodRef) -> Arc<Dispatch> {

@@ -58,7 +58,7 @@ impl Jvm {
     }
 
     /// The methods of the classes that may name a member of `class` as one of the `owners`'.
-    fn users_of(
+    pub(crate) fn users_of(
         &self,
         class: &'static Class,
         owners: impl Iterator<Item = Name>,
@@ -67,6 +67,8 @@ impl Jvm {
     ) -> Option<impl Iterator<Item = Definition>> {
         let users = if flags.contains(AccessFlags::PRIVATE) {
             self.classes.nest(class).iter().map(|class| class.name).collect()
+        } else if class.origin == Origin::Project && self.has_unread_code() {
+            return None;
         } else if class.origin == Origin::Platform {
             [self.classes.neighbours(class.name, &member), self.classes.users(owners, &member)].concat()
         } else {
@@ -156,8 +158,7 @@ impl Jvm {
         callers.by_name.dedup();
         let is_seen = !callers.by_name.is_empty() || !callers.by_value.is_empty();
         let is_public = callee.is(AccessFlags::PUBLIC | AccessFlags::PROTECTED) && self.is_visible(class);
-        callers.has_users =
-            callee.is_open() && (is_public || !is_seen || class.is_annotated || !callee.method.annotations.is_empty());
+        callers.has_users = callee.is_open() && (is_public || !is_seen || class.is_annotated || callee.is_annotated());
         Some(callers)
     }
 

@@ -8,6 +8,10 @@
 //! | `~a.List` | An object that a model or `clone` made: of this type or some subtype. |
 //! | `a.List:tag` | A kind of object with models of its own, such as the console. |
 //! | `a.Main$$Lambda$7` | The lambda that entry 7 of the class's constant pool makes. |
+//! | `a.Task@a.Bus.tasks` | A function, or a container of them, that was found in this field. |
+//! | `a.Task@a.Bus.` | One that this class's code got in some other way than as a parameter. |
+//!
+//! A function keeps the first of these marks that a cast gives it. With none, it is a caller's callback.
 
 use noak::AccessFlags;
 use purity_ir::{Field, Name, Receiver};
@@ -29,6 +33,24 @@ pub(crate) struct Type {
     pub arguments: Option<&'static str>,
     /// For a lambda, the class that makes it and the index of the call site.
     pub site: Option<(Name, u16)>,
+    pub holder: Option<Holder>,
+}
+
+/// Where a function was found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Holder {
+    pub class: Name,
+    pub field: Option<Name>,
+}
+
+impl Holder {
+    pub fn mark(self, ty: Name) -> Name {
+        format!("{ty}@{}.{}", self.class, self.field.map_or("", Name::as_str)).into()
+    }
+}
+
+fn unmarked(ty: Name) -> Name {
+    ty.split_once('@').map_or(ty, |(ty, _)| ty.into())
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,7 +79,7 @@ pub(crate) fn element_of(array: &str) -> Option<Name> {
 
 impl Type {
     pub fn of(class: Name) -> Self {
-        Self { class, precision: Precision::Plain, tag: None, arguments: None, site: None }
+        Self { class, precision: Precision::Plain, tag: None, arguments: None, site: None, holder: None }
     }
 
     pub fn is_array(self) -> bool {
@@ -82,6 +104,10 @@ pub(crate) fn split_arguments(arguments: &str) -> Vec<&str> {
 impl Jvm {
     pub(crate) fn ty(&self, name: Name) -> Type {
         self.memos.types.get(name, || {
+            if let Some((class, field)) = name.split_once('@').and_then(|(_, holder)| holder.rsplit_once('.')) {
+                let holder = Holder { class: class.into(), field: (!field.is_empty()).then(|| field.into()) };
+                return Type { holder: Some(holder), ..self.ty(unmarked(name)) };
+            }
             let (precision, text) = match (name.as_str().strip_prefix('='), name.as_str().strip_prefix('~')) {
                 (Some(text), _) => (Precision::Exactly, text),
                 (_, Some(text)) => (Precision::Roughly, text),
@@ -97,7 +123,7 @@ impl Jvm {
             };
             let text = Name::new(&text).as_str();
             let (class, tag) = text.split_once(':').map_or((text, None), |(class, tag)| (class, Some(tag)));
-            Type { class: class.into(), precision, tag, arguments, site: None }
+            Type { class: class.into(), precision, tag, arguments, site: None, holder: None }
         })
     }
 
@@ -131,10 +157,36 @@ impl Jvm {
                 _ => return None,
             }
         };
-        (content != "?" && content != &**OBJECT).then(|| content.into())
+        (content != "?" && content != &**OBJECT).then(|| self.marked(content.into(), ty.holder))
+    }
+
+    /// Whether this is a function type, or an array or a container that is declared to hold one.
+    pub(crate) fn holds_functions(&self, name: Name) -> bool {
+        self.memos.holds_functions.get(name, || {
+            let ty = self.ty(name);
+            let parts = ty.arguments.into_iter().flat_map(split_arguments).map(Name::new).chain(element_of(&ty.class));
+            ty.site.is_none() && self.classes.get(ty.class).is_some_and(|class| self.is_functional(class))
+                || parts.into_iter().any(|part| self.holds_functions(part))
+        })
+    }
+
+    /// The type with its holder's mark, if it can have one and has none yet.
+    pub(crate) fn marked(&self, ty: Name, holder: Option<Holder>) -> Name {
+        holder.filter(|_| self.holds_functions(ty) && self.ty(ty).holder.is_none()).map_or(ty, |holder| holder.mark(ty))
     }
 
     pub(crate) fn narrow_type(&self, value: Receiver, to: Name) -> Option<Name> {
+        match value {
+            Receiver::Declared(Some(bound)) if bound.contains('@') || to.contains('@') => {
+                let holder = self.ty(if self.holds_functions(bound) { bound } else { to }).holder;
+                Some(self.marked(self.narrow_class(Receiver::Declared(Some(unmarked(bound))), unmarked(to))?, holder))
+            }
+            Receiver::Declared(_) => self.narrow_class(value, to),
+            Receiver::Exact(_) => self.narrow_class(value, unmarked(to)),
+        }
+    }
+
+    fn narrow_class(&self, value: Receiver, to: Name) -> Option<Name> {
         if is_primitive(&to) {
             return None;
         }
@@ -180,6 +232,11 @@ impl Jvm {
             || rough == *OBJECT
             || self.classes.is_platform(target)
             || self.classes.is_subtype(rough, *THROWABLE)
+    }
+
+    /// Whether one object can be of both classes.
+    pub(crate) fn may_be(&self, left: Name, right: Name) -> bool {
+        self.is_assignable(left, right) || self.may_overlap(left, right)
     }
 
     fn may_overlap(&self, left: Name, right: Name) -> bool {

@@ -2,6 +2,7 @@
 
 mod chokepoints;
 mod judge;
+mod repeats;
 mod spelling;
 mod trails;
 mod verdict;

@@ -1,7 +1,8 @@
 //! The evidence for an effect: a chain of calls, and what happens at its end.
 
-use purity_ir::{Body, BodyKind, Class, Field, Mode, Name};
+use purity_ir::{Body, BodyKind, Class, Field, Mode, Name, ParameterPart};
 
+use super::repeats::Path;
 use super::spelling::{spell_cell, spell_path, spell_root};
 use crate::Analysis;
 use crate::answer::trails::{Hop, Hops};
@@ -44,9 +45,19 @@ pub struct Cause {
     pub line: u32,
     /// `Changes` or `Observes`. An effect that does both is two causes.
     pub mode: Mode,
-    /// For a mutation, the parameter that it reaches from (an index in the IR).
-    pub parameter: Option<u16>,
+    /// For a mutation, what it changes.
+    written: Option<Path>,
     pub witness: Witness,
+}
+
+impl Cause {
+    /// Whether it only changes a part of a parameter, or something below that.
+    pub fn stays_within(&self, part: &ParameterPart) -> bool {
+        self.written.as_ref().is_some_and(|Path { parameter, fields }| {
+            let named = part.fields.iter().map(|&name| Field::Named(name));
+            *parameter == part.parameter && fields.iter().copied().take(part.fields.len()).eq(named)
+        })
+    }
 }
 
 impl Analysis<'_> {
@@ -59,7 +70,7 @@ impl Analysis<'_> {
         if let Some(write) =
             writes.min_by_key(|write| (write.provenance.distance, path_length(write), write.provenance.line))
         {
-            return Some(self.write_witness(job, class, write));
+            return Some(self.write_witness(job, class, write, write.provenance));
         }
         let hops = self.trails.hops(&self.jobs, wanted);
         Some(self.follow(job, class, hops.get(job)?, &hops))
@@ -74,7 +85,7 @@ impl Analysis<'_> {
         Some(Cause {
             line: hop.line,
             mode: Mode::Both,
-            parameter: None,
+            written: None,
             witness: self.follow(job, Class::Unknown, hop, &hops),
         })
     }
@@ -89,19 +100,24 @@ impl Analysis<'_> {
     pub fn causes(&self, function: Name) -> Vec<Cause> {
         let job = self.judged(function).job;
         let solution = self.jobs.solution(job);
+        let plain_writes = if solution.summary.writes.is_empty() { Vec::new() } else { self.plain_writes(job) };
         let mut causes = Vec::new();
         for (&class, mode) in Class::ALL.iter().flat_map(|class| [(class, Mode::Changes), (class, Mode::Observes)]) {
             let wanted = self.evidence(job, class, mode);
             for write in
                 solution.summary.writes.iter().filter(|write| write_effects(&solution.summary, write).meets(wanted))
             {
-                let parameter = solution.summary.root(write.object).parameter();
-                causes.push(Cause {
-                    line: write.provenance.line,
+                let written = Path::written(&solution.summary, write);
+                let repeats = plain_writes.iter().filter(|(path, _)| Some(path) == written.as_ref());
+                let mut ways: Vec<_> = std::iter::once(write.provenance).chain(repeats.map(|way| way.1)).collect();
+                ways.sort_by_key(|way| way.line);
+                ways.dedup_by_key(|way| way.line);
+                causes.extend(ways.into_iter().map(|way| Cause {
+                    line: way.line,
                     mode,
-                    parameter,
-                    witness: self.write_witness(job, class, write),
-                });
+                    written: written.clone(),
+                    witness: self.write_witness(job, class, write, way),
+                }));
             }
             if !self.jobs[job].effects.meets(wanted) {
                 continue;
@@ -118,7 +134,7 @@ impl Analysis<'_> {
             causes.extend(starts.into_iter().map(|hop| Cause {
                 line: hop.line,
                 mode,
-                parameter: None,
+                written: None,
                 witness: self.follow(job, class, hop, &hops),
             }));
         }
@@ -179,7 +195,7 @@ impl Analysis<'_> {
         Witness { class, origin, chain, omitted, writer, route, is_too_complex }
     }
 
-    fn write_witness(&self, job: JobId, class: Class, write: &Write) -> Witness {
+    fn write_witness(&self, job: JobId, class: Class, write: &Write, way: Provenance) -> Witness {
         let solution = self.jobs.solution(job);
         let written = if let Node::Shared { owner, object } = solution.summary.node(write.object) {
             self.spell_cell(Cell { owner, object: object.key, field: write.field })
@@ -196,7 +212,7 @@ impl Analysis<'_> {
                 &path,
             )
         };
-        let chain = self.links(self.write_steps(job, write.provenance));
+        let chain = self.links(self.write_steps(job, way));
         Witness {
             class,
             origin: format!("writes {written}"),

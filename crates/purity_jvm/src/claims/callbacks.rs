@@ -1,12 +1,12 @@
 //! Claims on lambdas and method references, which answer to their interface, and on functional
 //! arguments, which answer to the method that takes them.
 
-use purity_ir::{Allocation, Arguments, Body, BodyKind, Builder, Field, Name, Op, Var};
+use purity_ir::{Allocation, Arguments, Body, BodyKind, Builder, Field, Name, Op, ParameterPart, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::suppress::{Offence, is_excused};
 use super::{Duty, Fact, Finder};
-use crate::classfile::{Annotation, Definition, Step};
+use crate::classfile::{Definition, Step};
 use crate::lower::{self, Call, Detail, Lambda};
 
 /// The expression that makes an argument is followed this far, and the rest taken for unknown.
@@ -133,16 +133,14 @@ impl Finder<'_> {
             let Some(promise) = self.jvm.promise(method, fact) else { continue };
             // The interface's receiver is the lambda's captures, and its parameters follow them.
             let captures = u16::try_from(made.lambda.site.params.len()).unwrap_or_default();
-            let in_body = |indexes: Vec<u16>| {
-                indexes
-                    .into_iter()
-                    .flat_map(|index| if index == 0 { 0..captures } else { captures + index - 1..captures + index })
-                    .collect()
+            let in_body = |index: u16| if index == 0 { 0..captures } else { captures + index - 1..captures + index };
+            let part_in_body = |ParameterPart { parameter, fields }| {
+                in_body(parameter).map(move |parameter| ParameterPart { parameter, fields: fields.clone() })
             };
             let duty = Duty {
                 fact,
-                may_change: in_body(promise.may_change()),
-                trusted_callbacks: in_body(self.jvm.trusted_parameters(method, fact)),
+                may_change: promise.may_change().into_iter().flat_map(part_in_body).collect(),
+                trusted_callbacks: self.jvm.trusted_parameters(method, fact).into_iter().flat_map(in_body).collect(),
                 id: scope.id.clone(),
                 wording: format!(
                     "makes a function that implements `{}`, which is `{}`",
@@ -162,9 +160,7 @@ impl Finder<'_> {
         for (index, method) in jvm.functional_parameters(callee) {
             let Some(&Some(argument)) = call.arguments.get(usize::from(index)) else { continue };
             for fact in Fact::BOTH {
-                let Some(promise) =
-                    jvm.promise(callee, fact).filter(|promise| promise.annotation != Annotation::PureContract)
-                else {
+                let Some(promise) = jvm.promise(callee, fact).filter(|promise| promise.annotation.is_checkers()) else {
                     continue;
                 };
                 // A call that has no side effects and no result is deterministic.

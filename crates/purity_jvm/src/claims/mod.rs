@@ -11,7 +11,7 @@ mod trusting;
 use std::sync::Arc;
 
 use noak::AccessFlags;
-use purity_ir::{Body, Claim, Claims, MayChange, Name, Place, Subject, Trust, Unchecked};
+use purity_ir::{Body, Claim, Claims, MayChange, Name, ParameterPart, Place, Subject, Trust, Unchecked};
 use rayon::prelude::*;
 
 use outline::Outline;
@@ -73,7 +73,7 @@ struct Finder<'a> {
 /// One fact that a body must have.
 struct Duty {
     fact: Fact,
-    may_change: Vec<u16>,
+    may_change: Vec<ParameterPart>,
     trusted_callbacks: Vec<u16>,
     id: String,
     wording: String,
@@ -85,7 +85,7 @@ impl Finder<'_> {
     fn methods(&mut self) {
         for method in self.class.definitions().filter(|&method| method.has_code() && !is_generated(method)) {
             for fact in Fact::BOTH {
-                if let Some(promise) = self.jvm.promise(method, fact) {
+                for promise in self.jvm.binding_promises(method, fact) {
                     self.method(method, &promise, fact);
                 }
             }
@@ -128,7 +128,7 @@ impl Finder<'_> {
             line: method.line(),
             is_argument: false,
         };
-        self.claim(lower::method(self.jvm, method, Detail::Identity), duty);
+        self.claim(lower::as_written(self.jvm, method, Detail::Identity), duty);
     }
 
     fn claim(&mut self, mut body: Body, duty: Duty) {

@@ -1,7 +1,7 @@
 //! What a method promises: by its own annotations, and by those of the methods that it overrides.
 
 use noak::AccessFlags;
-use purity_ir::Name;
+use purity_ir::{Name, ParameterPart};
 
 use crate::Jvm;
 use crate::classfile::{Annotation, Class, Definition, Origin, Step, generic_method};
@@ -30,13 +30,20 @@ impl Annotation {
         match self {
             Self::Pure => true,
             Self::Deterministic => fact == Fact::Determinism,
-            Self::SideEffectFree | Self::SideEffectsOnly(_) | Self::PureContract => fact == Fact::SideEffects,
+            Self::SideEffectFree | Self::SideEffectsOnly(_) | Self::PureContract | Self::JmlPure => {
+                fact == Fact::SideEffects
+            }
         }
+    }
+
+    /// Only the Checker Framework's also bind functional arguments, and bring in the JDK's promises.
+    pub(super) fn is_checkers(&self) -> bool {
+        !matches!(self, Self::PureContract | Self::JmlPure)
     }
 
     pub(super) fn spelling(&self) -> &'static str {
         match self {
-            Self::Pure => "@Pure",
+            Self::Pure | Self::JmlPure => "@Pure",
             Self::SideEffectFree => "@SideEffectFree",
             Self::Deterministic => "@Deterministic",
             Self::SideEffectsOnly(_) => "@SideEffectsOnly",
@@ -46,18 +53,22 @@ impl Annotation {
 }
 
 impl Promise {
-    /// The parameters whose objects may change, as indexes in the IR.
-    pub fn may_change(&self) -> Vec<u16> {
+    /// What may change. An expression that is no chain of fields, such as a call, allows nothing.
+    pub fn may_change(&self) -> Vec<ParameterPart> {
         let Annotation::SideEffectsOnly(expressions) = &self.annotation else { return Vec::new() };
         let is_static = self.source.is_static();
-        let root = |expression: &String| match expression.trim().strip_prefix('#') {
-            Some(rest) => {
-                let position: u16 = rest.split(|letter: char| !letter.is_ascii_digit()).next()?.parse().ok()?;
-                position.checked_sub(u16::from(is_static))
-            }
-            None => (!is_static).then_some(0),
+        let part = |expression: &String| {
+            // An element stands for its whole array.
+            let mut names = expression.split('[').next()?.split('.').map(str::trim).peekable();
+            let parameter = if let Some(position) = names.next_if(|name| name.starts_with('#')) {
+                position[1..].parse::<u16>().ok()?.checked_sub(u16::from(is_static))?
+            } else {
+                names.next_if(|&name| matches!(name, "this" | "super"));
+                (!is_static).then_some(0)?
+            };
+            Some(ParameterPart { parameter, fields: names.map(Name::new).collect() })
         };
-        expressions.iter().filter_map(root).collect()
+        expressions.iter().filter_map(part).collect()
     }
 
     /// Completes "`f` ...".
@@ -74,10 +85,7 @@ impl Promise {
 impl Jvm {
     /// The JDK's promises bind only a project that has taken up the Checker Framework's annotations.
     pub(super) fn uses_checker_annotations(&self) -> bool {
-        *self
-            .memos
-            .uses_checker_annotations
-            .get_or_init(|| self.project_annotations().any(|annotation| *annotation != Annotation::PureContract))
+        *self.memos.uses_checker_annotations.get_or_init(|| self.project_annotations().any(Annotation::is_checkers))
     }
 
     pub(super) fn project_annotations(&self) -> impl Iterator<Item = &Annotation> {
@@ -92,16 +100,31 @@ impl Jvm {
     }
 
     pub(super) fn promise_given(&self, method: Definition, fact: Fact, with_platform: bool) -> Option<Promise> {
+        self.promises(method, fact, with_platform).into_iter().min_by_key(|promise| promise.may_change().len())
+    }
+
+    /// Those that a body is held to. Two that name different things to change are both binding.
+    pub(super) fn binding_promises(&self, method: Definition, fact: Fact) -> Vec<Promise> {
+        let Some(strictest) = self.promise(method, fact) else { return Vec::new() };
+        let allowed = strictest.may_change();
+        let mut others = self.promises(method, fact, self.uses_checker_annotations());
+        others.retain(|other| !allowed.iter().all(|part| other.may_change().contains(part)));
+        [vec![strictest], others].concat()
+    }
+
+    fn promises(&self, method: Definition, fact: Fact, with_platform: bool) -> Vec<Promise> {
         let sources = std::iter::once(method).chain(self.overridden(method));
         let sources = sources.filter(|source| with_platform || source.class.origin != Origin::Platform);
         let promises = sources
             .flat_map(|source| self.written(source).into_iter().map(move |annotation| Promise { annotation, source }));
-        promises.filter(|promise| promise.annotation.covers(fact)).min_by_key(|promise| promise.may_change().len())
+        promises.filter(|promise| promise.annotation.covers(fact)).collect()
     }
 
     fn written(&self, method: Definition) -> Vec<Annotation> {
         if method.class.origin != Origin::Platform {
-            return method.method.annotations.clone();
+            // On a type, JML's annotation is on each of its constructors and instance methods.
+            let of_class = method.class.promises.iter().filter(|_| !method.is_static());
+            return method.method.annotations.iter().chain(of_class).cloned().collect();
         }
         let listed = [
             (Trait::Pure, Annotation::Pure),

@@ -32,7 +32,8 @@ impl Jvm {
                 overriders.entry((overridden.class.name, overridden.member().key)).or_default().push(method);
             }
         }
-        let uses_contracts = !self.uses_checker_annotations() && self.project_annotations().next().is_some();
+        let uses_contracts =
+            !self.uses_checker_annotations() && self.project_annotations().any(|it| *it == Annotation::PureContract);
         let holds = facts.iter().map(|holds| (holds.function, holds)).collect();
         let suggester = Suggester { jvm: self, holds, overriders, uses_contracts };
         let java = self.classes.project.iter().filter(|(_, class)| {

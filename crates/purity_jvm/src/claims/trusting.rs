@@ -4,8 +4,8 @@
 //! The names of its functions and selectors start with that fact's prefix.
 
 use purity_ir::{
-    Birth, Body, BodyKind, Builder, Callers, Certainty, Dispatch, Exposure, Field, Mention, Name, Op, Party, Program,
-    Receiver, Target, Trust, Var,
+    Birth, Body, BodyKind, Builder, Callers, Certainty, Dispatch, Exposure, Field, Mention, Name, Op, ParameterPart,
+    Party, Program, Receiver, Target, Trust, Var,
 };
 use rustc_hash::FxHashSet;
 
@@ -92,8 +92,14 @@ impl Trusting<'_> {
             )));
         }
         let mut builder = word_for(method);
-        for index in may_change {
-            let (changed, nothing) = (builder.param(index), builder.variable());
+        for ParameterPart { parameter, fields } in may_change {
+            let (mut changed, nothing) = (builder.param(parameter), builder.variable());
+            for (at, &name) in fields.iter().enumerate() {
+                if at + 1 == fields.len() {
+                    builder.store(changed, Field::Named(name), nothing);
+                }
+                changed = builder.load(changed, Field::Named(name));
+            }
             builder.store(changed, Field::Any, nothing);
         }
         Some(builder.finish())
@@ -112,8 +118,9 @@ impl Trusting<'_> {
         if !method.member.is_pseudo() && self.assumption(method, false, fact).is_some() {
             return Some(jvm.functions.unreadable(method));
         }
-        let callback = match (dispatch.certainty, receiver) {
-            (Certainty::Callback, Receiver::Declared(Some(bound))) => jvm.functional_method(jvm.ty(bound).class),
+        let is_called = dispatch.certainty == Certainty::Callback || method.member.calls_a_function();
+        let callback = match receiver {
+            Receiver::Declared(Some(bound)) if is_called => jvm.functional_method(jvm.ty(bound).class),
             _ => None,
         };
         // The JDK's models say more about results than its promises do.
@@ -137,8 +144,10 @@ fn word_for(method: MethodRef) -> Builder {
 
 /// Only the part of a body that builds its result, or changes what it is allowed to. A caller still
 /// needs to know whether the result is fresh, and what it holds.
-fn what_it_makes(mut body: Body, definition: Definition, may_change: &[u16]) -> Body {
-    let is_own = |index: u16| may_change.contains(&index) || index == 0 && definition.member().is_constructor();
+fn what_it_makes(mut body: Body, definition: Definition, may_change: &[ParameterPart]) -> Body {
+    let is_own = |index: u16| {
+        may_change.iter().any(|part| part.parameter == index) || index == 0 && definition.member().is_constructor()
+    };
     let (mut needed, mut own) = (FxHashSet::<Var>::default(), FxHashSet::default());
     let mut kept = vec![false; body.instructions.len()];
     loop {

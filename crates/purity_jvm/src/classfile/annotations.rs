@@ -17,6 +17,8 @@ pub(crate) enum Annotation {
     SideEffectsOnly(Vec<String>),
     /// `@Contract(pure = true)`, which rules out side effects only.
     PureContract,
+    /// JML's `@Pure`, likewise.
+    JmlPure,
 }
 
 /// The strings, and the truth of a `pure` element, anywhere in one annotation.
@@ -40,6 +42,7 @@ pub(super) fn parse(attribute: &[u8], pool: &Pool<'_>) -> Decoded<Vec<Annotation
                 let expressions = values.strings.iter().map(|&index| Ok(pool.text(index)?.into_owned()));
                 Some(Annotation::SideEffectsOnly(expressions.collect::<Decoded<_>>()?))
             }
+            _ if ty == b"Lorg/jmlspecs/annotation/Pure;" => Some(Annotation::JmlPure),
             _ => (values.pure && ty == b"Lorg/jetbrains/annotations/Contract;").then_some(Annotation::PureContract),
         });
     }

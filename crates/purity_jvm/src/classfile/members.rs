@@ -22,6 +22,8 @@ pub(crate) struct Method {
     pub flags: AccessFlags,
     pub signature: Option<&'static str>,
     pub annotations: Vec<Annotation>,
+    /// The types of the annotations that a framework can see.
+    pub markers: Vec<Name>,
     code: Option<&'static [u8]>,
     /// The function that stands for it, once that has been asked.
     pub function: OnceLock<Name>,
@@ -75,6 +77,7 @@ impl Method {
             flags: info.access_flags(),
             signature: None,
             annotations: Vec::new(),
+            markers: Vec::new(),
             code: None,
             function: OnceLock::new(),
             decoded: OnceLock::new(),
@@ -85,8 +88,11 @@ impl Method {
                 b"Code" => method.code = Some(attribute.content()),
                 b"Signature" => method.signature = signature(&attribute, pool)?,
                 b"Synthetic" => method.flags |= AccessFlags::SYNTHETIC,
-                b"RuntimeVisibleAnnotations" | b"RuntimeInvisibleAnnotations" => {
+                name @ (b"RuntimeVisibleAnnotations" | b"RuntimeInvisibleAnnotations") => {
                     method.annotations.extend(annotations::parse(attribute.content(), pool)?);
+                    if name == b"RuntimeVisibleAnnotations" {
+                        method.markers.extend(annotations::types(attribute.content(), pool)?);
+                    }
                 }
                 _ => {}
             }
@@ -110,7 +116,14 @@ impl Definition {
             matches!(&*self.member().name, "readObject" | "readResolve" | "writeObject" | "writeReplace");
         let is_hidden = self.is(AccessFlags::PRIVATE)
             || self.is_static() && self.is(AccessFlags::SYNTHETIC) && !self.is(AccessFlags::PUBLIC);
-        !self.member().is_initialiser() && (!is_hidden || is_for_serialisation || !self.method.annotations.is_empty())
+        !self.member().is_initialiser() && (!is_hidden || is_for_serialisation || self.is_annotated())
+    }
+
+    /// Whether it has an annotation that may ask a framework to call it.
+    pub fn is_annotated(self) -> bool {
+        let only_describes =
+            |marker: &Name| marker.starts_with("java.lang.") || marker.starts_with("org.checkerframework.");
+        !self.method.markers.iter().all(only_describes)
     }
 
     pub fn is_static(self) -> bool {

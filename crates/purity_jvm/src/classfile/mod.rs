@@ -57,6 +57,11 @@ pub(crate) struct Class {
     pub marked_functional: bool,
     /// It has an annotation that a framework can see.
     pub is_annotated: bool,
+    /// For an interface, the types of the annotations that a framework can see.
+    pub markers: Vec<Name>,
+    /// Those that are written on the class, for its methods to keep.
+    pub promises: Vec<Annotation>,
+    pub is_sealed: bool,
     pub pool: Pool<'static>,
     by_key: FxHashMap<Name, usize>,
     bootstraps: Vec<BootstrapMethod<'static>>,
@@ -119,6 +124,9 @@ impl Class {
             nest_members: Vec::new(),
             marked_functional: false,
             is_annotated: false,
+            markers: Vec::new(),
+            promises: Vec::new(),
+            is_sealed: false,
             bootstraps: Vec::new(),
             inlined: inlining::InlinedLines::default(),
             pool,
@@ -138,6 +146,18 @@ impl Class {
             b"RuntimeVisibleAnnotations" => {
                 self.marked_functional = self.is_interface() && self.pool.mentions(b"Ljava/lang/FunctionalInterface;");
                 self.is_annotated = !self.is_interface();
+                self.promises.extend(annotations::parse(attribute.content(), &self.pool)?);
+                if self.is_interface() {
+                    self.markers = annotations::types(attribute.content(), &self.pool)?;
+                }
+                return Ok(());
+            }
+            b"RuntimeInvisibleAnnotations" => {
+                self.promises.extend(annotations::parse(attribute.content(), &self.pool)?);
+                return Ok(());
+            }
+            b"PermittedSubclasses" => {
+                self.is_sealed = true;
                 return Ok(());
             }
             b"SourceFile" | b"BootstrapMethods" | b"NestHost" | b"NestMembers" | b"InnerClasses" => {}

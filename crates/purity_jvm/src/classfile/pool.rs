@@ -179,7 +179,8 @@ impl<'a> Pool<'a> {
     }
 
     pub fn methods(&self) -> impl Iterator<Item = MethodRef> {
-        self.indexes(|item| matches!(item, Item::MethodRef(_))).filter_map(|index| self.method(index).ok())
+        self.indexes(|item| matches!(item, Item::MethodRef(_) | Item::InterfaceMethodRef(_)))
+            .filter_map(|index| self.method(index).ok())
     }
 
     pub fn strings(&self) -> impl Iterator<Item = Cow<'a, str>> {

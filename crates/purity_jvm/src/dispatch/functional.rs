@@ -16,10 +16,14 @@ impl Jvm {
         }
         self.memos.functional.get(class.name, || {
             let Some(method) = self.functional_method(class.name) else { return false };
+            if self.generated_implementation(class, method.reference()).is_some() {
+                return false;
+            }
             if class.marked_functional || method.class.marked_functional {
                 return true;
             }
-            if class.origin == Origin::Platform {
+            // A missing supertype may have more methods.
+            if class.origin == Origin::Platform || self.classes.ancestry(class.name).missing.is_some() {
                 return false;
             }
             let types: Vec<_> = self.classes.descendants(class.name).collect();

@@ -1,14 +1,17 @@
 //! Where sends go.
 
+mod collaborators;
 mod functional;
 mod overrides;
 mod select;
+mod unseen;
 
 use std::sync::Arc;
 
 use noak::AccessFlags;
 use purity_ir::{Certainty, Dispatch, Name, Receiver, Target};
 
+pub(crate) use collaborators::Candidate;
 pub(crate) use overrides::Overridden;
 
 use crate::Jvm;
@@ -63,12 +66,20 @@ impl Jvm {
             return Dispatch::settled(self.implementation(rough, method).map(Target::method));
         }
         let method = MethodRef { class: bound.class, ..method };
-        Dispatch::clone(
-            &self
-                .memos
-                .open_sends
-                .get((bound.class, method.member.key), || Arc::new(self.send_to_any(bound.class, method))),
-        )
+        match (self.called_as_function(method), ty.holder) {
+            (Some(interface), Some(holder)) => self.send_to_held(interface, holder, method),
+            (Some(_), None) => Dispatch::callback([]),
+            (None, _) => self.send_to_any(bound.class, method),
+        }
+    }
+
+    /// The method's interface, if that stands for a function and this is how it is called.
+    fn called_as_function(&self, method: MethodRef) -> Option<&'static Class> {
+        self.classes.get(method.class).filter(|class| {
+            self.is_functional(class)
+                && self.functional_method(class.name).is_some_and(|found| self.answers(found, method))
+                && (class.origin == Origin::Platform || self.described(method, false).is_none())
+        })
     }
 
     /// Calls the one abstract method of whichever functional interface the receiver has.
@@ -77,7 +88,7 @@ impl Jvm {
         let sends = interfaces.filter_map(|class| self.functional_method(class.name));
         let dispatches: Vec<_> = sends.map(|method| self.send(receiver, method.reference())).collect();
         let is_callback = dispatches.iter().any(|dispatch| dispatch.certainty == Certainty::Callback);
-        if is_callback || dispatches.is_empty() && matches!(receiver, Receiver::Declared(_)) {
+        if dispatches.is_empty() && matches!(receiver, Receiver::Declared(_)) {
             return Dispatch::callback([]);
         }
         let open = dispatches.iter().any(|dispatch| dispatch.certainty == Certainty::Open);
@@ -88,7 +99,11 @@ impl Jvm {
                 .flatten()
                 .map(|target| target.function),
         );
-        if open { Dispatch::open(targets) } else { Dispatch::settled(targets) }
+        match (is_callback, open) {
+            (true, _) => Dispatch::callback(targets),
+            (false, true) => Dispatch::open(targets),
+            (false, false) => Dispatch::settled(targets),
+        }
     }
 
     /// `hashCode` as a hash table calls it: there, an identity hash cannot be told from any other.
@@ -113,6 +128,11 @@ impl Jvm {
 
     /// A send on an object of which only an upper bound is known.
     fn send_to_any(&self, bound: Name, method: MethodRef) -> Dispatch {
+        let key = (bound, method.member.key);
+        Dispatch::clone(&self.memos.open_sends.get(key, || Arc::new(self.find_implementations(bound, method))))
+    }
+
+    fn find_implementations(&self, bound: Name, method: MethodRef) -> Dispatch {
         let ty = Type::of(bound);
         let Some(class) = self.classes.get(bound) else {
             return Dispatch::open(self.implementation(ty, method).map(Target::method));
@@ -124,9 +144,6 @@ impl Jvm {
         let described = if class.origin == Origin::Platform { None } else { self.described(method, false) };
         if sealed_off || described.is_some() {
             return Dispatch::settled(described.or_else(|| self.implementation(ty, method)).map(Target::method));
-        }
-        if self.is_functional(class) && self.functional_method(bound).is_some_and(|found| self.answers(found, method)) {
-            return Dispatch::callback([]);
         }
         let by_contract = self.counts_by_contract(method);
         let is_any_object = class.origin == Origin::Platform && (class.is_interface() || bound == *OBJECT);
@@ -142,7 +159,9 @@ impl Jvm {
         if class.origin == Origin::Platform || functions.is_empty() || contracted && class.is_abstract() {
             functions.extend(self.contract(class, method));
         }
-        functions.extend(self.may_be_proxy(class).then(|| self.functions.unreadable(method)));
+        if self.may_have_unseen_heirs(class) || !by_contract && self.only_forward(&functions, class, method) {
+            functions.push(self.functions.unreadable(method));
+        }
         let mut targets = distinct(functions);
         let settled = targets.len() == 1 && !contracted && !class.is_abstract();
         let sentence = if contracted { BY_CONTRACT } else { CLOSED_WORLD };
@@ -165,10 +184,15 @@ impl Jvm {
         // Somebody else's subclass of the project's abstract class may well keep the methods that it has.
         let lends_its_method = |class: &'static Class| {
             class.origin == Origin::Project
+                && (self.is_visible(class) || self.classes.has_heirs(name) || name == method.class)
                 && !self.classes.is_platform(method.class)
                 && class.method(method.member).is_some_and(|own| !own.is(AccessFlags::ABSTRACT))
         };
         let class = self.classes.get(name).filter(|class| class.origin != Origin::Platform);
+        if let Some(interface) = class.filter(|_| !by_contract && !self.classes.is_platform(method.class)) {
+            let unseen = || self.is_left_to_others(interface, method).then(|| self.functions.unreadable(method));
+            functions.extend(self.generated_implementation(interface, method).or_else(unseen));
+        }
         if class.is_some_and(|class| !class.is_abstract() || lends_its_method(class)) {
             // A method that it only inherits is one of the JDK's own, for which the contract stands.
             let is_covered =

@@ -9,16 +9,18 @@ mod injection;
 mod instances;
 mod kinds;
 mod reflection;
+mod stored;
 
 use std::sync::{Arc, OnceLock};
 
-use purity_ir::{Memo, Name};
+use purity_ir::{Body, Memo, Name};
 use rustc_hash::FxHashSet;
 
 pub(crate) use fields::makes_map_in_order_of_insertion;
+pub(crate) use stored::Stored;
 
 use crate::Jvm;
-use crate::classfile::{Class, Definition};
+use crate::classfile::{Class, Definition, Invoke, MethodRef, Step};
 
 /// Each is by class, unless it says otherwise.
 #[derive(Default)]
@@ -28,7 +30,10 @@ pub(crate) struct Memos {
     caches: Memo<Name, Arc<FxHashSet<Name>>>,
     /// By class and field.
     unchanging: Memo<(Name, Name), bool>,
-
+    /// By class and field.
+    stored: Memo<(Name, Name), Stored>,
+    /// By class and method.
+    listings: Memo<(Name, Name), Arc<Body>>,
     assigned_statics: Memo<Name, Arc<FxHashSet<Name>>>,
     only_static_instances: Memo<Name, bool>,
     stateless: Memo<Name, bool>,
@@ -37,6 +42,15 @@ pub(crate) struct Memos {
 }
 
 impl Jvm {
+    /// What a method calls, and what its lambdas and method references do.
+    pub(crate) fn calls_in(&self, method: Definition) -> impl Iterator<Item = (Invoke, MethodRef)> {
+        method.steps().iter().filter_map(move |step| match *step {
+            Step::Invoke(kind, callee) => Some((kind, callee)),
+            Step::InvokeDynamic(site) => self.lambda_at(method.class.name, site).map(|it| (it.kind, it.target)),
+            _ => None,
+        })
+    }
+
     /// The methods that can reach a class's private members.
     fn nest_methods(&self, class: &'static Class) -> Arc<Vec<Definition>> {
         let methods = || Arc::new(self.classes.nest(class).into_iter().flat_map(Class::definitions).collect());

@@ -1,4 +1,5 @@
-//! What the project may reach by reflection. That is whatever a class which uses reflection spells out.
+//! What the project may reach by reflection. That is whatever a class which uses reflection spells out, and whatever is
+//! spelt out where a helper that uses it is called.
 
 use std::sync::Arc;
 
@@ -9,6 +10,10 @@ use crate::Jvm;
 use crate::classfile::{Class, Constant, Definition, MethodRef, Step};
 use crate::functions::Function;
 use crate::models::Trait;
+use crate::names::{CLASS, STRING};
+
+/// How many of a dependency's methods, one calling the next, a name may pass through.
+const MAX_DEPTH: u32 = 4;
 
 /// Each set holds the strings and the class literals of the classes that use reflection in one way.
 pub(super) struct Reflection {
@@ -19,6 +24,7 @@ pub(super) struct Reflection {
     all_fields: FxHashSet<Name>,
     all_methods: FxHashSet<Name>,
     deserialises: bool,
+    is_used: bool,
 }
 
 impl Jvm {
@@ -29,7 +35,12 @@ impl Jvm {
                 |names: [&str; 2]| self.spelt_by(|it| names.iter().any(|name| it.is("java.lang.Class", name)));
             let deserialises =
                 |it: MethodRef| it.class.starts_with("java.io.ObjectInput") && &*it.member.name == "readObject";
+            let goes_by_name = |it: MethodRef| {
+                let traits = [Trait::WritesByName, Trait::ReadsByName];
+                traits.into_iter().any(|wanted| self.library.member_has_trait(it.class, &it.member.name, wanted))
+            };
             Reflection {
+                is_used: self.own_classes().any(|class| class.pool.methods().any(goes_by_name)),
                 written: with(Trait::WritesByName),
                 read: with(Trait::ReadsByName),
                 proxied: with(Trait::MakesProxies),
@@ -40,9 +51,9 @@ impl Jvm {
         })
     }
 
-    /// Whether any class of the project writes fields by their names.
+    /// Whether any class of the project gets at members by their names.
     pub(crate) fn uses_reflection(&self) -> bool {
-        !self.reflection().written.is_empty()
+        self.reflection().is_used
     }
 
     pub(crate) fn is_read_by_reflection(&self, class: &Class, field: Name) -> bool {
@@ -78,10 +89,25 @@ impl Jvm {
         self.classes.project.iter().map(|&(_, class)| class).chain(self.classes.siblings.iter().copied())
     }
 
-    /// The strings and class literals in the project's classes that call such a method.
+    /// The strings and class literals in the project's classes that call such a method, or a helper that leads to one.
     fn spelt_by(&self, is_reflective: impl Fn(MethodRef) -> bool) -> FxHashSet<Name> {
+        let is_reflective = |callee| is_reflective(callee) || self.is_library_helper(callee, &is_reflective, MAX_DEPTH);
+        let mut users: Vec<_> = self.own_classes().filter(|class| class.pool.methods().any(is_reflective)).collect();
+        let mut helpers = FxHashSet::default();
+        let mut next = 0;
+        while let Some(&class) = users.get(next) {
+            let leads_there = |callee: MethodRef| is_reflective(callee) || helpers.contains(&callee.member.key);
+            let found: Vec<_> = self.callers_within(class, leads_there).into_iter().filter(takes_a_name).collect();
+            for helper in found.into_iter().filter(|helper| helpers.insert(helper.member().key)) {
+                let owners = self.classes.family(class.name).map(|class| class.name);
+                let callers = self.classes.users(owners, &helper.member().name);
+                let callers = callers.into_iter().filter(|&name| !self.classes.is_dependency(name));
+                users.extend(callers.filter_map(|name| self.classes.get(name)));
+            }
+            next += 1;
+        }
         let mut names = FxHashSet::default();
-        for class in self.own_classes().filter(|class| class.pool.methods().any(&is_reflective)) {
+        for class in users {
             names.extend(class.pool.strings().map(|text| Name::new(&text)));
             names.extend(class.definitions().flat_map(Definition::steps).filter_map(|step| match step {
                 Step::Constant(Constant::Class(literal)) => Some(*literal),
@@ -91,4 +117,40 @@ impl Jvm {
         }
         names
     }
+
+    /// The methods of a class that make such a call, themselves or through each other.
+    fn callers_within(&self, class: &'static Class, is_wanted: impl Fn(MethodRef) -> bool) -> Vec<Definition> {
+        let mut found: Vec<Definition> = Vec::new();
+        loop {
+            let is_found = |callee: MethodRef| found.iter().any(|known| known.reference() == callee);
+            let calls = |method: &Definition| self.calls_in(*method).any(|(_, it)| is_found(it) || is_wanted(it));
+            let more: Vec<_> = class.definitions().filter(|it| !is_found(it.reference()) && calls(it)).collect();
+            if more.is_empty() {
+                return found;
+            }
+            found.extend(more);
+        }
+    }
+
+    /// A dependency's static method that is given a class and a name, and passes them on to reflection.
+    fn is_library_helper(&self, callee: MethodRef, is_reflective: &dyn Fn(MethodRef) -> bool, depth: u32) -> bool {
+        let params = &callee.member.params;
+        let may_be = depth > 0
+            && self.classes.is_dependency(callee.class)
+            && (depth < MAX_DEPTH || params.contains(&CLASS) && params.contains(&STRING));
+        may_be
+            && self.classes.resolve(callee.class, callee.member).filter(|found| found.is_static()).is_some_and(
+                |found| {
+                    self.calls_in(found)
+                        .any(|(_, it)| is_reflective(it) || self.is_library_helper(it, is_reflective, depth - 1))
+                },
+            )
+    }
+}
+
+/// Whether callers can tell it what to reach.
+fn takes_a_name(method: &Definition) -> bool {
+    let is_name =
+        |&ty: &Name| ty == *STRING || ty.starts_with("java.lang.Class") || ty.starts_with("java.lang.reflect.");
+    method.member().params.iter().any(is_name)
 }

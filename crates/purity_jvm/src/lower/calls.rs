@@ -5,12 +5,20 @@ use purity_ir::{Class as Effect, Field, Mode, Name};
 use super::{Call, Detail, Lowering, Value};
 use crate::classfile::{Class, Constant, Decoded, Format, Invoke, Member, MethodRef, slots};
 use crate::facts::makes_map_in_order_of_insertion;
+use crate::functions::pseudo;
 use crate::names::{CLASS, ENUM, boxed};
+use crate::types::Type;
 
 impl Lowering<'_> {
     pub(super) fn invoke(&mut self, at: usize, kind: Invoke, method: MethodRef) -> Decoded<()> {
         let flags = self.flags_for(&method.member.params, kind != Invoke::Static);
         let mut arguments = self.pop_arguments(method.member, kind != Invoke::Static)?;
+        if self.stops_at == Some(at) {
+            self.passed_on = arguments;
+            self.push_slots(None, slots(&method.member.result));
+            return Ok(());
+        }
+        self.doubt_twin(method.class);
         self.recent_stores.clear();
         self.finish_clone_among(&arguments);
         if matches!(self.emitter.detail, Detail::Identity | Detail::Listed) {
@@ -34,6 +42,21 @@ impl Lowering<'_> {
         let result = self.follow_causes(method, &arguments, result);
         self.push_slots(result, slots(&method.member.result));
         Ok(())
+    }
+
+    pub(super) fn doubt_twin(&mut self, named: Name) {
+        if self.emitter.jvm.classes.may_mean_a_twin(self.definition.class.name, named) {
+            self.emitter.builder.lose(Effect::Unknown, Some(format!("{named}, which the project has twice").into()));
+        }
+    }
+
+    /// What a framework does round a method because of an annotation on it, such as `@Cacheable`.
+    pub(super) fn call_interceptors(&mut self) {
+        for &marker in &self.definition.method.markers {
+            if let Some(model) = self.emitter.jvm.own_model(Type::of(marker), pseudo("<around>").member, true) {
+                self.emitter.builder.call(model, []);
+            }
+        }
     }
 
     fn invoke_platform(

@@ -48,7 +48,8 @@ impl Lambda {
     pub fn call(self, emitter: &mut Emitter<'_>, mut arguments: Vec<Value>, first: u16) {
         let is_new = self.target.member.is_constructor();
         for (&ty, index) in self.specific.params.iter().zip(first..) {
-            arguments.push(emitter.param(index, ty));
+            let given = emitter.builder.param(index);
+            arguments.push(emitter.typed(given, ty));
         }
         let receivers = usize::from(self.kind != Invoke::Static && !is_new);
         let given = self.site.params.iter().chain(&self.specific.params).skip(receivers);
@@ -79,6 +80,7 @@ pub(crate) fn lambda(jvm: &Jvm, class: Name, site: u16, detail: Detail) -> Body 
     let label = lambda_type(class, site);
     let Some(lambda) = jvm.lambda_at(class, site) else { return Body::unreadable(label) };
     let mut emitter = Emitter::new(jvm, label, BodyKind::Glue, detail);
+    emitter.owner = class;
     let closure = emitter.builder.param(0);
     let mut captures = Vec::new();
     for (&ty, index) in lambda.site.params.iter().zip(0..) {

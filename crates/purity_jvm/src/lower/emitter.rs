@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::Jvm;
 use crate::classfile::{Class, is_primitive};
 use crate::names::{CLASS, OBJECT};
+use crate::types::Holder;
 
 pub(crate) type Value = Option<Var>;
 
@@ -18,7 +19,7 @@ pub(crate) enum Detail {
     Identity,
     /// Like `Lean`, but asks nothing about the class's fields, so that the answers can be built on it.
     Plain,
-    /// Like `Plain`, and calls are only listed. It asks nothing about dispatch either.
+    /// Like `Plain`, and each call names a selector in place of a function. It asks nothing about dispatch either.
     Listed,
 }
 
@@ -26,6 +27,8 @@ pub(crate) struct Emitter<'a> {
     pub jvm: &'a Jvm,
     pub builder: Builder,
     pub detail: Detail,
+    /// The class whose code this is.
+    pub owner: Name,
     types: FxHashMap<Var, Receiver>,
     constants: FxHashMap<Name, Var>,
     /// What `new` gave in this body.
@@ -48,6 +51,7 @@ impl<'a> Emitter<'a> {
             jvm,
             builder,
             detail,
+            owner: *OBJECT,
             types: FxHashMap::default(),
             constants: FxHashMap::default(),
             allocations: FxHashSet::default(),
@@ -139,6 +143,15 @@ impl<'a> Emitter<'a> {
 
     /// The values of `var`, which the JVM has checked to be of type `ty`.
     pub fn typed(&mut self, var: Var, ty: Name) -> Value {
+        self.found_in(Some(Holder { class: self.owner, field: None }), var, ty)
+    }
+
+    /// Likewise, for what a field holds.
+    pub fn found_in(&mut self, holder: Option<Holder>, var: Var, ty: Name) -> Value {
+        self.cast(var, self.jvm.marked(ty, holder.filter(|_| ty != *OBJECT && self.follows(ty))))
+    }
+
+    fn cast(&mut self, var: Var, ty: Name) -> Value {
         if !self.follows(ty) {
             return self.typed_constant(ty);
         }
@@ -157,7 +170,7 @@ impl<'a> Emitter<'a> {
 
     pub fn param(&mut self, index: u16, ty: Name) -> Value {
         let var = self.builder.param(index);
-        self.typed(var, ty)
+        self.cast(var, ty)
     }
 
     pub fn ret(&mut self, value: Value, ty: Name) {

@@ -6,9 +6,11 @@ use purity_ir::{Field, Name, Var};
 use super::{Detail, Lowering, Value};
 use crate::classfile::{self, Class, Decoded, FieldRef, Member, MethodRef, Origin, generic_field, slots};
 use crate::models::Trait;
+use crate::types::Holder;
 
 impl Lowering<'_> {
     pub(super) fn get_static(&mut self, field: FieldRef) {
+        self.doubt_twin(field.class);
         let value = self.static_value(field);
         self.push_slots(value, slots(&field.ty));
     }
@@ -34,14 +36,14 @@ impl Lowering<'_> {
         };
         let statics = self.emitter.builder.global(class.name);
         let mut value = self.emitter.builder.load(statics, Field::Named(field.name));
-        if !is_final && class.origin == Origin::Project && jvm.uses_reflection() {
-            self.emitter.builder.assume("reflection writes no static field without naming it or its class".into());
+        if class.origin == Origin::Project && jvm.uses_reflection() {
+            self.emitter.builder.assume("reflection reaches no static field without naming it or its class".into());
         }
         if jvm.is_set_from_outside(class, declared) {
             let given = self.emitter.builder.opaque(None);
             value = self.emitter.builder.join([value, given]);
         }
-        self.declared(value, declared)
+        self.declared(value, class, declared)
     }
 
     pub(super) fn put_static(&mut self, field: FieldRef) -> Decoded<()> {
@@ -91,7 +93,7 @@ impl Lowering<'_> {
             value = self.emitter.builder.join([value, unmodelled]);
         }
 
-        let value = self.declared(value, declared)?;
+        let value = self.declared(value, class, declared)?;
         match jvm.narrower_type(class, declared) {
             Some(narrower) => self.emitter.typed(value, narrower),
             None => Some(value),
@@ -119,9 +121,13 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    fn declared(&mut self, value: Var, field: &classfile::Field) -> Value {
+    fn declared(&mut self, value: Var, class: &Class, field: &classfile::Field) -> Value {
         let generic = field.signature.and_then(generic_field);
-        self.emitter.typed(value, self.emitter.jvm.declared_type(field.ty, generic.as_deref()))
+        let ty = self.emitter.jvm.declared_type(field.ty, generic.as_deref());
+        // What one of the JDK's functions holds is a part of that function.
+        let holder =
+            (class.origin != Origin::Platform).then_some(Holder { class: class.name, field: Some(field.name) });
+        self.emitter.found_in(holder, value, ty)
     }
 
     fn is_cache(&self, class: &'static Class, field: Name) -> bool {

@@ -23,7 +23,9 @@ impl Emitter<'_> {
         flags: &[(usize, bool)],
     ) -> Value {
         if self.detail == Detail::Listed {
-            return None;
+            let vars: Vec<_> = arguments.iter().map(|&value| self.or_nothing(value)).collect();
+            let result = self.builder.call(self.jvm.functions.selector(method), vars);
+            return self.typed(result, method.member.result);
         }
         // A callee knows its strings and numbers from its own parameters' types.
         let receivers = arguments.len().saturating_sub(method.member.params.len());

@@ -2,6 +2,7 @@
 
 mod calls;
 mod clones;
+mod defaults;
 mod dynamic;
 mod emitter;
 mod exceptions;
@@ -40,6 +41,11 @@ pub(crate) fn method(jvm: &Jvm, definition: Definition, detail: Detail) -> Body 
     with_calls(jvm, definition, &[], detail).0
 }
 
+/// The method with its default arguments, if it has any.
+pub(crate) fn as_written(jvm: &Jvm, definition: Definition, detail: Detail) -> Body {
+    lower(jvm, definition, jvm.defaults_of(definition), &[], detail).0
+}
+
 /// A call in the bytecode, with the variables that it is given.
 pub(crate) struct Call {
     pub line: u32,
@@ -56,9 +62,19 @@ pub(crate) fn with_calls(
     told: &[(usize, bool)],
     detail: Detail,
 ) -> (Body, Vec<Call>) {
+    lower(jvm, definition, None, told, detail)
+}
+
+fn lower(
+    jvm: &Jvm,
+    definition: Definition,
+    defaults: Option<Definition>,
+    told: &[(usize, bool)],
+    detail: Detail,
+) -> (Body, Vec<Call>) {
     let label = label(definition);
     let damage = match definition.decoded() {
-        Some(Ok(code)) => match Lowering::run(jvm, definition, label, code, told, detail) {
+        Some(Ok(code)) => match Lowering::new(jvm, definition, label, code, told, detail).run(defaults) {
             Ok(lowered) => return lowered,
             Err(damage) => Some(damage.to_string()),
         },
@@ -108,22 +124,25 @@ struct Lowering<'a> {
     literals: Vec<(Constant, Var)>,
     unfinished_clone: Option<clones::Unfinished>,
     calls: Vec<Call>,
+    /// While defaults are lowered: the call that ends them, and what it passes.
+    stops_at: Option<usize>,
+    passed_on: Vec<Value>,
 }
 
 impl<'a> Lowering<'a> {
-    fn run(
+    fn new(
         jvm: &'a Jvm,
         definition: Definition,
         label: Name,
         code: &'a Code,
         told: &'a [(usize, bool)],
         detail: Detail,
-    ) -> Decoded<(Body, Vec<Call>)> {
+    ) -> Self {
         let is_plumbing =
             definition.is(noak::AccessFlags::SYNTHETIC) && !definition.is_lambda() && !definition.class.is_kotlin()
                 || definition.is(noak::AccessFlags::BRIDGE);
         let kind = if is_plumbing { BodyKind::Glue } else { BodyKind::Source };
-        let mut lowering = Self {
+        Self {
             emitter: Emitter::new(jvm, label, kind, detail),
             definition,
             code,
@@ -138,15 +157,23 @@ impl<'a> Lowering<'a> {
             literals: Vec::new(),
             unfinished_clone: None,
             calls: Vec::new(),
-        };
-        lowering.describe();
-        lowering.take_parameters();
-        lowering.walk(Flow::new(code, told)?)?;
-        Ok((lowering.emitter.finish(), lowering.calls))
+            stops_at: None,
+            passed_on: Vec::new(),
+        }
+    }
+
+    fn run(mut self, defaults: Option<Definition>) -> Decoded<(Body, Vec<Call>)> {
+        self.describe();
+        self.call_interceptors();
+        let arguments = defaults.map(|defaults| self.lower_defaults(defaults)).transpose()?;
+        self.take_parameters(&arguments.unwrap_or_default());
+        self.walk(Flow::new(self.code, self.told)?)?;
+        Ok((self.emitter.finish(), self.calls))
     }
 
     fn describe(&mut self) {
         let (jvm, definition) = (self.emitter.jvm, self.definition);
+        self.emitter.owner = definition.class.name;
         let body = &mut self.emitter.builder.body;
         body.file = Some(jvm.source_name(definition.class));
         body.receivers = if definition.is_static() { &[] } else { &["this"] };
@@ -161,7 +188,9 @@ impl<'a> Lowering<'a> {
         self.emitter.builder.line = self.code.lines[0];
     }
 
-    fn take_parameters(&mut self) {
+    /// Each may also be one of the `defaults`, which are by position.
+    fn take_parameters(&mut self, defaults: &[Value]) {
+        self.frame = Frame::default();
         let (jvm, definition) = (self.emitter.jvm, self.definition);
         let params = &definition.member().params;
         let generic = definition.method.signature.and_then(generic_method).map(|(generic, _)| generic);
@@ -172,6 +201,12 @@ impl<'a> Lowering<'a> {
         }
         for ((position, &ty), index) in params.iter().enumerate().zip(u16::from(!definition.is_static())..) {
             let value = self.emitter.param(index, jvm.declared_type(ty, generic.get(position).map(String::as_str)));
+            let value = match defaults.get(usize::from(index)) {
+                Some(&Some(default)) if self.emitter.follows(ty) => {
+                    Some(self.emitter.builder.join(value.into_iter().chain([default])))
+                }
+                _ => value,
+            };
             self.frame.locals.extend(std::iter::repeat_n(value, slots(&ty)));
         }
         self.frame.locals.resize(self.code.locals, None);

@@ -94,6 +94,36 @@ fn damaged_files_are_named_and_the_rest_is_analysed() {
 }
 
 #[test]
+fn a_damaged_class_may_hold_a_writer_or_an_implementation() {
+    let source = "class A { static int rate = 1; private static int own = 1;
+        interface Tax { int on(); int off(); } record Flat(int on, int off) implements Tax { }
+        static int rate() { return rate; } static int own() { return own; } static int tax(Tax tax) { return tax.on(); } }";
+    let project = workspace().file("A.java", source).compiled();
+    let verdicts = || {
+        let found = report(&project, &["out"]);
+        ["rate", "tax", "own"].map(|name| function(&found, name)["verdict"].clone())
+    };
+    assert_eq!(verdicts(), ["pure"; 3]);
+    project.write("out/B.class", "not a class");
+    assert_eq!(verdicts(), ["unknown", "unknown", "pure"]);
+}
+
+#[test]
+fn a_class_that_two_folders_hold_is_not_taken_for_its_twin() {
+    let project = workspace()
+        .file(
+            "a/Ids.java",
+            "class Ids { static long next() { return 0; } } class A { long a() { return Ids.next(); } }",
+        )
+        .file("b/Ids.java", "class Ids { static long next() { return System.nanoTime(); } }")
+        .file("b/B.java", "class B { long b() { return Ids.next(); } }");
+    tool(&project, "javac -d one a/Ids.java");
+    tool(&project, "javac -d two b/Ids.java b/B.java");
+    let found = report(&project, &["one", "two"]);
+    assert_eq!(["a", "b"].map(|name| &function(&found, name)["verdict"]), ["pure", "unknown"]);
+}
+
+#[test]
 fn an_entry_that_inflates_too_far_is_refused() {
     let project = app_and_library().file("app/Huge.class", vec![0; 65 << 20]);
     jar(&project, "app.jar", "app .");

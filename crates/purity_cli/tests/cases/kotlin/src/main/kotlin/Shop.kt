@@ -73,3 +73,30 @@ fun checked(n: Int): Int { require(n > 0) { "n is $n" }; return (1..n step 2).su
 
 // want read: impure file
 fun read(name: String) = java.io.File(name).readText()
+
+// want stamped: impure time
+fun stamped(text: String, at: Long = System.nanoTime()) = "$at $text"
+
+// want stampedAtZero: pure
+fun stampedAtZero() = stamped("", 0)
+
+val everything = mutableListOf<String>()
+
+// want noted: impure mutable_state
+fun noted(text: String, into: MutableList<String> = everything) = into.add(text)
+
+interface Dice {
+    fun roll(seed: Double = Math.random()): Int
+    fun sides(): Int
+}
+
+class Loaded : Dice {
+    // want roll: impure random
+    override fun roll(seed: Double) = (seed * 6).toInt()
+    override fun sides() = 6
+}
+
+class Till(private val ring: (Int) -> Unit = { println(it) }) {
+    // want sell: impure io
+    fun sell() = ring(1)
+}
