@@ -1,5 +1,6 @@
 //! The answers that the engine and the command line get.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use purity_ir::{
@@ -11,7 +12,7 @@ use rayon::prelude::*;
 use crate::dispatch::{Glue, Implementation, Index, is_for_collections};
 use crate::knowledge::Knowledge;
 use crate::library::{Files, Library, Listing};
-use crate::lower::{Callee, lower};
+use crate::lower::{Callee, Holders, lower};
 use crate::names::{Mfa, module_label, module_of, split_captures};
 use crate::unit::Unit;
 use crate::{claims, discarded, suggest, types, warnings};
@@ -20,6 +21,9 @@ pub struct Beam {
     pub(crate) library: Library,
     pub(crate) knowledge: Arc<Knowledge>,
     pub(crate) index: OnceLock<Index>,
+    pub(crate) behaviours: OnceLock<BTreeSet<Name>>,
+    pub(crate) borrowed_modules: OnceLock<BTreeSet<Name>>,
+    pub(crate) holders: OnceLock<Holders>,
     pub(crate) protocols: Memo<Name, Arc<[Implementation]>>,
     pub(crate) callees: Memo<Name, Callee>,
     pub(crate) follows_scalars: OnceLock<bool>,
@@ -32,6 +36,9 @@ impl Beam {
             library: Library::new(listings, files),
             knowledge,
             index: OnceLock::new(),
+            behaviours: OnceLock::new(),
+            borrowed_modules: OnceLock::new(),
+            holders: OnceLock::new(),
             protocols: Memo::default(),
             callees: Memo::default(),
             follows_scalars: OnceLock::new(),
@@ -68,6 +75,13 @@ impl Beam {
         Some(found.map_or_else(unreadable, |(unit, code)| lower(self, unit, code, captures)))
     }
 
+    /// `SETTING~read` stands for one of two models: a library's setting is a constant unless something changes it.
+    fn as_set(&self, helper: Name) -> Name {
+        let Some(setting) = helper.strip_suffix("~read") else { return helper };
+        let is_changed = self.knowledge.setters(setting).into_iter().any(|setter| self.index().is_called(setter));
+        self.knowledge.helper(setting, if is_changed { "changed" } else { "unchanged" }).unwrap_or(helper)
+    }
+
     fn pruned(&self, mut model: Body) -> Body {
         model.instructions.retain(|instruction| match instruction.op {
             Op::Send { selector, .. } => self.can_reach(selector),
@@ -99,7 +113,7 @@ impl Program for Beam {
     fn body(&self, function: Name) -> Body {
         let (name, captures) = split_captures(function.as_str());
         (Glue::parse(&function).map(Glue::body))
-            .or_else(|| self.knowledge.helper_body(function).map(|helper| self.pruned(helper)))
+            .or_else(|| self.knowledge.helper_body(self.as_set(function)).map(|helper| self.pruned(helper)))
             .or_else(|| self.function_body(if captures == 0 { function } else { name.into() }, captures))
             .unwrap_or_else(|| Body::unreadable(function))
     }
@@ -130,7 +144,7 @@ impl Program for Beam {
 
     fn display(&self, name: Name) -> String {
         match name.split_at_checked(1) {
-            Some((":" | "?" | "." | "%", rest)) => module_label(rest).to_owned(),
+            Some((":" | "^" | "?" | "." | "%", rest)) => module_label(rest).to_owned(),
             _ => Mfa::parse(&name).map_or_else(|| name.to_string(), Mfa::label),
         }
     }
@@ -150,7 +164,7 @@ impl Frontend for Beam {
 
     fn can_describe(&self, id: &str) -> bool {
         let has = |unit: &Unit| unit.module.functions.iter().any(|function| unit.mfa(function).label() == id);
-        let calls = |unit: &&Unit| (0..).map_while(|index| unit.import(index)).any(|import| import.label() == id);
+        let calls = |unit: &&Unit| unit.module.interface.imports().any(|import| import.label() == id);
         module_of(id)
             .and_then(|module| self.library.unit(&module))
             .map_or_else(|| self.library.project().iter().any(calls), has)

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use purity_ir::{Arguments, Body, BodyKind, Instruction, Known, Models, Name, Op};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lower::Callee;
 use crate::names::Mfa;
@@ -33,6 +33,32 @@ pub struct Knowledge {
     owners: FxHashSet<String>,
     /// The names of the modelled functions that take no arguments.
     nullary: FxHashSet<String>,
+    /// The keys of the options that models ask for.
+    options: FxHashSet<String>,
+    variants: FxHashMap<Name, Vec<Variant>>,
+}
+
+/// The model `FUNCTION~POSITION:WORD`, which holds for calls that spell that word as that argument.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Variant {
+    /// From 0.
+    pub position: usize,
+    pattern: String,
+    pub model: Name,
+}
+
+impl Variant {
+    fn parse(model: &str) -> Option<(Name, Self)> {
+        let (function, condition) = model.split_once('~')?;
+        let (position, pattern) = condition.split_once(':')?;
+        let position = position.parse::<usize>().ok()?.checked_sub(1)?;
+        Some((function.into(), Self { position, pattern: pattern.to_owned(), model: model.into() }))
+    }
+
+    /// A pattern that starts with `*` fits any word that holds the rest.
+    pub fn fits(&self, word: &str) -> bool {
+        self.pattern.strip_prefix('*').map_or(word == self.pattern, |part| word.contains(part))
+    }
 }
 
 impl Knowledge {
@@ -42,7 +68,42 @@ impl Knowledge {
         let models = Models::new(BUNDLED.iter().copied().chain(chosen.map(|(_, text)| *text)));
         let owners: FxHashSet<_> = models.names().filter_map(|name| name.split([':', '~']).next()).collect();
         let nullary = models.names().filter_map(|key| Some(key.strip_suffix("/0")?.split_once(':')?.1.to_owned()));
-        Self { owners: owners.into_iter().map(str::to_owned).collect(), nullary: nullary.collect(), models, configured }
+        let options = models.names().filter_map(|key| Some(key.strip_prefix("option~")?.to_owned())).collect();
+        let mut found: Vec<_> = models.names().filter_map(Variant::parse).collect();
+        found.sort();
+        let mut variants: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (function, variant) in found {
+            variants.entry(function).or_default().push(variant);
+        }
+        let owners = owners.into_iter().map(str::to_owned).collect();
+        Self { owners, nullary: nullary.collect(), options, variants, models, configured }
+    }
+
+    /// Whether something stands in for a function's own code.
+    pub(crate) fn describes(&self, function: Mfa) -> bool {
+        self.is_configured(function) || self.find(function, || true).is_some()
+    }
+
+    pub(crate) fn variants(&self, function: Name) -> impl Iterator<Item = &Variant> {
+        self.variants.get(&function).into_iter().flatten()
+    }
+
+    pub(crate) fn is_option(&self, key: &str) -> bool {
+        self.options.contains(key)
+    }
+
+    /// The functions that change a setting, which the model `SETTING~setters` calls.
+    pub(crate) fn setters(&self, setting: &str) -> Vec<Name> {
+        let body = self.helper(setting, "setters").and_then(|model| self.helper_body(model));
+        let called = |instruction: Instruction| match instruction.op {
+            Op::Call { function, .. } => Some(function),
+            _ => None,
+        };
+        body.into_iter().flat_map(|body| body.instructions).filter_map(called).collect()
+    }
+
+    pub(crate) fn all_setters(&self) -> Vec<Name> {
+        self.models.names().filter_map(|key| key.strip_suffix("~setters")).flat_map(|it| self.setters(it)).collect()
     }
 
     pub(crate) fn is_configured(&self, function: Mfa) -> bool {
@@ -97,7 +158,12 @@ impl Knowledge {
 
     /// The model that replaces a callee in one module only.
     pub(crate) fn at_call_site(&self, site: &str, callee: Mfa) -> Option<Name> {
-        self.owners.contains(site).then(|| self.helper(site, &format!("{}:{}", callee.module, callee.name)))?
+        self.owners.contains(site).then(|| self.helper(site, &callee.to_string()))?
+    }
+
+    /// The model that runs where a struct of this type is built.
+    pub(crate) fn on_making(&self, ty: Name) -> Option<Name> {
+        self.owners.contains(ty.as_str()).then(|| self.helper(&ty, "made"))?
     }
 
     /// The name of the model `OWNER~SUBJECT`, if there is one. These are glue: no program can name them.
@@ -107,8 +173,11 @@ impl Knowledge {
     }
 
     pub(crate) fn helper_body(&self, name: Name) -> Option<Body> {
-        let body = name.contains('~').then(|| self.models.body(&name, name))??;
-        Some(Body { kind: BodyKind::Glue, ..body })
+        let (owner, _) = name.split_once('~')?;
+        match Mfa::parse(owner) {
+            Some(varied) => self.models.body(&name, varied.label().into()),
+            None => Some(Body { kind: BodyKind::Glue, ..self.models.body(&name, name)? }),
+        }
     }
 
     pub(crate) fn has_nullary(&self, name: &str) -> bool {
@@ -124,5 +193,19 @@ mod tests {
     fn every_model_is_well_formed() {
         let presets = PRESETS.map(|(name, _)| name.to_owned());
         assert_eq!(Knowledge::new(BTreeMap::new(), &presets).models.errors(), [""; 0]);
+    }
+
+    /// A later release may add a function, or an arity, that the wildcard would then vouch for.
+    #[test]
+    fn no_wildcard_says_that_a_function_is_harmless() {
+        let Knowledge { models, .. } = Knowledge::new(BTreeMap::new(), &PRESETS.map(|(name, _)| name.to_owned()));
+        let is_harmless = |name: &&str| {
+            let body = models.body(name, Name::new(name)).unwrap();
+            let has_effect = body.instructions.iter().any(|instruction| matches!(instruction.op, Op::Effect { .. }));
+            !has_effect && models.text(name) != Some("follow")
+        };
+        let wildcards: Vec<_> = models.names().filter(|name| name.ends_with("/*") || name.ends_with(":*")).collect();
+        assert!(wildcards.contains(&"ets:*"));
+        assert_eq!(wildcards.into_iter().filter(is_harmless).collect::<Vec<_>>(), [""; 0]);
     }
 }

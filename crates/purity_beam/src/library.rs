@@ -107,6 +107,11 @@ impl Library {
         self.select(|listing| listing.tier == Tier::Project).filter_map(|(beam, _)| self.load(beam)).collect()
     }
 
+    /// The modules of the whole project, also those outside the part that was named.
+    pub fn own(&self) -> impl Iterator<Item = &Unit> {
+        self.select(|listing| listing.tier <= Tier::Sibling).filter_map(|(beam, _)| self.load(beam))
+    }
+
     pub fn unit(&self, module: &str) -> Option<&Unit> {
         self.load(*self.by_name.get(module)?)
     }

@@ -1,5 +1,6 @@
 //! The types that terms have in the IR. `docs/beam.md` lists them for those who write models.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use purity_ir::{Field, Name, Receiver};
@@ -14,6 +15,8 @@ pub(crate) struct Common {
     pub atom: Name,
     /// Any other atom that is not known to name a module. It may name one that is missing.
     pub name: Name,
+    /// An atom that was made from text, or that a struct has as its tag. It may name any module.
+    pub module: Name,
     pub nil: Name,
     pub list: Name,
     /// A list that ends in its base, which may be no list.
@@ -21,6 +24,8 @@ pub(crate) struct Common {
     /// The rest of a list. A cast to this forgets what guards said of the whole.
     pub tail: Name,
     pub tuple: Name,
+    /// `{key, value}` in a list, with a literal key that no model asks for.
+    pub pair: Name,
     pub map: Name,
     /// A map that is a struct if its `#tag`, or the value of a computed key, is a module.
     pub any_map: Name,
@@ -34,6 +39,7 @@ pub(crate) struct Common {
     pub key: Field,
     pub tag: Field,
     pub struct_key: Field,
+    pub calendar: Field,
     positions: Vec<Field>,
     calls: Vec<Name>,
 }
@@ -45,11 +51,13 @@ pub(crate) static COMMON: LazyLock<Common> = LazyLock::new(|| Common {
     binary: "binary".into(),
     atom: "atom".into(),
     name: "name".into(),
+    module: "module".into(),
     nil: "[]".into(),
     list: "list".into(),
     any_list: "list+".into(),
     tail: "tail".into(),
     tuple: "tuple".into(),
+    pair: "pair".into(),
     map: "map".into(),
     any_map: "map+".into(),
     any_struct: "struct".into(),
@@ -59,6 +67,7 @@ pub(crate) static COMMON: LazyLock<Common> = LazyLock::new(|| Common {
     key: Field::hidden("key"),
     tag: Field::hidden("tag"),
     struct_key: Field::named("__struct__"),
+    calendar: Field::named("calendar"),
     positions: (0..128).map(|position| Field::named(&position.to_string())).collect(),
     calls: (0..16).map(|arity| format!("call/{arity}").into()).collect(),
 });
@@ -99,7 +108,16 @@ pub(crate) fn named_module(ty: Name) -> Option<&'static str> {
 
 /// Whether an exact type is of atoms that may name a module that was not found.
 pub(crate) fn is_unknown_name(ty: Name) -> bool {
-    ty == COMMON.name || ty == COMMON.names || ty.starts_with(":/")
+    [COMMON.name, COMMON.names, COMMON.module].contains(&ty) || ty.starts_with(":/")
+}
+
+/// The declared type of a value that may be anything, and that the project is seen to give these modules.
+pub(crate) fn maybe_module<'a>(modules: impl Iterator<Item = &'a str>) -> Name {
+    format!("maybe {}", Vec::from_iter(modules.collect::<BTreeSet<_>>()).join(" ")).into()
+}
+
+pub(crate) fn maybe_modules(ty: Name) -> impl Iterator<Item = &'static str> {
+    ty.as_str().strip_prefix("maybe ").into_iter().flat_map(|modules| modules.split(' '))
 }
 
 /// Values of these types matter only to the implementations of protocols for them.
@@ -157,7 +175,7 @@ impl Sorts {
             "float" => Self::FLOAT,
             "number" => Self(Self::INTEGER.0 | Self::FLOAT.0),
             "binary" => Self::BINARY,
-            "atom" | "name" => Self::ATOM,
+            "atom" | "name" | "module" => Self::ATOM,
             "list" | "list+" | "[]" => Self::LIST,
             "tuple" => Self::TUPLE,
             "map" => Self::MAP,
@@ -168,6 +186,7 @@ impl Sorts {
             "reference" => Self::REFERENCE,
             "data" | "names" => Self::DATA,
             _ if ty.starts_with(':') => Self::ATOM,
+            _ if ty.starts_with("pair") => Self::TUPLE,
             _ if ty.starts_with('%') => Self::STRUCT,
             _ if ty.starts_with('&') || ty.starts_with("fun") => Self::FUN,
             // Elixir makes some streams as funs and others as structs.
@@ -186,6 +205,9 @@ pub(crate) fn narrow(value: Receiver, to: Name) -> Option<Name> {
     let (Receiver::Exact(from) | Receiver::Declared(Some(from))) = value else { return Some(to) };
     if from.starts_with('%') && to.starts_with('%') {
         return (from == to).then_some(to);
+    }
+    if from.starts_with("maybe ") && to.starts_with("maybe ") {
+        return Some(maybe_module(maybe_modules(from).chain(maybe_modules(to))));
     }
     // A list stands for its tails too.
     if to == COMMON.tail || value == Receiver::Exact(COMMON.any_list) {

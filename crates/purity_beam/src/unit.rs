@@ -61,7 +61,7 @@ impl Unit {
             Mfa { module: &name, name: module.atom(function.name), arity: function.arity }.intern()
         };
         let function_names: Vec<_> = module.functions.iter().map(function_name).collect();
-        let loads_nifs = module.imports.iter().any(|import| module.atom(import.name) == "load_nif");
+        let loads_nifs = module.interface.imports().any(|import| import.name == "load_nif");
         Self {
             name,
             beam,
@@ -72,7 +72,7 @@ impl Unit {
             has_undeclared_nifs: loads_nifs && !module.functions.iter().any(|function| function.native),
             by_name: function_names.iter().copied().zip(0..).collect(),
             function_names,
-            callees: Lazy::new(module.imports.len()),
+            callees: Lazy::new(module.interface.imports().count()),
             atom_types: Lazy::new(module.interface.atom_count()),
             literals: Lazy::new(module.literal_count()),
             fields: Lazy::new(module.interface.atom_count()),
@@ -114,8 +114,7 @@ impl Unit {
     }
 
     pub fn import(&self, index: u32) -> Option<Mfa<'_>> {
-        let import = self.module.imports.get(index as usize)?;
-        Some(Mfa { module: self.module.atom(import.module), name: self.module.atom(import.name), arity: import.arity })
+        self.module.interface.import(index)
     }
 
     /// The functions that somebody wrote, with their names in the IR.

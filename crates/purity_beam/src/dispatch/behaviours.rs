@@ -1,17 +1,14 @@
 //! Calls on a computed module, which are traced by the name of the callback.
 
 use std::collections::BTreeSet;
-use std::sync::OnceLock;
 
 use purity_ir::{Name, Target};
-use rustc_hash::FxHashMap;
 
-use super::Glue;
+use super::{Doubt, Glue, Selector};
 use crate::Beam;
-use crate::format::{Interface, Term};
 use crate::library::Tier;
 use crate::names::{Mfa, module_label};
-use crate::unit::{Callback, Unit};
+use crate::unit::Unit;
 
 /// Elixir's behaviours that come with one implementation, which most programs never replace.
 const STANDARD: [(&str, &str); 2] = [
@@ -19,141 +16,118 @@ const STANDARD: [(&str, &str); 2] = [
     ("Elixir.Calendar.TimeZoneDatabase", "Elixir.Calendar.UTCOnlyTimeZoneDatabase"),
 ];
 
-/// What the project and its dependencies export.
-#[derive(Default)]
-pub(crate) struct Index {
-    modules: Vec<Exporter>,
-    /// For each name, the arity and the index of the module.
-    exports: FxHashMap<Box<str>, Vec<(u32, usize)>>,
-    /// Any of these might implement anything.
-    unreadable: Vec<Name>,
-    behaviours: OnceLock<Vec<Name>>,
+fn standard_of(behaviour: &Unit) -> Option<Name> {
+    STANDARD.iter().find(|it| it.0 == &*behaviour.name).map(|it| Name::new(it.1))
 }
 
-struct Exporter {
-    name: Name,
-    tier: Tier,
-    is_struct: bool,
-    declares: Vec<Name>,
+/// What ties a call on a computed module to a behaviour, beside the name of the callback.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Tie {
+    /// The project makes the call, so its own behaviours may be meant.
+    Project,
+    /// A library makes it, so those of libraries may be.
+    Library,
+    /// The module's name was made from text, or was not followed. It may be any module at all.
+    None,
 }
 
-impl Index {
-    fn add(&mut self, interface: &Interface, tier: Tier) {
-        for (name, arity) in interface.exports() {
-            let export = (arity, self.modules.len());
-            match self.exports.get_mut(name) {
-                Some(exporters) => exporters.push(export),
-                None => drop(self.exports.insert(name.into(), vec![export])),
-            }
+impl Tie {
+    fn holds_for(self, behaviour: &Unit) -> bool {
+        match self {
+            Self::Project => behaviour.tier <= Tier::Sibling,
+            Self::Library => behaviour.tier == Tier::Dependency || standard_of(behaviour).is_some(),
+            Self::None => false,
         }
-        let attributes = interface.attributes();
-        let lists = attributes.iter().flat_map(|it| it.values("behaviour").chain(it.values("behavior")));
-        let declares = lists.flat_map(Term::list).filter_map(Term::atom).map(Name::new).collect();
-        let is_struct = interface.has_export("__struct__", 0);
-        self.modules.push(Exporter { name: interface.name().into(), tier, is_struct, declares });
-    }
-
-    fn exporters(&self, name: &str, arity: Option<u32>) -> impl Iterator<Item = (u32, usize)> {
-        let exporters = self.exports.get(name).into_iter().flatten().copied();
-        exporters.filter(move |export| arity.is_none_or(|arity| arity == export.0))
-    }
-
-    fn has(&self, module: usize, name: &str, arity: u32) -> bool {
-        let Some(exporters) = self.exports.get(name) else { return false };
-        let from = exporters.partition_point(|export| export.1 < module);
-        exporters[from..].iter().take_while(|export| export.1 == module).any(|export| export.0 == arity)
-    }
-
-    pub(super) fn is_exported(&self, name: &str, arity: Option<u32>) -> bool {
-        self.exporters(name, arity).next().is_some()
-    }
-
-    /// `Access` and `Exception` call the module of a struct. Dependencies' structs count by contract.
-    pub(super) fn struct_callbacks(&self, name: &str, arity: Option<u32>) -> Vec<Target> {
-        let sibling = if name == "message" { ("exception", 1) } else { ("get_and_update", 3) };
-        let target = |(arity, index): (u32, usize)| {
-            let module = &self.modules[index];
-            let implements = self.has(index, sibling.0, sibling.1) || module.declares.contains(&"Elixir.Access".into());
-            (module.is_struct && implements && module.tier <= Tier::Sibling)
-                .then(|| Target::function(Mfa { module: &module.name, name, arity }.intern()))
-        };
-        self.exporters(name, arity).filter_map(target).collect()
-    }
-
-    /// A module needs no declaration to implement a behaviour, and a stripped file has none.
-    fn fits(&self, module: usize, callbacks: &[Callback]) -> bool {
-        callbacks.iter().all(|callback| callback.optional || self.has(module, &callback.name, callback.arity))
     }
 }
 
 impl Beam {
-    pub(super) fn index(&self) -> &Index {
-        // Not in parallel: a worker that waited here could be handed a task that needs the index too.
-        self.index.get_or_init(|| {
-            let mut index = Index::default();
-            let elixir = self.library.listing("Elixir.Kernel").map(|listing| listing.folder);
-            for (beam, listing) in self.library.select(|listing| listing.tier != Tier::Platform) {
-                let tier = if Some(listing.folder) == elixir { Tier::Platform } else { listing.tier };
-                if self.library.peek(beam, |interface| index.add(interface, tier)).is_none() {
-                    index.unreadable.push(listing.module.as_str().into());
-                }
-            }
-            index
-        })
-    }
-
-    fn behaviours(&self) -> impl Iterator<Item = &Unit> {
+    /// Each behaviour that has such a callback, with the callback's arity.
+    fn behaviours_with(&self, name: &str, arity: Option<u32>) -> Vec<(&Unit, u32)> {
         let index = self.index();
-        let names = index.behaviours.get_or_init(|| {
+        let names = self.behaviours.get_or_init(|| {
             let defined = index.exporters("behaviour_info", Some(1)).map(|(_, module)| index.modules[module].name);
             let declared = index.modules.iter().flat_map(|module| module.declares.iter().copied());
             let has_elixir = index.is_exported("__info__", Some(1));
             let standard = STANDARD.iter().filter(|_| has_elixir).map(|(behaviour, _)| Name::new(behaviour));
-            Vec::from_iter(defined.chain(declared).chain(standard).collect::<BTreeSet<_>>())
+            defined.chain(declared).chain(standard).collect()
         });
-        names.iter().filter_map(|name| self.library.unit(name))
+        let behaviours = names.iter().filter_map(|name| self.library.unit(name));
+        let callbacks = behaviours.flat_map(|unit| unit.callbacks().iter().map(move |callback| (unit, callback)));
+        let named = callbacks.filter(|(_, it)| it.name == name && arity.is_none_or(|arity| arity == it.arity));
+        named.map(|(unit, callback)| (unit, callback.arity)).collect()
     }
 
-    /// Everything that `Module:name(...)` can reach, when nothing is known of `Module`.
-    pub(super) fn callbacks_named(&self, name: &str, arity: Option<u32>) -> Vec<Target> {
+    /// The modules, up to a tier, that implement one callback of a behaviour.
+    fn implementers(&self, behaviour: &Unit, name: &str, arity: u32, last_tier: Tier) -> Vec<Name> {
         let index = self.index();
+        let found = index.exporters(name, Some(arity)).filter_map(|(_, at)| {
+            let module = &index.modules[at];
+            let fits = || {
+                behaviour.tier != Tier::Platform
+                    && module.name != behaviour.name
+                    && index.fits(at, behaviour.callbacks())
+            };
+            (module.tier <= last_tier && (module.declares.contains(&behaviour.name) || fits())).then_some(module.name)
+        });
+        found.chain(standard_of(behaviour)).chain(index.unreadable.iter().copied()).collect()
+    }
+
+    /// The implementations of the project's behaviours that `module.name` can call.
+    pub(crate) fn implementers_by_dot(&self, name: &str) -> Vec<Name> {
+        let own = self.behaviours_with(name, Some(0)).into_iter().filter(|(unit, _)| unit.tier <= Tier::Sibling);
+        own.flat_map(|(behaviour, _)| self.implementers(behaviour, name, 0, Tier::Dependency)).collect()
+    }
+
+    /// The functions of that name in the modules that the project has, or uses as values.
+    pub(super) fn namesakes(&self, name: &str, arity: Option<u32>) -> Vec<Target> {
+        let index = self.index();
+        let exporters = index.exporters(name, arity).map(|(_, at)| &index.modules[at]);
+        let own = exporters.filter(|module| module.tier <= Tier::Sibling).map(|module| module.name);
+        let modules = own.chain(self.borrowed_modules().iter().copied());
+        modules.flat_map(|module| self.functions_of(&module, name, arity, Doubt::Field)).collect()
+    }
+
+    /// Everything that `Module:name(...)` can reach, when nothing shows which module it is.
+    pub(super) fn callbacks_named(&self, name: &str, arity: Option<u32>, tie: Tie) -> Vec<Target> {
         let subject = arity.map_or_else(|| name.to_owned(), |arity| format!("{name}/{arity}"));
         let contract = self.knowledge.helper("anyone", &subject);
+        let last_tier = if contract.is_some() { Tier::Sibling } else { Tier::Platform };
         let (mut functions, mut notes) = (BTreeSet::new(), Vec::new());
-        let mut is_open = false;
-        for behaviour in self.behaviours() {
-            let named = |it: &&Callback| it.name == name && arity.is_none_or(|arity| arity == it.arity);
-            for &Callback { arity, .. } in behaviour.callbacks().iter().filter(named) {
-                let standard = STANDARD.iter().find(|it| it.0 == &*behaviour.name).map(|it| Name::new(it.1));
-                let is_platforms = behaviour.tier == Tier::Platform;
-                let implementers = index.exporters(name, Some(arity)).filter_map(|(_, at)| {
-                    let module = &index.modules[at];
-                    let fits =
-                        || !is_platforms && module.name != behaviour.name && index.fits(at, behaviour.callbacks());
-                    let is_contracted = module.tier == Tier::Platform && contract.is_some();
-                    (!is_contracted && (module.declares.contains(&behaviour.name) || fits())).then_some(module.name)
-                });
-                let modules = implementers.chain(standard).chain(index.unreadable.iter().copied());
-                functions.extend(modules.map(|module| Mfa { module: &module, name, arity }.intern()));
+        for (behaviour, arity) in self.behaviours_with(name, arity) {
+            let modules = self.implementers(behaviour, name, arity, last_tier);
+            let implementations: Vec<_> = modules.iter().map(|module| Mfa { module, name, arity }.intern()).collect();
+            let is_callback = |selector: Selector| {
+                matches!(selector, Selector::Remote { name, doubt: Doubt::Search(_), .. }
+                    if behaviour.callbacks().iter().any(|callback| callback.name == name))
+            };
+            if tie.holds_for(behaviour) && !implementations.iter().all(|&it| self.forwards(it, is_callback)) {
                 let label = module_label(&behaviour.name);
                 let sentence = format!("a computed module is one of the implementations of `{label}` that were found");
                 notes.push(Glue::Assume(&sentence).target());
-                // The platform has implementations too, and they are not searched for.
-                is_open |= is_platforms && standard.is_none();
             }
+            functions.extend(implementations);
+        }
+        if contract.is_none() && !functions.is_empty() && !self.is_calendars(name, arity, tie) {
+            // The name is all that ties the call to a behaviour, so any module that has it may be meant.
+            functions.extend(self.namesakes(name, arity).into_iter().map(|target| target.function));
         }
         if let Some(contract) = contract {
             notes = vec![Target::method(contract)];
-        } else if is_open || functions.is_empty() {
+        } else if notes.is_empty() || self.has_unlisted_implementations(name, arity) {
             notes = vec![Glue::Lost(&format!("<module>:{subject}")).target()];
-        } else {
-            // The name is all that ties the call to a behaviour, so any of the project's modules that has it may be meant.
-            let own = index
-                .exporters(name, arity)
-                .map(|(arity, at)| (arity, &index.modules[at]))
-                .filter(|(_, it)| it.tier <= Tier::Sibling);
-            functions.extend(own.map(|(arity, module)| Mfa { module: &module.name, name, arity }.intern()));
         }
         functions.into_iter().map(Target::function).chain(notes).collect()
+    }
+
+    /// Elixir calls only a calendar by the name of a calendar's callback.
+    pub(super) fn is_calendars(&self, name: &str, arity: Option<u32>, tie: Tie) -> bool {
+        self.behaviours_with(name, arity).iter().all(|(unit, _)| standard_of(unit).is_some() && tie.holds_for(unit))
+    }
+
+    /// The platform has implementations of its own behaviours, and they are not searched for.
+    fn has_unlisted_implementations(&self, name: &str, arity: Option<u32>) -> bool {
+        let behaviours = self.behaviours_with(name, arity);
+        behaviours.iter().any(|(unit, _)| unit.tier == Tier::Platform && standard_of(unit).is_none())
     }
 }

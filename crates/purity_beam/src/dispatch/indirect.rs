@@ -10,7 +10,7 @@ impl Beam {
     pub(super) fn tagged(&self, tag: Receiver, selector: &str) -> Dispatch {
         let receiver = match tag {
             Receiver::Exact(ty) if let Some(module) = named_module(ty) => Receiver::Exact(struct_type(module)),
-            Receiver::Exact(ty) if ty != COMMON.name => return Dispatch::settled([]),
+            Receiver::Exact(ty) if ty != COMMON.name && ty != COMMON.module => return Dispatch::settled([]),
             _ => Receiver::Declared(Some(COMMON.any_struct)),
         };
         let mut dispatch = self.resolve(receiver, selector.into());

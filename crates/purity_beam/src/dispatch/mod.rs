@@ -1,26 +1,28 @@
 //! Where calls go that a value picks: funs, computed modules and protocols.
 
 mod behaviours;
+mod forwarding;
 mod glue;
+mod index;
 mod indirect;
 mod protocols;
 mod selector;
 
 use purity_ir::{Dispatch, Name, Receiver, Target};
 
-pub(crate) use behaviours::Index;
+use behaviours::Tie;
 pub(crate) use glue::Glue;
+pub(crate) use index::Index;
 pub(crate) use protocols::{Implementation, is_for_collections};
 use selector::{Doubt, Selector};
 
 use crate::Beam;
 use crate::names::{Mfa, split_captures};
-use crate::types::{COMMON, Sorts, is_plain_atom, is_unknown_name, named_module};
+use crate::types::{COMMON, Sorts, is_plain_atom, is_unknown_name, maybe_modules, named_module};
 
 pub(crate) const DOT_READS_A_FIELD: &str = "`value.name` without parentheses reads a field, and calls no module";
 const STRUCT_GIVES_DEFAULTS: &str = "`__struct__` of a computed module has no effects";
-const DATA_HOLDS_NO_FUN: &str = "options, keys and states that may hold a fun are plain data";
-const NAME_IS_NOT_PLAIN: &str = "a computed function's name is not an atom such as `ok` or `error`";
+const DATA_HOLDS_NO_FUN: &str = "a generator's state, and other data that could hold funs, holds none with effects";
 
 impl Beam {
     pub(crate) fn resolve(&self, receiver: Receiver, selector: Name) -> Dispatch {
@@ -46,6 +48,7 @@ impl Beam {
             (Some(Selector::Apply), _) => Dispatch::open([Glue::Lost("erlang:apply/3").target()]),
             (Some(Selector::ApplyPlain), _) => self.apply_plain(receiver),
             (Some(Selector::Remote { name, arity, doubt }), _) => self.remote(receiver, name, arity, doubt),
+            (Some(Selector::Option(key)), _) => self.option(receiver, key),
             (Some(Selector::Each), _) => self.each(receiver),
             (Some(Selector::Protocol { function, own }), _) => self.protocol(receiver, selector, function, own),
             (Some(Selector::Tagged(inner)), _) => self.tagged(receiver, inner),
@@ -69,13 +72,27 @@ impl Beam {
     }
 
     fn apply_plain(&self, module: Receiver) -> Dispatch {
-        let Receiver::Exact(ty) = module else { return Dispatch::open([Glue::Assume(NAME_IS_NOT_PLAIN).target()]) };
+        let lost = Glue::Lost("erlang:apply/3").target();
+        let Receiver::Exact(ty) = module else { return Dispatch::open([lost]) };
         let Some(unit) = named_module(ty).and_then(|module| self.library.unit(module)) else {
-            let note = (is_unknown_name(ty) || named_module(ty).is_some()).then_some(NAME_IS_NOT_PLAIN);
-            return Dispatch::settled(note.map(|note| Glue::Assume(note).target()));
+            return Dispatch::settled((is_unknown_name(ty) || named_module(ty).is_some()).then_some(lost));
         };
         let plain = unit.module.interface.exports().filter(|(name, _)| is_plain_atom(name));
         Dispatch::settled(plain.map(|(name, arity)| Target::function(Mfa { module: &unit.name, name, arity }.intern())))
+    }
+
+    /// An item of a list of options gives its value, unless it is seen to have another key.
+    fn option(&self, item: Receiver, key: &str) -> Dispatch {
+        let value = self.knowledge.helper("pair", "value").map(Target::method);
+        match item {
+            Receiver::Exact(ty) => Dispatch::settled(value.filter(|_| ty == COMMON.tuple || ty == self.pair_type(key))),
+            Receiver::Declared(_) => Dispatch::open(value),
+        }
+    }
+
+    /// The type of `{key, value}` in a list. Keys that no model asks for share one.
+    pub(crate) fn pair_type(&self, key: &str) -> Name {
+        if self.knowledge.is_option(key) { format!("pair.{key}").into() } else { COMMON.pair }
     }
 
     fn call(&self, ty: Name, arity: Option<u32>) -> Option<Target> {
@@ -97,13 +114,37 @@ impl Beam {
             Receiver::Exact(ty) if !is_unknown_name(ty) => Dispatch::settled([]),
             Receiver::Declared(Some(bound)) if !Sorts::of(&bound).meets(Sorts::ATOM) => Dispatch::settled([]),
             Receiver::Declared(_) if doubt == Doubt::Callback => Dispatch::callback([]),
-            _ => Dispatch::open(match doubt {
-                Doubt::Field if name == "__struct__" => vec![Glue::Assume(STRUCT_GIVES_DEFAULTS).target()],
-                Doubt::Field => vec![Glue::Assume(DOT_READS_A_FIELD).target()],
-                Doubt::Struct => self.index().struct_callbacks(name, arity),
-                Doubt::Search | Doubt::Callback => self.callbacks_named(name, arity),
+            _ => Dispatch::open(match (doubt, receiver) {
+                (Doubt::Field, _) => self.dot(receiver, name),
+                (Doubt::Struct, _) => self.index().struct_callbacks(name, arity),
+                (Doubt::Search(tie), Receiver::Declared(_)) => self.callbacks_named(name, arity, tie),
+                // The literal atoms that get mixed up with a date's fields are no calendars.
+                (Doubt::Search(tie), Receiver::Exact(ty))
+                    if ty != COMMON.module && self.is_calendars(name, arity, tie) =>
+                {
+                    self.callbacks_named(name, arity, tie)
+                }
+                _ => self.callbacks_named(name, arity, Tie::None),
             }),
         }
+    }
+
+    /// `value.name`, where the value is not one known module.
+    fn dot(&self, value: Receiver, name: &str) -> Vec<Target> {
+        let mut targets = match value {
+            Receiver::Exact(ty) if ty == COMMON.module => return self.callbacks_named(name, Some(0), Tie::None),
+            _ if name == "__struct__" => return vec![Glue::Assume(STRUCT_GIVES_DEFAULTS).target()],
+            Receiver::Declared(Some(ty)) if ty == COMMON.module => {
+                return self.callbacks_named(name, Some(0), Tie::Project);
+            }
+            Receiver::Declared(Some(ty)) if ty == COMMON.atom => self.namesakes(name, Some(0)),
+            Receiver::Declared(Some(ty)) => {
+                maybe_modules(ty).flat_map(|module| self.functions_of(module, name, Some(0), Doubt::Field)).collect()
+            }
+            _ => Vec::new(),
+        };
+        targets.push(Glue::Assume(DOT_READS_A_FIELD).target());
+        targets
     }
 
     /// A function that a readable module lacks cannot run, and one of a missing module is unknown.

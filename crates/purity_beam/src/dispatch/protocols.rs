@@ -165,7 +165,9 @@ impl Beam {
         let reached = implementations.iter().filter(|it| it.tier <= last_tier && it.sorts.meets(sorts));
         let mut targets: Vec<_> = reached.filter_map(|it| self.target_in(it.module, function)).collect();
         if !own {
-            let lost = || implementations.is_empty().then(|| Glue::Lost(&function.label()).name());
+            let mut functions = implementations.iter().filter_map(|it| self.target_in(it.module, function));
+            let mut only_forward = || functions.all(|it| self.forwards_in_protocol(it.function, function.module));
+            let lost = || only_forward().then(|| Glue::Lost(&function.label()).name());
             targets.extend(contract.or_else(lost).map(Target::method));
         }
         // Elixir's own ways of making text count by contract, so only other implementations are worth waiting for.

@@ -1,5 +1,6 @@
 //! The selectors that lowering and the models send.
 
+use super::Tie;
 use crate::names::Mfa;
 
 /// An arity is `None` where it is written `*`: the arguments came from a list.
@@ -14,6 +15,8 @@ pub(super) enum Selector<'a> {
     ApplyPlain,
     /// Goes to a module's name.
     Remote { name: &'a str, arity: Option<u32>, doubt: Doubt },
+    /// `option.KEY` goes to an item of a list of options, and gives its value if it can have that key.
+    Option(&'a str),
     /// `each` runs through an enumerable, and gives its elements.
     Each,
     /// `Protocol:name/N`. After `own~` it reaches only implementations that are not Elixir's.
@@ -29,8 +32,8 @@ pub(super) enum Selector<'a> {
 /// What a remote call does when nothing shows which module it goes to.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Doubt {
-    /// `:name/N` reaches every implementation of a callback of that name.
-    Search,
+    /// `:name/N` in the project, and `^name/N` in a library, reach every implementation of a callback of that name.
+    Search(Tie),
     /// `.name/0` is taken for a field of a map.
     Field,
     /// `?name/N` makes a condition, as a fun would.
@@ -52,7 +55,7 @@ impl<'a> Selector<'a> {
                 "apply" => Some(Self::Apply),
                 "apply_plain" => Some(Self::ApplyPlain),
                 "each" => Some(Self::Each),
-                _ => None,
+                _ => text.strip_prefix("option.").map(Self::Option),
             };
         };
         let arity = arity.parse().ok();
@@ -60,7 +63,8 @@ impl<'a> Selector<'a> {
         Some(match head.as_bytes() {
             b"call" => Self::Call { arity, weak: false },
             b"?call" => Self::Call { arity, weak: true },
-            [b':', ..] => remote(Doubt::Search),
+            [b':', ..] => remote(Doubt::Search(Tie::Project)),
+            [b'^', ..] => remote(Doubt::Search(Tie::Library)),
             [b'.', ..] => remote(Doubt::Field),
             [b'?', ..] => remote(Doubt::Callback),
             [b'%', ..] => remote(Doubt::Struct),

@@ -11,6 +11,7 @@ use super::lines::{Lines, Location};
 use super::opcode::Opcode;
 use super::reader::{Reader, inflate};
 use super::{Container, Damage, Instructions, Operand, Term};
+use crate::names::Mfa;
 
 /// What other modules see of a module. It is much quicker to read than the whole.
 pub(crate) struct Interface {
@@ -19,6 +20,7 @@ pub(crate) struct Interface {
     bounds: Vec<usize>,
     /// The atom of each name, and the arity.
     exports: Vec<(u32, u32)>,
+    imports: Vec<Import>,
     /// `None` in a stripped file.
     attributes: Option<Vec<u8>>,
 }
@@ -26,7 +28,6 @@ pub(crate) struct Interface {
 pub(crate) struct Module {
     pub interface: Interface,
     pub functions: Vec<Function>,
-    pub imports: Vec<Import>,
     pub lambdas: Vec<Lambda>,
     pub lines: Lines,
     /// The source file's path on the machine that compiled it.
@@ -40,10 +41,10 @@ pub(crate) struct Module {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Import {
-    pub module: u32,
-    pub name: u32,
-    pub arity: u32,
+struct Import {
+    module: u32,
+    name: u32,
+    arity: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -71,11 +72,14 @@ pub(crate) struct Function {
 impl Interface {
     pub fn read(container: &Container) -> Result<Self, Damage> {
         let (text, bounds) = container.required("AtU8", atoms)?;
-        let atom_count = bounds.len() - 1;
-        let exports = container
-            .required("ExpT", |reader| table(reader, |[name, arity, _]| Some((atom(name, atom_count)?, arity))))?;
+        let atom = |number| atom(number, bounds.len() - 1);
+        let exports =
+            container.required("ExpT", |reader| table(reader, |[name, arity, _]| Some((atom(name)?, arity))))?;
+        let imports = container.required("ImpT", |reader| {
+            table(reader, |[module, name, arity]| Some(Import { module: atom(module)?, name: atom(name)?, arity }))
+        })?;
         let attributes = container.chunk("Attr").map(<[u8]>::to_vec);
-        Ok(Self { text, bounds, exports, attributes })
+        Ok(Self { text, bounds, exports, imports, attributes })
     }
 
     pub fn name(&self) -> &str {
@@ -94,6 +98,15 @@ impl Interface {
         self.exports.iter().map(|&(name, arity)| (self.atom(name), arity))
     }
 
+    pub fn import(&self, index: u32) -> Option<Mfa<'_>> {
+        let import = self.imports.get(index as usize)?;
+        Some(Mfa { module: self.atom(import.module), name: self.atom(import.name), arity: import.arity })
+    }
+
+    pub fn imports(&self) -> impl Iterator<Item = Mfa<'_>> {
+        (0..).map_while(|index| self.import(index))
+    }
+
     pub fn has_export(&self, name: &str, arity: u32) -> bool {
         self.exports.iter().any(|export| export.1 == arity && self.atom(export.0) == name)
     }
@@ -108,10 +121,6 @@ impl Module {
     pub fn read(file: &[u8]) -> Result<Self, Damage> {
         let container = Container::open(file)?;
         let interface = Interface::read(&container)?;
-        let atom = |index| atom(index, interface.atom_count());
-        let imports = container.required("ImpT", |reader| {
-            table(reader, |[module, name, arity]| Some(Import { module: atom(module)?, name: atom(name)?, arity }))
-        })?;
         let lambdas = container.optional("FunT", |reader| {
             table(reader, |[_, _, entry, _, captures, _]| Some(Lambda { entry, captures }))
         })?;
@@ -127,7 +136,6 @@ impl Module {
         let mut module = Self {
             interface,
             functions: Vec::new(),
-            imports,
             lambdas,
             lines: container.optional("Line", Lines::read)?,
             compiled_from: container.chunk("CInf").and_then(|chunk| Term::decode(chunk)?.get("source")?.text()),
@@ -223,6 +231,21 @@ impl Module {
 
     pub fn literal_count(&self) -> usize {
         self.literals.len()
+    }
+
+    /// Visits each literal, and each term inside one.
+    pub fn for_each_literal_part(&self, mut visit: impl FnMut(&Term)) {
+        for literal in self.literals.iter().filter_map(|range| Term::decode(&self.literal_bytes[range.clone()])) {
+            let mut pending = vec![&literal];
+            while let Some(term) = pending.pop() {
+                visit(term);
+                match term {
+                    Term::List(items) | Term::ImproperList(items) | Term::Tuple(items) => pending.extend(items),
+                    Term::Map(pairs) => pending.extend(pairs.iter().flat_map(|(key, value)| [key, value])),
+                    _ => {}
+                }
+            }
+        }
     }
 
     pub fn literal(&self, index: u32) -> Option<Term<'_>> {

@@ -42,3 +42,20 @@ opcodes! {
     183 ExecutableLine/2, 184 DebugLine/4, 185 Bif3/6, 186 IsAnyNativeRecord/2, 187 IsNativeRecord/4,
     188 GetRecordElements/3, 189 PutRecord/6, 190 IsRecordAccessible/3, 191 GetRecordField/5,
 }
+
+impl Opcode {
+    /// Whether it is a test of a term's type that no tuple passes.
+    pub fn tests_for_other_than_tuple(self) -> bool {
+        matches!(self, Self::IsAtom | Self::IsBoolean | Self::IsBinary | Self::IsBitstr | Self::IsMap | Self::IsPid)
+            || matches!(self, Self::IsInteger | Self::IsFloat | Self::IsNumber)
+            || matches!(self, Self::IsList | Self::IsNonemptyList | Self::IsNil)
+    }
+
+    /// Whether its operands can end up in a register or a term, and are not just compared or used as flags.
+    pub fn can_keep_operands(self) -> bool {
+        matches!(
+            self,
+            Self::Move | Self::PutList | Self::PutTuple2 | Self::PutMapAssoc | Self::PutMapExact | Self::MakeFun3
+        ) || matches!(self, Self::SetTupleElement | Self::UpdateRecord | Self::PutRecord)
+    }
+}

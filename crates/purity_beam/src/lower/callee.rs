@@ -44,6 +44,8 @@ pub(crate) enum Special {
     /// What `map.field` does when `map` is no map, from Elixir 1.17.
     Dot,
     Warn,
+    /// It has models for certain literal arguments.
+    Varied,
 }
 
 impl Callee {
@@ -74,6 +76,7 @@ impl Callee {
             ("Elixir.IO", "warn", 1) => Special::Warn,
             // A derived `Inspect` asks its struct for the fields.
             (_, "__info__", 1) if unit.name.starts_with("Elixir.Inspect.") => return Self::Constant(COMMON.names),
+            _ if beam.knowledge.variants(function).next().is_some() => Special::Varied,
             _ if beam.is_protocol_function(callee) => return Self::Protocol(function),
             _ => return beam.callees.get(function, || beam.knowledge.callee(callee)),
         };

@@ -111,6 +111,7 @@ impl Lowering<'_> {
         Some(match *self.unit.callees.get(import, || Callee::resolve(self.beam, self.unit, callee)) {
             Callee::Function(function) => self.call(function, arguments),
             Callee::Blind(function) => {
+                self.graph.looked_at.extend(arguments);
                 match callee {
                     Mfa { module: "erlang", name, arity: 0 } => self.seek_line(name, &["()"]),
                     Mfa { module: "erlang", name: "get", .. } => self.seek_line("get", &["("]),
@@ -118,7 +119,13 @@ impl Lowering<'_> {
                 }
                 self.call(function, &[])
             }
-            Callee::Constant(ty) => self.graph.add(Node::Constant(ty)),
+            Callee::Constant(ty) => {
+                // A test of a term's type tells nothing of what it holds.
+                if !callee.name.starts_with("is_") {
+                    self.graph.looked_at.extend(arguments);
+                }
+                self.graph.add(Node::Constant(ty))
+            }
             Callee::Protocol(selector) => self.send(selector, arguments.iter().copied()),
             Callee::Special(special, function) => {
                 self.special(special, function, arguments).unwrap_or_else(|| self.call(function, arguments))
@@ -132,6 +139,8 @@ impl Lowering<'_> {
                 if special == Special::Throw {
                     self.act(Action::Throw(reason));
                 }
+                // Whoever catches it may use what it holds.
+                self.graph.looked_at.push(reason);
                 self.registers.reachable = false;
                 Value::NONE
             }
@@ -172,9 +181,9 @@ impl Lowering<'_> {
             (Special::ApplyName, &[module, name, list]) => {
                 self.call(Glue::Apply(self.atom(name)?).name(), &[module, list])
             }
-            (Special::MakeFun, &[module, name, arity]) => {
+            (Special::MakeFun, &[module, name, _]) => {
                 let name = self.graph.add(Node::Constant(function_name_type(self.atom(name)?)));
-                self.call(function, &[module, name, arity])
+                self.call("erlang~named_fun".into(), &[module, name])
             }
             (Special::Dot, &[module, name]) if self.atom(name).is_some() => {
                 let result = self.graph.add(Node::Result);
@@ -182,6 +191,7 @@ impl Lowering<'_> {
                 let parts = self.graph.add_parts([Value::NONE, result]);
                 self.graph.add(Node::Tuple(parts))
             }
+            (Special::Varied, _) => self.call(self.variant(function, arguments)?, arguments),
             (Special::Warn, _) if self.is_stock_exception() => self.call("Elixir.Exception~unknown_fields".into(), &[]),
             _ => return None,
         })

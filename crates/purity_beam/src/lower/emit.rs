@@ -6,13 +6,16 @@ use smallvec::SmallVec;
 
 use super::Lowering;
 use super::graph::{Action, Node, Parts, Value};
+use super::holders::{Holders, Place};
 use super::literal::Shape;
-use crate::dispatch::DOT_READS_A_FIELD;
-use crate::types::{COMMON, atom_type, function_name_type, is_scalar};
+use crate::library::Tier;
+use crate::types::{COMMON, function_name_type, is_scalar};
 
-struct Emitter<'a> {
-    lowering: &'a Lowering<'a>,
-    builder: Builder,
+pub(super) struct Emitter<'a> {
+    pub lowering: &'a Lowering<'a>,
+    pub builder: Builder,
+    /// Only for the project's own Elixir.
+    pub holders: Option<&'a Holders>,
     /// Stands for every value that is not worth following.
     nothing: Var,
     variables: Vec<Option<Var>>,
@@ -23,7 +26,7 @@ struct Emitter<'a> {
     parts: FxHashMap<(Var, Step), Var>,
     shapes: FxHashMap<&'a Shape, Var>,
     returned: FxHashSet<Var>,
-    has_assumed_fields: bool,
+    pub has_assumed_fields: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -33,7 +36,10 @@ enum Step {
 }
 
 pub(super) fn emit(lowering: &Lowering, mut builder: Builder) -> Body {
+    let Lowering { beam, unit, .. } = *lowering;
     let mut emitter = Emitter {
+        holders: (unit.is_elixir && unit.tier <= Tier::Sibling)
+            .then(|| beam.holders.get_or_init(|| Holders::new(beam))),
         nothing: builder.variable(),
         lowering,
         builder,
@@ -61,7 +67,15 @@ impl<'a> Emitter<'a> {
         match *action {
             Action::Call(result, function, ref parts) => {
                 let (to, arguments) = (self.variable(result), self.sequence(parts.clone()).into());
-                self.builder.push(Op::Call { to, function, arguments });
+                match self.lowering.looked_up(function, &self.lowering.graph.parts[parts.clone()]) {
+                    Some(key) => {
+                        let value = self.builder.variable();
+                        self.builder.push(Op::Call { to: value, function, arguments });
+                        let from = self.held(value, Place::Key(key));
+                        self.builder.copy(to, from);
+                    }
+                    None => self.builder.push(Op::Call { to, function, arguments }),
+                }
             }
             Action::Send(result, selector, ref parts) => {
                 let values = self.sequence(parts.clone());
@@ -88,62 +102,13 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn send(&mut self, result: Value, selector: Name, receiver: Var, arguments: &[Var]) {
+    pub fn send(&mut self, result: Value, selector: Name, receiver: Var, arguments: &[Var]) {
         let (to, arguments) = (self.variable(result), Arguments::from(arguments.iter().copied()));
         self.builder.push(Op::Send { to, selector, receiver, arguments });
     }
 
-    /// The compiler shares the ends of clauses, so one `apply` may have a choice of literal names.
-    fn apply(&mut self, result: Value, parts: &Parts) {
-        let graph = &self.lowering.graph;
-        let [module, name] = [graph.parts[parts.end - 2], graph.parts[parts.end - 1]];
-        let arguments = self.sequence(parts.start..parts.end - 2);
-        for name in graph.alternatives(name).unwrap_or_else(|| SmallVec::from_slice(&[name])) {
-            let Some(text) = self.lowering.atom(name) else {
-                let list =
-                    self.builder.new_frozen(COMMON.list, arguments.iter().map(|&a| (Field::Element, a)).collect());
-                let (to, arguments) = (self.variable(result), [self.module(module), self.variable(name), list].into());
-                self.builder.push(Op::Call { to, function: "erlang:apply/3".into(), arguments });
-                continue;
-            };
-            if arguments.is_empty() && self.is_field_read(module, name) {
-                self.dot(result, module, name);
-            } else {
-                let receiver = self.module(module);
-                self.send(result, format!(":{text}/{}", arguments.len()).into(), receiver, &arguments);
-            }
-        }
-    }
-
-    /// Most such reads are of fields that no function is named like, and following their values would cost much.
-    fn dot(&mut self, result: Value, module: Value, name: Value) {
-        let Some(name) = self.lowering.atom(name) else { return };
-        if self.lowering.atom(module).is_some() || self.lowering.beam.may_be_called_by_dot(name) {
-            let receiver = self.module(module);
-            self.send(result, format!(".{name}/0").into(), receiver, &[]);
-        } else if !std::mem::replace(&mut self.has_assumed_fields, true) {
-            self.builder.assume(DOT_READS_A_FIELD.into());
-        }
-    }
-
-    /// An atom that is called is a module, whether or not it was found.
-    fn module(&mut self, value: Value) -> Var {
-        match self.lowering.atom(value) {
-            Some(atom) => self.constant(atom_type(atom)),
-            None => self.variable(value),
-        }
-    }
-
-    /// Before Elixir 1.17, `map.field` looks the key up, and failing that applies it if `map` is an atom.
-    fn is_field_read(&self, module: Value, name: Value) -> bool {
-        let (graph, key) = (&self.lowering.graph, self.lowering.key(name));
-        let Some(modules) = graph.alternatives(module) else { return false };
-        modules.iter().all(|&module| matches!(*graph.node(module), Node::Cast(_, ty) if ty == COMMON.atom))
-            && modules.iter().any(|&module| graph.lookups.contains(&(graph.uncast(module), key)))
-    }
-
     /// Arguments or elements. An atom that follows a module may be the name of its function, so it keeps that name.
-    fn sequence(&mut self, parts: Parts) -> SmallVec<[Var; 8]> {
+    pub fn sequence(&mut self, parts: Parts) -> SmallVec<[Var; 8]> {
         let lowering = self.lowering;
         let mut follows_module = false;
         let variable = |&value: &Value| {
@@ -158,13 +123,15 @@ impl<'a> Emitter<'a> {
         lowering.graph.parts[parts].iter().map(variable).collect()
     }
 
-    fn variable(&mut self, value: Value) -> Var {
+    pub fn variable(&mut self, value: Value) -> Var {
         if let Some(known) = self.variables[value.0] {
             return known;
         }
         let variable = match *self.lowering.graph.node(value) {
             Node::None => self.nothing,
             Node::Load(..) | Node::Cast(..) => return self.path(value),
+            Node::Param(index) => self.parameter(index),
+            Node::Traced(value, _) => self.variable(value),
             Node::Constant(ty) => self.constant(ty),
             Node::Position(_) => self.constant(COMMON.integer),
             Node::Atom(index) => self.constant(self.lowering.type_of_atom(index)),
@@ -176,6 +143,15 @@ impl<'a> Emitter<'a> {
             }
         };
         *self.variables[value.0].insert(variable)
+    }
+
+    fn parameter(&mut self, index: u16) -> Var {
+        let (value, Lowering { unit, function, .. }) = (self.builder.param(index), self.lowering);
+        // A closure's parameters are numbered otherwise, and nothing calls one by its name.
+        match self.holders.and_then(|_| unit.module.functions.element_offset(function)) {
+            Some(at) => self.held(value, Place::Parameter(unit.function_names[at], index)),
+            None => value,
+        }
     }
 
     /// A chain of loads and casts, which may be too long to recurse over.
@@ -192,17 +168,19 @@ impl<'a> Emitter<'a> {
         let mut variable = self.variable(value);
         for (value, step) in steps.into_iter().rev() {
             if variable != self.nothing {
-                variable = *self.parts.entry((variable, step)).or_insert_with(|| match step {
-                    Step::Load(field) => self.builder.load(variable, field),
+                let part = self.parts.get(&(variable, step)).copied().unwrap_or_else(|| match step {
+                    Step::Load(field) => self.load(variable, field),
                     Step::Cast(ty) => self.builder.cast(variable, ty),
                 });
+                self.parts.insert((variable, step), part);
+                variable = part;
             }
             self.variables[value.0] = Some(variable);
         }
         variable
     }
 
-    fn constant(&mut self, ty: Name) -> Var {
+    pub fn constant(&mut self, ty: Name) -> Var {
         if is_scalar(ty) && !self.lowering.beam.follows_scalars() {
             return self.nothing;
         }
@@ -226,10 +204,12 @@ impl<'a> Emitter<'a> {
 
     fn define(&mut self, value: Value, to: Var) {
         let op = match *self.lowering.graph.node(value) {
-            Node::Param(index) => Op::Param { to, index },
-            Node::Opaque => Op::Opaque { to, ty: None },
-            Node::Caught => {
-                self.builder.push(Op::Catch { to });
+            ref node @ (Node::Opaque | Node::Caught) => {
+                if matches!(node, Node::Caught) {
+                    self.builder.push(Op::Catch { to });
+                }
+                // A module in it is any module, and no mere implementation of a behaviour.
+                self.builder.push(Op::Const { to, ty: COMMON.names });
                 Op::Opaque { to, ty: None }
             }
             Node::Join(_, ref sources) => {

@@ -6,6 +6,7 @@ use purity_ir::{Class, Field, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use super::traces::Taint;
 use crate::format::Operand;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -39,6 +40,8 @@ pub(super) enum Node {
     Cons(Value, Value),
     Tuple(Parts),
     Object(Name, Vec<(Field, Value)>),
+    /// The same value, which is or holds a stack trace.
+    Traced(Value, Taint),
     /// The mark that `try` leaves on the stack.
     Handler(u32),
     /// The result of an [`Action`].
@@ -66,6 +69,7 @@ pub(super) enum Action {
     Throw(Value),
 }
 
+#[derive(Default)]
 pub(super) struct Graph {
     pub nodes: Vec<Node>,
     pub parts: Vec<Value>,
@@ -73,6 +77,10 @@ pub(super) struct Graph {
     pub actions: Vec<(u32, Action)>,
     /// The values that were tried as maps, with the key.
     pub lookups: FxHashSet<(Value, Field)>,
+    /// The values that bear on the result through no action, as an operand of arithmetic does.
+    pub looked_at: Vec<Value>,
+    /// The values that are compared with a constant, and the tails that are tested for being empty.
+    pub tested: Vec<Value>,
 }
 
 impl Graph {
@@ -125,9 +133,13 @@ impl Graph {
             }
             return old;
         }
-        if new == Value::NONE || self.uncast(new) == old {
+        let covers = |wide: Value, narrow: Value| {
+            let is_traced = matches!(*self.node(wide), Node::Traced(it, _) if self.uncast(it) == self.uncast(narrow));
+            narrow == Value::NONE || self.uncast(narrow) == wide || is_traced
+        };
+        if covers(old, new) {
             old
-        } else if old == Value::NONE || self.uncast(old) == new {
+        } else if covers(new, old) {
             new
         } else {
             self.add(Node::Join(label, SmallVec::from_slice(&[old, new])))

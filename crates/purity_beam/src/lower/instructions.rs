@@ -72,8 +72,13 @@ impl Lowering<'_> {
                 self.registers.reachable = false;
             }
             Op::Try | Op::Catch => self.install_handler(operands)?,
-            Op::TryEnd | Op::TryCase | Op::CatchEnd => self.set(*operands.first()?, Value::NONE),
-            Op::BuildStacktrace | Op::RawRaise => self.set(X(0), Value::OPAQUE),
+            Op::TryEnd | Op::TryCase => self.set(*operands.first()?, Value::NONE),
+            Op::CatchEnd => {
+                self.set(*operands.first()?, Value::NONE);
+                self.end_catch();
+            }
+            Op::BuildStacktrace => self.build_trace(),
+            Op::RawRaise => self.set(X(0), Value::OPAQUE),
 
             Op::Send => {
                 self.act(Action::Effect(Class::Message, "erlang:send/2"));
@@ -93,16 +98,31 @@ impl Lowering<'_> {
             Op::BsInitWritable => self.set(X(0), Value::BINARY),
             Op::RecvMark | Op::RecvSet | Op::TestHeap => {}
 
-            // The rest jump to their first operand if it is a label, and may test a type or make a scalar.
-            _ => {
-                operands.first().inspect(|&&fail| self.branch(fail));
-                if let Some(ty) = self.tested_type(opcode) {
-                    let value = self.get(*operands.get(1)?);
-                    self.narrow(value, ty);
-                } else if let Some((position, value)) = scalar_result(opcode) {
-                    self.set(*operands.get(position)?, value);
-                }
+            Op::IsLt | Op::IsGe => {
+                self.branch(*operands.first()?);
+                let compared = self.get_all(&operands[1..]);
+                self.graph.looked_at.extend(compared);
             }
+
+            _ => self.test_or_compute(opcode, operands)?,
+        }
+        Some(())
+    }
+
+    /// The other instructions jump to their first operand if it is a label, and may test a type or make a scalar.
+    fn test_or_compute(&mut self, opcode: Op, operands: &[Operand]) -> Option<()> {
+        operands.first().inspect(|&&fail| self.branch(fail));
+        if let (Op::IsNil | Op::IsNonemptyList, &[_, subject]) = (opcode, operands)
+            && let list = self.get(subject)
+            && matches!(*self.graph.node(list), Node::Cast(_, ty) if ty == COMMON.tail)
+        {
+            self.note_test(subject);
+        }
+        if let Some(ty) = self.tested_type(opcode) {
+            let value = self.get(*operands.get(1)?);
+            self.narrow(value, ty);
+        } else if let Some((position, value)) = scalar_result(opcode) {
+            self.set(*operands.get(position)?, value);
         }
         Some(())
     }
@@ -174,6 +194,12 @@ impl Lowering<'_> {
 
     fn compare(&mut self, opcode: Op, operands: &[Operand]) -> Option<()> {
         let &[fail, subject, constant] = operands else { return None };
+        if matches!(constant, X(_) | Operand::Y(_)) {
+            let compared = [self.get(subject), self.get(constant)];
+            self.graph.looked_at.extend(compared);
+        } else {
+            self.note_test(subject);
+        }
         if matches!(opcode, Op::IsNeExact | Op::IsNe) {
             self.branch_if_equal(fail, subject, constant);
         } else {
@@ -183,8 +209,14 @@ impl Lowering<'_> {
         Some(())
     }
 
+    fn note_test(&mut self, subject: Operand) {
+        let value = self.get(subject);
+        self.graph.tested.push(value);
+    }
+
     fn select(&mut self, operands: &[Operand]) -> Option<()> {
         let (&[subject, otherwise], cases) = operands.split_first_chunk()?;
+        self.note_test(subject);
         for &[constant, target] in cases.as_chunks().0 {
             self.branch_if_equal(target, subject, constant);
         }

@@ -5,17 +5,22 @@
 
 mod callee;
 mod calls;
+mod dots;
 mod emit;
 mod graph;
+mod holders;
 mod instructions;
 mod literal;
 mod terms;
+mod traces;
+mod variants;
 
-use purity_ir::{Body, BodyKind, Builder, Class, Field, Name};
-use rustc_hash::{FxHashMap, FxHashSet};
+use purity_ir::{Body, BodyKind, Builder, Class, Field, Mode, Name};
+use rustc_hash::FxHashMap;
 
 pub(crate) use callee::Callee;
 use graph::{Action, Graph, Node, Registers, Value};
+pub(crate) use holders::Holders;
 pub(crate) use literal::Literal;
 
 use crate::Beam;
@@ -38,6 +43,8 @@ struct Lowering<'a> {
     line: u32,
     /// Overrides `line` for the next action.
     found_line: Option<u32>,
+    /// Where the function first gets a stack trace.
+    trace_line: Option<u32>,
 }
 
 /// The body of a function. With `captures`, it takes a closure first, and the last arguments come from that.
@@ -55,6 +62,11 @@ pub(crate) fn lower(beam: &Beam, unit: &Unit, function: &Function, captures: u32
     if function.native || unit.has_undeclared_nifs {
         let result = builder.lose(Class::Unknown, Some(label));
         builder.ret(result);
+    }
+    if let Some(line) = lowering.line_of_used_trace() {
+        let head = std::mem::replace(&mut builder.line, line);
+        builder.effect(Class::CodeLoading, Mode::Observes, Some("the stack trace".into()));
+        builder.line = head;
     }
     emit::emit(&lowering, builder)
 }
@@ -75,10 +87,11 @@ impl<'a> Lowering<'a> {
             beam,
             unit,
             function,
-            graph: Graph { nodes, parts: Vec::new(), actions: Vec::new(), lookups: FxHashSet::default() },
+            graph: Graph { nodes, ..Graph::default() },
             registers: Registers::new(x_count, y_count),
             constants: FxHashMap::default(),
             found_line: None,
+            trace_line: None,
             line: unit.line_of(function, &beam.library),
         };
         lowering.receive_arguments(u16::try_from(captures).ok()?)?;
@@ -94,8 +107,9 @@ impl<'a> Lowering<'a> {
                 (Opcode::Line, &[Operand::Unsigned(index)]) => {
                     lowering.line = lowering.line_at(unit.module.lines.get(index));
                 }
-                (opcode, operands) if lowering.registers.reachable => lowering.step(opcode, operands)?,
-                _ => {}
+                _ if !lowering.registers.reachable => {}
+                (opcode, operands) if lowering.trace_line.is_some() => lowering.step_past_exit(opcode, operands)?,
+                (opcode, operands) => lowering.step(opcode, operands)?,
             }
         }
     }

@@ -14,7 +14,8 @@ impl Lowering<'_> {
     pub(super) fn build(&mut self, opcode: Op, operands: &[Operand]) -> Option<()> {
         let (to, value) = match (opcode, operands) {
             (Op::PutList, &[head, tail, to]) => {
-                let cons = Node::Cons(self.get(head), self.get(tail));
+                let head = self.get(head);
+                let cons = Node::Cons(self.as_item(head), self.get(tail));
                 (to, self.graph.add(cons))
             }
             (Op::PutTuple2, &[to, ref elements @ ..]) => {
@@ -52,6 +53,19 @@ impl Lowering<'_> {
         Some(())
     }
 
+    /// In a list, a pair with a literal key may be an option, so its type tells the key.
+    fn as_item(&mut self, item: Value) -> Value {
+        let Node::Tuple(parts) = self.graph.node(item) else { return item };
+        let &[key, value] = &self.graph.parts[parts.clone()] else { return item };
+        let Node::Atom(atom) = *self.graph.node(key) else { return item };
+        // `{Module, name}` is a function, and not an option.
+        if self.type_of_atom(atom).starts_with(':') && self.atom(value).is_some() {
+            return item;
+        }
+        let fields = vec![(COMMON.position(1), key), (COMMON.position(2), value)];
+        self.graph.add(Node::Object(self.beam.pair_type(self.unit.module.atom(atom)), fields))
+    }
+
     pub(super) fn get_all(&mut self, operands: &[Operand]) -> SmallVec<[Value; 8]> {
         operands.iter().map(|&operand| self.get(operand)).collect()
     }
@@ -74,7 +88,11 @@ impl Lowering<'_> {
                 ty = COMMON.any_map;
             }
         }
-        self.graph.add(Node::Object(ty, fields))
+        let map = self.graph.add(Node::Object(ty, fields));
+        if let Some(model) = self.beam.knowledge.on_making(ty) {
+            self.call(model, &[map]);
+        }
+        map
     }
 
     fn map_type(&self, map: Value) -> Name {

@@ -58,6 +58,29 @@ fn dispatch() {
 }
 
 #[test]
+fn modules() {
+    workspace().markdown(include_str!("../../suites/beam/modules.md")).compiled().assert_verdicts();
+}
+
+#[test]
+fn models() {
+    workspace().markdown(include_str!("../../suites/beam/models.md")).compiled().assert_verdicts();
+}
+
+#[test]
+fn a_setting_that_the_project_changes_is_no_constant() {
+    let source = "defmodule Settings do
+  def start, do: {URI.default_port(\"gopher\", 70), Inspect.Opts.default_inspect_fun(fn _, _ -> \"?\" end)}
+  # want port: impure ets
+  def port(text), do: URI.parse(text).port
+  # want shown: impure persistent_term
+  def shown(term), do: inspect(term)
+end
+";
+    workspace().file("settings.ex", source).compiled().assert_verdicts();
+}
+
+#[test]
 fn disguises() {
     workspace().markdown(include_str!("../../suites/beam/disguises.md")).compiled().assert_verdicts();
 }

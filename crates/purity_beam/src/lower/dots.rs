@@ -1,0 +1,106 @@
+//! Calls whose module is computed, and Elixir's `value.name`, which is one if the value is a module.
+
+use purity_ir::{Field, Op, Var};
+use smallvec::SmallVec;
+
+use super::emit::Emitter;
+use super::graph::{Node, Parts, Value};
+use super::holders::Place;
+use crate::dispatch::DOT_READS_A_FIELD;
+use crate::library::Tier;
+use crate::types::{COMMON, atom_type, maybe_module};
+
+impl Emitter<'_> {
+    /// The compiler shares the ends of clauses, so one `apply` may have a choice of literal names.
+    pub(super) fn apply(&mut self, result: Value, parts: &Parts) {
+        let graph = &self.lowering.graph;
+        let [module, name] = [graph.parts[parts.end - 2], graph.parts[parts.end - 1]];
+        let arguments = self.sequence(parts.start..parts.end - 2);
+        for name in graph.alternatives(name).unwrap_or_else(|| SmallVec::from_slice(&[name])) {
+            let Some(text) = self.lowering.atom(name) else {
+                let list =
+                    self.builder.new_frozen(COMMON.list, arguments.iter().map(|&a| (Field::Element, a)).collect());
+                let (to, arguments) = (self.variable(result), [self.module(module), self.variable(name), list].into());
+                self.builder.push(Op::Call { to, function: "erlang:apply/3".into(), arguments });
+                continue;
+            };
+            if arguments.is_empty() && self.is_field_read(module, name) {
+                // The test for an atom is the compiler's own, and says nothing about the value.
+                for module in graph.alternatives(module).into_iter().flatten() {
+                    self.dot(result, graph.uncast(module), name);
+                }
+            } else {
+                self.remote(result, module, text, &arguments);
+            }
+        }
+    }
+
+    fn remote(&mut self, result: Value, module: Value, name: &str, arguments: &[Var]) {
+        let graph = &self.lowering.graph;
+        let is_calendar =
+            |value| matches!(*graph.node(graph.uncast(value)), Node::Load(_, it) if it == COMMON.calendar);
+        let is_librarys = self.lowering.unit.tier > Tier::Sibling
+            || graph.alternatives(graph.uncast(module)).into_iter().flatten().any(is_calendar);
+        let doubt = if is_librarys { '^' } else { ':' };
+        let receiver = self.module(module);
+        self.send(result, format!("{doubt}{name}/{}", arguments.len()).into(), receiver, arguments);
+    }
+
+    /// Most such reads are of fields that no function is named like, and following their values would cost much.
+    pub(super) fn dot(&mut self, result: Value, value: Value, name: Value) {
+        let (beam, Some(name)) = (self.lowering.beam, self.lowering.atom(name)) else { return };
+        if name != "__struct__" && self.is_module(value) {
+            self.remote(result, value, name, &[]);
+        } else if beam.may_be_called_by_dot(name) || self.holders.is_some_and(|it| it.is_held_function(name)) {
+            let mut receiver = self.variable(value);
+            // The name of a callback, which no map has as a key, is surely meant as that callback.
+            let implementers = self.holders.filter(|it| !it.is_key(name)).map(|_| beam.implementers_by_dot(name));
+            if let Some(modules) = implementers.filter(|modules| !modules.is_empty()) {
+                receiver = self.builder.cast(receiver, maybe_module(modules.iter().map(|module| module.as_str())));
+            }
+            self.send(result, format!(".{name}/0").into(), receiver, &[]);
+        } else if !std::mem::replace(&mut self.has_assumed_fields, true) {
+            self.builder.assume(DOT_READS_A_FIELD.into());
+        }
+    }
+
+    fn is_module(&self, value: Value) -> bool {
+        match *self.lowering.graph.node(value) {
+            Node::Atom(index) => self.lowering.type_of_atom(index) != COMMON.atom,
+            Node::Constant(ty) => ty == COMMON.module,
+            Node::Cast(_, ty) => ty == COMMON.atom,
+            Node::Load(_, field) => field == COMMON.struct_key,
+            _ => false,
+        }
+    }
+
+    /// An atom that is called is a module, whether or not it was found.
+    fn module(&mut self, value: Value) -> Var {
+        match self.lowering.atom(value) {
+            Some(atom) => self.constant(atom_type(atom)),
+            None => self.variable(value),
+        }
+    }
+
+    /// Before Elixir 1.17, `map.field` looks the key up, and failing that applies it if `map` is an atom.
+    fn is_field_read(&self, module: Value, name: Value) -> bool {
+        let (graph, key) = (&self.lowering.graph, self.lowering.key(name));
+        let Some(modules) = graph.alternatives(module) else { return false };
+        modules.iter().all(|&module| matches!(*graph.node(module), Node::Cast(_, ty) if ty == COMMON.atom))
+            && modules.iter().any(|&module| graph.lookups.contains(&(graph.uncast(module), key)))
+    }
+
+    /// The value of a field, with what is known of the modules that may be there.
+    pub(super) fn load(&mut self, object: Var, field: Field) -> Var {
+        let value = self.builder.load(object, field);
+        match field {
+            _ if field == COMMON.struct_key => self.builder.cast(value, COMMON.module),
+            Field::Named(key) => self.held(value, Place::Key(key)),
+            _ => value,
+        }
+    }
+
+    pub(super) fn held(&mut self, value: Var, place: Place) -> Var {
+        self.holders.and_then(|it| it.type_of(place)).map_or(value, |ty| self.builder.cast(value, ty))
+    }
+}
