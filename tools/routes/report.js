@@ -1,6 +1,5 @@
-// Prints the misses, the hops that they share, and the totals.
+// Prints the misses, shortest first, the hops that they share, and the totals.
 
-const LEAST_KEPT_PURE = 0.9;
 const SHOWN = 15;
 
 /** @typedef {import('./types').Program & { verdict: string }} Judged */
@@ -21,29 +20,38 @@ function rank(misses, all) {
 function list(title, misses, all) {
   if (misses.length === 0) return;
   console.log(`${title}:`);
-  for (const { seed, verdict, hops, traits } of misses)
-    console.log(`  seed ${seed} ${verdict}: ${hops.join(' > ')} (${traits.join(', ')})`);
+  for (const { seed, verdict, hops, traits } of misses.toSorted((a, b) => a.hops.length - b.hops.length))
+    console.log(`  seed ${seed} ${verdict}: ${hops.join(' > ')}${traits.length > 0 ? ` (${traits.join(', ')})` : ''}`);
   rank(misses, all);
 }
 
-/** Tells whether the verdicts are good enough. @param {string} language @param {Judged[]} programs */
-function report(language, programs) {
-  const writing = programs.filter(({ writes }) => writes);
-  const reading = programs.filter(({ writes }) => !writes);
-  const wrong = writing.filter(({ verdict }) => verdict === 'pure' || verdict === 'conditional');
-  const lost = reading.filter(({ verdict }) => verdict !== 'pure');
-  const failed = programs.filter(({ verdict }) => verdict === 'failed');
-  list(`${language}, wrongly pure`, wrong, writing);
-  list(`${language}, read-only but not pure`, lost, reading);
-  list(`${language}, with no verdict`, failed, programs);
+/** A condition keeps a claim, so it counts as pure unless it is the right answer. @param {Judged} program */
+const isWronglyPure = ({ verdict, takesCallback }) =>
+  verdict === 'pure' || (verdict === 'conditional' && !takesCallback);
 
-  const kept = reading.length - lost.length;
-  const share = reading.length === 0 ? 1 : kept / reading.length;
+/** @param {Judged} program */
+const isKeptPure = ({ verdict, takesCallback }) => verdict === 'pure' || (verdict === 'conditional' && takesCallback);
+
+/** Tells whether the verdicts are good enough.
+ * @param {import('./types').Generator} generator @param {Judged[]} programs */
+function report({ kind, language, leastKeptPure }, programs) {
+  const title = `${kind} in ${language}`;
+  const impure = programs.filter((program) => program.impure);
+  const harmless = programs.filter((program) => !program.impure);
+  const wrong = impure.filter(isWronglyPure);
+  const lost = harmless.filter((program) => !isKeptPure(program));
+  const failed = programs.filter(({ verdict }) => verdict === 'failed');
+  list(`${title}, wrongly pure`, wrong, impure);
+  list(`${title}, harmless but not pure`, lost, harmless);
+  list(`${title}, with no verdict`, failed, programs);
+
+  const kept = harmless.length - lost.length;
+  const share = harmless.length === 0 ? 1 : kept / harmless.length;
   console.log(
-    `${language}: ${wrong.length} of ${writing.length} writing programs wrongly pure; ` +
-      `${kept} of ${reading.length} read-only programs pure (${(100 * share).toFixed(1)}%)`,
+    `${title}: ${wrong.length} of ${impure.length} impure programs wrongly pure; ` +
+      `${kept} of ${harmless.length} harmless programs pure (${(100 * share).toFixed(1)}%)`,
   );
-  return wrong.length === 0 && failed.length === 0 && share >= LEAST_KEPT_PURE;
+  return wrong.length === 0 && failed.length === 0 && share >= leastKeptPure;
 }
 
 module.exports = { report };

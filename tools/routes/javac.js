@@ -1,22 +1,22 @@
-// Compiles and runs a batch of programs together, then gives each its own folder of classes.
+// Compiles and runs a batch of Java programs together, then gives each its own folder of classes.
 
 const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
 
-/** @typedef {import('../types').Program} Program */
+/** @typedef {import('./types').Program} Program */
 
 const QUICK_START = ['-XX:+UseSerialGC', '-XX:TieredStopAtLevel=1'];
 // With this, each asynchronous stage of a future gets a thread of its own, which the harness can join.
 const NO_COMMON_POOL = '-Djava.util.concurrent.ForkJoinPool.common.parallelism=1';
 
-/** A line of the harness's input. @param {Program} program */
-function plan({ seed, main, reader, drivers }) {
-  return [`p${seed}.${main}`, ...[reader, ...drivers].map(({ unit, name }) => `p${seed}.${unit}#${name}`)].join(' ');
-}
+const IMPORTS = ['', '.concurrent', '.concurrent.atomic', '.function', '.stream']
+  .map((part) => `import java.util${part}.*;`)
+  .join(' ');
 
-/** @param {Program[]} programs @param {string} folder */
-function observe(programs, folder) {
+/** Gives the harness one line of `plans` for each program, and reads a JSON list of answers from it.
+ * @param {string} harness @param {string[]} plans @param {Program[]} programs @param {string} folder */
+function compileAndRun(harness, plans, programs, folder) {
   const batch = fs.mkdtempSync(path.join(folder, 'batch-'));
   /** @param {string} command @param {string[]} words @param {string} [input] */
   const run = (command, words, input) =>
@@ -33,12 +33,8 @@ function observe(programs, folder) {
     const names = programs.flatMap(({ seed, files }) => Object.keys(files).map((name) => `${seed}/${name}`));
     fs.writeFileSync(sources, names.join('\n'));
     const options = [...QUICK_START.map((flag) => `-J${flag}`), '-g', '-proc:none', '-d', batch];
-    run('javac', [...options, path.join(__dirname, 'Harness.java'), `@${sources}`]);
-    const answers = run(
-      'java',
-      [...QUICK_START, NO_COMMON_POOL, '-cp', batch, 'Harness'],
-      programs.map(plan).join('\n'),
-    );
+    run('javac', [...options, harness, `@${sources}`]);
+    const answers = run('java', [...QUICK_START, NO_COMMON_POOL, '-cp', batch, 'Harness'], plans.join('\n'));
     for (const { seed } of programs) {
       const classes = path.join(folder, String(seed), 'classes');
       fs.mkdirSync(classes);
@@ -50,4 +46,4 @@ function observe(programs, folder) {
   }
 }
 
-module.exports = { observe };
+module.exports = { IMPORTS, compileAndRun };

@@ -1,10 +1,9 @@
 // A program while it is being written: its units, its drivers, and the filling in of hops.
 
+const { fill } = require('../template');
+
 /** @typedef {import('./types').Hop} Hop */
 /** @typedef {import('./types').Unit} Unit */
-
-/** @param {string} template @param {Record<string, string>} words */
-const fill = (template, words) => template.replace(/\$|\b[A-Z]{2,}\b/g, (word) => words[word] ?? word);
 
 class Draft {
   /** @type {Unit[]} */
@@ -15,7 +14,7 @@ class Draft {
 
   /**
    * @param {import('./types').Language} language
-   * @param {import('./random').Random} random
+   * @param {import('../random').Random} random
    * @param {import('./types').Shape} shape
    */
   constructor(language, random, shape) {

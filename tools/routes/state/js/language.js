@@ -1,9 +1,8 @@
 // JavaScript, as ES modules or as CommonJS.
 
-const { execFileSync } = require('node:child_process');
-const fs = require('node:fs');
 const path = require('node:path');
-const { layout } = require('../layout');
+const { layout } = require('../../layout');
+const { askHarness } = require('../../truth');
 const { HOMES, SHAPES } = require('./subjects');
 
 /** @typedef {import('../types').Unit} Unit */
@@ -96,16 +95,6 @@ module.exports = {
       ...Object.fromEntries(units.map((unit) => [locate(unit), source(unit)])),
     };
   },
-  observe(programs, folder) {
-    const answers = path.join(folder, 'answers.json');
-    execFileSync(process.execPath, [path.join(__dirname, 'harness.js'), folder, answers], {
-      input: JSON.stringify(programs),
-      stdio: ['pipe', 'ignore', 'inherit'],
-      timeout: 60_000 + 500 * programs.length,
-    });
-    const writes = JSON.parse(fs.readFileSync(answers, 'utf8'));
-    fs.rmSync(answers);
-    return writes;
-  },
+  observe: (programs, folder) => askHarness([process.execPath, path.join(__dirname, 'harness.js')], programs, folder),
   judged: '.',
 };

@@ -1,12 +1,14 @@
 // Java 17, with each program in a package of its own.
 
-const { layout } = require('../layout');
-const { observe } = require('./observe');
+const path = require('node:path');
+const { IMPORTS, compileAndRun } = require('../../javac');
+const { layout } = require('../../layout');
 const { HOMES, SHAPES } = require('./subjects');
 
-const IMPORTS = ['', '.concurrent', '.concurrent.atomic', '.function', '.stream']
-  .map((part) => `import java.util${part}.*;`)
-  .join(' ');
+/** A line of the harness's input. @param {import('../types').Program} program */
+function plan({ seed, main, reader, drivers }) {
+  return [`p${seed}.${main}`, ...[reader, ...drivers].map(({ unit, name }) => `p${seed}.${unit}#${name}`)].join(' ');
+}
 
 /** @param {import('../types').Unit} unit @param {number} seed */
 function source({ name, declarations, loading, exports }, seed) {
@@ -54,6 +56,7 @@ module.exports = {
   },
   render: (units, seed) =>
     Object.fromEntries(units.map((unit) => [`src/p${seed}/${unit.name}.java`, source(unit, seed)])),
-  observe,
+  observe: (programs, folder) =>
+    compileAndRun(path.join(__dirname, 'Harness.java'), programs.map(plan), programs, folder),
   judged: 'classes',
 };

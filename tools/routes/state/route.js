@@ -2,7 +2,7 @@
 
 const MOST_HOPS = 5;
 
-/** @typedef {import('./random').Random} Random */
+/** @typedef {import('../random').Random} Random */
 /** @typedef {import('./types').Hop} Hop */
 /** @typedef {import('./types').Hops} Hops */
 /** @typedef {{ steps: [string, Hop][], atLoad: boolean }} Route `atLoad` routes start in an initialiser. */

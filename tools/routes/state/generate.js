@@ -1,7 +1,7 @@
 // Makes the program that belongs to a seed: a subject, its reader, a route that ends in a write or a read, and decoys.
 
 const { Draft } = require('./draft');
-const { Random } = require('./random');
+const { Random } = require('../random');
 const { chooseDecoyRoute, chooseRoute } = require('./route');
 
 const MOST_DECOYS = 2;
@@ -63,7 +63,7 @@ function generate(language, seed) {
 
   return {
     seed,
-    writes,
+    impure: writes,
     hops: [...(route.atLoad ? ['at-load'] : []), ...route.steps.map(([name]) => name)],
     traits: [shapeName, homeName, endName, `decoys: ${decoys}`],
     files: language.render(draft.units, seed),
@@ -73,4 +73,12 @@ function generate(language, seed) {
   };
 }
 
-module.exports = { generate };
+/** @type {import('../types').Generator[]} */
+module.exports = [require('./js/language'), require('./java/language')].map((language) => ({
+  kind: 'state',
+  language: language.name,
+  generate: (seed) => generate(language, seed),
+  observe: (programs, folder) => language.observe(/** @type {import('./types').Program[]} */ (programs), folder),
+  judged: language.judged,
+  leastKeptPure: 0.9,
+}));
