@@ -8,7 +8,7 @@
 //! | `~a.List` | An object that a model or `clone` made: of this type or some subtype. |
 //! | `a.List:tag` | A kind of object with models of its own, such as the console. |
 //! | `a.Main$$Lambda$7` | The lambda that entry 7 of the class's constant pool makes. |
-//! | `a.Task@a.Bus.tasks` | A function, or a container of them, that was found in this field. |
+//! | `a.Task@a.Bus.tasks` | A function, or a container of them, that was found in this field. Other types get the mark if their own class fills the field with more than the JDK's plain objects. |
 //! | `a.Task@a.Bus.` | One that this class's code got in some other way than as a parameter. |
 //!
 //! A function keeps the first of these marks that a cast gives it. With none, it is a caller's callback.
@@ -178,8 +178,12 @@ impl Jvm {
     pub(crate) fn narrow_type(&self, value: Receiver, to: Name) -> Option<Name> {
         match value {
             Receiver::Declared(Some(bound)) if bound.contains('@') || to.contains('@') => {
-                let holder = self.ty(if self.holds_functions(bound) { bound } else { to }).holder;
-                Some(self.marked(self.narrow_class(Receiver::Declared(Some(unmarked(bound))), unmarked(to))?, holder))
+                let narrowed = self.narrow_class(Receiver::Declared(Some(unmarked(bound))), unmarked(to))?;
+                Some(match self.ty(bound).holder {
+                    Some(holder) => holder.mark(narrowed),
+                    None if self.holds_functions(bound) => narrowed,
+                    None => self.marked(narrowed, self.ty(to).holder),
+                })
             }
             Receiver::Declared(_) => self.narrow_class(value, to),
             Receiver::Exact(_) => self.narrow_class(value, unmarked(to)),

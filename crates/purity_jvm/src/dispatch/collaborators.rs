@@ -1,4 +1,4 @@
-//! Calls on functions that no caller passed in: those that a field holds, or that other code hands out.
+//! Calls on what no caller passed in: the functions and objects that a field holds, or that other code hands out.
 //!
 //! The engine sees only that such a function is some part of an argument. So its declared type says where it was found,
 //! as `types` describes, and that picks the implementations.
@@ -14,6 +14,7 @@ use crate::classfile::{Class, Definition, Field, Invoke, Member, MethodRef, Orig
 use crate::facts::Stored;
 use crate::functions::{Function, pseudo};
 use crate::models::Trait;
+use crate::names::OBJECT;
 use crate::types::{Holder, Type, lambda_type};
 
 /// One of the project's lambdas or classes of a function type.
@@ -70,6 +71,31 @@ impl Jvm {
         }
         functions.extend((!functions.is_empty()).then(|| self.users_function()));
         Dispatch::callback(distinct(functions))
+    }
+
+    /// What a call runs besides its contract, on a field that its class fills with objects of the project's own.
+    pub(super) fn stored_targets(&self, bound: Type, method: MethodRef) -> Vec<Name> {
+        let field = bound.holder.and_then(|holder| {
+            let owner = self.classes.get(holder.class)?;
+            Some((owner, owner.field(holder.field?)?)).filter(|(_, field)| !self.holds_functions(field.ty))
+        });
+        // The mark of a container is on the functions in it too.
+        let is_content = |field: &Field| self.holds_functions(bound.class) && field.ty != *OBJECT;
+        let Some((owner, field)) = field.filter(|(_, field)| !is_content(field)) else { return Vec::new() };
+        let target = |name: Name| {
+            let ty = self.ty(name);
+            if self.is_assignable(ty.class, field.ty) {
+                let is_possible =
+                    self.is_assignable(ty.class, bound.class) && self.is_assignable(ty.class, method.class);
+                is_possible.then(|| self.implementation(ty, method))?
+            } else if ty.site.is_some() {
+                self.implementation(ty, pseudo("<call>"))
+            } else {
+                let call = self.own_call(ty, MethodRef { class: field.ty, ..method });
+                self.implementation(ty, call).filter(|_| call.member != method.member)
+            }
+        };
+        self.stored_in(owner, field).types.into_iter().filter_map(target).collect()
     }
 
     /// `Function` and its kin, whose names say nothing of what they are for. A library may have its own, as Guava does.

@@ -33,6 +33,10 @@ impl Jvm {
         let mut dispatch = self.send_by_class(receiver, method);
         if let Receiver::Declared(Some(bound)) = receiver {
             dispatch.targets.extend(self.reordering(bound, method.member).map(Target::method));
+            let stored = self.stored_targets(self.ty(bound), method);
+            dispatch
+                .targets
+                .extend(distinct(stored).into_iter().filter(|it| !dispatch.targets.contains(it)).collect::<Vec<_>>());
         }
         dispatch
     }

@@ -1,17 +1,18 @@
-//! The functions that a field may hold, found by following each store to it backwards.
+//! The functions and objects that a field may hold, found by following each store to it backwards.
 //!
 //! Dispatch needs the answer before any method is solved, so the engine cannot be asked.
 
 use std::sync::Arc;
 
 use noak::AccessFlags;
-use purity_ir::{Body, Field as IrField, Name, Op, Var};
+use purity_ir::{Body, Field as IrField, Name, Op, Program, Var};
 use rustc_hash::FxHashSet;
 
 use crate::Jvm;
 use crate::classfile::{Class, Definition, Field, MethodRef, Origin, Step};
 use crate::functions::Function;
 use crate::lower::{self, Detail};
+use crate::names::OBJECT;
 
 /// How many values are followed for one field.
 const MOST_VALUES: usize = 2000;
@@ -21,7 +22,8 @@ const MAX_DEPTH: usize = 4;
 
 #[derive(Clone, Default)]
 pub(crate) struct Stored {
-    /// Lambdas and classes.
+    /// Lambdas, classes outside the JDK, and objects with models of their own. Some may be only parts of what the field
+    /// holds, as a comparator is of a set.
     pub types: Vec<Name>,
     /// The project's users, a framework or the JDK may supply others.
     pub is_open: bool,
@@ -56,16 +58,22 @@ struct Search<'a> {
     fields: Vec<(&'static Class, &'static Field)>,
     parameters: Vec<(Definition, u16)>,
     steps: usize,
+    /// Whatever other data a class is given counts by contract.
+    is_for_functions: bool,
 }
 
 impl Jvm {
     pub(crate) fn stored_in(&self, class: &'static Class, field: &'static Field) -> Stored {
-        if !self.classes.get(field.ty).is_some_and(|ty| self.is_functional(ty)) {
+        let is_for_functions = self.classes.get(field.ty).is_some_and(|ty| self.is_functional(ty));
+        let goes_by_contract =
+            class.origin == Origin::Project && self.classes.is_platform(field.ty) && self.can_change_through(field.ty);
+        if !is_for_functions && !goes_by_contract {
             return Stored::untraced();
         }
         self.memos.facts.stored.get((class.name, field.name), || {
             let (found, seen, parameters) = Default::default();
-            let mut search = Search { jvm: self, found, seen, fields: vec![(class, field)], parameters, steps: 0 };
+            let fields = vec![(class, field)];
+            let mut search = Search { jvm: self, found, seen, fields, parameters, steps: 0, is_for_functions };
             while search.steps < MOST_VALUES {
                 if let Some((class, field)) = search.fields.pop() {
                     search.field(class, field);
@@ -75,7 +83,7 @@ impl Jvm {
                     break;
                 }
             }
-            search.found.is_lost |= search.steps >= MOST_VALUES;
+            search.found.is_lost |= search.steps >= MOST_VALUES || !is_for_functions;
             search.found
         })
     }
@@ -124,12 +132,15 @@ impl Search<'_> {
         if !self.seen.insert((method.class.name, method.member().key, Some(index.into()))) {
             return;
         }
+        let is_open = method.is_open() && !(method.is(AccessFlags::SYNTHETIC) && method.member().is_constructor());
+        if is_open && !self.is_for_functions {
+            return;
+        }
         let Some(callers) = self.jvm.callers_of(self.jvm.functions.method(method)).filter(|it| it.by_value.is_empty())
         else {
             return self.found.is_lost = true;
         };
-        let is_for_the_compiler = method.is(AccessFlags::SYNTHETIC) && method.member().is_constructor();
-        self.found.is_open |= method.is_open() && !is_for_the_compiler || callers.by_name.is_empty();
+        self.found.is_open |= is_open || callers.by_name.is_empty();
         for caller in callers.by_name {
             let Some(Function::Method(caller)) = self.jvm.functions.get(caller) else {
                 self.found.is_lost = true;
@@ -156,7 +167,10 @@ impl Search<'_> {
             match op {
                 Op::Copy { from, .. } => self.value(frame, *from, seen),
                 Op::Const { ty, .. } => self.made(*ty),
-                Op::New { object, .. } => self.made(object.ty),
+                Op::New { object, .. } => {
+                    self.made(object.ty);
+                    self.constructed(frame, var, seen);
+                }
                 Op::Cast { from, ty, .. } if !self.is_settled_by_type(*ty) => self.value(frame, *from, seen),
                 Op::Cast { .. } => {}
                 Op::Param { index, .. } => match frame.caller {
@@ -171,6 +185,10 @@ impl Search<'_> {
                 Op::Call { function, arguments, .. } if let Some(callee) = self.jvm.functions.selected(*function) => {
                     self.result(frame, callee, &arguments.fixed, seen);
                 }
+                Op::Call { function, .. } => {
+                    self.modelled(*function);
+                    self.found.is_lost = true;
+                }
                 _ => self.found.is_lost = true,
             }
         }
@@ -178,10 +196,40 @@ impl Search<'_> {
 
     fn made(&mut self, ty: Name) {
         let made = self.jvm.ty(ty);
-        if made.site.is_none() && self.jvm.classes.is_platform(made.class) {
+        if made.site.is_none() && made.tag.is_none() && self.jvm.classes.is_platform(made.class) {
             self.found.is_open = true;
         } else if !self.found.types.contains(&ty) {
             self.found.types.push(ty);
+        }
+    }
+
+    /// One of the JDK's objects keeps the functions that its constructor is given.
+    fn constructed(&mut self, frame: &Frame<'_>, object: Var, seen: &mut FxHashSet<Var>) {
+        for op in frame.ops() {
+            if let Op::Call { function, arguments, .. } = op
+                && let [first, rest @ ..] = &arguments.fixed[..]
+                && *first == object
+                && let Some(callee) = self.jvm.functions.selected(*function)
+                && callee.member.is_constructor()
+                && self.jvm.classes.is_platform(callee.class)
+            {
+                let jvm = self.jvm;
+                for (_, &part) in callee.member.params.iter().zip(rest).filter(|(ty, _)| jvm.holds_functions(**ty)) {
+                    self.value(frame, part, seen);
+                }
+            }
+        }
+    }
+
+    /// The objects with a tag, such as the console, that a model gives.
+    fn modelled(&mut self, function: Name) {
+        let Some(Function::Model(model)) = self.jvm.functions.get(function) else { return };
+        for instruction in self.jvm.model_body(model, Detail::Listed).instructions {
+            if let Op::Const { ty, .. } = instruction.op
+                && self.jvm.breaks_contract(ty)
+            {
+                self.made(ty);
+            }
         }
     }
 
@@ -210,12 +258,18 @@ impl Search<'_> {
         let jvm = self.jvm;
         let Some(method) = jvm.classes.resolve(callee.class, callee.member) else { return self.found.is_lost = true };
         let is_fixed = !method.is_virtual() || method.is(AccessFlags::FINAL) || !jvm.classes.has_heirs(callee.class);
-        if method.class.origin == Origin::Platform && jvm.holds_functions(callee.member.result) {
-            // It is made of the functions that the call is given, as by `andThen`.
-            self.found.is_open = true;
+        let result = callee.member.result;
+        if method.class.origin == Origin::Platform && result != *OBJECT {
+            // It may wrap an argument, or be made of the functions that it is given, as by `andThen`.
+            let is_function = jvm.holds_functions(result);
+            (self.found.is_open, self.found.is_lost) = (true, self.found.is_lost || !is_function);
+            let is_part = |ty: Name| ty == result || (is_function || method.is_static()) && jvm.holds_functions(ty);
             let types = (!method.is_static()).then_some(&callee.class).into_iter().chain(&callee.member.params);
-            for (_, &argument) in types.zip(arguments).filter(|(ty, _)| jvm.holds_functions(**ty)) {
+            for (_, &argument) in types.zip(arguments).filter(|(ty, _)| is_part(**ty)) {
                 self.value(frame, argument, seen);
+            }
+            if method.is_static() && !is_function {
+                self.modelled(jvm.inherited(method));
             }
         } else if method.has_code() && is_fixed && frame.depth < MAX_DEPTH {
             let inner = Frame { caller: Some((frame, arguments)), depth: frame.depth + 1, ..jvm.listing(method) };

@@ -143,15 +143,12 @@ impl<'a> Emitter<'a> {
 
     /// The values of `var`, which the JVM has checked to be of type `ty`.
     pub fn typed(&mut self, var: Var, ty: Name) -> Value {
-        self.found_in(Some(Holder { class: self.owner, field: None }), var, ty)
+        let holder = (ty != *OBJECT && self.follows(ty)).then_some(Holder { class: self.owner, field: None });
+        self.cast(var, self.jvm.marked(ty, holder))
     }
 
-    /// Likewise, for what a field holds.
-    pub fn found_in(&mut self, holder: Option<Holder>, var: Var, ty: Name) -> Value {
-        self.cast(var, self.jvm.marked(ty, holder.filter(|_| ty != *OBJECT && self.follows(ty))))
-    }
-
-    fn cast(&mut self, var: Var, ty: Name) -> Value {
+    /// Likewise, with no mark but the type's own.
+    pub fn cast(&mut self, var: Var, ty: Name) -> Value {
         if !self.follows(ty) {
             return self.typed_constant(ty);
         }

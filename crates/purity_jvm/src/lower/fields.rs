@@ -121,13 +121,17 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    fn declared(&mut self, value: Var, class: &Class, field: &classfile::Field) -> Value {
-        let generic = field.signature.and_then(generic_field);
-        let ty = self.emitter.jvm.declared_type(field.ty, generic.as_deref());
+    fn declared(&mut self, value: Var, class: &'static Class, field: &'static classfile::Field) -> Value {
+        let jvm = self.emitter.jvm;
+        let ty = jvm.declared_type(field.ty, field.signature.and_then(generic_field).as_deref());
         // What one of the JDK's functions holds is a part of that function.
-        let holder =
-            (class.origin != Origin::Platform).then_some(Holder { class: class.name, field: Some(field.name) });
-        self.emitter.found_in(holder, value, ty)
+        let is_marked = class.origin != Origin::Platform
+            && jvm.can_change_through(field.ty)
+            && (self.emitter.detail == Detail::Listed
+                || jvm.holds_functions(ty)
+                || !field.is_static() && !jvm.stored_in(class, field).types.is_empty());
+        let holder = Holder { class: class.name, field: Some(field.name) };
+        self.emitter.cast(value, if is_marked { holder.mark(ty) } else { ty })
     }
 
     fn is_cache(&self, class: &'static Class, field: Name) -> bool {
