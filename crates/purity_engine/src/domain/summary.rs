@@ -149,7 +149,8 @@ impl Summary {
         });
     }
 
-    /// Drops reads that are said twice, and makes a great many of one object into one.
+    /// Drops reads that are said twice, and makes a great many of one object into one. Reading an element or a slot
+    /// may run an accessor that reading the whole does not, so those stay.
     fn settle_reads(&mut self, nodes: &Nodes) {
         self.reads
             .retain(|read| read.field == Field::Deep || nodes.find(Node::Load(read.object, read.field)).is_none());
@@ -165,11 +166,9 @@ impl Summary {
             } else {
                 nodes.find(Node::Load(object, Field::Deep))
             };
-            group.iter().take(if is_whole { 1 } else { group.len() }).map(move |read| Read {
-                object,
-                field: if is_whole { Field::Deep } else { read.field },
-                into,
-            })
+            let fields = group.iter().map(|read| read.field);
+            let apart = fields.filter(move |field| !is_whole || matches!(field, Field::Element | Field::Hidden(_)));
+            is_whole.then_some(Field::Deep).into_iter().chain(apart).map(move |field| Read { object, field, into })
         });
         self.reads = kept.collect();
     }

@@ -6,7 +6,7 @@ use purity_ir::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{In, Module, Root};
-use crate::tree::{BindingId, FunctionId, Member, Shape, ShapeId, Storage};
+use crate::tree::{BindingId, FunctionId, Member, Node, Shape, ShapeId, Storage};
 
 #[derive(Default)]
 pub(crate) struct Index {
@@ -34,6 +34,8 @@ pub(crate) struct Index {
     pub given_away: FxHashMap<In<BindingId>, Name>,
     /// The classes and interfaces that such code builds on, or that a built-in is passed for.
     pub extended_unseen: FxHashSet<In<ShapeId>>,
+    /// The names of methods that the project calls, and neither defines nor mentions in any other way.
+    pub only_called: FxHashSet<Name>,
     /// Some object says how it is turned into a number, so any arithmetic may call that.
     pub has_conversions: bool,
     /// The names of the getters and setters that shapes have.
@@ -64,7 +66,7 @@ impl Index {
                 index.script_globals.entry(name).and_modify(|ambiguous| *ambiguous = None).or_insert(only);
             }
         }
-        index
+        Self { only_called: only_called(project), ..index }
     }
 
     pub fn script_global(&self, name: Name) -> Option<In<BindingId>> {
@@ -95,4 +97,18 @@ impl Index {
         }
         found.split_off(1)
     }
+}
+
+fn only_called(project: &[Module]) -> FxHashSet<Name> {
+    let (mut calls, mut mentions) = (FxHashSet::default(), FxHashSet::default());
+    for tree in project.iter().map(|module| module.tree()) {
+        let callee = |node| if let Node::Call { callee, .. } = tree[node] { Some(callee) } else { None };
+        let callees: FxHashSet<_> = tree.node_ids().filter_map(callee).collect();
+        for node in tree.node_ids() {
+            let names = if callees.contains(&node) { &mut calls } else { &mut mentions };
+            names.extend(tree.named_member(node).map(|(_, name)| name));
+        }
+        mentions.extend(tree.shapes.iter().flat_map(|shape| shape.sorted_members()).map(|(name, _)| name));
+    }
+    &calls - &mentions
 }

@@ -41,7 +41,7 @@ impl Lineage {
     }
 
     pub fn defines(&self, name: &str) -> bool {
-        self.members(Name::new(name)).any(|(_, member)| !member.values.is_empty())
+        self.members(Name::new(name)).any(|(_, member)| !member.values.is_empty() || member.getter.is_some())
     }
 }
 

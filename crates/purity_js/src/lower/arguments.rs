@@ -22,7 +22,7 @@ impl Lowerer<'_> {
                 for &node in nodes {
                     match (&self.tree[node], arguments.spread) {
                         (Node::Spread(list), None) => self.spread(*list, &mut arguments),
-                        (_, None) => arguments.fixed.push(self.var(node)),
+                        (_, None) => arguments.fixed.push(self.passed(node)),
                         // After a spread, nothing has a known position.
                         (_, Some(spread)) => {
                             let value = self.var(node);

@@ -1,10 +1,12 @@
 //! Calls of built-in functions.
 
+use std::ops::Range;
+
 use purity_ir::{Arguments, Field, Name, Var};
 
 use super::Lowerer;
 use super::arguments::Given;
-use super::conversions::Hint;
+use super::conversions::{Hint, is_object};
 use crate::link::Type;
 use crate::runtime::{Arity, Selector, emit};
 use crate::tree::{Node, NodeId};
@@ -26,14 +28,18 @@ impl Lowerer<'_> {
             return self.builder.new_object(ty, fields);
         }
         let receiver = this.map_or(self.nothing, |this| self.var(this));
-        let path = if let Given::Listed(listed) = given { self.variant(path, listed) } else { path };
-        let mut arguments = self.builtin_arguments(path, given);
-        if let (Some(hint), Given::Listed(listed)) = (conversion(&path), given) {
+        if let Some(this) = this.filter(|_| path.starts_with("String.prototype.")) {
             self.at(node);
-            listed
-                .iter()
-                .zip(&arguments.fixed)
-                .for_each(|(&given, &values)| self.convert_if_object(given, values, hint));
+            self.convert(this, receiver, Hint::Text);
+        }
+        let path = if let Given::Listed(listed) = given { self.variant(node, path, listed) } else { path };
+        let mut arguments = self.builtin_arguments(path, given);
+        let converted = conversion(&path);
+        if let (Some((hint, positions)), Given::Listed(listed)) = (converted.clone(), given) {
+            self.at(node);
+            for (&given, &values) in listed.iter().zip(&arguments.fixed).take(positions.end).skip(positions.start) {
+                self.convert_if_object(given, values, hint);
+            }
         }
         if let ("JSON.stringify" | "Object.entries" | "Object.values", Given::Listed(&[whole, ..])) = (&*path, given)
             && let Some(&values) = arguments.fixed.first()
@@ -49,6 +55,7 @@ impl Lowerer<'_> {
         };
         let result = match builtins.text(model) {
             Some("pure") => self.nothing,
+            Some("number" | "numbers") if converted.is_some() && !arity.spread => self.nothing,
             Some("string") => self.text,
             _ => self.at(node).call(model, arguments),
         };
@@ -97,17 +104,38 @@ impl Lowerer<'_> {
         let mut arguments = self.arguments(given);
         // A view of `bytes.buffer` is a view of `bytes`.
         if let Given::Listed([first, ..]) = given
-            && (variant.ends_with("@view") || &*variant == "DataView")
+            && matches!(&*variant, "Buffer" | "Buffer.from" | "DataView" | "TypedArray")
             && let Some((view, _)) = self.tree.named_member(*first).filter(|(_, name)| &**name == "buffer")
             && self.is_name(view)
         {
             let view = self.var(view);
             arguments.fixed[0] = self.builder.join([arguments.fixed[0], view]);
         }
+        if let (Given::Listed(&[parts, ..]), Some(&values)) = (given, arguments.fixed.first())
+            && matches!(&*variant, "Blob" | "File" | "File@dated")
+            && is_object(&self.type_of(parts).element())
+        {
+            self.convert(parts, values, Hint::Text);
+        }
         if let Given::Listed(listed) = given {
             self.use_by_types(variant, listed, &arguments);
         }
         arguments
+    }
+
+    /// An argument, or a part of a literal. Whatever gets a stream, a date or an element may use it as one without saying so.
+    pub(super) fn passed(&mut self, node: NodeId) -> Var {
+        let values = self.var(node);
+        if values == self.nothing || values == self.text {
+            return values;
+        }
+        let ty = self.type_of(node);
+        let is_passed = |ty: &Type| matches!(*ty, Type::Builtin(name, _) if self.linker.builtins.is_passed(name));
+        let is_built_in = |ty: &Type| matches!(ty, Type::Builtin(..) | Type::Number | Type::Text);
+        if ty.options().iter().all(is_built_in) && ty.options().iter().any(is_passed) {
+            return self.cast(values, &ty);
+        }
+        values
     }
 
     /// A model cannot see the types that its arguments are declared with. So where it iterates, converts or serialises
@@ -116,9 +144,11 @@ impl Lowerer<'_> {
         let (builtins, arity) = (&self.linker.builtins, Arity::of(arguments));
         for (position, (&node, &values)) in (1..).zip(listed.iter().zip(&arguments.fixed)) {
             let ty = self.type_of(node);
-            if !ty.options().iter().any(|it| {
-                matches!(it, Type::Shape(_)) || ["Iterator", "Request", "Stream"].iter().any(|name| it.is(name))
-            }) {
+            let may_act = |ty: &Type| match *ty {
+                Type::Builtin(name, _) => builtins.is_passed(name),
+                _ => matches!(ty, Type::Shape(_)),
+            };
+            if !ty.options().iter().any(may_act) {
                 continue;
             }
             let models = builtins.function(&path, Some(arity)).or_else(|| builtins.constructor(&path, arity));
@@ -130,7 +160,17 @@ impl Lowerer<'_> {
     }
 }
 
-/// What a built-in function turns all its arguments into.
-fn conversion(path: &str) -> Option<Hint> {
-    (path == "String").then_some(Hint::Text).or((path == "Number" || path.starts_with("Math.")).then_some(Hint::Number))
+/// What a built-in function turns its arguments into, and which of them, where it does as an operator does.
+fn conversion(path: &str) -> Option<(Hint, Range<usize>)> {
+    match path.split_once('.').unwrap_or((path, "")) {
+        ("String", "") | ("Object", "prototype.hasOwnProperty" | "prototype.propertyIsEnumerable") => {
+            Some((Hint::Text, 0..1))
+        }
+        ("Number", "") | ("Math", _) => Some((Hint::Number, 0..usize::MAX)),
+        ("Object", "defineProperty" | "getOwnPropertyDescriptor" | "hasOwn")
+        | ("Reflect", "defineProperty" | "deleteProperty" | "get" | "getOwnPropertyDescriptor" | "has" | "set") => {
+            Some((Hint::Text, 1..2))
+        }
+        _ => None,
+    }
 }

@@ -146,7 +146,7 @@ impl Lowerer<'_> {
             }
             (Value::Builtin(path), _) if self.is_name(callee) => {
                 emit::mention(linker, self.at(node), path);
-                let variant = self.variant(path, arguments);
+                let variant = self.variant(node, path, arguments);
                 let mut arguments = self.builtin_arguments(variant, given);
                 let model = linker.builtins.constructor(&variant, Arity::of(&arguments));
                 arguments.fixed.insert(0, self.nothing);

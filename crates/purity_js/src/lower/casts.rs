@@ -42,7 +42,7 @@ impl Lowerer<'_> {
                 &*name == "constructor" || lineage.members(name).any(is_code)
             }
             (Type::Builtin(..), Field::Named(_)) => true,
-            (_, Field::Element) => ty.is("Iterator"),
+            (&Type::Builtin(name, _), Field::Element | Field::Any) => self.linker.builtins.is_passed(name),
             _ => false,
         };
         let values = if ty.options().iter().any(matters) { self.cast(values, ty) } else { values };

@@ -9,7 +9,8 @@ use crate::tree::{Key, Node, NodeId, Property, ShapeId};
 
 impl Lowerer<'_> {
     pub(super) fn array(&mut self, elements: &[NodeId]) -> Var {
-        let mut values: Vec<_> = elements.iter().filter_map(|&element| self.lower(element)).collect();
+        let mut values: Vec<_> = elements.iter().map(|&element| self.passed(element)).collect();
+        values.retain(|&value| value != self.nothing);
         values.sort_unstable();
         values.dedup();
         self.builder.new_object(Name::new("Array"), values.into_iter().map(|value| (Field::Element, value)).collect())
@@ -33,7 +34,7 @@ impl Lowerer<'_> {
                     let prototype = self.var(value);
                     fields.extend([(Field::Base, prototype), (Field::hidden("prototype"), prototype)]);
                 }
-                Property::Keyed(key, value) => fields.push((self.field(key), self.var(value))),
+                Property::Keyed(key, value) => fields.push((self.field(key), self.passed(value))),
                 Property::Spread(spread) => {
                     let Some(source) = self.lower(spread) else { continue };
                     self.load_at(node, source, Field::Any);

@@ -67,9 +67,13 @@ impl Lowerer<'_> {
             ("join" | "toString", _) | ("sort" | "toSorted", []) if ty.is("Array") && is_object(&ty.element()) => {
                 self.convert_as(ty, receiver, Hint::Text);
             }
+            ("hasOwnProperty" | "propertyIsEnumerable", &[key]) if let Some(&values) = arguments.fixed.first() => {
+                self.convert_if_object(key, values, Hint::Text);
+            }
             // A formatter that is given `undefined` formats the present.
-            ("format" | "formatToParts", &[only]) if matches!(self.tree[only], Node::Nullish) => {
-                arguments.fixed.clear();
+            ("format" | "formatToParts", &[only]) if self.may_be_undefined(only) => {
+                let receiver = self.cast(receiver, ty);
+                self.load(receiver, Field::hidden("present"));
             }
             (_, &[callback]) if WITH_THIS.contains(&name) && takes_global(callback) => {
                 arguments.fixed.push(emit::global_object(self.linker, &mut self.builder));

@@ -6,6 +6,7 @@ mod calls;
 mod casts;
 mod conversions;
 mod cycles;
+mod dates;
 mod exits;
 mod flow;
 mod held;

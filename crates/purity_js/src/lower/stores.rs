@@ -2,6 +2,7 @@
 
 use purity_ir::Field;
 
+use super::conversions::Hint;
 use super::flow::Stored;
 use super::{Lowerer, Values};
 use crate::tree::{Assignment, BindingId, Key, Node, NodeId, Storage};
@@ -24,6 +25,9 @@ impl Lowerer<'_> {
         self.is_copying_trace = was_copying;
         if self.linker.is_cache(self.module.at(target)) {
             return new;
+        }
+        if let Some(new) = new.filter(|_| ty.is("TypedArray") || ty.is("Buffer")) {
+            self.convert_if_object(value, new, Hint::Number);
         }
         let (stored, nothing) = (new.unwrap_or(self.nothing), self.nothing);
         self.at(node).store(values, field, stored);

@@ -7,19 +7,22 @@ use super::Lowerer;
 use super::conversions::is_object;
 use crate::link::{Type, Value};
 use crate::runtime::Arity;
-use crate::tree::{Node, NodeId, Operator, regexp_type};
+use crate::tree::{Node, NodeId, regexp_type};
 
 impl Lowerer<'_> {
     /// The path of the model for a call of a built-in function or class.
-    pub(super) fn variant(&self, path: Name, arguments: &[NodeId]) -> Name {
+    pub(super) fn variant(&self, call: NodeId, path: Name, arguments: &[NodeId]) -> Name {
         let variant = match &*path {
             "RegExp" if let Some(variant) = self.regexp_variant(arguments) => variant,
             "Date" if matches!(*arguments, [text] if self.is_local_time(text)) => "local",
+            "Date.parse" if matches!(*arguments, [text] if self.is_zoned_time(text)) => "zoned",
+            "Array.from" if arguments.get(1).is_some_and(|&map| self.is_function(map)) => "mapped",
             "Map" | "Object.fromEntries" if matches!(*arguments, [list] if self.is_list_of_pairs(list)) => "pairs",
             "Array" if matches!(*arguments, [item] if is_object(&self.type_of(item))) => "item",
+            "Buffer.allocUnsafe" | "Buffer.allocUnsafeSlow" if self.is_written(call) => "filled",
             "File" if self.option(arguments.get(2), "lastModified").is_some() => "dated",
             "Intl.DateTimeFormat" if self.names_zone(arguments) => "zone",
-            "TypedArray" | "Buffer.from" if self.may_be_buffer(arguments) => "view",
+            "TypedArray" | "Buffer" | "Buffer.from" if !self.may_be_buffer(arguments) => "copy",
             "Object.create" if self.is_bare_prototype(arguments) => "prototype",
             "Object.create" if self.is_prototype_of_another(arguments) => "sibling",
             "process.binding" if arguments.iter().all(|&it| self.value(it) == Value::Text(Some("util".into()))) => {
@@ -76,8 +79,16 @@ impl Lowerer<'_> {
         argument.is_some_and(|&argument| matches!(self.value(argument), Value::Text(Some(_))))
     }
 
+    fn is_function(&self, node: NodeId) -> bool {
+        matches!(self.value(node), Value::Function(_) | Value::Builtin(_))
+            || matches!(self.type_of(node), Type::Function(_)) && !self.may_be_undefined(node)
+    }
+
     /// A placeholder such as `default` names no language, and so stands for the machine's.
     fn is_locale(&self, argument: Option<&NodeId>) -> bool {
+        if let Some(Node::Array(choices)) = argument.map(|&argument| &self.tree[self.tree.origin(argument)]) {
+            return choices.first().is_some_and(|first| self.is_literal(Some(first)) && self.is_locale(Some(first)));
+        }
         let Some(Value::Text(Some(tag))) = argument.map(|&argument| self.value(argument)) else { return false };
         tag.split('-').next().is_some_and(|language| matches!(language.len(), 2 | 3) && language != "und")
     }
@@ -91,27 +102,6 @@ impl Lowerer<'_> {
     fn option(&self, options: Option<&NodeId>, name: &str) -> Option<NodeId> {
         let Node::Object(shape, _) = self.tree[self.tree.origin(*options?)] else { return None };
         self.tree[shape].members.get(&Name::new(name))?.only_value()
-    }
-
-    /// Whether text is seen to be a time, or a date that is not ISO's, with no zone.
-    fn is_local_time(&self, text: NodeId) -> bool {
-        let parts = match &self.tree[self.tree.origin(text)] {
-            Node::Operation(Operator::Add, parts) => &parts[..],
-            Node::Operation(Operator::Template, parts) => &parts[parts.len().saturating_sub(1)..],
-            _ => &[text][..],
-        };
-        let piece = |&part: &NodeId| if let Value::Text(Some(text)) = self.value(part) { text.as_str() } else { "_" };
-        let end: String = parts.iter().map(piece).collect();
-        // What is put in straight after a whole time may be its zone.
-        if end.contains(':') && end.ends_with('_') && !end.ends_with(":_") {
-            return false;
-        }
-        let has_offset = end.split_once(':').is_some_and(|(_, time)| time.contains(['+', '-'])) || end.contains('+');
-        end.contains([':', '/', ' '])
-            && !has_offset
-            && !end.ends_with('Z')
-            && !end.contains("GMT")
-            && !end.contains("UTC")
     }
 
     /// `list.map((item) => [key, value])`.
@@ -136,15 +126,34 @@ impl Lowerer<'_> {
         }
     }
 
+    /// Whether the buffer that a call makes is stored to, handed on, or has a method called that writes.
+    fn is_written(&self, call: NodeId) -> bool {
+        let tree = self.tree;
+        let is_it = |&node: &NodeId| tree.sources(node).contains(&call);
+        let writes = |name: &str| matches!(name, "fill" | "set") || name.to_lowercase().contains("write");
+        tree.node_ids().filter(|&node| tree.owner(node) == tree.owner(call)).any(|node| match &tree[node] {
+            Node::Assign { target, .. } => matches!(tree[*target], Node::Member(object, _) if is_it(&object)),
+            Node::Call { callee, arguments, .. } => {
+                arguments.iter().any(is_it)
+                    || tree.named_member(*callee).is_some_and(|(object, name)| writes(&name) && is_it(&object))
+            }
+            _ => false,
+        })
+    }
+
     /// Whether a typed array may be made on a buffer, and not from a length or a list.
     fn may_be_buffer(&self, arguments: &[NodeId]) -> bool {
         let Some(&first) = arguments.first() else { return false };
         match self.type_of(first) {
+            _ if matches!(self.tree[first], Node::Spread(_)) => true,
             Type::Unknown => {
                 let is_length = matches!(self.tree[first], Node::Var(binding) if self.tree[binding].is_only_counted());
                 !is_length && !arguments.get(1).is_some_and(|&encoding| matches!(self.tree[encoding], Node::Text(_)))
             }
-            ty => ty.options().iter().any(|ty| ty.is("ArrayBuffer") || ty.is("SharedArrayBuffer")),
+            ty => !ty.options().iter().all(|ty| match ty {
+                Type::Builtin(..) => !ty.is("ArrayBuffer"),
+                _ => matches!(ty, Type::Nullish | Type::Number | Type::Text | Type::Shape(_)),
+            }),
         }
     }
 }

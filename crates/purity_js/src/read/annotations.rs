@@ -149,7 +149,8 @@ impl Reader<'_> {
         for signature in signatures {
             let (key, declared) = match signature {
                 TSSignature::TSPropertySignature(property) => {
-                    (&property.key, self.optional_at(property.type_annotation.as_deref(), depth))
+                    let declared = self.optional_at(property.type_annotation.as_deref(), depth);
+                    (&property.key, declared.or_undefined_if(property.optional))
                 }
                 TSSignature::TSMethodSignature(method) => {
                     (&method.key, self.function_type(&method.params, method.return_type.as_deref(), depth))

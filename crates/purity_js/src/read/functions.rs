@@ -177,7 +177,9 @@ impl<'a> Reader<'a> {
         let mut parts = Vec::new();
         for (index, parameter) in (0..u16::MAX / 2).zip(&parameters.items) {
             let declared = match (&parameter.type_annotation, parameter.pattern.get_identifier_name()) {
-                (Some(annotation), _) => Some(self.annotation(&annotation.type_annotation)),
+                (Some(annotation), _) => {
+                    Some(self.annotation(&annotation.type_annotation).or_undefined_if(parameter.optional))
+                }
                 _ if let Some(inline) = self.documented_type(parameter.span.start) => Some(inline),
                 (None, Some(name)) => documented.iter().find(|found| name == found.0).map(|found| found.1.clone()),
                 (None, None) => documented.get(usize::from(index)).map(|found| found.1.clone()),

@@ -90,7 +90,9 @@ fn of_namespace(linker: &Linker, path: Name, field: Field, access: Access) -> Op
         _ if matches!(field, Field::Element) || matches!(&*name, "name" | "length") => Glue::Nothing,
         _ if let Some(inherited) = builtins.method("Function", name, Arity::NONE) => Glue::Builtin(inherited),
         _ if builtins.lacks(path, name) => Glue::Nothing,
-        _ => Glue::Absent(full),
+        // Generic code probes the language's classes, but what the host has and no model names may be state.
+        _ if builtins.is_standard(path) || name.starts_with(['@', '_']) || &*name == "prototype" => Glue::Absent(full),
+        _ => Glue::Lost(full),
     };
     Some(linker.name(Symbol::Glue(glue)))
 }
@@ -160,7 +162,10 @@ fn of_shape(linker: &Linker, shape: In<ShapeId>, is_exact: bool, field: Field, a
 /// Whether the field holds nothing on such an object, and is only loaded to run an accessor, if there is one.
 pub(crate) fn is_hidden_call(ty: Name, field: Field) -> bool {
     let Field::Hidden(name) = field else { return false };
-    matches!(&*name, "copy" | "json" | "match" | "promise" | "take" | "text")
+    matches!(
+        &*name,
+        "boundary" | "copy" | "json" | "match" | "pattern" | "present" | "promise" | "tag" | "take" | "text"
+    ) || &*name == "number" && matches!(&*ty, "Array" | "Object")
         || (&*ty, &*name) == ("RegExp", "position")
 }
 
@@ -168,9 +173,13 @@ pub(crate) fn is_hidden_call(ty: Name, field: Field) -> bool {
 fn protocol(linker: &Linker, shape: In<ShapeId>, is_exact: bool, field: Field) -> Option<&'static str> {
     let (model, methods): (_, &[_]) = match field {
         Field::Element => ("protocol:iterate", &["@@iterator", "@@asyncIterator"]),
-        Field::Hidden(name) if &*name == "text" => ("protocol:convert", &["toString", "valueOf", "@@toPrimitive"]),
-        Field::Hidden(name) if &*name == "number" => ("protocol:count", &["valueOf", "@@toPrimitive"]),
-        Field::Hidden(name) if &*name == "match" => ("protocol:match", &["@@match", "@@replace", "@@split"]),
+        Field::Hidden(name) if matches!(&*name, "number" | "text") => {
+            ("protocol:convert", &["toString", "valueOf", "@@toPrimitive"])
+        }
+        Field::Hidden(name) if matches!(&*name, "match" | "pattern") => {
+            ("protocol:match", &["@@match", "@@matchAll", "@@replace", "@@search", "@@split"])
+        }
+        Field::Hidden(name) if &*name == "tag" => ("protocol:tag", &["@@toStringTag"]),
         Field::Hidden(name) if &*name == "json" => ("protocol:serialise", &["toJSON"]),
         Field::Hidden(name) if &*name == "resolved" => ("protocol:await", &["then"]),
         _ => return None,

@@ -85,6 +85,7 @@ pub(crate) fn narrow(linker: &Linker, value: Receiver, to: Name) -> Option<Name>
             (!is_object).then_some(to)
         }
 
+        (Receiver::Declared(Some(known)), None) if linker.builtins.is_heir(known, to) => Some(known),
         (Receiver::Exact(ty), Some(filter)) => filter.admits(linker, ty).then_some(to),
         (Receiver::Declared(Some(known)), Some(Filter::Instance)) if Filter::parse(&known).is_some() => Some(to),
         (Receiver::Declared(Some(known)), filter) if filter.is_some() || &*known == NOT_AN_OBJECT => Some(known),

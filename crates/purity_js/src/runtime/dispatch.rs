@@ -2,6 +2,7 @@
 
 use purity_ir::{Certainty, Dispatch, Field, Name, Receiver, Target};
 
+use super::builtins::without_variant;
 use super::methods::Lookup;
 use super::{A_TRACE, Arity, COMPUTED_NAME, Filter, Glue, NOT_AN_OBJECT, Selector, Symbol};
 use crate::link::{In, Linker, Root};
@@ -16,6 +17,13 @@ pub(crate) fn dispatch(linker: &Linker, receiver: Receiver, selector: Name) -> D
     let selector = match selector {
         Selector::Method(name, arity) if &*name == COMPUTED_NAME && !is_array => {
             Selector::Method(Name::new("*"), arity)
+        }
+        Selector::Method(name, arity)
+            if let (Some(plain), Receiver::Exact(ty) | Receiver::Declared(Some(ty))) =
+                (without_variant(&name), receiver)
+                && (&*ty == "Object" || linker.symbols.find(ty).is_some()) =>
+        {
+            Selector::Method(Name::new(plain), arity)
         }
         other => other,
     };
@@ -185,13 +193,23 @@ impl Dispatcher<'_> {
             "Data" => builtins.untyped_methods(name, arity),
             // A sum is taken for a string, although it may be a number.
             "String" | A_TRACE => first_of(&["String", "Number"]),
-            // A buffer stands for its views.
-            "ArrayBuffer" | "Buffer" | "DataView" | "TypedArray" => first_of(&[ty, "TypedArray", "DataView"]),
             _ => first_of(&[ty]),
         };
         let inherited = builtins.method("Object", name, arity).filter(|_| models.is_empty());
         let patch = self.patch(&format!("{ty}.prototype.{name}"));
-        models.into_iter().chain(inherited).map(Target::method).chain(patch).collect()
+        let lost = (patch.is_none() && self.is_unmodelled(ty, name) && models.is_empty())
+            .then(|| self.glue(Glue::Lost(format!("{ty}.prototype.{name}").into())));
+        models.into_iter().chain(inherited).map(Target::method).chain(patch).chain(lost).collect()
+    }
+
+    /// Generic code calls methods that most of its values lack. But one that the project never defines or tests for may
+    /// be newer than the models, and what a subclass's `map` or `slice` makes has the methods of that subclass.
+    fn is_unmodelled(&self, ty: &str, name: Name) -> bool {
+        let index = &self.linker.index;
+        let is_copied = matches!(ty, "Array" | "TypedArray" | "Promise")
+            && index.extended.contains(&Root::Builtin(Name::new(ty)))
+            && !name.contains(['@', '*']);
+        (is_copied || index.only_called.contains(&name)) && self.linker.builtins.may_gain(ty, name)
     }
 
     fn builtin_object(&self, ty: Name) -> Vec<Target> {
@@ -269,7 +287,8 @@ impl Dispatcher<'_> {
         }
         // A class may extend the others, and an annotation may stand for anything that looks like them.
         let is_final = matches!(&*ty, "String" | "Number" | "Array" | "TypedArray" | "Buffer" | "Date" | NOT_AN_OBJECT)
-            && !self.linker.index.extended.contains(&Root::Builtin(ty));
+            && !self.linker.index.extended.contains(&Root::Builtin(ty))
+            && !matches!(self.selector, Selector::Method(name, _) if self.linker.builtins.is_overridden(ty, name));
         Dispatch { targets, heirs: Vec::new(), certainty: if is_final { Certainty::Settled } else { Certainty::Open } }
     }
 }

@@ -268,6 +268,18 @@ pub(crate) enum Annotation {
     Function(Box<[Self]>),
 }
 
+impl Annotation {
+    /// What a `?` after the name adds. That matters only for objects.
+    pub fn or_undefined_if(self, is_optional: bool) -> Self {
+        let is_object = matches!(self, Self::Named(..) | Self::Union(_));
+        if is_optional && is_object { Self::Union([self, Self::Nullish].into()) } else { self }
+    }
+
+    pub fn is_optional(&self) -> bool {
+        matches!(self, Self::Union(options) if options.iter().any(|option| matches!(option, Self::Nullish)))
+    }
+}
+
 /// A comment that says something about purity.
 pub(crate) struct Marker {
     pub kind: MarkerKind,

@@ -17,9 +17,11 @@ const STANDARD: [&str; 4] = [
     include_str!("../../../models/values.ir"),
 ];
 
-const HOSTED: [&str; 4] = [
+const HOSTED: [&str; 6] = [
     include_str!("../../../models/untyped.ir"),
+    include_str!("../../../models/outside.ir"),
     include_str!("../../../models/web.ir"),
+    include_str!("../../../models/browser.ir"),
     include_str!("../../../models/node.ir"),
     include_str!("../../../models/packages.ir"),
 ];
@@ -36,6 +38,10 @@ static NAMESPACES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
     paths.flat_map(|path| path.match_indices('.').map(|(end, _)| &path[..end])).collect()
 });
 
+/// The names of the methods of all built-in types.
+static METHODS: LazyLock<FxHashSet<&str>> =
+    LazyLock::new(|| MODELS.names().filter_map(|name| Some(plain(name).split_once(".prototype.")?.1)).collect());
+
 pub(crate) struct Builtins {
     models: &'static Models<'static>,
     namespaces: &'static FxHashSet<&'static str>,
@@ -45,12 +51,13 @@ pub(crate) struct Builtins {
     types: Memo<Name, Option<Name>>,
     untyped: Memo<(Name, Arity), Vec<Name>>,
     effectful: Memo<Name, bool>,
+    passed: Memo<Name, bool>,
 }
 
 impl Builtins {
     pub fn new(known: BTreeMap<String, Known>) -> Self {
-        let (members, types, untyped, effectful) = Default::default();
-        Self { models: &MODELS, namespaces: &NAMESPACES, known, members, types, untyped, effectful }
+        let (members, types, untyped, effectful, passed) = Default::default();
+        Self { models: &MODELS, namespaces: &NAMESPACES, known, members, types, untyped, effectful, passed }
     }
 
     /// The name in a model that only points elsewhere.
@@ -122,7 +129,7 @@ impl Builtins {
                 && self.accessor(&member, Access::Get).is_none()
                 && !name.contains('.')
         };
-        self.resolve(&member).or_else(|| is_any_function().then(|| Name::new(&member)))
+        self.resolve(&member).or_else(|| (self.has("type", &member) || is_any_function()).then(|| Name::new(&member)))
     }
 
     /// Whether the language itself defines it, so that every engine has it.
@@ -180,8 +187,31 @@ impl Builtins {
         })
     }
 
+    /// A type's own method, or its parent's. A variant that it lacks is the plain method.
     pub fn method(&self, ty: &str, name: Name, arity: Arity) -> Option<Name> {
         self.function(&format!("{ty}.prototype.{name}"), Some(arity))
+            .or_else(|| self.method(&self.pointer("parent", ty)?, name, arity))
+            .or_else(|| self.method(ty, Name::new(without_variant(&name)?), arity))
+    }
+
+    /// Whether objects of the first type may be declared with the second.
+    pub fn is_heir(&self, ty: Name, parent: Name) -> bool {
+        self.pointer("parent", &ty) == Some(parent)
+    }
+
+    /// Whether a value that is declared with this type may be of a built-in type whose method does something else.
+    pub fn is_overridden(&self, ty: Name, name: Name) -> bool {
+        self.is_heir(Name::new("Buffer"), ty) && self.models.contains(&format!("Buffer.prototype.{name}"))
+    }
+
+    /// Whether the type has methods, and this one is not known to be any built-in type's.
+    pub fn may_gain(&self, ty: &str, name: Name) -> bool {
+        ty != "Object" && !METHODS.contains(&*name) && self.namespaces.contains(&*format!("{ty}.prototype"))
+    }
+
+    /// Whether an argument takes this declared type along to the function that it is passed to.
+    pub fn is_passed(&self, ty: Name) -> bool {
+        self.passed.get(ty, || self.has("passed", &ty))
     }
 
     /// What calling an object of a built-in type does, as for a bound function.
@@ -304,23 +334,26 @@ fn package(file: &Path) -> Option<&str> {
 
 /// Whether a model's name is that of something that code can mention.
 fn is_path(name: &str) -> bool {
-    !["alias:", "type:", "package:", "protocol:", "computed:", "facade:", "bundled:"]
-        .iter()
-        .any(|kind| name.starts_with(kind))
+    !["alias:", "package:", "protocol:", "computed:", "facade:", "bundled:"].iter().any(|kind| name.starts_with(kind))
 }
 
 /// The path in a model's name.
 fn plain(name: &str) -> &str {
-    let path = ["get:", "set:", "new:", "call:"].iter().find_map(|kind| name.strip_prefix(kind)).unwrap_or(name);
+    let path =
+        ["get:", "set:", "new:", "call:", "type:"].iter().find_map(|kind| name.strip_prefix(kind)).unwrap_or(name);
     path.rsplit_once('/').filter(|(_, arity)| arity.parse::<u8>().is_ok()).map_or(path, |(path, _)| path)
+}
+
+/// A variant's name ends in `@` and a word, and a symbol's starts with `@@`.
+pub(super) fn without_variant(name: &str) -> Option<&str> {
+    name.rsplit_once('@').map(|(start, _)| start).filter(|start| !start.is_empty() && !start.ends_with('@'))
 }
 
 /// How users spell a model's name.
 pub(super) fn label(name: &str) -> String {
     let path = plain(name).trim_start_matches("node:").trim_start_matches("npm:");
     let path = path.replace("GlobalRegExp", "RegExp").replace("StickyRegExp", "RegExp");
-    // A variant's name ends in `@` and a word, and a symbol's starts with `@@`.
-    let path = path.rsplit_once('@').filter(|(start, _)| !start.ends_with('@')).map_or(&*path, |(start, _)| start);
+    let path = without_variant(&path).unwrap_or(&path);
     let path = path.strip_prefix("any.prototype").unwrap_or(path);
     if name.starts_with("new:") { format!("new {path}") } else { path.to_owned() }
 }
