@@ -70,9 +70,10 @@ impl Lowerer<'_> {
 fn is_local(outline: &str) -> bool {
     // What is put in straight after a whole time may be its zone.
     let may_end_in_zone = outline.contains(':') && outline.ends_with('_') && !outline.ends_with(":_");
-    let is_other_form = match outline.contains('_') {
-        true => outline.contains([':', '/', ' ', ',']) || outline.contains("T_"),
-        false => outline.contains(|c: char| c.is_ascii_digit()) && !is_iso_date(outline),
+    let is_other_form = if outline.contains('_') {
+        outline.contains([':', '/', ' ', ',']) || outline.contains("T_")
+    } else {
+        outline.contains(|c: char| c.is_ascii_digit()) && !is_iso_date(outline)
     };
     is_other_form && !may_end_in_zone && !names_zone(outline) && !outline.ends_with("T__")
 }

@@ -85,17 +85,15 @@ fn members(owners: &str, kind: &str) -> Vec<(Name, Name)> {
 fn every_function_that_node_has_is_modelled() {
     let (builtins, functions) = (builtins(), members(COMPLETE, "function"));
     assert!(functions.len() > 700);
-    let is_missing = |&(owner, name): &(Name, Name)| match owner.split_once(".prototype") {
-        Some((class, _)) => {
+    let is_missing = |&(owner, name): &(Name, Name)| {
+        if let Some((class, _)) = owner.split_once(".prototype") {
             let ty = builtins.instance_type(Name::new(class));
-            builtins.method(&ty, name, Arity::ANY).is_none() && !UNMODELLED.contains(&&*name)
+            return builtins.method(&ty, name, Arity::ANY).is_none() && !UNMODELLED.contains(&&*name);
         }
-        None => {
-            let path = format!("{owner}.{name}");
-            builtins.member(owner, name).is_none()
-                && builtins.function(&path, None).is_none()
-                && builtins.own_getter(path.into()).is_none()
-        }
+        let path = format!("{owner}.{name}");
+        builtins.member(owner, name).is_none()
+            && builtins.function(&path, None).is_none()
+            && builtins.own_getter(path.into()).is_none()
     };
     assert_eq!(functions.into_iter().filter(is_missing).collect::<Vec<_>>(), []);
 }
