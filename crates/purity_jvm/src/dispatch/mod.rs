@@ -26,7 +26,7 @@ const BY_CONTRACT: &str = "the JDK's classes, and the collections, exceptions an
 const CLOSED_WORLD: &str = "no class outside the project and its dependencies overrides the methods that it calls";
 
 /// The tag under which a model describes an object of which only the declared type is known.
-const DECLARED: &str = "declared";
+pub(crate) const DECLARED: &str = "declared";
 
 impl Jvm {
     pub(crate) fn send(&self, receiver: Receiver, method: MethodRef) -> Dispatch {
@@ -52,6 +52,7 @@ impl Jvm {
                 return self.call_function(receiver, ty);
             }
             "<hash>" => return self.hash(receiver),
+            "<place>" | "<races>" if seen && !self.needs_hook(ty, method.member) => return Dispatch::settled([]),
             "<seen_text>" if seen => return self.send(receiver, object_method("toString", "()Ljava/lang/String;")),
             _ if method.member.is_pseudo() && !seen && ty.site.is_none() => {
                 return Dispatch::open(self.hook(ty.tagged(DECLARED), method).map(Target::method));

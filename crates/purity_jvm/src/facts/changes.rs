@@ -65,6 +65,11 @@ impl Jvm {
             .any(|field| !field.flags.intersects(AccessFlags::FINAL | AccessFlags::STATIC | AccessFlags::TRANSIENT))
     }
 
+    /// Whether a method is seen to change its receiver or what that holds, such as a lambda's captures.
+    pub(crate) fn changes_its_receiver(&self, function: Name) -> bool {
+        self.changes(&self.build(function, Detail::Plain), &|op| matches!(op, Op::Param { index: 0, .. }), MAX_DEPTH)
+    }
+
     /// Whether the body stores into what the chosen instructions give, or hands it to code that does.
     fn changes(&self, body: &Body, is_source: &dyn Fn(&Op) -> bool, depth: u32) -> bool {
         let held = self.derived(body, is_source);

@@ -26,7 +26,8 @@ impl Lowering<'_> {
             let (line, arguments) = (self.code.lines[at], arguments.clone());
             self.calls.push(Call { line, method, arguments, kind, is_on_this });
         }
-        let result = if let Some(model) = self.model_for_format(kind, method, &arguments) {
+        let special = self.model_for_format(kind, method, &arguments);
+        let result = if let Some(model) = special.or_else(|| self.emitter.jvm.parallel_model(method, &flags)) {
             let vars: Vec<_> = arguments.iter().map(|&value| self.emitter.or_nothing(value)).collect();
             let result = self.emitter.call(model, &vars, &[]);
             self.emitter.typed(result, method.member.result)

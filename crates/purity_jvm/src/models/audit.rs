@@ -1,22 +1,28 @@
 //! Checks the bundled models against an installed JDK.
 
+use noak::AccessFlags;
 use purity_ir::{Models, Name};
 
-use super::{Model, TRAITS, split_key};
+use super::{Model, TRAITS, parameter_list, split_key};
 use crate::Jvm;
-use crate::classfile::{Class, Member, simple_name};
+use crate::classfile::{Class, Definition, Member, simple_name};
 use crate::lower::Detail;
 use crate::types::Type;
 
 impl Jvm {
-    /// What is wrong with the model files: bad syntax, classes that they use and the JDK lacks, and
-    /// modelled methods that do not exist.
+    /// What is wrong with the model files: bad syntax, classes that they use and the JDK lacks,
+    /// modelled methods that do not exist, and members that a broad model covers and nobody has reviewed.
     pub fn audit_models(&self, platform_classes: &[String]) -> Vec<String> {
         let everything: Vec<Name> = platform_classes.iter().map(|name| name.as_str().into()).collect();
         let models = &self.library.models;
         let mut faults = models.errors();
         let is_repeated = |fault: &String| fault.ends_with("twice");
+        faults.extend(self.library.reviewed.errors().into_iter().filter(is_repeated));
         faults.extend(TRAITS.iter().flat_map(|&file| Models::new([file]).errors()).filter(is_repeated));
+        // Libraries have packages under `javax` too.
+        let is_in_jdk = |class: &str| {
+            class.starts_with("java.") || everything.iter().any(|other| split_key(other).0 == split_key(class).0)
+        };
         // An item gives each of its names to each class of its section, so one match is enough.
         let mut items = std::collections::BTreeMap::new();
         for key in models.names().filter(|key| key.starts_with("java")) {
@@ -27,7 +33,7 @@ impl Jvm {
                 Model { text, owner: Type::of(class), member: Member::known("<audit>", "()V"), is_static: false };
             if self.classes.get(class).is_none() {
                 let is_package = simple_name(&class).starts_with(char::is_lowercase);
-                faults.extend((!is_package).then(|| format!("{key}: no such class")));
+                faults.extend((!is_package && is_in_jdk(&class)).then(|| format!("{key}: no such class")));
             } else if self.fit(model, class, Detail::Identity).is_none() {
                 faults.push(format!("{key}: uses a class, method or hook that does not exist"));
             } else {
@@ -35,8 +41,33 @@ impl Jvm {
             }
         }
         faults.extend(items.iter().filter(|(_, found)| !**found).map(|((_, member), _)| format!("no method {member}")));
+        faults.extend(everything.iter().flat_map(|&class| self.unreviewed(class)));
         faults.sort();
+        faults.dedup();
         faults
+    }
+
+    /// The members that users can call on a class, and that a broad model would call harmless.
+    fn unreviewed(&self, class: Name) -> impl Iterator<Item = String> {
+        let is_refused = move |found: &Definition| {
+            let written = self.written_nearest(Type::of(class), found.member(), found.is_static());
+            written.is_some_and(|written| !self.admits(written, class, found.member()))
+        };
+        self.callable(class).filter(is_refused).map(|found| {
+            let member = found.member();
+            format!("reviewed.txt: {} lacks {}({})", found.class.name, member.name, parameter_list(member))
+        })
+    }
+
+    /// A public class's public and protected methods, its own and inherited.
+    fn callable(&self, class: Name) -> impl Iterator<Item = Definition> {
+        let is_public = self.classes.get(class).is_some_and(|class| class.flags.contains(AccessFlags::PUBLIC));
+        let all = self.classes.lineage(class).filter(move |_| is_public).flat_map(Class::definitions);
+        all.filter(|found| found.is(AccessFlags::PUBLIC | AccessFlags::PROTECTED)).filter(move |found| {
+            let is_nearest =
+                || self.classes.resolve(class, found.member()).is_some_and(|it| it.class.name == found.class.name);
+            found.class.name == class || !found.is_static() && !found.member().is_constructor() && is_nearest()
+        })
     }
 
     /// A model is inherited, so it may be for a method that only some subtype has.

@@ -158,7 +158,7 @@ impl Fitting<'_> {
             }
             hook if hook.starts_with('<') => {
                 let function = jvm.inherited_model(self.model.owner, pseudo(hook).member, false)?;
-                Some(self.emitter.builder.call(function, arguments.iter().copied()))
+                Some(self.emitter.call(function, arguments, &[]))
             }
             written => {
                 let arguments: Vec<_> = arguments.iter().copied().map(Some).collect();

@@ -2,7 +2,9 @@
 
 mod audit;
 mod body;
+mod order;
 mod results;
+mod reviewed;
 
 use std::sync::LazyLock;
 
@@ -11,6 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Jvm;
 use crate::classfile::{Member, MethodRef, Origin, simple_name};
+use crate::dispatch::DECLARED;
 use crate::functions::Function;
 use crate::names::{OBJECT, THROWABLE};
 use crate::types::Type;
@@ -28,6 +31,8 @@ const FILES: [&str; 9] = [
 ];
 
 const TRAITS: [&str; 2] = [include_str!("../../models/traits.txt"), include_str!("../../models/promises.txt")];
+
+const REVIEWED: &str = include_str!("../../models/reviewed.txt");
 
 /// Something to know about a class or a member. `models/traits.txt` explains each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -72,9 +77,20 @@ pub(crate) struct Library {
     /// For each class, tagged class and package with models, the prefixes of its `prefix*` names,
     /// longest first.
     owners: FxHashMap<String, Vec<String>>,
+    /// For each class, the members that a broad model may stand for.
+    reviewed: Models<'static>,
     traits: FxHashSet<(Name, Trait)>,
     /// The same, with each name split before its last dot.
     member_traits: FxHashMap<(Name, Trait), Vec<&'static str>>,
+}
+
+/// The text that was found for a member, and how.
+#[derive(Clone, Copy)]
+struct Written {
+    text: &'static str,
+    is_wildcard: bool,
+    /// It is the class's own, and not a supertype's or a package's.
+    is_own: bool,
 }
 
 /// A model, as it applies to one method of one class.
@@ -121,7 +137,7 @@ impl Library {
             let (class, member) = split_key(name.as_str());
             member_traits.entry((class.into(), meaning)).or_default().push(member);
         }
-        Self { traits: traits.into_iter().collect(), member_traits, models, owners }
+        Self { traits: traits.into_iter().collect(), member_traits, models, owners, reviewed: Models::new([REVIEWED]) }
     }
 
     pub fn has_trait(&self, name: Name, wanted: Trait) -> bool {
@@ -133,16 +149,18 @@ impl Library {
     }
 
     /// The most specific model of a member in one class or package.
-    fn find(&self, owner: &str, member: &Member) -> Option<&'static str> {
+    fn find(&self, owner: &str, member: &Member) -> Option<Written> {
         let prefixes = self.owners.get(owner)?;
-        spellings(member).iter().find_map(|spelling| self.models.text(&format!("{owner}.{spelling}"))).or_else(|| {
+        let named = spellings(member).iter().find_map(|spelling| self.models.text(&format!("{owner}.{spelling}")));
+        let text = named.or_else(|| {
             let prefix = prefixes.iter().find(|prefix| member.name.starts_with(prefix.as_str()));
             self.models.text(&format!("{owner}.{}*", prefix.filter(|_| takes_wildcards(member))?))
-        })
+        })?;
+        Some(Written { text, is_wildcard: named.is_none(), is_own: true })
     }
 
     /// The model for the nearest enclosing package that has one.
-    fn find_in_packages(&self, class: &str, member: &Member) -> Option<&'static str> {
+    fn find_in_packages(&self, class: &str, member: &Member) -> Option<Written> {
         class.rmatch_indices('.').find_map(|(end, _)| self.find(&class[..end], member))
     }
 
@@ -155,18 +173,22 @@ impl Library {
 
 /// The names that a model of this member may have, most specific first.
 fn spellings(member: &Member) -> [String; 3] {
-    let params: Vec<_> = member.params.iter().map(|param| simple_name(param)).collect();
     [
-        format!("{}({})", member.name, params.join(",")),
-        format!("{}/{}", member.name, params.len()),
+        format!("{}({})", member.name, parameter_list(member)),
+        format!("{}/{}", member.name, member.params.len()),
         member.name.to_string(),
     ]
+}
+
+fn parameter_list(member: &Member) -> String {
+    member.params.iter().map(|param| simple_name(param)).collect::<Vec<_>>().join(",")
 }
 
 fn takes_wildcards(member: &Member) -> bool {
     let of_object =
         matches!(&*member.key, "hashCode()I" | "equals(Ljava/lang/Object;)Z" | "toString()Ljava/lang/String;");
-    !of_object && !member.is_pseudo() && !member.is_initialiser() && !member.name.starts_with('@')
+    let is_fixed = matches!(&*member.name, "getClass" | "wait" | "notify" | "notifyAll" | "finalize");
+    !of_object && !is_fixed && !member.is_pseudo() && !member.is_initialiser() && !member.name.starts_with('@')
 }
 
 impl Jvm {
@@ -188,29 +210,18 @@ impl Jvm {
 
     /// The model that the class itself, or its package, has for a member.
     pub(crate) fn own_model(&self, ty: Type, member: &'static Member, is_static: bool) -> Option<Name> {
-        let text = self.model_in(ty.class, ty.tag, member).or_else(|| self.package_model(ty.class, member))?;
-        Some(self.model_function(Model { text, owner: ty, member, is_static }))
+        self.model_function(self.written_for(ty, member)?, ty, member, is_static)
     }
 
     /// The model of a method that is written under a tag, and no other.
     pub(crate) fn tagged_model(&self, method: MethodRef, tag: &'static str, is_static: bool) -> Option<Name> {
-        let text = self.library.find(&[&method.class, ":", tag].concat(), method.member)?;
-        Some(self.model_function(Model {
-            text,
-            owner: Type::of(method.class).tagged(tag),
-            member: method.member,
-            is_static,
-        }))
+        let written = self.library.find(&[&method.class, ":", tag].concat(), method.member)?;
+        self.model_function(written, Type::of(method.class).tagged(tag), method.member, is_static)
     }
 
     /// The model of the nearest supertype that has one.
     pub(crate) fn inherited_model(&self, ty: Type, member: &'static Member, is_static: bool) -> Option<Name> {
-        self.own_model(ty, member, is_static).or_else(|| {
-            let ancestry = self.classes.ancestry(ty.class);
-            let mut ancestors = ancestry.types.iter().filter(|&&name| !(name == *OBJECT && member.is_constructor()));
-            let text = ancestors.find_map(|&name| self.model_in(name, ty.tag, member)).filter(|_| !is_static)?;
-            Some(self.model_function(Model { text, owner: ty, member, is_static }))
-        })
+        self.model_function(self.written_nearest(ty, member, is_static)?, ty, member, is_static)
     }
 
     /// The model that gives the value of a static field.
@@ -219,20 +230,50 @@ impl Jvm {
         self.own_model(Type::of(class), Member::of_field(field), true)
     }
 
-    fn model_in(&self, class: Name, tag: Option<&str>, member: &Member) -> Option<&'static str> {
+    fn written_for(&self, ty: Type, member: &Member) -> Option<Written> {
+        self.model_in(ty.class, ty.tag, member).or_else(|| self.package_model(ty.class, member).map(Written::borrowed))
+    }
+
+    fn written_nearest(&self, ty: Type, member: &Member, is_static: bool) -> Option<Written> {
+        self.written_for(ty, member).or_else(|| {
+            let ancestry = self.classes.ancestry(ty.class);
+            let mut ancestors = ancestry.types.iter().filter(|&&name| !(name == *OBJECT && member.is_constructor()));
+            let tag =
+                |name: Name| if name == *OBJECT && self.shows_identity(ty, member) { Some("own") } else { ty.tag };
+            let found = ancestors.find_map(|&name| self.model_in(name, tag(name), member));
+            found.filter(|_| !is_static).map(Written::borrowed)
+        })
+    }
+
+    /// Whether this is `hashCode` or `toString`, on an object that a model made, of a type that does not override it.
+    fn shows_identity(&self, ty: Type, member: &Member) -> bool {
+        matches!(&*member.name, "hashCode" | "toString")
+            && ty.tag != Some(DECLARED)
+            && !self.is_value(ty.class)
+            && self.classes.resolve(ty.class, member).is_some_and(|found| found.class.name == *OBJECT)
+    }
+
+    fn model_in(&self, class: Name, tag: Option<&str>, member: &Member) -> Option<Written> {
         let tagged = tag.and_then(|tag| self.library.find(&format!("{class}:{tag}"), member));
         tagged.or_else(|| self.library.find(&class, member))
     }
 
     /// An exception is only an exception, whichever package it is in.
-    fn package_model(&self, class: Name, member: &Member) -> Option<&'static str> {
+    fn package_model(&self, class: Name, member: &Member) -> Option<Written> {
         self.library.find_in_packages(&class, member).filter(|_| !self.classes.is_subtype(class, *THROWABLE))
     }
 
-    fn model_function(&self, model: Model) -> Name {
-        let Model { owner, member, .. } = model;
-        let name = format!("model {}:{}.{}", owner.class, owner.tag.unwrap_or_default(), member.key);
-        self.functions.add(name, Function::Model(model))
+    fn model_function(&self, written: Written, owner: Type, member: &'static Member, is_static: bool) -> Option<Name> {
+        self.admits(written, owner.class, member).then(|| {
+            let name = format!("model {}:{}.{}", owner.class, owner.tag.unwrap_or_default(), member.key);
+            self.functions.add(name, Function::Model(Model { text: written.text, owner, member, is_static }))
+        })
+    }
+}
+
+impl Written {
+    fn borrowed(self) -> Self {
+        Self { is_own: false, ..self }
     }
 }
 

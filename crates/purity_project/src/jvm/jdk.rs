@@ -115,26 +115,56 @@ mod tests {
     use super::*;
 
     const NEWER_THAN_JAVA_17: &str = "availableLocales exceptionNow getChars namedGroups newSequencedSetFromMap of \
-        putFirst putLast resultNow reversed sequencedEntrySet sequencedKeySet sequencedValues state threadId close";
+        putFirst putLast resultNow reversed sequencedEntrySet sequencedKeySet sequencedValues state threadId close \
+        gather isNativeAccessEnabled";
 
-    #[test]
-    fn every_model_fits_the_installed_jdk() {
-        let image = JImage::open(home().unwrap().join("lib/modules")).unwrap();
-        let resources = image.resource_names().unwrap();
-        let public = resources.iter().filter(|name| name.module == "java.base" && name.parent.starts_with("java/"));
-        let classes: Vec<_> = public.map(|name| format!("{}.{}", name.parent.replace('/', "."), name.base)).collect();
+    /// The installed JDK, as if a later one had given `String` a method `isBlink`.
+    struct Newer(Box<dyn Platform>);
+
+    impl Platform for Newer {
+        fn package(&self, name: &str) -> Vec<String> {
+            self.0.package(name)
+        }
+
+        fn class(&self, name: &str) -> Option<Vec<u8>> {
+            let mut bytes = self.0.class(name)?;
+            if name == "java.lang.String" {
+                let at = bytes.windows(7).position(|word| word == b"isBlank")?;
+                bytes[at..at + 7].copy_from_slice(b"isBlink");
+            }
+            Some(bytes)
+        }
+    }
+
+    fn audit(platform: Box<dyn Platform>, classes: &[String]) -> Vec<String> {
         let jvm = Jvm::new(Input {
             siblings: Vec::new(),
             project: Vec::new(),
             dependencies: Vec::new(),
-            platform: find().unwrap(),
+            platform,
             sources: Box::new(SourceTree::new(Search::default(), Search::default(), &[], Vec::new())),
             known: std::collections::BTreeMap::new(),
             skipped: Vec::new(),
             warnings: Vec::new(),
         });
+        jvm.audit_models(classes)
+    }
+
+    #[test]
+    fn a_wildcard_does_not_vouch_for_a_new_method() {
+        let mut faults = audit(Box::new(Newer(find().unwrap())), &["java.lang.String".to_owned()]);
+        faults.retain(|fault| fault.starts_with("reviewed.txt"));
+        assert_eq!(faults, ["reviewed.txt: java.lang.String lacks isBlink()"]);
+    }
+
+    #[test]
+    fn every_model_fits_the_installed_jdk() {
+        let image = JImage::open(home().unwrap().join("lib/modules")).unwrap();
+        let resources = image.resource_names().unwrap();
+        let public = resources.iter().filter(|name| name.parent.starts_with("java") && name.extension == "class");
+        let classes: Vec<_> = public.map(|name| format!("{}.{}", name.parent.replace('/', "."), name.base)).collect();
         let is_recent = classes.iter().any(|class| class == "java.lang.ScopedValue");
-        let mut faults = jvm.audit_models(&classes);
+        let mut faults = audit(find().unwrap(), &classes);
         let is_newer =
             |fault: &String| NEWER_THAN_JAVA_17.split_whitespace().any(|name| *fault == format!("no method {name}"));
         faults.retain(|fault| is_recent || !is_newer(fault));

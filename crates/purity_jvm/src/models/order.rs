@@ -1,0 +1,40 @@
+//! What the models cannot tell for themselves about an unpredictable order: that of a hash table, or of threads.
+
+use purity_ir::Name;
+
+use crate::Jvm;
+use crate::classfile::{Member, MethodRef, slots};
+use crate::functions::{object_method, pseudo};
+use crate::names::{ENUM, OBJECT};
+use crate::types::Type;
+
+impl Jvm {
+    /// Whether `<place>` or `<races>` applies to an object of exactly this type.
+    pub(crate) fn needs_hook(&self, ty: Type, hook: &Member) -> bool {
+        if &*hook.name == "<place>" { self.hashes_by_identity(ty) } else { ty.tag.is_some() || self.keeps_state(ty) }
+    }
+
+    fn hashes_by_identity(&self, ty: Type) -> bool {
+        let found = self.classes.resolve(ty.class, object_method("hashCode", "()I").member);
+        found.is_none_or(|found| [*OBJECT, *ENUM].contains(&found.class.name))
+    }
+
+    /// Whether calling a function object changes it, or what it has captured.
+    fn keeps_state(&self, ty: Type) -> bool {
+        if ty.site.is_some() {
+            return self.implementation(ty, pseudo("<call>")).is_some_and(|body| self.changes_its_receiver(body));
+        }
+        let interfaces = self.classes.lineage(ty.class).filter(|class| self.is_functional(class));
+        let methods = interfaces.filter_map(|class| self.functional_method(class.name));
+        methods.filter_map(|it| self.implementation(ty, it.reference())).any(|body| self.changes_its_receiver(body))
+    }
+
+    /// The model of a method that makes a parallel stream unless its last argument is `false`.
+    pub(crate) fn parallel_model(&self, method: MethodRef, flags: &[(usize, bool)]) -> Option<Name> {
+        if &*method.class != "java.util.stream.StreamSupport" {
+            return None;
+        }
+        let last = method.member.params.iter().map(|ty| slots(ty)).sum::<usize>().checked_sub(1)?;
+        self.tagged_model(method, "parallel", true).filter(|_| !flags.contains(&(last, false)))
+    }
+}
