@@ -168,7 +168,8 @@ impl Summary {
             };
             let fields = group.iter().map(|read| read.field);
             let apart = fields.filter(move |field| !is_whole || matches!(field, Field::Element | Field::Hidden(_)));
-            is_whole.then_some(Field::Deep).into_iter().chain(apart).map(move |field| Read { object, field, into })
+            let whole = is_whole.then_some(Read { object, field: Field::Deep, into });
+            whole.into_iter().chain(apart.map(move |field| Read { object, field, into: into.filter(|_| !is_whole) }))
         });
         self.reads = kept.collect();
     }

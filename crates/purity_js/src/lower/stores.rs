@@ -26,8 +26,8 @@ impl Lowerer<'_> {
         if self.linker.is_cache(self.module.at(target)) {
             return new;
         }
-        if let Some(new) = new.filter(|_| ty.is("TypedArray") || ty.is("Buffer")) {
-            self.convert_if_object(value, new, Hint::Number);
+        if let Some(new) = new.filter(|_| ["Buffer", "TypedArray", "URL"].iter().any(|name| ty.is(name))) {
+            self.convert_if_object(value, new, if ty.is("URL") { Hint::Text } else { Hint::Number });
         }
         let (stored, nothing) = (new.unwrap_or(self.nothing), self.nothing);
         self.at(node).store(values, field, stored);

@@ -117,11 +117,15 @@ impl Lowerer<'_> {
         match *arguments {
             [pattern] if matches!(self.tree[pattern], Node::Spread(_)) => None,
             [pattern] => Some(if self.type_of(pattern) == Type::Text { "plain" } else { "copy" }),
-            [_, flags] if let Value::Text(Some(flags)) = self.value(flags) => match regexp_type(&flags) {
-                "RegExp" => Some("plain"),
-                "StickyRegExp" => Some("sticky"),
-                _ => None,
-            },
+            [_, flags] => {
+                let type_for = |source| match self.value(source) {
+                    Value::Text(Some(flags)) => regexp_type(&flags),
+                    _ => "GlobalRegExp",
+                };
+                let types: Vec<_> = self.tree.sources(flags).into_iter().map(type_for).collect();
+                let plain = types.iter().all(|&ty| ty == "RegExp").then_some("plain");
+                types.contains(&"StickyRegExp").then_some("sticky").or(plain)
+            }
             _ => None,
         }
     }

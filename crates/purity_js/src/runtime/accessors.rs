@@ -90,8 +90,10 @@ fn of_namespace(linker: &Linker, path: Name, field: Field, access: Access) -> Op
         _ if matches!(field, Field::Element) || matches!(&*name, "name" | "length") => Glue::Nothing,
         _ if let Some(inherited) = builtins.method("Function", name, Arity::NONE) => Glue::Builtin(inherited),
         _ if builtins.lacks(path, name) => Glue::Nothing,
-        // Generic code probes the language's classes, but what the host has and no model names may be state.
-        _ if builtins.is_standard(path) || name.starts_with(['@', '_']) || &*name == "prototype" => Glue::Absent(full),
+        // Generic code probes prototypes and the language's classes. What else no model names may be the host's state.
+        _ if builtins.is_standard(path) || name.starts_with(['@', '_']) || full.contains(".prototype") => {
+            Glue::Absent(full)
+        }
         _ => Glue::Lost(full),
     };
     Some(linker.name(Symbol::Glue(glue)))
