@@ -1,7 +1,7 @@
 //! Calls that stand as statements. These are read from debug info: bytecode cannot tell `f(x)` from
 //! `_ = f(x)`, and the compiler deletes the very calls that it knows to be pointless.
 
-use purity_ir::{Discarded, Place};
+use purity_ir::{Body, Discarded, Name, Place};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -9,6 +9,7 @@ use crate::Beam;
 use crate::format::opcode::Opcode;
 use crate::format::{Container, Operand, Term};
 use crate::library::Tier;
+use crate::lower::lower_statement;
 use crate::names::Mfa;
 use crate::unit::Unit;
 
@@ -41,7 +42,11 @@ fn in_module(beam: &Beam, unit: &Unit) -> Option<Vec<Discarded>> {
             if let Some((callee, line)) = call.filter(|(callee, _)| gives_a_value(beam, *callee)) {
                 let place = Place { file, line };
                 found.push(Discarded {
-                    call: callee.intern(),
+                    call: if passes_a_fun(statement) {
+                        format!("statement~{line} {callee} {owner}").into()
+                    } else {
+                        callee.intern()
+                    },
                     callee: spelling(callee, unit),
                     id: owner.label(),
                     place,
@@ -51,6 +56,21 @@ fn in_module(beam: &Beam, unit: &Unit) -> Option<Vec<Discarded>> {
     }
     found.sort_by_key(|it| it.place);
     Some(found)
+}
+
+/// The body of `statement~LINE CALLEE OWNER`. Whether such a call is pointless depends on the fun that it passes.
+pub(crate) fn statement_body(beam: &Beam, name: Name) -> Option<Body> {
+    let (line, functions) = name.strip_prefix("statement~")?.split_once(' ')?;
+    let (callee, owner) = functions.split_once(' ')?;
+    let (line, owner) = (line.parse().ok()?, Mfa::parse(owner)?);
+    let unit = beam.library.unit(owner.module)?;
+    let mut parts = unit.module.functions.iter().filter(|function| unit.mfa(function).owner() == owner);
+    parts.find_map(|function| lower_statement(beam, unit, function, callee.into(), line))
+}
+
+fn passes_a_fun(call: &Term) -> bool {
+    let is_fun = |argument: &Term| matches!(argument.tuple().first().and_then(Term::atom), Some("fn" | "&" | "fun"));
+    call.tuple().last().is_some_and(|arguments| arguments.list().iter().any(is_fun))
 }
 
 type Definition<'a> = (&'a str, u32, &'a Term<'a>);

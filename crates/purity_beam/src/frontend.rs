@@ -8,6 +8,7 @@ use purity_ir::{
     Program, Receiver, Skipped, Suggestion, Trust,
 };
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use crate::dispatch::{Glue, Implementation, Index, is_for_collections};
 use crate::knowledge::Knowledge;
@@ -23,6 +24,7 @@ pub struct Beam {
     pub(crate) index: OnceLock<Index>,
     pub(crate) behaviours: OnceLock<BTreeSet<Name>>,
     pub(crate) borrowed_modules: OnceLock<BTreeSet<Name>>,
+    pub(crate) borrowed_nullary: OnceLock<FxHashSet<String>>,
     pub(crate) holders: OnceLock<Holders>,
     pub(crate) protocols: Memo<Name, Arc<[Implementation]>>,
     pub(crate) callees: Memo<Name, Callee>,
@@ -38,6 +40,7 @@ impl Beam {
             index: OnceLock::new(),
             behaviours: OnceLock::new(),
             borrowed_modules: OnceLock::new(),
+            borrowed_nullary: OnceLock::new(),
             holders: OnceLock::new(),
             protocols: Memo::default(),
             callees: Memo::default(),
@@ -114,6 +117,8 @@ impl Program for Beam {
         let (name, captures) = split_captures(function.as_str());
         (Glue::parse(&function).map(Glue::body))
             .or_else(|| self.knowledge.helper_body(self.as_set(function)).map(|helper| self.pruned(helper)))
+            .or_else(|| self.table_body(function))
+            .or_else(|| discarded::statement_body(self, function))
             .or_else(|| self.function_body(if captures == 0 { function } else { name.into() }, captures))
             .unwrap_or_else(|| Body::unreadable(function))
     }

@@ -22,17 +22,36 @@ const BUNDLED: &[&str] = &[
     include_str!("../models/libraries.ir"),
 ];
 
-/// The name and the models of each library that the configuration can switch on.
-pub const PRESETS: [(&str, &str); 2] =
-    [("ecto", include_str!("../models/presets/ecto.ir")), ("gettext", include_str!("../models/presets/gettext.ir"))];
+/// The models of a library.
+pub struct Preset {
+    /// What the configuration calls it, to switch it on where the library cannot be seen.
+    pub name: &'static str,
+    /// A module that shows that the library is a dependency.
+    pub sign: &'static str,
+    models: &'static str,
+}
+
+pub const PRESETS: [Preset; 9] = [
+    Preset { name: "decimal", sign: "Elixir.Decimal", models: include_str!("../models/presets/decimal.ir") },
+    Preset { name: "ecto", sign: "Elixir.Ecto", models: include_str!("../models/presets/ecto.ir") },
+    Preset { name: "finch", sign: "Elixir.Finch", models: include_str!("../models/presets/finch.ir") },
+    Preset { name: "gettext", sign: "Elixir.Gettext", models: include_str!("../models/presets/gettext.ir") },
+    Preset {
+        name: "live_view",
+        sign: "Elixir.Phoenix.LiveView",
+        models: include_str!("../models/presets/live_view.ir"),
+    },
+    Preset { name: "oban", sign: "Elixir.Oban", models: include_str!("../models/presets/oban.ir") },
+    Preset { name: "phoenix", sign: "Elixir.Phoenix", models: include_str!("../models/presets/phoenix.ir") },
+    Preset { name: "plug", sign: "Elixir.Plug.Conn", models: include_str!("../models/presets/plug.ir") },
+    Preset { name: "req", sign: "Elixir.Req", models: include_str!("../models/presets/req.ir") },
+];
 
 pub struct Knowledge {
     models: Models<'static>,
     configured: BTreeMap<String, Known>,
     /// What comes before the first `:` or `~` of each model's name, which spares most functions a look-up.
     owners: FxHashSet<String>,
-    /// The names of the modelled functions that take no arguments.
-    nullary: FxHashSet<String>,
     /// The keys of the options that models ask for.
     options: FxHashSet<String>,
     variants: FxHashMap<Name, Vec<Variant>>,
@@ -55,28 +74,33 @@ impl Variant {
         Some((function.into(), Self { position, pattern: pattern.to_owned(), model: model.into() }))
     }
 
+    /// `_` fits any word, and hands the model that very atom.
+    pub fn takes_atom(&self) -> bool {
+        self.pattern == "_"
+    }
+
     /// A pattern that starts with `*` fits any word that holds the rest.
     pub fn fits(&self, word: &str) -> bool {
-        self.pattern.strip_prefix('*').map_or(word == self.pattern, |part| word.contains(part))
+        self.takes_atom() || self.pattern.strip_prefix('*').map_or(word == self.pattern, |part| word.contains(part))
     }
 }
 
 impl Knowledge {
     /// `configured` is keyed by the ids that reports show. Presets of other ecosystems are ignored.
     pub fn new(configured: BTreeMap<String, Known>, presets: &[String]) -> Self {
-        let chosen = PRESETS.iter().filter(|(name, _)| presets.iter().any(|preset| preset == name));
-        let models = Models::new(BUNDLED.iter().copied().chain(chosen.map(|(_, text)| *text)));
+        let chosen = PRESETS.iter().filter(|preset| presets.iter().any(|name| name == preset.name));
+        let models = Models::new(BUNDLED.iter().copied().chain(chosen.map(|preset| preset.models)));
         let owners: FxHashSet<_> = models.names().filter_map(|name| name.split([':', '~']).next()).collect();
-        let nullary = models.names().filter_map(|key| Some(key.strip_suffix("/0")?.split_once(':')?.1.to_owned()));
         let options = models.names().filter_map(|key| Some(key.strip_prefix("option~")?.to_owned())).collect();
         let mut found: Vec<_> = models.names().filter_map(Variant::parse).collect();
-        found.sort();
+        // Options come last, and say the most.
+        found.sort_by(|one, other| other.cmp(one));
         let mut variants: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for (function, variant) in found {
             variants.entry(function).or_default().push(variant);
         }
         let owners = owners.into_iter().map(str::to_owned).collect();
-        Self { owners, nullary: nullary.collect(), options, variants, models, configured }
+        Self { models, configured, owners, options, variants }
     }
 
     /// Whether something stands in for a function's own code.
@@ -120,13 +144,8 @@ impl Knowledge {
                 builder.send("call/*".into(), fun, arguments)
             }));
         }
-        let mut model = self.models.body(&self.find(function, exported)?, function.label().into())?;
-        // A model of several arities names arguments that the smaller ones lack.
-        model.instructions.retain(|instruction| match instruction.op {
-            Op::Param { index, .. } | Op::Rest { from: index, .. } => u32::from(index) < function.arity,
-            _ => true,
-        });
-        Some(model)
+        let model = self.models.body(&self.find(function, exported)?, function.label().into())?;
+        Some(without_missing_arguments(model, function))
     }
 
     fn find(&self, function: Mfa, exported: impl FnOnce() -> bool) -> Option<String> {
@@ -175,14 +194,19 @@ impl Knowledge {
     pub(crate) fn helper_body(&self, name: Name) -> Option<Body> {
         let (owner, _) = name.split_once('~')?;
         match Mfa::parse(owner) {
-            Some(varied) => self.models.body(&name, varied.label().into()),
+            Some(varied) => Some(without_missing_arguments(self.models.body(&name, varied.label().into())?, varied)),
             None => Some(Body { kind: BodyKind::Glue, ..self.models.body(&name, name)? }),
         }
     }
+}
 
-    pub(crate) fn has_nullary(&self, name: &str) -> bool {
-        self.nullary.contains(name)
-    }
+/// A model of several arities names arguments that the smaller ones lack.
+fn without_missing_arguments(mut model: Body, function: Mfa) -> Body {
+    model.instructions.retain(|instruction| match instruction.op {
+        Op::Param { index, .. } | Op::Rest { from: index, .. } => u32::from(index) < function.arity,
+        _ => true,
+    });
+    model
 }
 
 #[cfg(test)]
@@ -191,14 +215,14 @@ mod tests {
 
     #[test]
     fn every_model_is_well_formed() {
-        let presets = PRESETS.map(|(name, _)| name.to_owned());
+        let presets = PRESETS.map(|preset| preset.name.to_owned());
         assert_eq!(Knowledge::new(BTreeMap::new(), &presets).models.errors(), [""; 0]);
     }
 
     /// A later release may add a function, or an arity, that the wildcard would then vouch for.
     #[test]
     fn no_wildcard_says_that_a_function_is_harmless() {
-        let Knowledge { models, .. } = Knowledge::new(BTreeMap::new(), &PRESETS.map(|(name, _)| name.to_owned()));
+        let Knowledge { models, .. } = Knowledge::new(BTreeMap::new(), &PRESETS.map(|preset| preset.name.to_owned()));
         let is_harmless = |name: &&str| {
             let body = models.body(name, Name::new(name)).unwrap();
             let has_effect = body.instructions.iter().any(|instruction| matches!(instruction.op, Op::Effect { .. }));

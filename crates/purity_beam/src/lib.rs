@@ -18,5 +18,5 @@ mod warnings;
 
 pub use format::{Damage, MAX_BYTES, Term, files_compiled, unpack};
 pub use frontend::Beam;
-pub use knowledge::{Knowledge, PRESETS};
+pub use knowledge::{Knowledge, PRESETS, Preset};
 pub use library::{Files, Listing, Tier};

@@ -93,6 +93,10 @@ impl Library {
         self.by_name.get(module).map(|&beam| &self.listings[beam])
     }
 
+    pub fn position(&self, module: &str) -> Option<usize> {
+        self.by_name.get(module).copied()
+    }
+
     pub fn contains(&self, module: &str) -> bool {
         self.by_name.contains_key(module)
     }

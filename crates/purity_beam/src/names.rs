@@ -74,9 +74,21 @@ pub(crate) fn module_of(id: &str) -> Option<String> {
     }
 }
 
-/// Whether a compiler wrote this function, and not a person or one of their macros.
+/// What the macros of Ecto and Phoenix add to a module, for themselves and for Mix to call.
+const BOOKKEEPING: [&str; 7] = [
+    "__changeset__",
+    "__components__",
+    "__mix_recompile__?",
+    "__phoenix_component_verify__",
+    "__phoenix_recompile__?",
+    "__phoenix_verify_routes__",
+    "__schema__",
+];
+
+/// Whether a compiler or a framework wrote this function, and not a person or one of their macros.
 pub(crate) fn is_generated(name: &str) -> bool {
     matches!(name, "module_info" | "behaviour_info" | "__info__" | "__struct__" | "__protocol__" | "__impl__")
+        || BOOKKEEPING.contains(&name)
         || name.starts_with("MACRO-")
         || name.contains(" (overridable ")
         || owner(name).is_some()

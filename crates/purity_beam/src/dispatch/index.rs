@@ -135,4 +135,17 @@ impl Beam {
             modules
         })
     }
+
+    /// The names of their functions that take no arguments.
+    pub(super) fn borrowed_nullary(&self) -> &FxHashSet<String> {
+        self.borrowed_nullary.get_or_init(|| {
+            let mut names = FxHashSet::default();
+            for beam in self.borrowed_modules().iter().filter_map(|module| self.library.position(module)) {
+                self.library.peek(beam, |interface| {
+                    names.extend(interface.exports().filter(|export| export.1 == 0).map(|(name, _)| name.to_owned()));
+                });
+            }
+            names
+        })
+    }
 }

@@ -7,6 +7,7 @@ mod index;
 mod indirect;
 mod protocols;
 mod selector;
+mod tables;
 
 use purity_ir::{Dispatch, Name, Receiver, Target};
 
@@ -41,14 +42,21 @@ impl Beam {
                     Dispatch::callback([])
                 }
             }
-            (Some(Selector::Apply), Receiver::Exact(ty)) if let Some(name) = ty.strip_prefix(':') => {
+            (Some(Selector::Apply { .. }), Receiver::Exact(ty)) if let Some(name) = ty.strip_prefix(':') => {
                 Dispatch::settled([Glue::Apply(name.strip_prefix('/').unwrap_or(name)).target()])
             }
-            (Some(Selector::Apply), Receiver::Exact(ty)) if !Sorts::of(&ty).meets(Sorts::ATOM) => Dispatch::settled([]),
-            (Some(Selector::Apply), _) => Dispatch::open([Glue::Lost("erlang:apply/3").target()]),
+            (Some(Selector::Apply { .. }), Receiver::Exact(ty)) if !Sorts::of(&ty).meets(Sorts::ATOM) => {
+                Dispatch::settled([])
+            }
+            (Some(Selector::Apply { weak: true }), Receiver::Declared(_)) => {
+                Dispatch::open([Glue::Assume(DATA_HOLDS_NO_FUN).target()])
+            }
+            (Some(Selector::Apply { .. }), _) => Dispatch::open([Glue::Lost("erlang:apply/3").target()]),
             (Some(Selector::ApplyPlain), _) => self.apply_plain(receiver),
             (Some(Selector::Remote { name, arity, doubt }), _) => self.remote(receiver, name, arity, doubt),
             (Some(Selector::Option(key)), _) => self.option(receiver, key),
+            (Some(Selector::Entry(table)), _) => Self::entry(receiver, table),
+            (Some(Selector::Collect), _) => self.collect(receiver),
             (Some(Selector::Each), _) => self.each(receiver),
             (Some(Selector::Protocol { function, own }), _) => self.protocol(receiver, selector, function, own),
             (Some(Selector::Tagged(inner)), _) => self.tagged(receiver, inner),
@@ -66,9 +74,9 @@ impl Beam {
         }
     }
 
-    /// Whether `value.name` could call a function of the project or a dependency, or one with a model.
+    /// Whether `value.name` could call a function of the project or a dependency, or of a module that is used as a value.
     pub(crate) fn may_be_called_by_dot(&self, name: &str) -> bool {
-        self.index().is_exported(name, Some(0)) || self.knowledge.has_nullary(name)
+        self.index().is_exported(name, Some(0)) || self.borrowed_nullary().contains(name)
     }
 
     fn apply_plain(&self, module: Receiver) -> Dispatch {

@@ -145,7 +145,11 @@ impl Beam {
     /// A derived implementation may leave its functions to the one for `Any`.
     fn target_in(&self, module: Name, function: Mfa) -> Option<Target> {
         if function.name.starts_with("impl_for") {
-            return Some(Target::method(Glue::Module(&module).name()));
+            let callback = self.library.unit(function.module).and_then(|unit| unit.callbacks().first());
+            let served =
+                callback.and_then(|it| self.target_in(module, Mfa { name: &it.name, arity: it.arity, ..function }));
+            let module = served.and_then(|it| Mfa::parse(it.function.as_str())).map_or(module.as_str(), |it| it.module);
+            return Some(Target::method(Glue::Module(module).name()));
         }
         let Mfa { name, arity, .. } = function;
         let exports = |module| self.library.unit(module).map(|unit| unit.module.interface.has_export(name, arity));
@@ -180,6 +184,17 @@ impl Beam {
         }
     }
 
+    /// Going by contract in one step spares callers a collector, which they could take for a fun of their own caller's.
+    pub(super) fn collect(&self, receiver: Receiver) -> Dispatch {
+        let helper = |owner| self.knowledge.helper(owner, "collect").map(Target::method);
+        match receiver {
+            Receiver::Declared(bound) if bound.is_none_or(|ty| !ty.starts_with('%')) => {
+                Dispatch::open(helper("contract"))
+            }
+            _ => Dispatch::settled(helper("collector")),
+        }
+    }
+
     pub(super) fn each(&self, receiver: Receiver) -> Dispatch {
         let helper = |owner: &str| self.knowledge.helper(owner, "each").map(Target::method);
         let implementations = self.implementations(ENUMERABLE);
@@ -210,7 +225,7 @@ impl Beam {
 
 pub(crate) fn is_for_collections(selector: &str) -> bool {
     match Selector::parse(selector) {
-        Some(Selector::Each) => true,
+        Some(Selector::Each | Selector::Collect) => true,
         Some(Selector::Protocol { function, .. }) => COLLECTIONS.contains(&function.module),
         Some(Selector::Tagged(inner)) => is_for_collections(inner),
         _ => false,

@@ -9,16 +9,20 @@ pub(super) enum Selector<'a> {
     /// `call/N` calls a fun. `?call/N` is weak: it is for values that are usually data, and makes a
     /// condition only where a guard shows a fun.
     Call { arity: Option<u32>, weak: bool },
-    /// `apply` goes to a function's name, with a module and a list of arguments.
-    Apply,
+    /// `apply` goes to a function's name, with a module and a list of arguments. `?apply` is weak.
+    Apply { weak: bool },
     /// `apply_plain` goes to a module, and calls its functions with names such as `error`, which are not followed.
     ApplyPlain,
     /// Goes to a module's name.
     Remote { name: &'a str, arity: Option<u32>, doubt: Doubt },
     /// `option.KEY` goes to an item of a list of options, and gives its value if it can have that key.
     Option(&'a str),
+    /// `entry.TABLE` goes to a key, and gives what any module's `TABLE/0` has under it.
+    Entry(&'a str),
     /// `each` runs through an enumerable, and gives its elements.
     Each,
+    /// `collect` puts an item into a collectable, and gives the result.
+    Collect,
     /// `Protocol:name/N`. After `own~` it reaches only implementations that are not Elixir's.
     Protocol { function: Mfa<'a>, own: bool },
     /// `as~SELECTOR` goes to a map's `#tag`, and acts like `SELECTOR` sent to a struct of that module.
@@ -52,9 +56,11 @@ impl<'a> Selector<'a> {
         }
         let Some((head, arity)) = text.rsplit_once('/') else {
             return match text {
-                "apply" => Some(Self::Apply),
+                "apply" | "?apply" => Some(Self::Apply { weak: text != "apply" }),
                 "apply_plain" => Some(Self::ApplyPlain),
                 "each" => Some(Self::Each),
+                "collect" => Some(Self::Collect),
+                _ if let Some(table) = text.strip_prefix("entry.") => Some(Self::Entry(table)),
                 _ => text.strip_prefix("option.").map(Self::Option),
             };
         };

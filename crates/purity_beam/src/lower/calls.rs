@@ -191,7 +191,7 @@ impl Lowering<'_> {
                 let parts = self.graph.add_parts([Value::NONE, result]);
                 self.graph.add(Node::Tuple(parts))
             }
-            (Special::Varied, _) => self.call(self.variant(function, arguments)?, arguments),
+            (Special::Varied, _) => self.call_variant(function, arguments)?,
             (Special::Warn, _) if self.is_stock_exception() => self.call("Elixir.Exception~unknown_fields".into(), &[]),
             _ => return None,
         })

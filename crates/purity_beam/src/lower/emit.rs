@@ -210,6 +210,7 @@ impl<'a> Emitter<'a> {
                 }
                 // A module in it is any module, and no mere implementation of a behaviour.
                 self.builder.push(Op::Const { to, ty: COMMON.names });
+                self.builder.push(Op::Const { to, ty: COMMON.module });
                 Op::Opaque { to, ty: None }
             }
             Node::Join(_, ref sources) => {

@@ -28,8 +28,6 @@ pub(crate) struct Holders {
     types: FxHashMap<Place, Name>,
     /// The keys of the maps that the project builds.
     keys: FxHashSet<Name>,
-    /// The names that follow a dot somewhere, and that a module which is kept somewhere has a function of.
-    functions: FxHashSet<Name>,
 }
 
 impl Holders {
@@ -46,10 +44,6 @@ impl Holders {
 
     pub(super) fn type_of(&self, place: Place) -> Option<Name> {
         self.types.get(&place).copied()
-    }
-
-    pub(super) fn is_held_function(&self, name: &str) -> bool {
-        self.functions.contains(&Name::new(name))
     }
 
     pub(super) fn is_key(&self, name: &str) -> bool {
@@ -137,14 +131,11 @@ impl Survey {
     }
 
     fn finish(mut self, library: &Library) -> Holders {
-        let (mut is_callable, mut functions) = (FxHashMap::default(), FxHashSet::default());
+        let mut is_callable = FxHashMap::default();
         self.seeds.retain(|&(module, place)| {
             let has_dotted_function = || {
-                let exports = library.unit(&module).into_iter().flat_map(|unit| unit.module.interface.exports());
-                let nullary = exports.filter(|export| export.1 == 0).map(|(name, _)| Name::new(name));
-                let dotted: Vec<_> = nullary.filter(|name| self.dotted.contains(name)).collect();
-                functions.extend(&dotted);
-                !dotted.is_empty()
+                let mut exports = library.unit(&module).into_iter().flat_map(|unit| unit.module.interface.exports());
+                exports.any(|(name, arity)| arity == 0 && self.dotted.contains(&Name::new(name)))
             };
             place != Place::Key("__struct__".into()) && *is_callable.entry(module).or_insert_with(has_dotted_function)
         });
@@ -158,7 +149,7 @@ impl Survey {
             }
         }
         let types = places.into_iter().map(|place| (place, maybe_module(held[&place].iter().copied()))).collect();
-        Holders { types, keys: self.keys, functions }
+        Holders { types, keys: self.keys }
     }
 }
 

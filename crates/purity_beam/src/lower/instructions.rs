@@ -217,8 +217,19 @@ impl Lowering<'_> {
     fn select(&mut self, operands: &[Operand]) -> Option<()> {
         let (&[subject, otherwise], cases) = operands.split_first_chunk()?;
         self.note_test(subject);
-        for &[constant, target] in cases.as_chunks().0 {
-            self.branch_if_equal(target, subject, constant);
+        let cases = cases.as_chunks().0;
+        // `when name in [:a, :b]`, after which the name may be that of a function.
+        let is_choice = cases.iter().all(|&[constant, target]| matches!(constant, Atom(_)) && target == cases[0][1]);
+        for &[constant, target] in cases {
+            let value = self.get(subject);
+            if is_choice && matches!(self.graph.node(value), Node::Param(_)) {
+                let (atom, before) = (self.get(constant), self.registers.save());
+                self.registers.replace(value, atom, &self.graph);
+                self.branch(target);
+                self.registers.restore(before);
+            } else {
+                self.branch_if_equal(target, subject, constant);
+            }
         }
         self.branch(otherwise);
         self.registers.reachable = false;

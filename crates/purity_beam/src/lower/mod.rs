@@ -71,6 +71,17 @@ pub(crate) fn lower(beam: &Beam, unit: &Unit, function: &Function, captures: u32
     emit::emit(&lowering, builder)
 }
 
+/// A body that makes only the function's call of `callee` at a line, if it has one.
+pub(crate) fn lower_statement(beam: &Beam, unit: &Unit, function: &Function, callee: Name, line: u32) -> Option<Body> {
+    let mut lowering = Lowering::run(beam, unit, function, 0)?;
+    let Graph { nodes, actions, .. } = &mut lowering.graph;
+    actions.retain(|(at, action)| *at == line && matches!(*action, Action::Call(_, called, _) if called == callee));
+    for node in nodes.iter_mut().filter(|node| matches!(node, Node::Result)) {
+        *node = Node::Opaque;
+    }
+    (!actions.is_empty()).then(|| emit::emit(&lowering, Builder::new(unit.label(function), BodyKind::Glue)))
+}
+
 impl<'a> Lowering<'a> {
     fn run(beam: &'a Beam, unit: &'a Unit, function: &'a Function, captures: u32) -> Option<Self> {
         // Calls and `try` use the first registers without naming them.

@@ -5,16 +5,21 @@ use purity_ir::Name;
 use super::Lowering;
 use super::graph::{Node, Value};
 use crate::format::Term;
+use crate::types::function_name_type;
 
 impl Lowering<'_> {
-    /// The first variant of a function's model that the arguments fit.
-    pub(super) fn variant(&self, function: Name, arguments: &[Value]) -> Option<Name> {
-        let mut variants = self.beam.knowledge.variants(function);
-        let fitting = variants.find(|variant| {
+    /// Calls the first variant of a function's model that the arguments fit.
+    pub(super) fn call_variant(&mut self, function: Name, arguments: &[Value]) -> Option<Value> {
+        let variant = self.beam.knowledge.variants(function).find(|variant| {
             let words = arguments.get(variant.position).map(|&argument| self.words(argument)).unwrap_or_default();
             words.iter().any(|word| variant.fits(word))
-        });
-        fitting.map(|variant| variant.model)
+        })?;
+        let mut arguments = arguments.to_vec();
+        if variant.takes_atom() {
+            let atom = function_name_type(self.atom(arguments[variant.position])?);
+            arguments[variant.position] = self.graph.add(Node::Constant(atom));
+        }
+        Some(self.call(variant.model, &arguments))
     }
 
     /// An atom or a text is one word. A list has one for each flag, and `KEY` and `KEY=VALUE` for each option.

@@ -13,7 +13,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
-use purity_beam::{Beam, Tier};
+use purity_beam::{Beam, PRESETS, Tier};
 
 use crate::paths::has_extension;
 use crate::{Found, Knowledge, Options};
@@ -38,8 +38,10 @@ pub(crate) fn load(options: &Options, Knowledge { known, presets }: &Knowledge) 
     for path in &options.deps {
         store.add_tree(&std::path::absolute(path)?, Tier::Dependency);
     }
+    let found = PRESETS.iter().filter(|preset| store.depends_on(preset.sign)).map(|preset| preset.name.to_owned());
+    let presets: Vec<_> = found.chain(presets.iter().cloned()).collect();
     let add_platform =
         || platform::folders().iter().for_each(|ebin| drop(store.add_folder(ebin, Tier::Platform, None)));
-    let ((), knowledge) = rayon::join(add_platform, || purity_beam::Knowledge::new(known.clone(), presets));
+    let ((), knowledge) = rayon::join(add_platform, || purity_beam::Knowledge::new(known.clone(), &presets));
     Ok(Found::Code(Arc::new(Beam::new(store.take_listings(), Box::new(store), Arc::new(knowledge)))))
 }

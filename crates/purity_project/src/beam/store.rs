@@ -59,6 +59,12 @@ impl Store {
         self.listings.iter().any(|listing| listing.tier == tier)
     }
 
+    /// Whether a module has been found, and only among the dependencies.
+    pub fn depends_on(&self, module: &str) -> bool {
+        let tiers = self.listings.iter().filter(|listing| listing.module == module).map(|listing| listing.tier);
+        tiers.min() == Some(Tier::Dependency)
+    }
+
     pub fn take_listings(&mut self) -> Vec<Listing> {
         std::mem::take(&mut self.listings)
     }

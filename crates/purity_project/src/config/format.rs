@@ -103,4 +103,4 @@ macro_rules! one_of {
 }
 
 one_of!(ClassName(Class), "class", Class::ALL.iter().map(|&class| (class.name(), class)));
-one_of!(Preset(&'static str), "preset", purity_beam::PRESETS.iter().map(|&(name, _)| (name, name)));
+one_of!(Preset(&'static str), "preset", purity_beam::PRESETS.iter().map(|preset| (preset.name, preset.name)));

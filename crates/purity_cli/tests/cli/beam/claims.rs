@@ -96,6 +96,9 @@ fn a_discarded_result_is_a_warning_unless_the_call_is_there_to_throw() {
           def tried(text), do: (try do: (String.trim(text); :ok), rescue: (_ -> :error))
           def drained(stream), do: (Stream.run(stream); :ok)
           def printed(text), do: (IO.puts(text); text)
+          def mapped(xs, n), do: (Enum.map(xs, &(&1 + n)); IO.puts(n))
+          def each_printed(xs), do: (Enum.map(xs, &IO.puts/1); xs)
+          def each_called(xs, call), do: (Enum.map(xs, &call.(&1)); xs)
           defp pair(n), do: {n, n}
           defp positive(n), do: if(n > 0, do: {:ok, n}, else: throw(:negative))
         end";
@@ -104,7 +107,7 @@ fn a_discarded_result_is_a_warning_unless_the_call_is_there_to_throw() {
                   g(L) -> _ = lists:reverse(L), L.";
     let project = workspace().file("drops.ex", elixir).file("drops.erl", erlang).compiled();
     tool(&project, "erlc +debug_info -o out drops.erl");
-    let expected = ["Drops.local/1", "Drops.put/1", "Drops.trim/1", "drops:f/1"];
+    let expected = ["Drops.local/1", "Drops.mapped/2", "Drops.put/1", "Drops.trim/1", "drops:f/1"];
     assert_eq!(findings(&project), expected.map(|id| format!("warning discarded-result {id}")));
 }
 

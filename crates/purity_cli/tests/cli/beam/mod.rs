@@ -4,6 +4,7 @@ mod builds;
 mod claims;
 mod extremes;
 mod formats;
+mod libraries;
 
 use std::path::{Path, PathBuf};
 
