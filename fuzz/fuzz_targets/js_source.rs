@@ -25,6 +25,10 @@ impl Host for OneFile {
         }
     }
 
+    fn declarations(&self, _from: &Path, _specifier: &str) -> Option<PathBuf> {
+        None
+    }
+
     fn standing(&self, _file: &Path) -> Standing {
         Standing::Named
     }

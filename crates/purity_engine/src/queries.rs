@@ -4,7 +4,9 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use purity_ir::{Access, Body, BodyKind, Builder, Certainty, Dispatch, Field, Memo, Name, Program, Receiver, Target};
+use purity_ir::{
+    Access, Body, BodyKind, Builder, Certainty, Dispatch, Field, Memo, Name, Part, Program, Receiver, Target,
+};
 
 use crate::code::Code;
 use crate::domain::budget::Budget;
@@ -60,6 +62,8 @@ pub struct Queries<'p> {
     pub budget: Budget,
     functions: Memo<Name, Arc<Code>>,
     routes: Memo<(Receiver, Name), &'static Route>,
+    /// By the digest of the question.
+    collaborators: Memo<u64, Option<&'static Route>>,
     supertypes: Memo<Name, Option<Name>>,
     narrowings: Memo<(Receiver, Name), Option<Name>>,
     accessors: Memo<(Receiver, Field, Access), Option<Name>>,
@@ -75,6 +79,7 @@ impl<'p> Queries<'p> {
             is_immutable: program.is_immutable(),
             functions: Memo::default(),
             routes: Memo::default(),
+            collaborators: Memo::default(),
             supertypes: Memo::default(),
             narrowings: Memo::default(),
             accessors: Memo::default(),
@@ -111,6 +116,15 @@ impl<'p> Queries<'p> {
 
     pub fn route(&self, receiver: Receiver, selector: Name) -> &'static Route {
         self.routes.get((receiver, selector), || Route::new(selector, self.program.dispatch(receiver, selector)))
+    }
+
+    /// The targets that a send to this part has beyond its `route`.
+    pub fn collaborators(&self, part: Part<'_>, route: &Route) -> Option<&'static Route> {
+        self.collaborators.get(digest((part, route.selector)), || {
+            let mut targets = self.program.collaborators(part, route.selector);
+            targets.retain(|target| !route.targets.contains(target));
+            (!targets.is_empty()).then(|| Route::new(route.selector, Dispatch::open(targets)))
+        })
     }
 
     pub fn narrow(&self, value: Receiver, to: Name) -> Option<Name> {

@@ -30,7 +30,7 @@ pub use known::Known;
 pub use memo::Memo;
 pub use name::Name;
 pub use notes::{Notes, first_few};
-pub use program::{Access, Certainty, Dispatch, Program, Receiver, Target};
+pub use program::{Access, Certainty, Dispatch, Part, Program, Receiver, Target};
 pub use search::{Birth, Callers, Exposure, Mention};
 pub use text::{Models, SyntaxError};
 pub use verify::{Malformed, verify};

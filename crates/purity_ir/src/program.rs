@@ -11,6 +11,11 @@ pub trait Program: Sync {
     /// Where a send can go.
     fn dispatch(&self, receiver: Receiver, selector: Name) -> Dispatch;
 
+    /// Where else a send goes when no caller shows its receiver: to what the program itself puts in that place.
+    fn collaborators(&self, _part: Part<'_>, _selector: Name) -> Vec<Target> {
+        Vec::new()
+    }
+
     /// What a cast to `to` knows about a value, or `None` when the value cannot be a `to`.
     /// An exact type only needs to pass or fail; a declared one is replaced by the answer.
     fn narrow(&self, _value: Receiver, to: Name) -> Option<Name> {
@@ -109,6 +114,16 @@ pub trait Program: Sync {
     fn display(&self, name: Name) -> String {
         name.to_string()
     }
+}
+
+/// A parameter, or something that it reaches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Part<'a> {
+    pub function: Name,
+    pub parameter: u16,
+    pub path: &'a [Field],
+    /// The type that casts gave it.
+    pub declared: Option<Name>,
 }
 
 /// What is known about a value's type.

@@ -11,6 +11,9 @@ pub trait Host: Send + Sync {
     /// What `specifier` means in the file `from`.
     fn resolve(&self, from: &Path, specifier: &str, style: Style) -> Resolution;
 
+    /// The file that declares the types of what `specifier` means.
+    fn declarations(&self, from: &Path, specifier: &str) -> Option<PathBuf>;
+
     /// What stood in the way of resolving imports.
     fn warnings(&self) -> Vec<String>;
 

@@ -19,11 +19,11 @@ use std::path::PathBuf;
 
 use purity_ir::{
     Access, Birth, Body, Callers, Change, Claims, Class, Discarded, Dispatch, Entry, Exposure, Field, Frontend, Holds,
-    Known, Mention, Name, Op, Party, Program, Receiver, Skipped, Suggestion, Trust,
+    Known, Mention, Name, Op, Part, Party, Program, Receiver, Skipped, Suggestion, Target, Trust,
 };
 
 pub use host::{Host, Resolution, Standing, Style};
-use link::Linker;
+use link::{In, Linker};
 pub use listing::{Listed, ListedKind};
 pub use read::{DocTag, doc_tags, replaces_itself, source_type, with_stack_for};
 use runtime::{Selector, Symbol};
@@ -62,6 +62,10 @@ impl Program for JavaScript {
         runtime::dispatch(&self.linker, receiver, selector)
     }
 
+    fn collaborators(&self, part: Part<'_>, selector: Name) -> Vec<Target> {
+        runtime::collaborators(&self.linker, part, selector, |class| self.searches.on(&self.linker).heirs(class))
+    }
+
     fn narrow(&self, value: Receiver, to: Name) -> Option<Name> {
         runtime::narrow(&self.linker, value, to)
     }
@@ -87,7 +91,10 @@ impl Program for JavaScript {
     }
 
     fn is_own(&self, global: Name) -> bool {
-        self.linker.symbols.find(global).and_then(Symbol::module).is_some_and(|module| module.is_project)
+        match self.linker.symbols.find(global) {
+            Some(Symbol::Global(module) | Symbol::Part(In { module, .. })) => module.is_project,
+            _ => false,
+        }
     }
 
     fn is_final(&self, owner: Name, field: Field) -> bool {
@@ -165,6 +172,9 @@ impl Frontend for JavaScript {
             }
             (Class::Unknown, Some((specifier, _))) if self.linker.modules.is_not_found(specifier) => {
                 format!("install `{specifier}`")
+            }
+            (Class::Unknown, _) if origin.ends_with("that nothing implements") => {
+                return Some("implement its type in the project, or take it as an argument".to_owned());
             }
             (Class::HigherOrder, _) if origin.starts_with('@') => {
                 return Some(

@@ -132,7 +132,7 @@ fn runs_code_on_loading(module: Module) -> bool {
         matches!(tree[root], Node::Global(_) | Node::Import(_))
     };
     tree.node_ids().filter(|&node| tree.owner(node) == FunctionId::TOP).any(|node| match tree[node] {
-        Node::Call { .. } | Node::New { .. } | Node::Lost(..) => true,
+        Node::Call { .. } | Node::New { .. } | Node::Lost(..) | Node::Decorate(..) => true,
         Node::Assign { target, .. } => is_outer(target),
         Node::Member(object, _) => matches!(tree[object], Node::Global(_)),
         _ => false,

@@ -197,6 +197,15 @@ impl Nodes {
         self[self[id].root].node
     }
 
+    /// The fields that lead from a node's root to it.
+    pub fn path(&self, id: NodeId) -> Vec<Field> {
+        let ancestry = std::iter::successors(Some(self[id].node), |node| Some(self[node.parent()?].node));
+        let mut path: Vec<_> =
+            ancestry.filter_map(|node| if let Node::Load(_, field) = node { Some(field) } else { None }).collect();
+        path.reverse();
+        path
+    }
+
     /// What deferred sends to `receiver` return.
     pub fn result_of(&self, receiver: NodeId, selector: Name) -> Node {
         Node::Result { selector: Some(selector), parameter: self.root(receiver).parameter() }

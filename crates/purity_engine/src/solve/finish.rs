@@ -48,6 +48,16 @@ impl Solver<'_> {
         }
     }
 
+    /// For a solve that leaves something out. What made the job impure last time may lie there.
+    pub(super) fn keep_earlier_effects(&mut self) {
+        if let (Some(last), false) =
+            (self.world.jobs.latest(self.id), std::mem::replace(&mut self.has_earlier_effects, true))
+        {
+            self.leaves.extend(&last.leaves);
+            self.needs.calls.extend(&last.calls);
+        }
+    }
+
     /// Gives the job the top summary, with the effects and mutations found so far.
     pub(super) fn give_up(mut self) -> Attempt {
         self.precision.level = Level::Top;
@@ -57,8 +67,7 @@ impl Solver<'_> {
             return self.finish(Summary { returns, is_top: true, ..Summary::default() }.seal(nodes));
         }
         let last = self.world.jobs.latest(self.id);
-        self.leaves.extend(last.iter().flat_map(|last| &last.leaves));
-        self.needs.calls.extend(last.iter().flat_map(|last| &last.calls));
+        self.keep_earlier_effects();
         let line =
             self.body.instructions.iter().map(|instruction| instruction.line).find(|&line| line > 0).unwrap_or(0);
         self.mark(Effects::CUT_SHORT, line, Origin::OverBudget);

@@ -83,6 +83,7 @@ impl Solver<'_> {
     fn does_without(&mut self, global: Name, line: u32) -> bool {
         let is_left = self.is_spoiled && self.job.stops_early() && !self.world.queries.program.is_own(global);
         if is_left {
+            self.keep_earlier_effects();
             self.mark(Effects::CUT_SHORT, line, Origin::OverBudget);
         }
         is_left

@@ -136,6 +136,7 @@ struct Solver<'a> {
     is_impure: bool,
     /// It cannot be pure, since it is impure or has lost a trail.
     is_spoiled: bool,
+    has_earlier_effects: bool,
 }
 
 impl<'a> Solver<'a> {
@@ -178,6 +179,7 @@ impl<'a> Solver<'a> {
             halt: None,
             is_impure: false,
             is_spoiled: false,
+            has_earlier_effects: false,
         };
         solver.note_effects(world.jobs[id].effects);
         solver

@@ -1,6 +1,6 @@
 //! Sends: each receiver that arrives is dispatched on, or deferred to the callers.
 
-use purity_ir::{Arguments, Certainty, Class, Mode, Name, Receiver, Var};
+use purity_ir::{Arguments, Certainty, Class, Mode, Name, Part, Receiver, Var};
 use rustc_hash::FxHashMap;
 
 use super::calls::Site;
@@ -88,6 +88,9 @@ impl Solver<'_> {
             return self.invoke(value, index, by_contract);
         }
         self.invoke(value, index, route);
+        if node.is_symbolic() && route.certainty != Certainty::Settled {
+            self.invoke_collaborators(value, index, route);
+        }
         match (route.certainty, node) {
             (Certainty::Settled, _) => {}
             (_, Node::Opaque { is_lost: true, .. }) if self.world.queries.is_immutable => {
@@ -112,6 +115,27 @@ impl Solver<'_> {
                 }
             }
             (Certainty::Open | Certainty::Callback, _) => {}
+        }
+    }
+
+    /// No caller is left to say what the receiver is, so the program says what it puts there.
+    fn invoke_collaborators(&mut self, value: NodeId, index: u32, route: &Route) {
+        let Node::Param(parameter) = self.nodes.root(value) else { return };
+        let functions = match self.job.task {
+            Task::Close(function, _) => vec![function],
+            // A join passes its calls of callbacks on to its callers.
+            Task::Join(join) if route.certainty == Certainty::Open => {
+                join.route.targets.iter().filter(|it| it.takes_receiver).map(|it| it.function).collect()
+            }
+            _ => return,
+        };
+        let path = self.nodes.path(value);
+        let declared = if let Node::Cast(_, ty) = self.nodes[value].node { Some(ty) } else { None };
+        for function in functions {
+            let part = Part { function, parameter, path: &path, declared };
+            if let Some(more) = self.world.queries.collaborators(part, route) {
+                self.invoke(value, index, more);
+            }
         }
     }
 

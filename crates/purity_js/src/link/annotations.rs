@@ -4,12 +4,37 @@ use std::sync::Arc;
 
 use purity_ir::Name;
 
+use super::declarations::Declared;
 use super::types::Typer;
-use super::{Type, Value};
-use crate::tree::{Annotation, BindingId, Key, Node, NodeId};
+use super::{Foreign, In, Type, Value};
+use crate::tree::{Annotation, BindingId, Key, Node, NodeId, ShapeId};
 
 impl Typer<'_> {
+    /// What cannot be made of a package's declaration is still the package's.
     pub fn annotation(self, annotation: &Annotation) -> Type {
+        match self.written(annotation) {
+            Type::Unknown
+                if self.linker.is_from_package(self.module)
+                    && self.module.tree().is_declaration
+                    && !self.is_argument(annotation) =>
+            {
+                Type::Foreign(Foreign::data(self.linker.package_name(self.module)))
+            }
+            ty => ty,
+        }
+    }
+
+    /// Whether it is a type parameter that has been given a type.
+    fn is_argument(self, annotation: &Annotation) -> bool {
+        let Annotation::Named(name, _) = annotation else { return false };
+        matches!(self.module.tree()[*name], Node::TypeName(binding) if self.argument(binding).is_some())
+    }
+
+    fn argument(self, parameter: BindingId) -> Option<Type> {
+        self.arguments.iter().rfind(|(it, _)| *it == self.module.at(parameter)).map(|(_, ty)| ty.clone())
+    }
+
+    fn written(self, annotation: &Annotation) -> Type {
         let all = |parts: &[Annotation]| parts.iter().map(|part| self.annotation(part)).collect();
         match annotation {
             _ if !self.burn() => Type::Unknown,
@@ -19,41 +44,103 @@ impl Typer<'_> {
             Annotation::Text => Type::Text,
             Annotation::Array(element) => Type::builtin("Array", [self.annotation(element)]),
             Annotation::Union(options) => Type::any_of(options.iter().map(|option| self.annotation(option))),
-            Annotation::Of(value) => self.of(*value),
+            Annotation::Of(value) => self.of_named_value(*value),
             Annotation::Part(whole, None) => self.annotation(whole).element(),
             Annotation::Part(whole, Some(name)) => {
                 Type::any_of(self.annotation(whole).options().iter().map(|it| self.member(it, *name)))
             }
-            Annotation::Shape(shape) => Type::Shape(self.module.at(*shape)),
+            Annotation::Shape(shape) => self.applied(self.module.at(*shape)),
             Annotation::Function(parts) => Type::Function(all(parts)),
             Annotation::Named(name, arguments) => self.named(*name, all(arguments)),
+        }
+    }
+
+    fn applied(self, shape: In<ShapeId>) -> Type {
+        if self.arguments.is_empty() { Type::Shape(shape) } else { Type::Generic(shape, self.arguments.into()) }
+    }
+
+    /// `typeof client`, where what a package makes is of that package's type.
+    fn of_named_value(self, name: NodeId) -> Type {
+        match self.of(name) {
+            Type::Unknown if self.is_for_project => self.made_by_package(name),
+            // A package's declaration says more than its code.
+            Type::Code(code) if self.is_for_project && !code.module.is_project && code.get().instance.is_none() => {
+                self.made_by_package(name)
+            }
+            ty => ty,
+        }
+    }
+
+    fn made_by_package(self, node: NodeId) -> Type {
+        let tree = self.module.tree();
+        let inside = |typer: Self, binding| {
+            let types = typer.module.tree().values(binding).map(|value| typer.made_by_package(value));
+            types.into_iter().find(|ty| *ty != Type::Unknown).unwrap_or(Type::Unknown)
+        };
+        match tree[node] {
+            _ if !self.burn() => Type::Unknown,
+            _ if let Some(declared) = self.linker.declared(self.module, node) => match declared {
+                Declared::Binding(value) => self.within(value.module).binding(value.id),
+                Declared::Foreign(foreign) => Type::Foreign(foreign),
+                Declared::Module(module) => {
+                    Type::Foreign(Foreign { origin: self.linker.package_name(module), may_be_data: false })
+                }
+            },
+            Node::Var(binding) | Node::TypeName(binding) => inside(self, binding),
+            Node::Member(object, Key::Named(name)) if let Node::Import(import) = tree[object] => {
+                self.imported(self.linker.import(self.module, import), name, inside)
+            }
+            Node::Member(object, Key::Named(name)) => self.member(&self.made_by_package(object), name),
+            Node::New { callee, .. } => self.named(callee, [].into()),
+            Node::Call { callee, .. } => self.result_of(&self.of_named_value(callee)),
+            Node::Await(value) => self.made_by_package(value).awaited(),
+            Node::Or(_, value) => self.made_by_package(value),
+            _ => Type::Unknown,
+        }
+    }
+
+    /// `ReturnType<F>`.
+    fn result_of(self, function: &Type) -> Type {
+        match (self.returned(function), function) {
+            (Type::Unknown, Type::Code(code)) if code.module.is_project => {
+                let results = code.get().returns.iter().map(|&it| self.within(code.module).made_by_package(it));
+                results.into_iter().find(|ty| *ty != Type::Unknown).unwrap_or(Type::Unknown)
+            }
+            (Type::Unknown, _)
+                if let Some((shape, _)) = function.shape()
+                    && self.linker.is_from_package(shape.module) =>
+            {
+                Type::Foreign(Foreign::data(self.linker.package_name(shape.module)))
+            }
+            (result, _) => result,
         }
     }
 
     fn named(self, node: NodeId, arguments: Arc<[Type]>) -> Type {
         let tree = self.module.tree();
         let name = match tree[node] {
-            Node::TypeName(binding) => return self.definition(binding),
+            Node::Member(_, Key::Named(name)) if matches!(&*name, "FC" | "FunctionComponent") => {
+                return Type::Function([Type::Unknown].into_iter().chain(arguments.iter().cloned()).collect());
+            }
+            Node::Member(_, Key::Named(name)) if &*name == "PropsWithChildren" => Name::new("Readonly"),
             Node::Global(name) => name,
-            Node::Member(object, Key::Named(name)) => match (self.linker.value(self.module, object), &*name) {
-                (_, "FC" | "FunctionComponent") => {
-                    return Type::Function([Type::Unknown].into_iter().chain(arguments.iter().cloned()).collect());
-                }
-                (module @ Value::Module { .. }, _) => match self.imported(module, name, Self::definition) {
-                    Type::Unknown => return self.linker.instance_type(self.linker.value(self.module, node)),
-                    found => return found,
-                },
-                (Value::Builtin(_), "PropsWithChildren") => Name::new("Readonly"),
-                _ => return self.linker.instance_type(self.linker.value(self.module, node)),
-            },
-            _ => return Type::Unknown,
+            _ => return self.defined_at(node, &arguments),
         };
         let argument = |index: usize| arguments.get(index).cloned().unwrap_or(Type::Unknown);
         match (&*name, tree.typedefs.get(&name)) {
             (_, Some(defined)) => self.annotation(defined),
-            ("Readonly" | "Partial" | "Required" | "NonNullable" | "Pick" | "Omit" | "Exclude" | "Extract", _) => {
-                argument(0)
+            (
+                "Readonly" | "Partial" | "Required" | "NonNullable" | "NoInfer" | "Pick" | "Omit" | "Exclude"
+                | "Extract",
+                _,
+            ) => argument(0),
+            ("Uppercase" | "Lowercase" | "Capitalize" | "Uncapitalize" | "PropertyKey", _) => Type::Text,
+            ("ReturnType", _) => self.result_of(&argument(0)),
+            ("InstanceType", _) if let Type::Code(class) = argument(0) => {
+                self.linker.instance_type(Value::Function(class))
             }
+            ("Parameters" | "ConstructorParameters", _) => Type::builtin("Array", []),
+            ("CallableFunction" | "NewableFunction" | "ThisType" | "PromiseLike", _) => Type::Unknown,
             ("Awaited", _) => argument(0).awaited(),
             ("Record" | "Object", _) => Type::builtin("Record", [argument(1)]),
             ("Iterable" | "ArrayLike" | "AsyncIterable", _) => Type::builtin("Iterable", [argument(0)]),
@@ -64,17 +151,51 @@ impl Typer<'_> {
                 {
                     Type::Shape(class)
                 }
-                (_, builtin) => builtin.map_or(Type::Unknown, |class| Type::Builtin(class, arguments)),
+                (_, Some(class)) => Type::Builtin(class, arguments),
+                // Nothing checks a comment, so a name there may be anything.
+                _ if !tree.is_typescript || !self.is_for_project => Type::Unknown,
+                _ => Type::Foreign(Foreign::data(name)),
             },
         }
     }
 
-    /// What a name means as a type.
-    fn definition(self, binding: BindingId) -> Type {
+    /// What a name that a file declares or imports means as a type.
+    fn defined_at(self, node: NodeId, arguments: &[Type]) -> Type {
         let tree = self.module.tree();
-        match (self.linker.instance_type(self.linker.binding_value(self.module.at(binding))), &tree[binding].definition)
-        {
-            (Type::Unknown, Some(definition)) => self.annotation(definition),
+        let class = || self.linker.instance_type(self.linker.value(self.module, node));
+        let declared = self.is_for_project.then(|| self.linker.declared(self.module, node)).flatten();
+        match (declared, &tree[node]) {
+            (Some(Declared::Binding(binding)), _) => self.within(binding.module).definition(binding.id, arguments),
+            (Some(Declared::Foreign(foreign)), _) => match class() {
+                Type::Unknown => Type::Foreign(foreign),
+                Type::Builtin(name, _) => Type::Builtin(name, arguments.into()),
+                class => class,
+            },
+            (_, Node::TypeName(binding) | Node::Var(binding)) => self.definition(*binding, arguments),
+            (_, &Node::Member(object, Key::Named(name))) => {
+                match self.imported(self.linker.value(self.module, object), name, |it, binding| {
+                    it.definition(binding, arguments)
+                }) {
+                    Type::Unknown => class(),
+                    found => found,
+                }
+            }
+            _ => Type::Unknown,
+        }
+    }
+
+    fn definition(self, binding: BindingId, arguments: &[Type]) -> Type {
+        if let Some(argument) = self.argument(binding) {
+            return argument;
+        }
+        let info = &self.module.tree()[binding];
+        let given = info.type_parameters.iter().zip(arguments).map(|(&it, ty)| (self.module.at(it), ty.clone()));
+        let given: Vec<_> = given.collect();
+        // The bound of a type parameter may mention the others.
+        let inside = self.with(if info.name.is_none() { self.arguments } else { &given });
+        match (self.linker.instance_type(self.linker.binding_value(self.module.at(binding))), &info.definition) {
+            (Type::Unknown, Some(definition)) => inside.annotation(definition),
+            (Type::Shape(class), _) => inside.applied(class),
             (class, _) => class,
         }
     }

@@ -61,6 +61,22 @@ impl Linker {
         })
     }
 
+    /// The nearest member of this name, in a shape, its ancestors or the interfaces that those build on.
+    pub fn declaration_of(&self, shape: In<ShapeId>, name: Name) -> Option<&'static Member> {
+        let (mut shapes, mut next) = (self.lineage(shape).shapes.clone(), 0);
+        while let Some(&shape) = shapes.get(next).filter(|_| next < MAX_ANCESTORS) {
+            if let Some(member) = shape.get().members.get(&name) {
+                return Some(member);
+            }
+            let parents = shape.get().implements.iter().map(|parent| self.annotated(shape.module, parent));
+            shapes.extend(
+                parents.filter_map(|parent| Some(parent.shape()?.0)).flat_map(|it| self.lineage(it).shapes.clone()),
+            );
+            next += 1;
+        }
+        None
+    }
+
     /// Whether nothing looks through a class's prototype, so that its methods need not be put there.
     pub fn is_sealed(&self, shape: In<ShapeId>) -> bool {
         let is_class = matches!(shape.get().kind, ShapeKind::Instance(class) if shape.module.tree()[class].is_class);
@@ -69,6 +85,7 @@ impl Linker {
             && shape.get().owner == FunctionId::TOP
             && !shape.get().is_open
             && !self.index.exposed.contains(&shape)
+            && !self.is_altered(shape)
     }
 
     /// The nearest class, from this one up, whose prototype another file has had its hands on.
@@ -78,7 +95,7 @@ impl Linker {
 
     /// The function that a sealed class defines for a key, and that nothing replaces.
     pub fn sealed_method(&self, shape: In<ShapeId>, key: Key) -> Option<In<FunctionId>> {
-        let (Key::Named(name) | Key::Getter(name) | Key::Setter(name)) = key else { return None };
+        let name = key.name()?;
         let member = shape.get().members.get(&name).filter(|_| self.is_sealed(shape))?;
         let function = match (key, &member.values[..]) {
             (Key::Getter(_), _) => member.getter?,

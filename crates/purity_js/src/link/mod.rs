@@ -2,15 +2,20 @@
 
 mod annotations;
 mod caches;
+mod collaborators;
+mod declarations;
+mod decorators;
 mod exports;
 
 mod features;
+mod flows;
 mod index;
 mod known;
 mod lineage;
 mod modules;
 mod narrowing;
 mod results;
+mod stores;
 mod survey;
 mod types;
 mod unseen;
@@ -24,6 +29,7 @@ use std::sync::{Arc, OnceLock};
 use purity_ir::{Known, Memo, Name};
 use rustc_hash::FxHashSet;
 
+pub(crate) use collaborators::{Held, Holdings};
 pub(crate) use exports::Export;
 
 use lineage::Lineage;
@@ -31,11 +37,11 @@ pub(crate) use lineage::Root;
 use modules::Modules;
 pub(crate) use modules::{In, Module};
 pub(crate) use narrowing::Facts;
-pub(crate) use types::Type;
+pub(crate) use types::{Foreign, Type};
 pub(crate) use values::Value;
 
 use crate::runtime::{Builtins, Symbol, Symbols};
-use crate::tree::ShapeId;
+use crate::tree::{Decorator, FunctionId, ImportId, NodeId, ShapeId};
 use crate::{Host, Standing};
 
 pub(crate) struct Linker {
@@ -52,6 +58,14 @@ pub(crate) struct Linker {
     caches: Memo<(In<ShapeId>, Name), bool>,
     lineages: Memo<In<ShapeId>, Arc<Lineage>>,
     describable: OnceLock<FxHashSet<String>>,
+    declarations: Memo<In<ImportId>, Option<declarations::Declared>>,
+    declared: Memo<(Module, Name), Option<declarations::Declared>>,
+    resolved_in_project: Memo<In<ImportId>, bool>,
+    objects: Memo<In<NodeId>, Arc<[Held]>>,
+    code: Memo<In<ShapeId>, Option<In<ShapeId>>>,
+    altering: Memo<In<FunctionId>, Arc<[&'static Decorator]>>,
+    stores: Memo<(), Arc<stores::Stores>>,
+    fields: Memo<collaborators::FieldQuestion, Arc<[Held]>>,
 }
 
 impl Linker {
@@ -60,9 +74,29 @@ impl Linker {
         let (project, builtins) = rayon::join(|| modules.load_project(&*host, files), || Builtins::new(known));
         let index = index::Index::of_names(&project);
         let (symbols, exports, caches, lineages, describable) = Default::default();
+        let (objects, resolved_in_project, declarations, declared, code, altering, stores, fields) = Default::default();
         let named = project.iter().copied().filter(|module| host.standing(&module.path) == Standing::Named).collect();
-        let mut linker =
-            Self { host, modules, project, named, builtins, symbols, index, exports, caches, lineages, describable };
+        let mut linker = Self {
+            host,
+            modules,
+            project,
+            named,
+            builtins,
+            symbols,
+            index,
+            exports,
+            caches,
+            lineages,
+            describable,
+            objects,
+            resolved_in_project,
+            declarations,
+            declared,
+            code,
+            altering,
+            stores,
+            fields,
+        };
         linker.complete_index();
         linker.note_unseen_code();
         linker

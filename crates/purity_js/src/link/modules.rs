@@ -107,6 +107,10 @@ impl Modules {
         })
     }
 
+    pub fn is_in_project(&self, file: &Path) -> bool {
+        self.project.contains(file)
+    }
+
     pub fn skipped(&self) -> Vec<Skipped> {
         self.skipped.sorted()
     }

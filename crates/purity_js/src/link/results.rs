@@ -58,10 +58,11 @@ impl Typer<'_> {
         Some(if gives_array { Type::builtin("Array", [found]) } else { found })
     }
 
-    fn returned(self, function: &Type) -> Type {
+    pub fn returned(self, function: &Type) -> Type {
         match function {
             Type::Code(function) => self.result(*function),
             Type::Function(_) => function.argument(0),
+            Type::Foreign(_) => function.clone(),
             _ => Type::Unknown,
         }
     }
@@ -80,12 +81,7 @@ impl Typer<'_> {
     }
 
     fn builtin_result(self, path: &str, argument: impl Fn(usize) -> Type) -> Type {
-        let value_of = |object: Type| match &object {
-            Type::Shape(shape) => {
-                shape.get().indexed.as_ref().map_or(Type::Unknown, |it| self.within(shape.module).annotation(it))
-            }
-            _ => object.element(),
-        };
+        let value_of = |object: Type| self.indexed(&object);
         match path {
             "String" | "JSON.stringify" => Type::Text,
             "Object.keys" => Type::builtin("Array", [Type::Text]),

@@ -63,17 +63,7 @@ impl Linker {
                 facts.extend(lineage.shapes.windows(2).map(|pair| Fact::Subtype(pair[1], pair[0])));
                 facts.push(Fact::Extended(lineage.root));
             }
-            // `{ ...base, stamp() {} }` overrides what the methods of `base` call through `this`.
-            let has_methods =
-                || shape.members.values().flat_map(|it| &it.values).any(|&it| tree.function_at(it).is_some());
-            for &source in shape.spreads.iter().filter(|_| has_methods()) {
-                if let Type::Shape(parent) = self.type_of(module, source)
-                    && parent.get().kind == ShapeKind::Literal
-                    && parent != child
-                {
-                    facts.push(Fact::Subtype(parent, child));
-                }
-            }
+
             shape.implements.iter().for_each(|interface| self.implementation(module.at(interface), child, &mut facts));
         }
         let dead = self.dead_code(module);

@@ -11,7 +11,7 @@ use super::{Export, In, Linker, Module, Root, Value};
 use crate::tree::{Annotation, Assignment, BindingId, FunctionId, Key, Member, Node, NodeId, Operator, ShapeId};
 
 /// How many nodes and annotations one question may look at.
-const FUEL: u32 = 200;
+const FUEL: u32 = 300;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Type {
@@ -22,6 +22,9 @@ pub(crate) enum Type {
     /// An instance of a built-in class, with its type arguments.
     Builtin(Name, Arc<[Self]>),
     Shape(In<ShapeId>),
+    /// A shape with types for its parameters. Only a [`Typer`] gives these.
+    Generic(In<ShapeId>, Arc<[Argument]>),
+    Foreign(Foreign),
     /// Its result, and then its parameters.
     Function(Arc<[Self]>),
     /// A function whose own annotations say more.
@@ -29,7 +32,32 @@ pub(crate) enum Type {
     Union(Arc<[Self]>),
 }
 
+/// A type parameter, and what it stands for.
+pub(crate) type Argument = (In<BindingId>, Type);
+
+/// A type from a package or the platform that leads to no code and no model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Foreign {
+    pub origin: Name,
+    /// It is computed from other types, or is part of something, so it may well be a string or a list.
+    pub may_be_data: bool,
+}
+
+impl Foreign {
+    pub fn data(origin: Name) -> Self {
+        Self { origin, may_be_data: true }
+    }
+}
+
 impl Type {
+    pub(super) fn shape(&self) -> Option<(In<ShapeId>, &[Argument])> {
+        match self {
+            Self::Shape(shape) => Some((*shape, &[])),
+            Self::Generic(shape, arguments) => Some((*shape, arguments)),
+            _ => None,
+        }
+    }
+
     pub fn builtin<const N: usize>(name: &str, arguments: [Self; N]) -> Self {
         Self::Builtin(Name::new(name), arguments.into())
     }
@@ -67,7 +95,7 @@ impl Type {
     /// What iterating over it gives.
     pub fn element(&self) -> Self {
         Self::any_of(self.options().iter().map(|option| match option {
-            Self::Text => Self::Text,
+            Self::Text | Self::Foreign(_) => option.clone(),
             Self::Builtin(_, arguments) if option.is("Map") => Self::Builtin(Name::new("Entry"), arguments.clone()),
             _ if option.is("TypedArray") => Self::Number,
             _ if option.is("Entry") => Self::Unknown,
@@ -84,24 +112,56 @@ impl Type {
 pub(super) struct Typer<'a> {
     pub linker: &'a Linker,
     pub module: Module,
+    pub arguments: &'a [Argument],
+    /// The question is about the project's own code, for which packages' declarations are read.
+    pub is_for_project: bool,
     fuel: &'a Cell<u32>,
 }
 
 impl Linker {
+    pub(super) fn typer<T>(&self, module: Module, ask: impl FnOnce(Typer<'_>) -> T) -> T {
+        let is_for_project = module.is_project || module.tree().is_declaration;
+        ask(Typer { linker: self, module, arguments: &[], is_for_project, fuel: &Cell::new(FUEL) })
+    }
+
     pub fn type_of(&self, module: Module, node: NodeId) -> Type {
-        let typer = Typer { linker: self, module, fuel: &Cell::new(FUEL) };
+        let find = || self.when_running(self.typer(module, |typer| typer.of(node)));
         match module.tree()[node] {
-            Node::Var(binding) => module.types[binding.index()].get_or_init(|| typer.binding(binding)).clone(),
-            _ => typer.of(node),
+            // Finding it may load modules, which must not be done under the cell's lock.
+            Node::Var(binding) => module.types[binding.index()].get().cloned().unwrap_or_else(|| {
+                let found = find();
+                module.types[binding.index()].get_or_init(|| found).clone()
+            }),
+            _ => find(),
         }
     }
 
     pub fn annotated(&self, module: Module, annotation: &Annotation) -> Type {
-        Typer { linker: self, module, fuel: &Cell::new(FUEL) }.annotation(annotation)
+        self.when_running(self.typer(module, |typer| typer.annotation(annotation)))
     }
 
     pub fn member_type(&self, module: Module, object: &Type, name: Name) -> Type {
-        Typer { linker: self, module, fuel: &Cell::new(FUEL) }.member(object, name)
+        self.when_running(self.typer(module, |typer| typer.member(object, name)))
+    }
+
+    /// Drops type arguments, and puts a class's code in the place of its declaration.
+    pub(super) fn when_running(&self, ty: Type) -> Type {
+        fn is_settled(ty: &Type) -> bool {
+            match ty {
+                Type::Shape(shape) => !shape.module.tree().is_declaration,
+                Type::Generic(..) => false,
+                Type::Builtin(_, parts) | Type::Function(parts) | Type::Union(parts) => parts.iter().all(is_settled),
+                _ => true,
+            }
+        }
+        let all = |parts: &[Type]| parts.iter().map(|part| self.when_running(part.clone())).collect::<Arc<[_]>>();
+        match &ty {
+            _ if is_settled(&ty) => ty,
+            Type::Shape(shape) | Type::Generic(shape, _) => Type::Shape(self.code_of(*shape).unwrap_or(*shape)),
+            Type::Builtin(name, parts) => Type::Builtin(*name, all(parts)),
+            Type::Function(parts) => Type::Function(all(parts)),
+            _ => Type::any_of(all(ty.options()).iter().cloned()),
+        }
     }
 
     /// The type of a class's objects.
@@ -116,9 +176,24 @@ impl Linker {
     }
 }
 
-impl Typer<'_> {
+impl<'a> Typer<'a> {
     pub fn within(self, module: Module) -> Self {
         Self { module, ..self }
+    }
+
+    /// Where the members of a shape are written.
+    pub fn inside<'b>(self, shape: In<ShapeId>, arguments: &'b [Argument]) -> Typer<'b>
+    where
+        'a: 'b,
+    {
+        self.within(shape.module).with(arguments)
+    }
+
+    pub fn with<'b>(self, arguments: &'b [Argument]) -> Typer<'b>
+    where
+        'a: 'b,
+    {
+        Typer { arguments, ..self }
     }
 
     pub fn burn(self) -> bool {
@@ -165,7 +240,11 @@ impl Typer<'_> {
         match (self.of(left), self.of(right)) {
             (Type::Unknown, right @ Type::Builtin(..)) if is_default => right,
             (Type::Unknown, Type::Text) if is_default => Type::Text,
-            (left @ (Type::Builtin(..) | Type::Shape(_)), _) if self.is_empty_literal(right) => left,
+            (left @ (Type::Builtin(..) | Type::Shape(_) | Type::Generic(..) | Type::Foreign(_)), _)
+                if self.is_empty_literal(right) =>
+            {
+                left
+            }
             (left, right) => Type::any_of([left, right]),
         }
     }
@@ -178,7 +257,7 @@ impl Typer<'_> {
         }
     }
 
-    fn binding(self, binding: BindingId) -> Type {
+    pub(super) fn binding(self, binding: BindingId) -> Type {
         let tree = self.module.tree();
         match &tree[binding].declared {
             Some(declared) => self.annotation(declared),
@@ -194,12 +273,15 @@ impl Typer<'_> {
         Type::any_of(object.options().iter().map(|object| match (object, key) {
             (_, Key::Named(name)) => self.member(object, name),
             (_, Key::Index(index)) if object.is("Entry") => object.argument(usize::from(index)),
-            (Type::Shape(shape), _) => match &shape.get().indexed {
-                Some(indexed) => self.within(shape.module).annotation(indexed),
-                None => Type::Unknown,
-            },
+            _ if object.shape().is_some() => self.indexed(object),
             _ => object.element(),
         }))
+    }
+
+    /// What a shape has under any key.
+    pub fn indexed(self, object: &Type) -> Type {
+        let Some((shape, arguments)) = object.shape() else { return object.element() };
+        shape.get().indexed.as_ref().map_or(Type::Unknown, |it| self.inside(shape, arguments).annotation(it))
     }
 
     pub(super) fn imported(self, module: Value, name: Name, type_of: impl FnOnce(Self, BindingId) -> Type) -> Type {
@@ -222,13 +304,27 @@ impl Typer<'_> {
                 Some(shape) => self.member(&Type::Shape(function.module.at(shape)), name),
                 None => Type::Unknown,
             },
-            Type::Shape(shape) => self.shape_member(*shape, name),
+            Type::Shape(shape) => self.inside(*shape, &[]).shape_member(*shape, name),
+            Type::Generic(shape, arguments) => self.inside(*shape, arguments).shape_member(*shape, name),
+            Type::Foreign(whole) => {
+                Type::Foreign(Foreign { origin: format!("{}.{name}", whole.origin).into(), ..*whole })
+            }
             _ => Type::Unknown,
         }
     }
 
     fn shape_member(self, shape: In<ShapeId>, name: Name) -> Type {
         let lineage = self.linker.lineage(shape);
+        let is_own = shape.get().members.contains_key(&name);
+        // The parent's type says more than its code, if it has arguments or a package declares it.
+        let is_in_package =
+            || lineage.shapes.iter().any(|it| !it.module.is_project) || !matches!(lineage.root, Root::Builtin(_));
+        let has_arguments =
+            |it: &In<ShapeId>| matches!(&it.get().extends, Some(Annotation::Named(_, all)) if !all.is_empty());
+        let parent = shape.get().extends.iter().filter(|_| {
+            !is_own && shape.module.is_project && (is_in_package() || lineage.shapes.iter().any(has_arguments))
+        });
+        let from_parent = parent.map(|parent| self.member(&self.annotation(parent), name));
         let defined = lineage.members(name).map(|(shape, member)| self.within(shape.module).defined(member));
         let inherited = shape
             .get()
@@ -241,8 +337,8 @@ impl Typer<'_> {
             _ => None,
         };
         let copied = shape.get().spreads.iter().map(|&source| self.member(&self.within(shape.module).of(source), name));
-        let is_own = shape.get().members.contains_key(&name);
-        let mut found = defined
+        let mut found = from_parent
+            .chain(defined)
             .chain(copied.filter(|_| !is_own))
             .chain(inherited)
             .chain(indexed)

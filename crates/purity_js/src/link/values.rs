@@ -69,6 +69,10 @@ impl Linker {
         *module.values[id.index()].get_or_init(evaluate)
     }
 
+    pub(super) fn export_value(&self, module: Module, name: Name) -> Value {
+        Evaluator { linker: self, module, call: None, fuel: &Cell::new(FUEL) }.export(self.export(module, true, name))
+    }
+
     /// The outcome of a test for a feature that every engine has, or for a module system.
     pub fn truth(&self, module: Module, node: NodeId) -> Option<bool> {
         Evaluator { linker: self, module, call: None, fuel: &Cell::new(FUEL) }.truth(node)

@@ -22,6 +22,7 @@ impl Lowerer<'_> {
             _ if ty.is("Entry") => Some(Name::new("Array")),
             Type::Builtin(name, _) => (!ty.is("Record") && !ty.is("Iterable")).then_some(*name),
             Type::Shape(shape) => Some(self.linker.name(Symbol::Shape(*shape))),
+            Type::Foreign(foreign) => Some(self.linker.name(Symbol::Foreign(*foreign))),
             _ => None,
         };
         let Some(mut names) = ty.options().iter().map(name).collect::<Option<Vec<_>>>() else { return values };
@@ -39,7 +40,9 @@ impl Lowerer<'_> {
                     let is_data = |&value| matches!(owner.module.tree()[value], Node::Number | Node::Text(_));
                     !member.values.iter().all(is_data) || member.is_accessor()
                 };
-                &*name == "constructor" || lineage.members(name).any(is_code)
+                &*name == "constructor"
+                    || lineage.shapes.iter().any(|&it| self.linker.decorated_field(it, name).is_some())
+                    || lineage.members(name).any(is_code)
             }
             (Type::Builtin(..), Field::Named(_)) => true,
             (&Type::Builtin(name, _), Field::Element | Field::Any) => self.linker.builtins.is_passed(name),

@@ -31,7 +31,15 @@ impl Lowerer<'_> {
             let typed = self.cast(receiver, &likely);
             receiver = self.builder.join([receiver, typed]);
         }
-        let ty = self.type_of(object);
+        let ty = match (self.type_of(object), key, given) {
+            // A database is not searched with a function.
+            (Type::Foreign(foreign), Key::Named(name), Given::Listed(&[test]))
+                if foreign.may_be_data && &*name == "find" && self.tree.function_at(test).is_some() =>
+            {
+                Type::builtin("Array", [])
+            }
+            (ty, ..) => ty,
+        };
         let field = match (key, self.field(key)) {
             (Key::Named(name), Field::Any) => Field::Named(name),
             (_, field) => field,

@@ -7,6 +7,7 @@ mod casts;
 mod conversions;
 mod cycles;
 mod dates;
+mod decorators;
 mod exits;
 mod flow;
 mod held;
@@ -19,7 +20,7 @@ mod thrift;
 mod variables;
 mod variants;
 
-use purity_ir::{Body, BodyKind, Builder, Class, Field, Mode, Name, Party, Role, Var};
+use purity_ir::{Body, BodyKind, Builder, Class, Field, Mode, Name, Role, Var};
 
 use rustc_hash::FxHashSet;
 
@@ -143,6 +144,7 @@ impl<'a> Lowerer<'a> {
             let result = *self.result.insert(self.builder.new_object(Name::new(ty), fields));
             self.builder.ret(result);
         }
+        self.run_wrappers();
         if let Some(body) = code.body {
             self.lower(body);
         }
@@ -203,7 +205,10 @@ impl<'a> Lowerer<'a> {
                     .collect();
                 Some(self.builder.join(all))
             }
-            Node::Decorator { name, value } => self.decorator(name, value),
+            Node::Decorate(constructor, class) => {
+                self.decorate(constructor, class);
+                None
+            }
             Node::This => Some(self.this()),
             Node::Param(index) => Some(self.builder.param(self.this_index + 1 + index)),
             Node::Rest(index) => {
@@ -238,10 +243,7 @@ impl<'a> Lowerer<'a> {
             }
             Node::Yield(value) => self.yielded(value),
             Node::Lost(class, origin) => Some(self.at(node).lose(class, Some(origin))),
-            Node::Assume(sentence) => {
-                self.builder.assume(Name::new(sentence));
-                None
-            }
+
             Node::Block(ref parts) => self.block(parts),
             Node::If { .. } | Node::Or(..) | Node::And(..) => self.choice(node),
             Node::Region { first, ref parts } => self.region(first..=node, parts),
@@ -249,17 +251,6 @@ impl<'a> Lowerer<'a> {
             Node::Return(value) => self.returned(node, value),
             Node::Throw(value) => self.thrown(node, value),
         }
-    }
-
-    /// What one of the project's own decorators installs is not followed, so all that it can get at is lost.
-    fn decorator(&mut self, name: NodeId, value: NodeId) -> Values {
-        let is_own = match self.value(name) {
-            Value::Function(function) => function.module.is_project,
-            other => other == Value::Unknown && self.module.is_project && matches!(self.tree[name], Node::Var(_)),
-        };
-        let decorator = is_own.then(|| self.lower(value))??;
-        self.builder.give(decorator, Party::Unknown);
-        None
     }
 
     /// In a static method, `this` is the class, or one that extends it.

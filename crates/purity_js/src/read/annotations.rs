@@ -1,12 +1,14 @@
 //! TypeScript's types, as far as they say what a method call reaches.
 
 use oxc::ast::ast::{
-    FormalParameters, TSInterfaceDeclaration, TSLiteral, TSSignature, TSTupleElement, TSType, TSTypeAliasDeclaration,
-    TSTypeAnnotation, TSTypeName, TSTypeOperatorOperator, TSTypeParameterDeclaration, TSTypeParameterInstantiation,
+    BindingIdentifier, FormalParameters, TSImportTypeQualifier, TSInterfaceDeclaration, TSLiteral,
+    TSMethodSignatureKind, TSSignature, TSTupleElement, TSType, TSTypeAliasDeclaration, TSTypeAnnotation, TSTypeName,
+    TSTypeOperatorOperator, TSTypeParameterDeclaration, TSTypeParameterInstantiation,
 };
 use purity_ir::Name;
 
 use super::Reader;
+use crate::Style;
 use crate::tree::{Annotation, BindingId, Node, NodeId, ShapeId, ShapeKind};
 
 /// What lies deeper in a type is of no use, and is left unknown.
@@ -87,6 +89,11 @@ impl Reader<'_> {
                 };
                 Annotation::Part(Box::new(self.annotation_at(&access.object_type, depth)), name)
             }
+            TSType::TSImportType(import) => {
+                let module = self.import_node(&import.source.value, Style::Import, true);
+                let name = import.qualifier.as_ref().map_or(module, |qualifier| self.qualified(module, qualifier));
+                Annotation::Named(name, self.type_arguments(import.type_arguments.as_deref(), depth))
+            }
             TSType::TSTypeReference(reference) => {
                 self.reference_at(&reference.type_name, reference.type_arguments.as_deref(), depth)
             }
@@ -94,7 +101,7 @@ impl Reader<'_> {
         }
     }
 
-    fn function_type(
+    pub(super) fn function_type(
         &mut self,
         parameters: &FormalParameters<'_>,
         result: Option<&TSTypeAnnotation<'_>>,
@@ -126,9 +133,26 @@ impl Reader<'_> {
         arguments: Option<&TSTypeParameterInstantiation<'_>>,
         depth: u32,
     ) -> Annotation {
-        let arguments = arguments.into_iter().flat_map(|arguments| &arguments.params);
-        let arguments = arguments.map(|argument| self.annotation_at(argument, depth)).collect();
+        let arguments = self.type_arguments(arguments, depth);
         Annotation::Named(self.type_name(name, Node::TypeName), arguments)
+    }
+
+    pub(super) fn type_arguments(
+        &mut self,
+        arguments: Option<&TSTypeParameterInstantiation<'_>>,
+        depth: u32,
+    ) -> Box<[Annotation]> {
+        arguments.into_iter().flat_map(|it| &it.params).map(|argument| self.annotation_at(argument, depth)).collect()
+    }
+
+    fn qualified(&mut self, module: NodeId, qualifier: &TSImportTypeQualifier<'_>) -> NodeId {
+        self.nested(self.offset, |reader| match qualifier {
+            TSImportTypeQualifier::Identifier(name) => reader.member(module, &name.name),
+            TSImportTypeQualifier::QualifiedName(name) => {
+                let outer = reader.qualified(module, &name.left);
+                reader.member(outer, &name.right.name)
+            }
+        })
     }
 
     pub(super) fn type_name(&mut self, name: &TSTypeName<'_>, local: fn(BindingId) -> Node) -> NodeId {
@@ -152,7 +176,10 @@ impl Reader<'_> {
                     let declared = self.optional_at(property.type_annotation.as_deref(), depth);
                     (&property.key, declared.or_undefined_if(property.optional))
                 }
-                TSSignature::TSMethodSignature(method) => {
+                TSSignature::TSMethodSignature(getter) if getter.kind == TSMethodSignatureKind::Get => {
+                    (&getter.key, self.optional_at(getter.return_type.as_deref(), depth))
+                }
+                TSSignature::TSMethodSignature(method) if method.kind == TSMethodSignatureKind::Method => {
                     (&method.key, self.function_type(&method.params, method.return_type.as_deref(), depth))
                 }
                 TSSignature::TSIndexSignature(index) => {
@@ -162,33 +189,50 @@ impl Reader<'_> {
                 _ => continue,
             };
             if let Some(name) = key.static_name() {
-                self.tree[shape].members.entry(Name::new(&name)).or_default().declared = Some(declared);
+                let member = self.tree[shape].members.entry(Name::new(&name)).or_default();
+                member.declared = Some(declared);
+                member.is_method = matches!(signature, TSSignature::TSMethodSignature(method) if method.kind == TSMethodSignatureKind::Method);
             }
         }
     }
 
     /// A type parameter stands for its bound.
-    pub(super) fn generics(&mut self, generics: Option<&TSTypeParameterDeclaration<'_>>) {
-        for parameter in generics.into_iter().flat_map(|generics| &generics.params) {
-            let bound = parameter.constraint.as_ref().map_or(Annotation::Unknown, |bound| self.annotation(bound));
-            self.tree[BindingId::new(parameter.name.symbol_id().index())].definition = Some(bound);
-        }
+    pub(super) fn generics(&mut self, generics: Option<&TSTypeParameterDeclaration<'_>>) -> Box<[BindingId]> {
+        let declare = |parameter: &oxc::ast::ast::TSTypeParameter<'_>| {
+            let binding = BindingId::new(parameter.name.symbol_id().index());
+            // A default in a package says what most users get.
+            let stand_in =
+                parameter.default.as_ref().filter(|_| self.tree.is_declaration).or(parameter.constraint.as_ref());
+            self.tree[binding].definition = Some(stand_in.map_or(Annotation::Unknown, |ty| self.annotation(ty)));
+            binding
+        };
+        generics.into_iter().flat_map(|generics| &generics.params).map(declare).collect()
     }
 
     pub(super) fn type_alias(&mut self, alias: &TSTypeAliasDeclaration<'_>) {
-        self.generics(alias.type_parameters.as_deref());
         let binding = self.declare(&alias.id);
+        self.tree[binding].type_parameters = self.generics(alias.type_parameters.as_deref());
         self.tree[binding].definition = Some(self.annotation(&alias.type_annotation));
     }
 
-    pub(super) fn interface(&mut self, interface: &TSInterfaceDeclaration<'_>) {
-        self.generics(interface.type_parameters.as_deref());
-        let binding = self.declare(&interface.id);
+    /// Declarations of one name add to one shape.
+    pub(super) fn named_interface(
+        &mut self,
+        name: &BindingIdentifier<'_>,
+        generics: Option<&TSTypeParameterDeclaration<'_>>,
+    ) -> ShapeId {
+        let binding = self.declare(name);
+        self.tree[binding].type_parameters = self.generics(generics);
         let shape = match self.tree[binding].definition {
             Some(Annotation::Shape(earlier)) => earlier,
             _ => self.tree.add_shape(ShapeKind::Interface, self.function()),
         };
         self.tree[binding].definition = Some(Annotation::Shape(shape));
+        shape
+    }
+
+    pub(super) fn interface(&mut self, interface: &TSInterfaceDeclaration<'_>) {
+        let shape = self.named_interface(&interface.id, interface.type_parameters.as_deref());
         for parent in &interface.extends {
             let parent = self.type_reference(&parent.type_name, parent.type_arguments.as_deref());
             self.tree[shape].implements.push(parent);

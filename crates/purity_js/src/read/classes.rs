@@ -1,11 +1,11 @@
 //! Classes, spelt out as a constructor function and assignments to it and its prototype.
 
 use oxc::ast::ast::{
-    self, CallExpression, ClassElement, Decorator, Expression, MemberExpression, MethodDefinition,
-    MethodDefinitionKind, PropertyKey, TSAccessibility, TSTypeAnnotation,
+    self, CallExpression, ClassElement, Expression, MemberExpression, MethodDefinition, MethodDefinitionKind,
+    PropertyKey, TSAccessibility, TSTypeAnnotation,
 };
 use oxc::span::Span;
-use purity_ir::{Class, Name};
+use purity_ir::Name;
 
 use super::Reader;
 use super::expressions::{accessor_name, named};
@@ -36,27 +36,16 @@ impl<'a> Field<'a> {
     }
 }
 
-fn decorators<'a>(element: &'a ClassElement<'a>) -> &'a [Decorator<'a>] {
-    match element {
-        ClassElement::MethodDefinition(method) => &method.decorators,
-        ClassElement::PropertyDefinition(field) => &field.decorators,
-        ClassElement::AccessorProperty(field) => &field.decorators,
-        _ => &[],
-    }
-}
-
 impl<'a> Reader<'a> {
     pub(super) fn class(&mut self, class: &'a ast::Class<'a>, given_name: Option<Name>, anchor: u32) -> NodeId {
         let binding = match &class.id {
             Some(identifier) => self.declare(identifier),
             None => self.temporary(),
         };
-        self.generics(class.type_parameters.as_deref());
+        self.tree[binding].type_parameters = self.generics(class.type_parameters.as_deref());
         let mut parts = Vec::new();
-        let parent = class.heritage_expression().map(|parent| {
-            let parent = self.expression(parent);
-            self.keep(parent, &mut parts)
-        });
+        let heritage = class.heritage_expression().map(|parent| self.expression(parent));
+        let parent = heritage.map(|parent| self.keep(parent, &mut parts));
         let name = given_name.filter(|name| &**name != "default" || class.id.is_none());
         let name = name.or(self.tree[binding].name).unwrap_or_else(|| Name::new("class"));
         let outer = (self.scope.prefix, self.scope.parent_class, self.scope.this);
@@ -75,6 +64,7 @@ impl<'a> Reader<'a> {
             parts.push(self.assign_member(methods, Key::Base, inherited));
         }
         let instance = self.tree.instance_of(constructor);
+        self.tree[instance].extends = heritage.map(|parent| self.parent_type(class, parent));
         for interface in &class.implements {
             let interface = self.type_reference(&interface.expression, None);
             self.tree[instance].implements.push(interface);
@@ -86,10 +76,7 @@ impl<'a> Reader<'a> {
             parts.extend(self.class_element(element, if is_static { binding } else { prototype }, instance));
         }
         (self.scope.prefix, self.scope.parent_class, self.scope.this) = outer;
-        parts.extend(
-            class.body.body.iter().flat_map(decorators).map(|it| self.member_decorator(it)).collect::<Vec<_>>(),
-        );
-        parts.extend(class.decorators.iter().map(|decorator| self.decorate(decorator, binding)).collect::<Vec<_>>());
+        parts.extend(self.decorate(class, constructor, binding));
         parts.push(self.var(binding));
         self.block(parts)
     }
@@ -97,17 +84,6 @@ impl<'a> Reader<'a> {
     fn prototype(&mut self, class: BindingId) -> NodeId {
         let class = self.var(class);
         self.member(class, "prototype")
-    }
-
-    fn decorate(&mut self, decorator: &'a Decorator<'a>, subject: BindingId) -> NodeId {
-        let (callee, subject) = (self.expression(&decorator.expression), self.var(subject));
-        self.add(Node::Call { callee, this: None, arguments: [subject].into() })
-    }
-
-    fn member_decorator(&mut self, decorator: &'a Decorator<'a>) -> NodeId {
-        let value = self.expression(&decorator.expression);
-        let name = if let Node::Call { callee, .. } = self.tree[value] { callee } else { value };
-        self.add(Node::Decorator { name, value })
     }
 
     fn constructor(&mut self, class: &'a ast::Class<'a>, anchor: u32) -> FunctionId {
@@ -133,9 +109,7 @@ impl<'a> Reader<'a> {
             reader.scope.prefix = class_name;
             let fields = class.body.body.iter().filter_map(Field::of).filter(|field| !field.is_static);
             let mut parts: Vec<_> = fields.filter_map(|field| reader.field(field, Some(instance))).collect();
-            if !class.decorators.is_empty() || class.body.body.iter().any(ClassElement::has_decorator) {
-                parts.push(reader.add(Node::Assume("decorators leave a class and its fields as they are written")));
-            }
+
             let Some(method) = written else {
                 parts.extend(reader.scope.parent_class.map(|(parent, _)| reader.forward_to(parent)));
                 return parts;
@@ -199,7 +173,8 @@ impl<'a> Reader<'a> {
                     let result = self.optional_annotation(method.value.return_type.as_deref());
                     let is_method = method.kind.is_method();
                     let declared = if is_method { Annotation::Function([result].into()) } else { result };
-                    self.tree[instance].members.entry(name).or_default().declared = Some(declared);
+                    let member = self.tree[instance].members.entry(name).or_default();
+                    (member.declared, member.is_method) = (Some(declared), is_method);
                 }
                 None
             }
@@ -221,17 +196,7 @@ impl<'a> Reader<'a> {
             label.is_private |= method.accessibility == Some(TSAccessibility::Private);
         }
         let id = self.add_function(method.span, label);
-        self.inside(id, false, |reader| {
-            // A decorator may have put any other function in its place.
-            let mut lost = Vec::new();
-            for decorator in &method.decorators {
-                let spelling = decorator.span.source_text(reader.source).split('(').next().unwrap_or_default();
-                let callee = reader.add(Node::Lost(Class::HigherOrder, Name::new(spelling)));
-                let arguments = [reader.add(Node::Rest(0))].into();
-                lost.push(reader.add(Node::Call { callee, this: None, arguments }));
-            }
-            reader.signature_and_body(Callable::of_function(&method.value), lost)
-        });
+        self.inside(id, false, |reader| reader.signature_and_body(Callable::of_function(&method.value), Vec::new()));
         let (holder, value) = (self.var(holder), self.add(Node::Function(id)));
         self.assign_member(holder, key, value)
     }

@@ -187,12 +187,12 @@ impl<'a> Reader<'a> {
 
     /// The namespace round this code that has exported a name in an earlier block.
     fn namespace_with(&self, name: &str) -> Option<BindingId> {
-        self.open_namespaces.iter().rev().copied().find(|&it| self.namespace_members.contains(&(it, Name::new(name))))
+        self.open_namespaces.iter().rev().copied().find(|&it| self.tree.namespaces.contains_key(&(it, Name::new(name))))
     }
 
     /// `declare const x` promises a global.
     fn is_ambient(&self, symbol: SymbolId) -> bool {
-        self.scoping.symbol_flags(symbol).contains(SymbolFlags::Ambient)
+        !self.tree.is_declaration && self.scoping.symbol_flags(symbol).contains(SymbolFlags::Ambient)
     }
 
     pub(super) fn reference(&mut self, symbol: SymbolId, local: fn(BindingId) -> Node) -> NodeId {

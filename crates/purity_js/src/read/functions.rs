@@ -201,13 +201,17 @@ impl<'a> Reader<'a> {
     }
 
     fn bind_typed(&mut self, pattern: &'a BindingPattern<'a>, value: NodeId, declared: Option<Annotation>) -> NodeId {
+        let function = self.function();
         let Some(identifier) = pattern.get_binding_identifier() else {
             let value = self.typed(value, declared);
+            self.tree[function].typed_parameters.push(value);
             return self.bind(pattern, value);
         };
         let binding = self.declare(identifier);
         self.tree[binding].declared = declared;
-        self.assign_var(binding, value)
+        let target = self.var(binding);
+        self.tree[function].typed_parameters.push(target);
+        self.assign(target, value)
     }
 
     pub(super) fn typed(&mut self, value: NodeId, declared: Option<Annotation>) -> NodeId {

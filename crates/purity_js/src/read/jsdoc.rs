@@ -91,9 +91,18 @@ impl<'a> Reader<'a> {
             }
             return record;
         }
+        let (module, text) = text
+            .strip_prefix("import(")
+            .and_then(|rest| rest.split_once(")."))
+            .map_or((None, text), |(module, rest)| (Some(module), rest));
         let (name, arguments) = text.split_at(text.find('<').unwrap_or(text.len()));
         let arguments = enclosed(arguments, '<', '>').map(|inner| split(inner, ',')).unwrap_or_default();
         match name.trim_end_matches('.') {
+            name if let Some(module) = module => {
+                let module = self.import_node(module.trim_matches(['\'', '"']), crate::Style::Import, true);
+                let name = name.split('.').fold(module, |outer, name| self.member(outer, name));
+                Annotation::Named(name, arguments.iter().map(|argument| self.doc_type(argument)).collect())
+            }
             "number" | "Number" | "boolean" | "Boolean" | "bigint" | "true" | "false" => Annotation::Number,
             "string" | "String" => Annotation::Text,
             "null" | "undefined" | "void" => Annotation::Nullish,

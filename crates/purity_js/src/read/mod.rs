@@ -4,6 +4,8 @@ mod annotations;
 mod classes;
 mod comments;
 mod components;
+mod declared;
+mod decorators;
 mod expressions;
 mod functions;
 mod helpers;
@@ -24,7 +26,7 @@ use oxc::parser::{ParseOptions, Parser};
 use oxc::semantic::{Scoping, SemanticBuilder, SymbolId};
 use oxc::span::{ContentEq, SourceType};
 use purity_ir::Name;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use components::Code;
 pub use helpers::replaces_itself;
@@ -100,9 +102,9 @@ struct Reader<'a> {
     imported: FxHashMap<SymbolId, (ImportId, Option<Name>)>,
     /// The TypeScript namespace that each exported variable is a property of.
     namespaced: FxHashMap<SymbolId, BindingId>,
-    /// The namespaces round the code that is being read, and what all have exported so far.
+    /// The namespaces round the code that is being read.
     open_namespaces: Vec<BindingId>,
-    namespace_members: FxHashSet<(BindingId, Name)>,
+
     /// The binding that stands for `exports`.
     exports_alias: Option<BindingId>,
     /// Variables that stand for `module`.
@@ -145,7 +147,7 @@ struct Scope {
 impl<'a> Reader<'a> {
     fn new(scoping: &'a Scoping, program: &'a Program<'a>) -> Self {
         let source = program.source_text;
-        let mut tree = Tree::default();
+        let mut tree = Tree { is_declaration: program.source_type.is_typescript_definition(), ..Tree::default() };
         tree.bindings.resize_with(scoping.symbols_len(), Binding::default);
         tree.functions.push(Function { span: 0..program.span.end, ..Function::default() });
         let breaks =
@@ -160,7 +162,7 @@ impl<'a> Reader<'a> {
             imported: FxHashMap::default(),
             namespaced: FxHashMap::default(),
             open_namespaces: Vec::new(),
-            namespace_members: FxHashSet::default(),
+
             exports_alias: None,
             module_aliases: Vec::new(),
             factory: None,

@@ -145,6 +145,10 @@ impl<'a> Reader<'a> {
                 let id = self.read_function(Callable::of_function(function), Some(label));
                 (self.add(Node::Function(id)), None)
             }
+            ExportDefaultDeclarationKind::ClassDeclaration(class) if self.tree.is_declaration => {
+                self.declared_class(class);
+                (self.add(Node::Nullish), class.id.as_ref())
+            }
             ExportDefaultDeclarationKind::ClassDeclaration(class) => {
                 (self.class(class, Some(label.name), anchor), class.id.as_ref())
             }

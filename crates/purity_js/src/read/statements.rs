@@ -181,11 +181,16 @@ impl<'a> Reader<'a> {
 
     /// `anchor` is where the declaration starts, with any `export`.
     pub(super) fn declaration(&mut self, declaration: &'a Declaration<'a>, anchor: u32) -> NodeId {
+        let is_declaration = self.tree.is_declaration;
         match declaration {
+            Declaration::VariableDeclaration(variables) if is_declaration => self.declared_variables(variables),
+            Declaration::FunctionDeclaration(function) if is_declaration => self.declared_function(function),
+            Declaration::ClassDeclaration(class) if is_declaration || class.declare => self.declared_class(class),
+            Declaration::TSNamespaceDeclaration(namespace) if is_declaration => self.declared_namespace(namespace),
             Declaration::VariableDeclaration(variables) if !variables.declare => {
                 return self.variables(variables, anchor);
             }
-            Declaration::ClassDeclaration(class) if !class.declare => return self.class(class, None, anchor),
+            Declaration::ClassDeclaration(class) => return self.class(class, None, anchor),
             Declaration::TSEnumDeclaration(enumeration) => return self.enumeration(enumeration),
             Declaration::TSNamespaceDeclaration(namespace) if !namespace.declare => return self.namespace(namespace),
             Declaration::TSImportEqualsDeclaration(import) => return self.import_equals(import),
@@ -281,7 +286,8 @@ impl<'a> Reader<'a> {
             }
         }
         self.open_namespaces.pop();
-        self.namespace_members.extend(members.iter().map(|member| (binding, Name::new(&member.name))));
+        self.note_namespace(binding, &members);
+
         members.dedup_by_key(|member| member.symbol_id());
         for member in members {
             let (object, value) = (self.var(binding), self.var(BindingId::new(member.symbol_id().index())));

@@ -124,6 +124,11 @@ fn of_builtin_object(linker: &Linker, ty: Name, is_exact: bool, field: Field, ac
 fn of_shape(linker: &Linker, shape: In<ShapeId>, is_exact: bool, field: Field, access: Access) -> Option<Name> {
     let lineage = linker.lineage(shape);
     let glue = match (field, access) {
+        (Field::Named(name), _)
+            if let Some((class, slot)) = lineage.shapes.iter().find_map(|&it| linker.decorated_field(it, name)) =>
+        {
+            Glue::Decorated(class, slot, access)
+        }
         (Field::Named(name), _) if let Some((_, only)) = accessors(linker, shape, Some(name), access).next() => {
             let is_overridden =
                 || linker.index.descendants(shape).iter().any(|it| it.get().members.contains_key(&name));

@@ -89,6 +89,13 @@ pub(crate) fn narrow(linker: &Linker, value: Receiver, to: Name) -> Option<Name>
         (Receiver::Exact(ty), Some(filter)) => filter.admits(linker, ty).then_some(to),
         (Receiver::Declared(Some(known)), Some(Filter::Instance)) if Filter::parse(&known).is_some() => Some(to),
         (Receiver::Declared(Some(known)), filter) if filter.is_some() || &*known == NOT_AN_OBJECT => Some(known),
+        // One of the project's interfaces says nothing of a package's value.
+        (Receiver::Declared(Some(known)), None)
+            if matches!(linker.symbols.find(known), Some(Symbol::Foreign(_)))
+                && shape(to).is_some_and(|it| it.get().kind == ShapeKind::Interface) =>
+        {
+            Some(known)
+        }
         (Receiver::Declared(Some(known)), None) => match shape(known).zip(shape(to)) {
             Some((inner, outer))
                 if outer.get().kind == ShapeKind::Interface || linker.lineage(inner).shapes.contains(&outer) =>

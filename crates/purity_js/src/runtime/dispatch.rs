@@ -5,8 +5,12 @@ use purity_ir::{Certainty, Dispatch, Field, Name, Receiver, Target};
 use super::builtins::without_variant;
 use super::methods::Lookup;
 use super::{A_TRACE, Arity, COMPUTED_NAME, Filter, Glue, NOT_AN_OBJECT, Selector, Symbol};
-use crate::link::{In, Linker, Root};
+use crate::link::{Foreign, In, Linker, Root, Type};
 use crate::tree::{FunctionId, ShapeId, ShapeKind};
+
+/// Methods of built-in types whose names the clients of databases and servers use too.
+const CLIENTS_METHODS: [&str; 13] =
+    ["add", "clear", "delete", "entries", "exec", "find", "get", "has", "keys", "next", "search", "set", "values"];
 
 pub(crate) fn dispatch(linker: &Linker, receiver: Receiver, selector: Name) -> Dispatch {
     if let Some(Symbol::Original(_)) = linker.symbols.find(selector) {
@@ -36,6 +40,7 @@ pub(crate) fn dispatch(linker: &Linker, receiver: Receiver, selector: Name) -> D
         }
         Receiver::Declared(Some(ty)) => match linker.symbols.find(ty) {
             Some(Symbol::Shape(shape)) => dispatcher.declared_shape(shape),
+            Some(Symbol::Foreign(foreign)) => dispatcher.foreign(foreign),
             _ => dispatcher.declared_builtin(ty),
         },
     }
@@ -261,6 +266,7 @@ impl Dispatcher<'_> {
     fn declared_shape(&self, shape: In<ShapeId>) -> Dispatch {
         let with_descendants = || std::iter::once(shape).chain(self.linker.index.descendants(shape));
         match (self.selector, shape.get().kind) {
+            (_, ShapeKind::Interface) if let Some(outside) = self.outside_interface(shape) => outside,
             (Selector::Method(name, arity), _) if &*name == "*" => {
                 Dispatch::callback(Lookup::new(self.linker, name, arity).all(self.family(shape)))
             }
@@ -269,6 +275,61 @@ impl Dispatcher<'_> {
                 Dispatch::open(self.renew(with_descendants(), arity))
             }
             _ => self.untyped("any.new"),
+        }
+    }
+
+    /// Where a send goes if the interface is a package's, or has the member from a type that is no interface of the project.
+    fn outside_interface(&self, shape: In<ShapeId>) -> Option<Dispatch> {
+        let (linker, name) =
+            (self.linker, if let Selector::Method(name, _) = self.selector { Some(name) } else { None });
+        let is_from_package = linker.is_from_package(shape.module);
+        if name.is_none() && (!is_from_package || shape.get().members.is_empty() && shape.get().implements.is_empty()) {
+            return None;
+        }
+        let member = name.and_then(|name| linker.declaration_of(shape, name));
+        if !is_from_package && name.is_some_and(|name| shape.get().members.contains_key(&name)) {
+            return None;
+        }
+        let parents = linker.outside_parents(shape);
+        let from_parent = |parent: &Type| match (parent, self.selector) {
+            (&Type::Shape(class), Selector::Method(name, _)) if linker.declaration_of(class, name).is_some() => {
+                Some(self.declared_shape(class))
+            }
+            (&Type::Builtin(ty, _), Selector::Method(name, arity))
+                if linker.builtins.method(&ty, name, arity).is_some() =>
+            {
+                Some(self.declared_builtin(ty))
+            }
+            _ => None,
+        };
+        let foreign =
+            parents.iter().find_map(|parent| if let Type::Foreign(foreign) = parent { Some(*foreign) } else { None });
+        let own = is_from_package.then(|| Foreign {
+            origin: format!("{}#", linker.package_name(shape.module)).into(),
+            may_be_data: name.is_some() && member.is_none(),
+        });
+        let unread = || Some(self.foreign(own.or(foreign.filter(|_| member.is_none()))?));
+        let mut dispatch = parents.iter().find_map(from_parent).or_else(unread)?;
+        if let Selector::Method(name, arity) = self.selector
+            && !linker.index.descendants(shape).is_empty()
+        {
+            dispatch.targets.extend(Lookup::new(linker, name, arity).declared(shape).targets);
+        }
+        Some(dispatch)
+    }
+
+    fn foreign(&self, Foreign { origin, may_be_data }: Foreign) -> Dispatch {
+        let lost = |origin: &str| Dispatch::open([self.glue(Glue::Lost(origin.into()))]);
+        match self.selector {
+            Selector::Method(name, arity) => {
+                let is_builtin = !self.linker.builtins.untyped_methods(name, arity).is_empty();
+                if may_be_data && is_builtin && !CLIENTS_METHODS.contains(&&*name) {
+                    return self.untyped("any.renew");
+                }
+                lost(&format!("{origin}{}{name}", if origin.ends_with('#') { "" } else { "." }))
+            }
+            _ if may_be_data => self.untyped("any.renew"),
+            _ => lost(&origin),
         }
     }
 
@@ -283,7 +344,14 @@ impl Dispatcher<'_> {
             Selector::Call | Selector::Run | Selector::New(_) => return Dispatch::open([]),
         };
         if targets.is_empty() {
-            return self.untyped("any.new");
+            // A string or a list may be a guess, and a function has properties of its own.
+            let is_guess = matches!(&*ty, "String" | "Number" | "Array" | "Function" | NOT_AN_OBJECT);
+            return match self.selector {
+                Selector::Method(name, _) if !is_guess && &*name != "*" => {
+                    Dispatch::open([self.glue(Glue::Lost(format!("{ty}.prototype.{name}").into()))])
+                }
+                _ => self.untyped("any.new"),
+            };
         }
         // A class may extend the others, and an annotation may stand for anything that looks like them.
         let is_final = matches!(&*ty, "String" | "Number" | "Array" | "TypedArray" | "Buffer" | "Date" | NOT_AN_OBJECT)

@@ -72,7 +72,12 @@ impl<'a> Lookup<'a> {
             && shape.module.is_project
             && !shape.module.tree().is_typescript;
         let certainty = match () {
-            () if self.is_held || self.targets.is_empty() => Certainty::Callback,
+            () if self.is_held
+                || self.targets.is_empty()
+                || !is_found && !is_inherited && !self.is_implemented(Some(shape)) =>
+            {
+                Certainty::Callback
+            }
             () if is_final
                 && shape.get().kind != ShapeKind::Literal
                 && !self.linker.index.assigned.contains(&self.name) =>
@@ -86,6 +91,36 @@ impl<'a> Lookup<'a> {
                 .extend(self.linker.builtins.untyped_methods(self.name, self.arity).into_iter().map(Target::method));
         }
         Dispatch { targets: self.targets, heirs: Vec::new(), certainty }
+    }
+
+    /// Whether something that implements the type does more than pass the call on to another of its kind.
+    pub fn is_implemented(&self, shape: Option<In<ShapeId>>) -> bool {
+        let Some(shape) = shape else { return false };
+        let does_work = |heir: In<ShapeId>| {
+            self.linker.lineage(heir).members(self.name).any(|(owner, member)| {
+                let mut values =
+                    member.values.iter().chain(&member.own_values).map(|&it| self.linker.value(owner.module, it));
+                member.getter.is_some()
+                    || values.any(|value| !matches!(value, Value::Function(it) if self.forwards(it, shape)))
+            })
+        };
+        std::iter::once(shape).chain(self.linker.index.descendants(shape)).any(does_work)
+    }
+
+    /// Whether a method calls something that its object holds, and that is declared with the type.
+    fn forwards(&self, method: In<FunctionId>, ty: In<ShapeId>) -> bool {
+        let (module, tree) = (method.module, method.module.tree());
+        let is_parameter = |node| {
+            matches!(tree[tree.origin(node)], Node::Param(_))
+                && tree.owner(tree.origin(node)) == method.id
+                && !tree[method.id].is_class
+        };
+        tree.nodes_in(method.id).any(|node| {
+            let Node::Call { callee, .. } = tree[node] else { return false };
+            tree.named_member(callee).is_some_and(|(object, name)| {
+                name == self.name && !is_parameter(object) && self.linker.type_of(module, object) == Type::Shape(ty)
+            })
+        })
     }
 
     /// Every method of a class, for a call by a computed name.
@@ -119,10 +154,15 @@ impl<'a> Lookup<'a> {
             let member = ancestor.get().members.get(&self.name);
             if member.is_some_and(|member| member.is_patched)
                 || self.linker.index.patched_methods.contains(&(ancestor, self.name))
+// A method that the class writes runs its decorators itself.
+|| member.is_none() && self.linker.is_replaced(ancestor)
             {
                 self.add_prototype(ancestor, self.field());
             }
             self.is_held |= member.is_some_and(|member| member.getter.is_some());
+            if self.linker.decorated_field(ancestor, self.name).is_some() {
+                self.add_glue(Glue::Property(self.field(), self.arity));
+            }
             if let Some(Member { values, .. }) = member.filter(|member| !member.values.is_empty()) {
                 values.iter().for_each(|&value| self.add_value(ancestor, value));
                 let is_exposed = ancestor.get().is_open || self.linker.index.exposed.contains(&ancestor);

@@ -7,6 +7,7 @@
 mod accessors;
 mod builtins;
 mod casts;
+mod collaborators;
 mod dispatch;
 mod glue;
 mod methods;
@@ -18,6 +19,7 @@ use purity_ir::{Body, Field, Name, Op};
 pub(crate) use accessors::{accessor, is_hidden_call};
 pub(crate) use builtins::Builtins;
 pub(crate) use casts::{Filter, NOT_AN_OBJECT, narrow};
+pub(crate) use collaborators::collaborators;
 pub(crate) use dispatch::dispatch;
 pub(crate) use glue::{Glue, emit};
 pub(crate) use symbols::{Arity, Selector, Symbol, Symbols};
@@ -25,7 +27,7 @@ pub(crate) use users::{call_all, exposure};
 
 use crate::link::{In, Linker};
 use crate::lower;
-use crate::tree::{FunctionId, ShapeKind};
+use crate::tree::{FunctionId, ShapeKind, Slot};
 
 /// The name of a method that is picked by a computed name. One that may be picked by an index is `*`.
 pub(crate) const COMPUTED_NAME: &str = "[name]";
@@ -92,6 +94,16 @@ pub(crate) fn class_field(class: FunctionId) -> Field {
 
 pub(crate) fn class_of_field(field: Field) -> Option<FunctionId> {
     if let Field::Hidden(name) = field { name.strip_prefix("class ")?.parse().ok().map(FunctionId) } else { None }
+}
+
+/// Where a module keeps the functions that decorators have put in the place of a member.
+pub(crate) fn decorated_field(class: FunctionId, slot: Slot) -> Field {
+    Field::hidden(&format!("decorated {} {slot:?}", class.0))
+}
+
+pub(crate) fn class_of_decorated_field(field: Field) -> Option<FunctionId> {
+    let Field::Hidden(name) = field else { return None };
+    name.strip_prefix("decorated ")?.split(' ').next()?.parse().ok().map(FunctionId)
 }
 
 /// Where an object keeps a getter or a setter. Loads see through a prototype only to named fields.

@@ -8,7 +8,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::Glue;
 use crate::claims::Offer;
-use crate::link::{In, Module};
+use crate::link::{Foreign, In, Module};
 use crate::tree::{BindingId, FunctionId, NodeId, ShapeId};
 
 /// Any name that is not one of these belongs to a built-in.
@@ -55,6 +55,7 @@ pub(crate) enum Symbol {
     AnyMethod(In<ShapeId>),
     /// The type of the built-in methods of one name, which a property of a value with no type may be.
     Loose(Name),
+    Foreign(Foreign),
     /// The type of whatever comes from code that cannot be read.
     Missing(Name),
 }

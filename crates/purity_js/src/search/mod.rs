@@ -5,13 +5,13 @@ mod scopes;
 
 use std::sync::Arc;
 
-use purity_ir::{Callers, Field, Memo, Mention, Name, Op, Receiver};
+use purity_ir::{Access, Callers, Field, Memo, Mention, Name, Op, Receiver};
 use rustc_hash::FxHashSet;
 
 use self::index::{Index, Place, Topic};
 use self::scopes::{Imported, Scope};
 use crate::link::{In, Linker, Module, Type};
-use crate::runtime::{Filter, Glue, Selector, Symbol, class_of_field};
+use crate::runtime::{Filter, Glue, Selector, Symbol, class_of_decorated_field, class_of_field};
 use crate::tree::{BindingId, FunctionId, Node, ShapeId, ShapeKind};
 
 /// The classes that have a function for a method, and under which names.
@@ -54,7 +54,10 @@ impl Search<'_> {
             Mention::Global(global, field) => match symbols.find(global) {
                 Some(Symbol::Global(module)) => match (module.binding(field), class_of_field(field)) {
                     (Some(binding), _) => self.of_variable(module.at(binding)),
-                    (_, class) => class.map(|class| of_class(module.at(class))).unwrap_or_default(),
+                    (_, Some(class)) => of_class(module.at(class)),
+                    _ => {
+                        class_of_decorated_field(field).map(|class| of_decorated(module.at(class))).unwrap_or_default()
+                    }
                 },
                 Some(Symbol::Part(value)) => {
                     vec![Symbol::Function(value.module.at(FunctionId::TOP)), Symbol::PartInitialiser(value)]
@@ -115,6 +118,19 @@ impl Search<'_> {
             })
         };
         self.find(Topic::Property(name), near, true, fits)
+    }
+
+    /// The classes that extend one, however indirectly.
+    pub fn heirs(&self, class: In<ShapeId>) -> Vec<In<ShapeId>> {
+        let (mut found, mut next) = (vec![class], 0);
+        while let Some(&parent) = found.get(next) {
+            for index in self.indexes(class.module, true) {
+                let new: Vec<_> = index.heirs(parent).iter().filter(|heir| !found.contains(heir)).collect();
+                found.extend(new);
+            }
+            next += 1;
+        }
+        found.split_off(1)
     }
 
     /// The shape of the objects of a type.
@@ -243,6 +259,16 @@ impl Search<'_> {
                 }
         })
     }
+}
+
+/// Those that run what a class's decorators have left.
+fn of_decorated(class: In<FunctionId>) -> Vec<Symbol> {
+    let (module, tree) = (class.module, class.module.tree());
+    let members = tree.function_ids().filter(|&id| tree[id].decorated.is_some_and(|(owner, _)| owner == class.id));
+    let slots = class.get().decorators.iter().filter_map(|decorator| decorator.member);
+    let fields =
+        slots.flat_map(|slot| [Access::Get, Access::Set].map(|it| Symbol::Glue(Glue::Decorated(class, slot, it))));
+    members.chain([FunctionId::TOP]).map(|id| Symbol::Function(module.at(id))).chain(fields).collect()
 }
 
 /// Those that mention the place where a module keeps a class.

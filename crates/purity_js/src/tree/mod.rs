@@ -115,6 +115,10 @@ pub(crate) struct Tree {
     /// It stands for a bundle, each of whose exports is also a file beside it.
     pub is_facade: bool,
     pub is_typescript: bool,
+    /// It is a `.d.ts` file, which has types and no code.
+    pub is_declaration: bool,
+    /// What each TypeScript namespace declares.
+    pub namespaces: FxHashMap<(BindingId, Name), BindingId>,
     /// It is the scripts of a component or a page, and then what its template does.
     pub is_component: bool,
     pub wrapped: Vec<Wrapped>,
@@ -153,6 +157,7 @@ pub(crate) struct Binding {
     pub declared: Option<Annotation>,
     /// What the name means as a type.
     pub definition: Option<Annotation>,
+    pub type_parameters: Box<[BindingId]>,
     pub storage: Storage,
     /// Its value goes somewhere, beyond being called, indexed or spread.
     pub escapes: bool,
@@ -185,6 +190,8 @@ pub(crate) struct Function {
     pub body: Option<NodeId>,
     /// The binding of each parameter that is a plain name.
     pub parameters: Vec<Option<BindingId>>,
+    /// For each parameter, a node that has its type.
+    pub typed_parameters: Vec<NodeId>,
     pub returns: Vec<NodeId>,
     pub result: Option<Annotation>,
     pub this: Option<BindingId>,
@@ -213,6 +220,31 @@ pub(crate) struct Function {
     pub home: Option<ShapeId>,
     pub instance: Option<ShapeId>,
     pub statics: Option<ShapeId>,
+    /// For a class, those of the class, its members and their parameters.
+    pub decorators: Vec<Decorator>,
+    /// The decorated class that it is part of, and as what.
+    pub decorated: Option<(FunctionId, Slot)>,
+}
+
+pub(crate) struct Decorator {
+    pub value: NodeId,
+    /// As the source has it: `@Get`.
+    pub spelling: Name,
+    /// The member that it is on, unless it is on the class.
+    pub member: Option<Slot>,
+}
+
+/// Where a class keeps a member.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Slot {
+    pub key: Key,
+    pub is_static: bool,
+}
+
+impl Slot {
+    pub fn constructor() -> Self {
+        Self { key: Key::Named(Name::new("constructor")), is_static: false }
+    }
 }
 
 /// The name that a function goes by.

@@ -29,11 +29,8 @@ pub(crate) enum Node {
     Import(ImportId),
     /// Any module below a folder, which is given from this file's. With whether it is as a namespace.
     ComputedImport(Name, bool),
-    /// A member's decorator, and the name that it starts with.
-    Decorator {
-        name: NodeId,
-        value: NodeId,
-    },
+    /// Applies the decorators of a class, which the node gives.
+    Decorate(FunctionId, NodeId),
     This,
     Param(u16),
     /// An array of the arguments from this position on.
@@ -64,7 +61,6 @@ pub(crate) enum Node {
     Promise(NodeId),
     Yield(NodeId),
     Lost(Class, Name),
-    Assume(&'static str),
 
     /// Its value is that of its last part.
     Block(List),
@@ -88,7 +84,7 @@ pub(crate) enum Node {
     Throw(NodeId),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Key {
     Named(Name),
     /// A literal number.
@@ -99,6 +95,12 @@ pub(crate) enum Key {
     Setter(Name),
     /// The object's prototype.
     Base,
+}
+
+impl Key {
+    pub fn name(self) -> Option<Name> {
+        if let Self::Named(name) | Self::Getter(name) | Self::Setter(name) = self { Some(name) } else { None }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

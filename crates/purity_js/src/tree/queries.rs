@@ -24,6 +24,12 @@ impl Tree {
         (0..self.functions.len()).map(FunctionId::new)
     }
 
+    /// The nodes of a function, and of the functions in it.
+    pub fn nodes_in(&self, function: FunctionId) -> impl Iterator<Item = NodeId> {
+        let last = self[function].body.map_or(0, |body| body.index() + 1);
+        (0..last).rev().map(NodeId::new).take_while(move |&node| self.owner(node) >= function)
+    }
+
     pub fn owner(&self, node: NodeId) -> FunctionId {
         self.sites[node.index()].1
     }

@@ -13,6 +13,10 @@ pub(crate) struct Shape {
     pub members: FxHashMap<Name, Member>,
     /// For instances and statics, the parent class. For a literal, its prototype.
     pub parent: Option<NodeId>,
+    /// The parent class as a type, with its arguments.
+    pub extends: Option<Annotation>,
+    /// The name of the class that an interface in a `.d.ts` file stands for.
+    pub declares: Option<Name>,
     /// The interfaces that it implements or extends.
     pub implements: Vec<Annotation>,
     /// The objects that are spread into it.
@@ -42,6 +46,8 @@ pub(crate) struct Member {
     /// Some other function assigns it.
     pub is_patched: bool,
     pub is_private: bool,
+    /// It is declared as a method, and not as a property that holds a function.
+    pub is_method: bool,
     pub getter: Option<FunctionId>,
     pub setter: Option<FunctionId>,
     pub declared: Option<Annotation>,
@@ -55,6 +61,8 @@ impl Shape {
             owner,
             members,
             parent: None,
+            extends: None,
+            declares: None,
             implements: Vec::new(),
             spreads: Vec::new(),
             indexed: None,

@@ -65,6 +65,10 @@ impl Host for Disk {
         }
     }
 
+    fn declarations(&self, from: &Path, specifier: &str) -> Option<PathBuf> {
+        self.resolvers.declarations(from, specifier).filter(|file| !self.no_deps || packages::folder_of(file).is_none())
+    }
+
     fn warnings(&self) -> Vec<String> {
         self.resolvers.warnings.sorted()
     }

@@ -1,6 +1,6 @@
 //! Resolving imports as Node does, and as TypeScript does among the project's own sources.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use oxc_resolver::{ResolveError, ResolveOptions, Resolver, TsconfigDiscovery};
 use purity_ir::Notes;
@@ -81,6 +81,11 @@ impl Resolvers {
             None if self.own.is_declared(split_specifier(specifier).0) => self.not_installed(from),
             None => Resolution::NotFound,
         }
+    }
+
+    pub fn declarations(&self, from: &Path, specifier: &str) -> Option<PathBuf> {
+        let file = self.for_import.resolve_dts(from, specifier).ok()?.into_path_buf();
+        crate::paths::has_extension(&file, &["ts", "mts", "cts"]).then_some(file)
     }
 
     fn not_installed(&self, from: &Path) -> Resolution {

@@ -3,8 +3,8 @@
 use purity_ir::{Arguments, Builder, Class, Field, Mode, Name, Party, Var};
 
 use crate::link::{Export, In, Linker, Module, Value};
-use crate::runtime::{Symbol, class_field};
-use crate::tree::{BindingId, FunctionId, Storage};
+use crate::runtime::{Selector, Symbol, class_field, decorated_field};
+use crate::tree::{BindingId, FunctionId, Slot, Storage};
 
 /// Calls a known function.
 pub(crate) fn call(
@@ -161,4 +161,25 @@ pub(crate) fn call_missing(linker: &Linker, builder: &mut Builder, origin: Name,
 pub(crate) fn awaited(builder: &mut Builder, value: Var) -> Var {
     let settled = builder.load(value, Field::hidden("resolved"));
     builder.join([value, settled])
+}
+
+/// Calls what decorators have put in a slot, with the parameters from `this` on.
+pub(crate) fn run_decorated(
+    linker: &Linker,
+    builder: &mut Builder,
+    class: In<FunctionId>,
+    (slot, decorator): (Slot, Name),
+    this: u16,
+) -> Var {
+    let wrappers = if class.is_top_level() {
+        let global = global(linker, builder, class.module);
+        builder.load(global, decorated_field(class.id, slot))
+    } else {
+        builder.lose(Class::HigherOrder, Some(decorator))
+    };
+    let arguments = Arguments {
+        fixed: (this..this + 4).map(|index| builder.param(index)).collect(),
+        spread: Some(builder.rest(this + 4)),
+    };
+    builder.send(Selector::Call.name(), wrappers, arguments)
 }

@@ -6,7 +6,7 @@ use super::accessors::{accessors, method};
 use super::methods::class_of;
 use super::{Arity, Selector, Symbol, accessor_field};
 use crate::link::{In, Linker, Module};
-use crate::tree::{FunctionId, ShapeId, ShapeKind};
+use crate::tree::{FunctionId, Key, ShapeId, ShapeKind, Slot};
 
 pub(crate) mod emit;
 
@@ -32,6 +32,8 @@ pub(crate) enum Glue {
         name: Option<Name>,
         access: Access,
     },
+    /// Touches a field that a decorator may have made an accessor.
+    Decorated(In<FunctionId>, Slot, Access),
     /// Gives a method as a value.
     Methods {
         shape: In<ShapeId>,
@@ -135,6 +137,24 @@ impl Writer<'_> {
                 let methods =
                     self.possible(shape, is_exact).into_iter().filter_map(|shape| method(linker, shape, name));
                 methods.map(|method| self.builder.constant(linker.name(Symbol::Method(method)))).collect()
+            }
+            Glue::Decorated(class, slot, access) => {
+                let name = slot.key.name().unwrap_or_else(|| Name::new("*"));
+                let key = if access == Access::Get { Key::Getter(name) } else { Key::Setter(name) };
+                let got = emit::run_decorated(
+                    linker,
+                    builder,
+                    class,
+                    (Slot { key, ..slot }, format!("@ on {name}").into()),
+                    0,
+                );
+                // It may still be a plain field. Naming it would lead back here.
+                if access == Access::Set {
+                    let value = builder.param(1);
+                    builder.store(this, Field::Any, value);
+                    return Vec::new();
+                }
+                vec![got, builder.load(this, Field::Any)]
             }
             Glue::Method(method) => vec![builder.constant(linker.name(Symbol::Method(method)))],
             Glue::FromPrototype(class, field) => {

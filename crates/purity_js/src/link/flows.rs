@@ -1,0 +1,368 @@
+//! Following the values in a field back to where they are made.
+//!
+//! A question is an expression and a path below its value. Reading a property adds a step to the path, and a literal
+//! or a store takes one off. All calls of a function count together.
+
+use std::sync::Arc;
+
+use purity_ir::Name;
+use rustc_hash::FxHashSet;
+
+use super::collaborators::Step;
+use super::stores::{Place, Store, Stores};
+use super::{Export, Foreign, Held, In, Linker, Module, Type, Value};
+use crate::tree::{BindingId, FunctionId, Key, Node, NodeId, ShapeId, ShapeKind};
+
+/// How many questions one field may lead to.
+const MOST_QUESTIONS: usize = 3000;
+/// A longer path goes round a structure that holds its own kind.
+const LONGEST_PATH: usize = 5;
+
+type Path = Vec<Step>;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Question {
+    Node(In<NodeId>, Path),
+    Variable(In<BindingId>, Path),
+    Object(In<ShapeId>, Path),
+}
+
+pub(super) struct Flows<'a> {
+    linker: &'a Linker,
+    stores: Arc<Stores>,
+    asked: FxHashSet<Question>,
+    pending: Vec<Question>,
+    found: Vec<Held>,
+    /// It only finds out which objects another walk's store is to.
+    is_aside: bool,
+}
+
+impl<'a> Flows<'a> {
+    pub fn new(linker: &'a Linker) -> Self {
+        let (asked, pending, found) = Default::default();
+        Self { linker, stores: linker.stores(), asked, pending, found, is_aside: false }
+    }
+
+    /// A class's own methods are left out, since dispatch finds those.
+    pub fn in_field(mut self, shape: In<ShapeId>, path: &[Step]) -> Vec<Held> {
+        self.field(shape, path, false);
+        self.finish()
+    }
+
+    fn finish(mut self) -> Vec<Held> {
+        while let Some(question) = self.pending.pop() {
+            if self.asked.len() > MOST_QUESTIONS {
+                self.find(Held::Foreign(Foreign::data(Name::new("a field that too much flows into"))));
+                break;
+            }
+            match question {
+                Question::Node(node, path) => self.node(node, &path),
+                Question::Variable(binding, path) => self.variable(binding, &path),
+                Question::Object(shape, path) if path.is_empty() => self.find(Held::Object(shape)),
+                Question::Object(shape, path) => self.field(shape, &path, true),
+            }
+        }
+        self.found
+    }
+
+    fn ask(&mut self, question: Question) {
+        let (Question::Node(_, path) | Question::Variable(_, path) | Question::Object(_, path)) = &question;
+        if path.len() <= LONGEST_PATH && self.asked.insert(question.clone()) {
+            self.pending.push(question);
+        }
+    }
+
+    fn follow(&mut self, module: Module, node: NodeId, path: &[Step]) {
+        if !matches!(module.tree()[node], Node::Nullish | Node::Number | Node::Text(_) | Node::Operation(..)) {
+            self.ask(Question::Node(module.at(node), path.to_vec()));
+        }
+    }
+
+    fn follow_part(&mut self, module: Module, node: NodeId, step: Step, path: &[Step]) {
+        self.follow(module, node, &[&[step], path].concat());
+    }
+
+    fn find(&mut self, held: Held) {
+        if !self.found.contains(&held) {
+            self.found.push(held);
+        }
+    }
+
+    fn find_in_package(&mut self, module: Module) {
+        self.find(Held::Foreign(Foreign::data(self.linker.package_name(module))));
+    }
+
+    fn node(&mut self, In { module, id }: In<NodeId>, path: &[Step]) {
+        let tree = module.tree();
+        match (&tree[id], self.linker.value(module, id)) {
+            (_, value @ (Value::Builtin(_) | Value::Missing(_) | Value::Function(_) | Value::Module { .. })) => {
+                self.value(value, path)
+            }
+            (Node::Var(binding), _) => self.ask(Question::Variable(module.at(*binding), path.to_vec())),
+            (Node::Param(index), _) => self.arguments(module.at(tree.owner(id)), usize::from(*index), path),
+            (Node::This, _) => tree[tree.owner(id)]
+                .home
+                .into_iter()
+                .for_each(|it| self.ask(Question::Object(module.at(it), path.to_vec()))),
+            (Node::Object(shape, _), _) => self.ask(Question::Object(module.at(*shape), path.to_vec())),
+            (Node::Member(object, Key::Named(name)), _) => self.follow_part(module, *object, Step::Named(*name), path),
+            (Node::Member(object, _) | Node::Elements(object) | Node::Spread(object), _) => {
+                self.follow_part(module, *object, Step::Item, path)
+            }
+            (Node::Array(items), _) => match path {
+                // The pairs that a map is made from count as their items.
+                [Step::Item, rest @ ..] => items.iter().for_each(|&item| self.follow(module, item, rest)),
+                [] => self.find(Held::Instance(Name::new("Array"))),
+                _ => {}
+            },
+            (Node::New { callee, arguments }, _) => self.made(module, *callee, arguments, path),
+            (Node::Call { callee, arguments, .. }, _) => self.result(module.at(id), *callee, arguments, path),
+            (Node::Typed(value, declared), _) => {
+                self.of_type(&self.linker.annotated(module, declared), path);
+                self.follow(module, *value, path);
+            }
+            (Node::Assign { value, .. } | Node::Await(value) | Node::And(_, value), _) => {
+                self.follow(module, *value, path)
+            }
+            (Node::Block(parts), _) => parts.last().into_iter().for_each(|&last| self.follow(module, last, path)),
+            (Node::If { then: left, otherwise: right, .. } | Node::Or(left, right), _) => {
+                self.follow(module, *left, path);
+                self.follow(module, *right, path);
+            }
+            _ => {}
+        }
+    }
+
+    fn value(&mut self, value: Value, path: &[Step]) {
+        match (value, path) {
+            (Value::Missing(origin), _) => self.find(Held::Foreign(Foreign { origin, may_be_data: false })),
+            (Value::Builtin(name), []) => self.find(Held::Builtin(name)),
+            (Value::Builtin(_), [Step::Named(name), rest @ ..]) => {
+                self.value(self.linker.member_of_foreign(value, *name), rest)
+            }
+            (Value::Function(function), []) => self.find(Held::Function(function)),
+            (Value::Function(function), _) => {
+                function
+                    .get()
+                    .statics
+                    .into_iter()
+                    .for_each(|it| self.ask(Question::Object(function.module.at(it), path.to_vec())));
+            }
+            (Value::Module { module, is_namespace }, [Step::Named(name), rest @ ..]) => {
+                match (self.linker.export_value(module, *name), self.linker.export(module, is_namespace, *name)) {
+                    (
+                        value @ (Value::Function(_) | Value::Builtin(_) | Value::Missing(_) | Value::Module { .. }),
+                        _,
+                    ) => self.value(value, rest),
+                    _ if !module.is_project => self.find_in_package(module),
+                    (_, Export::Binding(binding)) => self.ask(Question::Variable(binding, rest.to_vec())),
+                    (_, Export::Property(whole, _)) => self.ask(Question::Variable(whole, path.to_vec())),
+                    (_, Export::Value(_)) => {}
+                }
+            }
+            (Value::Module { module, .. }, _) if !module.is_project => self.find_in_package(module),
+            (Value::Module { module, .. }, _) => {
+                module
+                    .tree()
+                    .common_exports
+                    .into_iter()
+                    .for_each(|whole| self.ask(Question::Variable(module.at(whole), path.to_vec())));
+            }
+            _ => {}
+        }
+    }
+
+    fn of_type(&mut self, ty: &Type, path: &[Step]) {
+        for ty in ty.options() {
+            match (ty, path) {
+                (Type::Foreign(foreign), _) => self.find(Held::Foreign(*foreign)),
+                (Type::Shape(shape), _) => self.ask(Question::Object(*shape, path.to_vec())),
+                (Type::Builtin(name, _), []) => self.find(Held::Instance(*name)),
+                (Type::Builtin(..), [Step::Item, rest @ ..]) => {
+                    self.of_type(&if ty.is("Map") { ty.argument(1) } else { ty.element() }, rest)
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn variable(&mut self, binding: In<BindingId>, path: &[Step]) {
+        let (module, tree) = (binding.module, binding.module.tree());
+        if !module.is_project {
+            return self.find_in_package(module);
+        }
+        if let Some(declared) = &tree[binding.id].declared {
+            self.of_type(&self.linker.annotated(module, declared), path);
+        }
+        tree.values(binding.id).for_each(|value| self.follow(module, value, path));
+        let stores = Arc::clone(&self.stores);
+        let (place, rest) = match path {
+            [Step::Item, rest @ ..] => (Place::ItemOfVariable(binding), rest),
+            [Step::Named(name), rest @ ..] if tree[binding.id].has_assigned_parts => (Place::Property(*name), rest),
+            _ => return,
+        };
+        for store in stores.at(place).iter().filter(|it| it.module == module && tree.is_var(it.object, binding.id)) {
+            self.follow(module, store.value, rest);
+        }
+    }
+
+    fn field(&mut self, shape: In<ShapeId>, path: &[Step], has_methods: bool) {
+        let (linker, rest) = (self.linker, &path[1..]);
+        let family = [linker.lineage(shape).shapes.clone(), linker.index.descendants(shape)].concat();
+        let name = if let Step::Named(name) = path[0] { Some(name) } else { None };
+        for &owner in &family {
+            let (module, kind) = (owner.module, owner.get().kind);
+            let members = match name {
+                Some(name) => owner.get().members.get(&name).into_iter().collect(),
+                None if kind == ShapeKind::Literal => owner.get().sorted_members().into_iter().map(|it| it.1).collect(),
+                None => Vec::new(),
+            };
+            for member in members {
+                if !module.is_project {
+                    let methods = member.values.iter().filter(|_| has_methods);
+                    methods.for_each(|&value| self.value(linker.value(module, value), rest));
+                    continue;
+                }
+                let defined = member.values.iter().filter(|_| has_methods || !matches!(kind, ShapeKind::Instance(_)));
+                let got = member.getter.iter().flat_map(|&getter| &module.tree()[getter].returns);
+                defined.chain(&member.own_values).chain(got).for_each(|&value| self.follow(module, value, rest));
+            }
+            if module.is_project && kind == ShapeKind::Literal {
+                owner.get().spreads.iter().chain(&owner.get().parent).for_each(|&base| self.follow(module, base, path));
+            }
+        }
+        let Some(name) = name else { return };
+        if has_methods && linker.is_from_package(shape.module) && !rest.is_empty() {
+            self.find_in_package(shape.module);
+        }
+        let stores = Arc::clone(&self.stores);
+        let items = if let [Step::Item, rest @ ..] = rest { Some((Place::ItemOfProperty(name), rest)) } else { None };
+        for (place, below) in [(Place::Property(name), rest), (Place::Overlay, path)].into_iter().chain(items) {
+            for store in stores.at(place) {
+                let is_data = matches!(
+                    store.module.tree()[store.value],
+                    Node::Nullish | Node::Number | Node::Text(_) | Node::Operation(..)
+                );
+                if !is_data && self.may_be_to(store, &family) {
+                    self.follow(store.module, store.value, below);
+                }
+            }
+        }
+    }
+
+    /// Whether a store's object may be of one of these shapes.
+    fn may_be_to(&self, &Store { module, object, .. }: &Store, family: &[In<ShapeId>]) -> bool {
+        let linker = self.linker;
+        match linker.type_of(module, object) {
+            Type::Unknown if !self.is_aside => {
+                let objects = linker.objects.get(module.at(object), || {
+                    let mut aside = Self { is_aside: true, ..Self::new(linker) };
+                    aside.follow(module, object, &[]);
+                    aside.finish().into()
+                });
+                objects.iter().any(|held| matches!(held, Held::Object(shape) if family.contains(shape)))
+            }
+            ty => ty.options().iter().any(|ty| match *ty {
+                Type::Shape(shape) if shape.get().kind == ShapeKind::Interface => {
+                    family.contains(&shape) || linker.index.descendants(shape).contains(&family[0])
+                }
+                Type::Shape(shape) => family.contains(&shape),
+                Type::Code(class) => class.get().statics.is_some_and(|it| family.contains(&class.module.at(it))),
+                _ => false,
+            }),
+        }
+    }
+
+    /// What the project's calls of a function pass at a position.
+    fn arguments(&mut self, function: In<FunctionId>, position: usize, path: &[Step]) {
+        let (linker, code, stores) = (self.linker, function.get(), Arc::clone(&self.stores));
+        let mut calls = stores.at(Place::CallOf(function)).to_vec();
+        if let (Some(home), Some(label), false) = (code.home, &code.label, code.is_class) {
+            let home = function.module.at(home);
+            let family = [linker.lineage(home).shapes.clone(), linker.index.descendants(home)].concat();
+            calls
+                .extend(stores.at(Place::CallOfMethod(label.name)).iter().filter(|call| self.may_be_to(call, &family)));
+        }
+        for Store { module, value, .. } in calls {
+            let tree = module.tree();
+            let (Node::Call { arguments, .. } | Node::New { arguments, .. }) = &tree[value] else { continue };
+            match arguments.iter().take(position + 1).position(|&it| matches!(tree[it], Node::Spread(_))) {
+                // A constructor that is not written passes its arguments on as they are.
+                Some(0)
+                    if tree[tree.owner(value)].is_class
+                        && tree[tree.owner(value)].parameters.is_empty()
+                        && module.at(tree.owner(value)) != function =>
+                {
+                    self.arguments(module.at(tree.owner(value)), position, path);
+                }
+                Some(spread) => arguments[spread..].iter().for_each(|&argument| self.follow(module, argument, path)),
+                None => arguments.get(position).into_iter().for_each(|&argument| self.follow(module, argument, path)),
+            }
+        }
+    }
+
+    fn made(&mut self, module: Module, class: NodeId, arguments: &[NodeId], path: &[Step]) {
+        match self.linker.value(module, class) {
+            Value::Function(class) => {
+                class
+                    .get()
+                    .instance
+                    .into_iter()
+                    .for_each(|it| self.ask(Question::Object(class.module.at(it), path.to_vec())));
+            }
+            Value::Builtin(class) if path.is_empty() => {
+                self.find(Held::Instance(self.linker.builtins.instance_type(class)))
+            }
+            Value::Builtin(class) => {
+                let pairs = if class.ends_with("Map") { &[Step::Item][..] } else { &[] };
+                arguments.iter().for_each(|&source| self.follow(module, source, &[pairs, path].concat()));
+            }
+            _ => self.unresolved(module, class),
+        }
+    }
+
+    fn result(&mut self, call: In<NodeId>, callee: NodeId, arguments: &[NodeId], path: &[Step]) {
+        let (linker, module, tree) = (self.linker, call.module, call.module.tree());
+        let code = match (linker.value(module, callee), linker.type_of(module, callee)) {
+            (Value::Function(function), _) | (_, Type::Code(function)) => Some(function),
+            (Value::Builtin(name), _)
+                if name.starts_with("Object.") || matches!(&*name, "Array.from" | "Promise.resolve") =>
+            {
+                return arguments.iter().for_each(|&argument| self.follow(module, argument, path));
+            }
+            (Value::Builtin(origin), _) if !linker.builtins.is_standard(origin) => {
+                return self.find(Held::Foreign(Foreign::data(origin)));
+            }
+            _ => None,
+        };
+        match (code, tree.named_member(callee)) {
+            (Some(function), _) if !function.module.is_project => self.find_in_package(function.module),
+            (Some(function), _) => function.get().returns.iter().for_each(|&it| self.follow(function.module, it, path)),
+            (_, Some((object, name)))
+                if matches!(&*name, "bind" | "concat" | "filter" | "slice" | "sort" | "values") =>
+            {
+                self.follow(module, object, path);
+            }
+            (_, Some((object, name))) if matches!(&*name, "at" | "find" | "get" | "pop" | "shift") => {
+                self.follow_part(module, object, Step::Item, path);
+            }
+            _ => self.unresolved(module, callee),
+        }
+        self.of_type(&linker.type_of(module, call.id), path);
+    }
+
+    /// What a package's function or class gives is the package's.
+    fn unresolved(&mut self, module: Module, callee: NodeId) {
+        let tree = module.tree();
+        let mut root = tree.origin(callee);
+        while let Node::Member(inner, _) | Node::Call { callee: inner, .. } = tree[root] {
+            root = Some(tree.origin(inner)).filter(|&origin| origin < root).unwrap_or(inner);
+        }
+        match self.linker.value(module, root) {
+            Value::Module { module, .. } if !module.is_project => self.find_in_package(module),
+            Value::Function(function) if !function.module.is_project => self.find_in_package(function.module),
+            missing @ Value::Missing(_) => self.value(missing, &[]),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! Where the project's code puts values: in properties, in collections and in arguments.
+
+use std::sync::Arc;
+
+use purity_ir::Name;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::{In, Linker, Module, Value};
+use crate::tree::{BindingId, FunctionId, Key, Node, NodeId, Property, Tree};
+
+/// The methods that put their arguments in a collection.
+const ADDERS: [&str; 5] = ["add", "push", "set", "splice", "unshift"];
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Place {
+    Property(Name),
+    /// An item of the collection in a property of this name.
+    ItemOfProperty(Name),
+    ItemOfVariable(In<BindingId>),
+    /// Each property of the value is copied to the object.
+    Overlay,
+    /// The value is a call of this function.
+    CallOf(In<FunctionId>),
+    /// The value is a call of some method of this name.
+    CallOfMethod(Name),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Store {
+    pub module: Module,
+    /// What has the property or the method.
+    pub object: NodeId,
+    pub value: NodeId,
+}
+
+#[derive(Default)]
+pub(super) struct Stores(FxHashMap<Place, Vec<Store>>);
+
+impl Stores {
+    pub fn at(&self, place: Place) -> &[Store] {
+        self.0.get(&place).map_or(&[], Vec::as_slice)
+    }
+}
+
+impl Linker {
+    pub(super) fn stores(&self) -> Arc<Stores> {
+        self.stores.get((), || {
+            let all: Vec<_> = self.project.par_iter().map(|&module| self.stores_in(module)).collect();
+            let mut stores = Stores::default();
+            for (place, store) in all.into_iter().flatten() {
+                stores.0.entry(place).or_default().push(store);
+            }
+            Arc::new(stores)
+        })
+    }
+
+    fn stores_in(&self, module: Module) -> Vec<(Place, Store)> {
+        let (tree, mut found) = (module.tree(), Vec::new());
+        let mut add = |place, object, value| found.push((place, Store { module, object, value }));
+        let items_of = |collection| match tree[collection] {
+            Node::Member(object, Key::Named(name)) => Some((Place::ItemOfProperty(name), object)),
+            Node::Var(binding) => Some((Place::ItemOfVariable(module.at(binding)), collection)),
+            _ => None,
+        };
+        for node in tree.node_ids() {
+            for (base, overlay) in overlays(tree, node) {
+                match &tree[overlay] {
+                    Node::Object(_, properties) => {
+                        named(properties).for_each(|(name, value)| add(Place::Property(name), base, value))
+                    }
+                    _ => add(Place::Overlay, base, overlay),
+                }
+            }
+            match tree[node] {
+                Node::Assign { target, value, .. } if let Node::Member(object, key) = tree[target] => match key {
+                    Key::Named(name) => add(Place::Property(name), object, value),
+                    _ => items_of(object).into_iter().for_each(|(place, owner)| add(place, owner, value)),
+                },
+                Node::Call { callee, ref arguments, .. } | Node::New { callee, ref arguments }
+                    if !arguments.is_empty() =>
+                {
+                    match (self.project_value(module, callee), tree.named_member(callee)) {
+                        (Value::Function(function), _) => add(Place::CallOf(function), callee, node),
+                        (_, Some((object, name))) => {
+                            add(Place::CallOfMethod(name), object, node);
+                            if let Some((place, owner)) = items_of(object).filter(|_| ADDERS.contains(&&*name)) {
+                                arguments.iter().for_each(|&item| add(place, owner, item));
+                            }
+                        }
+                        _ => {}
+                    }
+                }
+                _ => {}
+            }
+        }
+        found
+    }
+
+    /// Like `value`, but no package is read for it.
+    fn project_value(&self, module: Module, node: NodeId) -> Value {
+        let tree = module.tree();
+        let mut root = node;
+        while let Some((object, _)) = tree.named_member(root) {
+            root = object;
+        }
+        match tree[root] {
+            Node::Import(import) if !self.is_import_of_project(module.at(import)) => Value::Unknown,
+            _ => self.value(module, node),
+        }
+    }
+}
+
+fn named(properties: &[Property]) -> impl Iterator<Item = (Name, NodeId)> {
+    properties
+        .iter()
+        .filter_map(|it| if let Property::Keyed(Key::Named(name), value) = *it { Some((name, value)) } else { None })
+}
+
+/// Each object that a node copies or inherits from, with what it puts on top.
+fn overlays(tree: &Tree, node: NodeId) -> Vec<(NodeId, NodeId)> {
+    match &tree[node] {
+        Node::Object(_, properties) => {
+            let base = |it: &Property| {
+                if let Property::Spread(base) | Property::Keyed(Key::Base, base) = *it {
+                    Some((base, node))
+                } else {
+                    None
+                }
+            };
+            properties.iter().filter_map(base).collect()
+        }
+        Node::Call { callee, arguments, .. }
+            if tree.is_builtin(*callee, "Object", "assign") && arguments.len() < 20 =>
+        {
+            let onto = |(at, &overlay): (usize, &NodeId)| arguments[..at].iter().map(move |&base| (base, overlay));
+            arguments.iter().enumerate().flat_map(onto).collect()
+        }
+        Node::Call { callee, arguments, .. }
+            if tree.is_builtin(*callee, "Object", "setPrototypeOf")
+                && let [heir, base] = arguments[..] =>
+        {
+            vec![(base, heir)]
+        }
+        _ => Vec::new(),
+    }
+}

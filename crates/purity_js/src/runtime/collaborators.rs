@@ -1,0 +1,145 @@
+//! Calls on what an object keeps, or on a package's value, when no caller shows what that is.
+
+use purity_ir::{Certainty, Field, Name, Part, Receiver, Target};
+
+use super::methods::Lookup;
+use super::{Arity, Glue, Selector, Symbol, dispatch};
+use crate::link::{Held, Holdings, In, Linker};
+use crate::tree::{ShapeId, ShapeKind};
+
+/// `heirs` gives the classes that extend a package's class.
+pub(crate) fn collaborators(
+    linker: &Linker,
+    part: Part<'_>,
+    selector: Name,
+    heirs: impl Fn(In<ShapeId>) -> Vec<In<ShapeId>>,
+) -> Vec<Target> {
+    let Some(Symbol::Function(function) | Symbol::Detached(function)) = linker.symbols.find(part.function) else {
+        return Vec::new();
+    };
+    let Some(parsed) = Selector::parse(&selector).filter(|_| function.module.is_project) else { return Vec::new() };
+    let declared = part.declared.filter(|ty| super::Filter::parse(ty).is_none());
+    let shape =
+        declared.and_then(|ty| if let Symbol::Shape(shape) = linker.symbols.find(ty)? { Some(shape) } else { None });
+    if declared.is_some() && shape.is_none() {
+        return Vec::new();
+    }
+    let usual = dispatch(linker, Receiver::Declared(declared), selector);
+    let is_callback = usual.certainty == Certainty::Callback;
+    let Holdings { declared: typed, stored, is_field } = linker.holdings(function, part.parameter, part.path, None);
+
+    let typed_root = match linker.holdings(function, part.parameter, &[], None).declared[..] {
+        [Held::Object(root)] if root.get().kind == ShapeKind::Interface => Some(root),
+        _ => None,
+    };
+    let mut targets = Vec::new();
+    let is_cut = part.path.contains(&Field::Deep);
+    // The type matters only where a helper has dropped it, or where it leads nowhere.
+    let typed = typed
+        .iter()
+        .filter(|held| if matches!(held, Held::Foreign(_)) { is_callback } else { shape.is_none() && !is_cut });
+    for &held in typed.chain(stored.iter().filter(|&&held| is_unforeseen(linker, held, shape))) {
+        targets.extend(on(linker, held, parsed, selector));
+    }
+    if let Selector::Method(name, arity) = parsed {
+        let members = linker.holdings(function, part.parameter, part.path, Some(name)).stored;
+        targets.extend(members.into_iter().filter_map(|held| as_method(linker, held, name, arity)));
+
+        let of_package = shape.filter(|shape| linker.is_from_package(shape.module));
+        for heir in of_package.into_iter().flat_map(heirs).filter(|heir| heir.get().members.contains_key(&name)) {
+            targets.extend(Lookup::new(linker, name, arity).declared(heir).targets);
+        }
+        let lost = match shape {
+            _ if !is_callback => None,
+            Some(shape) if of_package.is_some() => Some(format!("{}#{name}", linker.package_name(shape.module))),
+            // An argument's own wrappers leave it a condition.
+            _ if is_field
+                && targets.is_empty()
+                && !(shape.is_some() && typed_root == shape)
+                && needs_implementation(linker, shape, name, arity, &usual.targets) =>
+            {
+                Some(format!(".{name}() of a collaborator that nothing implements"))
+            }
+            _ => None,
+        };
+        targets.extend(lost.map(|origin| glue(linker, Glue::Lost(origin.into()))));
+    }
+    let mut seen = rustc_hash::FxHashSet::default();
+    targets.retain(|&target| seen.insert(target));
+    targets
+}
+
+fn glue(linker: &Linker, glue: Glue) -> Target {
+    Target::method(linker.name(Symbol::Glue(glue)))
+}
+
+/// Whether the receiver's class leaves room for it. A class of the same family is either counted already or ruled out.
+fn is_unforeseen(linker: &Linker, held: Held, receiver: Option<In<ShapeId>>) -> bool {
+    let root = |shape| linker.lineage(shape).shapes.last().copied();
+    match (held, receiver.filter(|it| it.get().kind != ShapeKind::Interface)) {
+        (Held::Object(shape), Some(class)) => root(shape) != root(class),
+        (Held::Foreign(foreign), Some(_)) => !foreign.may_be_data,
+        _ => true,
+    }
+}
+
+/// Whether the call is no callback, and no method of ordinary data, and yet has nowhere to go.
+fn needs_implementation(
+    linker: &Linker,
+    shape: Option<In<ShapeId>>,
+    name: Name,
+    arity: Arity,
+    found: &[Target],
+) -> bool {
+    match shape.and_then(|shape| linker.declaration_of(shape, name)) {
+        Some(member) => member.is_method && !Lookup::new(linker, name, arity).is_implemented(shape),
+        None => found.is_empty() && !matches!(&*name, "*" | "call" | super::COMPUTED_NAME),
+    }
+}
+
+fn on(linker: &Linker, held: Held, parsed: Selector, selector: Name) -> Vec<Target> {
+    let receiver = match (held, parsed) {
+        (Held::Object(shape), Selector::Method(name, _))
+            if linker.declaration_of(shape, name).is_none()
+                && !linker.is_from_package(shape.module)
+                && linker.lineage(shape).shapes.len() == 1
+                && shape.get().parent.is_none() =>
+        {
+            return Vec::new();
+        }
+        (Held::Object(shape), Selector::Method(..)) => Receiver::Declared(Some(linker.name(Symbol::Shape(shape)))),
+        (Held::Object(shape), _) if linker.is_from_package(shape.module) => {
+            Receiver::Declared(Some(linker.name(Symbol::Shape(shape))))
+        }
+        (Held::Instance(ty), Selector::Method(name, arity)) if linker.builtins.method(&ty, name, arity).is_some() => {
+            Receiver::Declared(Some(ty))
+        }
+        (Held::Object(_) | Held::Instance(_), _) => return Vec::new(),
+        (Held::Function(function), Selector::Method(name, _)) if !matches!(&*name, "call" | "apply") => {
+            let Some(statics) = function.get().statics else { return Vec::new() };
+            return on(linker, Held::Object(function.module.at(statics)), parsed, selector);
+        }
+        (Held::Function(function), _) => Receiver::Exact(linker.name(Symbol::Function(function))),
+        (Held::Builtin(path), _) => Receiver::Exact(format!("&{path}").into()),
+        (Held::Foreign(foreign), _) => Receiver::Declared(Some(linker.name(Symbol::Foreign(foreign)))),
+    };
+    dispatch(linker, receiver, selector).targets
+}
+
+/// Calls what the receiver holds under a name.
+fn as_method(linker: &Linker, held: Held, name: Name, arity: Arity) -> Option<Target> {
+    Some(match held {
+        Held::Function(function) if function.get().captures.is_empty() => {
+            Target::method(linker.name(Symbol::Function(function)))
+        }
+        Held::Function(function) => glue(linker, Glue::Closure(function, Field::Named(name), arity)),
+        Held::Builtin(path) => {
+            linker.builtins.function(&path, Some(arity)).map_or_else(|| glue(linker, Glue::Lost(path)), Target::method)
+        }
+        // Dispatch on the owner has dealt with the methods of data.
+        Held::Foreign(foreign) if !foreign.may_be_data || linker.builtins.untyped_methods(name, arity).is_empty() => {
+            glue(linker, Glue::Lost(foreign.origin))
+        }
+        _ => return None,
+    })
+}
