@@ -4,11 +4,12 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use purity_ir::{Field, Name};
 use rustc_hash::FxHashSet;
 
 use super::flows::Flows;
-use super::{Foreign, In, Linker, Module, Root, Type};
+use super::{Foreign, In, Linker, Root, Type};
 use crate::tree::{FunctionId, ShapeId, ShapeKind, Storage};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -31,27 +32,46 @@ pub(super) enum Step {
     Deep,
 }
 
-pub(super) type FieldQuestion = (In<ShapeId>, Vec<Step>);
+/// A shape, a path below it, and whether its properties count as fields.
+pub(super) type Question = (In<ShapeId>, Vec<Step>, bool);
 
 #[derive(Default)]
 pub(crate) struct Holdings {
     /// What its type says it is.
-    pub declared: Vec<Held>,
+    pub declared: IndexSet<Held>,
     /// What the project puts there.
-    pub stored: Vec<Held>,
+    pub stored: IndexSet<Held>,
     /// The path passes through a field of a class.
     pub is_field: bool,
 }
 
+impl Holdings {
+    fn add(&mut self, more: &Self) {
+        self.declared.extend(&more.declared);
+        self.stored.extend(&more.stored);
+        self.is_field |= more.is_field;
+    }
+
+    fn add_foreign(&mut self, origin: Option<impl Into<Name>>) {
+        self.declared.extend(origin.map(|origin| Held::Foreign(Foreign::data(origin.into()))));
+    }
+}
+
+/// Shapes that are searched below a path that was cut short.
+const MOST_SHAPES: usize = 200;
+
 impl Linker {
     /// With `member`, it is about that property of the part.
-    pub fn holdings(&self, function: In<FunctionId>, parameter: u16, path: &[Field], member: Option<Name>) -> Holdings {
-        let (module, code) = (function.module, function.get());
-        let tree = module.tree();
-        let this = u16::from(!code.captures.is_empty());
-        let mut path = path;
-        let mut walk = Walk { linker: self, module, found: Holdings::default(), seen: FxHashSet::default(), own: None };
-        let ty = self.typer(module, |typer| match (parameter.checked_sub(this), path) {
+    pub fn holdings(
+        &self,
+        function: In<FunctionId>,
+        parameter: u16,
+        mut path: &[Field],
+        member: Option<Name>,
+    ) -> Holdings {
+        let (module, code, tree) = (function.module, function.get(), function.module.tree());
+        let position = parameter.checked_sub(u16::from(!code.captures.is_empty()));
+        let ty = self.typer(module, |typer| match (position, path) {
             (None, [Field::Capture(slot), rest @ ..]) => {
                 let binding = *code.captures.iter().find(|&&it| tree[it].storage == Storage::Captured(*slot))?;
                 // A variable that closures assign lies in a cell.
@@ -59,21 +79,131 @@ impl Linker {
                 Some(typer.binding(binding))
             }
             (None, _) => None,
-            (Some(0), _) => {
-                walk.own = code.home.map(|home| module.at(home));
-                code.this.map(|this| typer.binding(this)).or(walk.own.map(Type::Shape))
-            }
+            (Some(0), _) => code.this.map(|this| typer.binding(this)),
             (Some(position), _) => code.typed_parameters.get(usize::from(position) - 1).map(|&node| typer.of(node)),
         });
         let steps: Vec<_> = path.iter().filter_map(|&field| step(field)).chain(member.map(Step::Named)).collect();
-        ty.inspect(|ty| walk.along(ty, &steps));
-        walk.found
+        let mut found = Holdings::default();
+        match ty {
+            Some(Type::Shape(this)) if position == Some(0) && !steps.is_empty() => {
+                found.add(&self.below_shape(this, &steps, true))
+            }
+            ty => self.along(&ty.unwrap_or(Type::Unknown), &steps, &mut found),
+        }
+        found
     }
 
-    /// What the project stores at a path, which starts with a field of the shape.
-    fn stored_in(&self, shape: In<ShapeId>, path: &[Step]) -> Arc<[Held]> {
-        self.fields.get((shape, path.to_vec()), || Flows::new(self).in_field(shape, path).into())
+    fn along(&self, ty: &Type, path: &[Step], found: &mut Holdings) {
+        for ty in ty.options() {
+            match (ty, path) {
+                (Type::Foreign(foreign), _) => _ = found.declared.insert(Held::Foreign(*foreign)),
+                (Type::Builtin(name, _), []) => _ = found.declared.insert(Held::Instance(*name)),
+                (_, []) => found.declared.extend(self.when_running(ty.clone()).shape().map(|it| Held::Object(it.0))),
+                (Type::Builtin(_, parts), [Step::Deep, ..]) => {
+                    parts.iter().for_each(|part| self.along(part, &[Step::Deep], found))
+                }
+                (Type::Builtin(..), [Step::Item, rest @ ..]) => self.along(&ty.item(), rest, found),
+                (Type::Builtin(class, _), [Step::Named(name), rest @ ..]) => match self.typed_member(ty, *name) {
+                    Type::Unknown if !self.builtins.is_standard(*class) && !ty.is("Record") => {
+                        found.add_foreign(Some(format!("{class}.{name}")))
+                    }
+                    member => self.along(&member, rest, found),
+                },
+                (Type::Shape(shape), _) => found.add(&self.below_shape(*shape, path, is_class(*shape))),
+                (Type::Generic(shape, _), _) => found.add(&self.through(ty, *shape, path, is_class(*shape))),
+                _ => {}
+            }
+        }
     }
+
+    /// Unlike `member_type`, it keeps type arguments and declarations.
+    fn typed_member(&self, ty: &Type, name: Name) -> Type {
+        self.typer(self.project[0], |typer| typer.member(ty, name))
+    }
+
+    fn below_shape(&self, shape: In<ShapeId>, path: &[Step], has_fields: bool) -> Arc<Holdings> {
+        self.holdings.get((shape, path.to_vec(), has_fields), || {
+            Arc::new(self.through(&Type::Shape(shape), shape, path, has_fields))
+        })
+    }
+
+    fn through(&self, ty: &Type, shape: In<ShapeId>, path: &[Step], has_fields: bool) -> Holdings {
+        let mut found = Holdings { is_field: has_fields, ..Holdings::default() };
+        let (package, rest) = (self.package_behind(shape), &path[1..]);
+        let name = match path[0] {
+            Step::Named(name) => name,
+            Step::Item => {
+                found.add_foreign(package);
+                self.along(&self.typer(self.project[0], |typer| typer.indexed(ty)), rest, &mut found);
+                return found;
+            }
+            Step::Deep => {
+                found.add_foreign(self.package_below(ty));
+                return found;
+            }
+        };
+        let (member, lineage) = (self.typed_member(ty, name), self.lineage(shape));
+        // What a package's code keeps in its own objects is neither ordinary data nor a caller's callback.
+        if member == Type::Unknown && !lineage.members(name).any(|(owner, _)| owner.module.is_project) {
+            found.add_foreign(package.map(|package| format!("{package}#{name}")));
+        }
+        self.along(&member, rest, &mut found);
+        if has_fields {
+            found.stored.extend(Flows::new(self).in_field(shape, path));
+        }
+        // The path may come from an implementation, and pass through a field that only it has.
+        if lineage.members(name).next().is_none() {
+            for heir in self.index.descendants(shape) {
+                let owners = if has_fields { vec![heir] } else { self.lineage(heir).shapes.clone() };
+                for owner in owners
+                    .into_iter()
+                    .filter(|it| it.get().kind != ShapeKind::Interface && it.get().members.contains_key(&name))
+                {
+                    found.add(&self.below_shape(owner, path, true));
+                }
+            }
+        }
+        found
+    }
+
+    /// The package that a shape, or one of its ancestors, is from.
+    fn package_behind(&self, shape: In<ShapeId>) -> Option<Name> {
+        let lineage = self.lineage(shape);
+        let missing = if let Root::Missing(parent) = lineage.root { Some(parent) } else { None };
+        lineage
+            .shapes
+            .iter()
+            .find(|it| self.is_from_package(it.module))
+            .map(|it| self.package_name(it.module))
+            .or(missing)
+    }
+
+    /// Some package's type that lies below this one.
+    fn package_below(&self, ty: &Type) -> Option<Name> {
+        let (mut pending, mut seen) = (vec![ty.clone()], FxHashSet::default());
+        while let Some(ty) = pending.pop().filter(|_| seen.len() < MOST_SHAPES) {
+            match (&ty, ty.shape()) {
+                (Type::Foreign(foreign), _) => return Some(foreign.origin),
+                (Type::Builtin(_, parts) | Type::Union(parts), _) => pending.extend(parts.iter().cloned()),
+                (_, Some((shape, _))) if let Some(package) = self.package_behind(shape) => return Some(package),
+                (_, Some((shape, _))) if seen.insert(shape) => {
+                    let lineage = self.lineage(shape);
+                    let members = lineage
+                        .shapes
+                        .iter()
+                        .flat_map(|it| it.get().sorted_members())
+                        .filter(|it| it.1.values.is_empty());
+                    pending.extend(members.map(|(name, _)| self.typed_member(&ty, name)));
+                }
+                _ => {}
+            }
+        }
+        None
+    }
+}
+
+fn is_class(shape: In<ShapeId>) -> bool {
+    matches!(shape.get().kind, ShapeKind::Instance(_) | ShapeKind::Statics(_))
 }
 
 fn step(field: Field) -> Option<Step> {
@@ -82,98 +212,5 @@ fn step(field: Field) -> Option<Step> {
         Field::Deep => Some(Step::Deep),
         Field::Base | Field::Prototype => None,
         Field::Element | Field::Any | Field::Hidden(_) | Field::Capture(_) => Some(Step::Item),
-    }
-}
-
-struct Walk<'a> {
-    linker: &'a Linker,
-    module: Module,
-    found: Holdings,
-    /// The shapes that have been searched in depth.
-    seen: FxHashSet<In<ShapeId>>,
-    /// The shape of `this`, if the path starts there.
-    own: Option<In<ShapeId>>,
-}
-
-/// Shapes that are searched below a path that was cut short.
-const MOST_SHAPES: usize = 200;
-
-impl Walk<'_> {
-    fn along(&mut self, ty: &Type, path: &[Step]) {
-        for ty in ty.options() {
-            match (ty, path) {
-                (Type::Foreign(foreign), _) => self.found.declared.push(Held::Foreign(*foreign)),
-                (Type::Builtin(name, _), []) => self.found.declared.push(Held::Instance(*name)),
-                (_, []) => {
-                    if let Type::Shape(shape) = self.linker.when_running(ty.clone()) {
-                        self.found.declared.push(Held::Object(shape));
-                    }
-                }
-                (Type::Builtin(_, parts), [Step::Deep, ..]) => {
-                    parts.iter().for_each(|part| self.along(part, &[Step::Deep]))
-                }
-                (Type::Builtin(..), [Step::Item, rest @ ..]) => {
-                    self.along(&if ty.is("Map") { ty.argument(1) } else { ty.element() }, rest);
-                }
-                (Type::Builtin(class, _), [Step::Named(name), rest @ ..]) => match self.member(ty, *name) {
-                    Type::Unknown if !self.linker.builtins.is_standard(*class) && !ty.is("Record") => {
-                        self.found.declared.push(Held::Foreign(Foreign::data(format!("{class}.{name}").into())));
-                    }
-                    member => self.along(&member, rest),
-                },
-                _ if let Some((shape, _)) = ty.shape() => self.through_shape(ty, shape, path),
-                _ => {}
-            }
-        }
-    }
-
-    fn member(&self, ty: &Type, name: Name) -> Type {
-        self.linker.typer(self.module, |typer| typer.member(ty, name))
-    }
-
-    fn through_shape(&mut self, ty: &Type, shape: In<ShapeId>, path: &[Step]) {
-        let (linker, rest) = (self.linker, &path[1..]);
-        let lineage = linker.lineage(shape);
-        let package = lineage.shapes.iter().find(|it| linker.is_from_package(it.module));
-        let inside_package = package.map(|it| linker.package_name(it.module)).or(match lineage.root {
-            Root::Missing(parent) => Some(parent),
-            _ => None,
-        });
-        let is_class = shape.get().kind != ShapeKind::Interface && shape.get().kind != ShapeKind::Literal;
-        self.found.is_field |= is_class || self.own == Some(shape);
-
-        let Step::Named(name) = path[0] else {
-            self.found.declared.extend(inside_package.map(|it| Held::Foreign(Foreign::data(it))));
-            if path[0] == Step::Item {
-                self.along(&linker.typer(self.module, |typer| typer.indexed(ty)), rest);
-            } else if inside_package.is_none() && self.seen.len() < MOST_SHAPES && self.seen.insert(shape) {
-                for (name, _) in lineage.shapes.iter().flat_map(|it| it.get().sorted_members()) {
-                    self.along(&self.member(ty, name), &[Step::Deep]);
-                }
-            }
-            return;
-        };
-        let member = self.member(ty, name);
-        // What a package's code keeps in its own objects is neither ordinary data nor a caller's callback.
-        if member == Type::Unknown && !lineage.members(name).any(|(owner, _)| owner.module.is_project) {
-            self.found
-                .declared
-                .extend(inside_package.map(|it| Held::Foreign(Foreign::data(format!("{it}#{name}").into()))));
-        }
-        self.along(&member, rest);
-        if is_class || self.own == Some(shape) {
-            self.found.stored.extend(linker.stored_in(shape, path).iter());
-        }
-        // The path may come from an implementation, and pass through a field that only it has.
-        for heir in linker.index.descendants(shape) {
-            if linker.lineage(heir).members(name).next().is_some()
-                && lineage.members(name).next().is_none()
-                && heir.get().kind != ShapeKind::Interface
-            {
-                self.found.is_field = true;
-                self.along(&self.member(&Type::Shape(heir), name), rest);
-                self.found.stored.extend(linker.stored_in(heir, path).iter());
-            }
-        }
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use purity_ir::Name;
 use rustc_hash::FxHashSet;
 
-use super::{Foreign, In, Linker, Module, Type, Value};
+use super::{Export, Foreign, In, Linker, Module, Type, Value};
 use crate::tree::{Annotation, BindingId, ImportId, Key, Node, NodeId, ShapeId};
 use crate::{Resolution, Style};
 
@@ -137,12 +137,25 @@ impl Linker {
             let class_in = |specifier: String| {
                 let Resolution::File(file) = self.host.resolve(file, &specifier, Style::Import) else { return None };
                 let module = self.modules.load(&*self.host, &file)?;
-                [name, Name::new("default")].into_iter().find_map(|export| {
-                    let class = self.export_value(module, export);
-                    let is_namesake = matches!(class, Value::Function(it) if it.label().trim_end_matches(".constructor").ends_with(&*name));
-                    let ty = (export == name || is_namesake).then(|| self.instance_type(class))?;
-                    if let Type::Shape(shape) = ty { Some(shape) } else { None }
-                })
+                // A class that is decorated, or is the default export, is known by its own name.
+                let home = match self.export(module, true, name) {
+                    Export::Binding(holder) | Export::Property(holder, _) => holder.module,
+                    Export::Value(_) => module,
+                };
+                let mut namesakes = home.tree().function_ids().map(|id| home.at(id)).filter(|it| {
+                    it.is_top_level()
+                        && it.get().is_class
+                        && it
+                            .get()
+                            .label
+                            .as_ref()
+                            .is_some_and(|label| label.qualified.strip_suffix(".constructor") == Some(&name))
+                });
+                let class = match self.export_value(module, name) {
+                    Value::Function(class) => class,
+                    _ => namesakes.next().filter(|_| namesakes.next().is_none())?,
+                };
+                Some(class.module.at(class.get().instance?))
             };
             script_beside(file).and_then(class_in).or_else(|| class_in(self.package_name(shape.module).to_string()))
         })

@@ -180,6 +180,8 @@ impl<'a> Inspection<'a> {
         match self.callees(module, callee, arguments) {
             Some(functions) if !functions.is_empty() => functions.into_iter().for_each(|it| self.enter(it, &given)),
             _ if self.is_taking_notes(module, callee) => {}
+            // One of the class's own static methods is asked for more notes.
+            _ if name == "call" && given.len() == 1 && self.bearing(module, callee)? == Bearing::Subject => {}
             _ => (strongest < Bearing::Subject && !matches!(self.linker.value(module, callee), Value::Missing(_)))
                 .then_some(())?,
         }
@@ -340,7 +342,22 @@ impl<'a> Inspection<'a> {
                         ),
                         Export::Value(_) => None,
                     },
-                    (_, Node::Object(shape, _)) => self.functions_of_all(here(&tree[*shape].members.get(name)?.values)),
+                    (_, Node::Object(shape, _)) if let Some(member) = tree[*shape].members.get(name) => {
+                        self.functions_of_all(here(&member.values))
+                    }
+                    // A table that is filled in a loop.
+                    (_, Node::Object(shape, _)) if tree[*shape].is_open && tree[*shape].spreads.is_empty() => {
+                        let table = tree.origin(*object);
+                        let stored = tree.nodes.iter().filter_map(|it| match *it {
+                            Node::Assign { target, value, .. }
+                                if let Node::Member(owner, Key::Computed(_)) = tree[target] =>
+                            {
+                                (tree.origin(owner) == table).then(|| module.at(value))
+                            }
+                            _ => None,
+                        });
+                        self.functions_of_all(stored).filter(|all| !all.is_empty())
+                    }
                     _ => {
                         if let Type::Code(method) = linker.type_of(module, node) {
                             Some(vec![method])

@@ -81,7 +81,9 @@ impl Linker {
         let found = self.exports.get((module, name), || self.search(module, name, &mut FxHashSet::default()));
         found.unwrap_or_else(|| match whole {
             Some(whole) if is_namespace && &*name == "default" => all_exports(whole),
-            Some(whole) if !is_fully_listed(module) || matches!(&*name, "default" | "__esModule") => {
+            Some(whole)
+                if !is_fully_listed(module) && tree.stars.is_empty() || matches!(&*name, "default" | "__esModule") =>
+            {
                 Export::Property(whole, name)
             }
             _ => Export::Value(self.missing(module.member(name))),
@@ -117,7 +119,8 @@ impl Linker {
             match self.import(module, import) {
                 Value::Module { module, .. } => match self.search(module, name, seen) {
                     Some(found) => return Some(found),
-                    None if module.tree().was_es_module => {}
+                    None if module.tree().was_es_module
+                        || is_fully_listed(module) && module.tree().stars.is_empty() => {}
                     None => {
                         let whole = module.tree().common_exports.map(|whole| module.at(whole));
                         fallback = fallback.or(whole.map(|whole| Export::Property(whole, name)));

@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use purity_ir::Name;
 use rustc_hash::FxHashSet;
 
@@ -32,7 +33,7 @@ pub(super) struct Flows<'a> {
     stores: Arc<Stores>,
     asked: FxHashSet<Question>,
     pending: Vec<Question>,
-    found: Vec<Held>,
+    found: IndexSet<Held>,
     /// It only finds out which objects another walk's store is to.
     is_aside: bool,
 }
@@ -44,14 +45,14 @@ impl<'a> Flows<'a> {
     }
 
     /// A class's own methods are left out, since dispatch finds those.
-    pub fn in_field(mut self, shape: In<ShapeId>, path: &[Step]) -> Vec<Held> {
+    pub fn in_field(mut self, shape: In<ShapeId>, path: &[Step]) -> IndexSet<Held> {
         self.field(shape, path, false);
         self.finish()
     }
 
-    fn finish(mut self) -> Vec<Held> {
+    fn finish(mut self) -> IndexSet<Held> {
         while let Some(question) = self.pending.pop() {
-            if self.asked.len() > MOST_QUESTIONS {
+            if self.asked.len() > if self.is_aside { MOST_QUESTIONS / 10 } else { MOST_QUESTIONS } {
                 self.find(Held::Foreign(Foreign::data(Name::new("a field that too much flows into"))));
                 break;
             }
@@ -83,9 +84,7 @@ impl<'a> Flows<'a> {
     }
 
     fn find(&mut self, held: Held) {
-        if !self.found.contains(&held) {
-            self.found.push(held);
-        }
+        self.found.insert(held);
     }
 
     fn find_in_package(&mut self, module: Module) {
@@ -178,9 +177,7 @@ impl<'a> Flows<'a> {
                 (Type::Foreign(foreign), _) => self.find(Held::Foreign(*foreign)),
                 (Type::Shape(shape), _) => self.ask(Question::Object(*shape, path.to_vec())),
                 (Type::Builtin(name, _), []) => self.find(Held::Instance(*name)),
-                (Type::Builtin(..), [Step::Item, rest @ ..]) => {
-                    self.of_type(&if ty.is("Map") { ty.argument(1) } else { ty.element() }, rest)
-                }
+                (Type::Builtin(..), [Step::Item, rest @ ..]) => self.of_type(&ty.item(), rest),
                 _ => {}
             }
         }
@@ -208,9 +205,9 @@ impl<'a> Flows<'a> {
 
     fn field(&mut self, shape: In<ShapeId>, path: &[Step], has_methods: bool) {
         let (linker, rest) = (self.linker, &path[1..]);
-        let family = [linker.lineage(shape).shapes.clone(), linker.index.descendants(shape)].concat();
+        let family = linker.family(shape);
         let name = if let Step::Named(name) = path[0] { Some(name) } else { None };
-        for &owner in &family {
+        for &owner in family.iter() {
             let (module, kind) = (owner.module, owner.get().kind);
             let members = match name {
                 Some(name) => owner.get().members.get(&name).into_iter().collect(),
@@ -251,26 +248,21 @@ impl<'a> Flows<'a> {
     }
 
     /// Whether a store's object may be of one of these shapes.
-    fn may_be_to(&self, &Store { module, object, .. }: &Store, family: &[In<ShapeId>]) -> bool {
+    fn may_be_to(&self, &Store { module, object, .. }: &Store, family: &IndexSet<In<ShapeId>>) -> bool {
         let linker = self.linker;
-        match linker.type_of(module, object) {
+        let shapes = linker.objects.get((module.at(object), self.is_aside), || match linker.type_of(module, object) {
             Type::Unknown if !self.is_aside => {
-                let objects = linker.objects.get(module.at(object), || {
-                    let mut aside = Self { is_aside: true, ..Self::new(linker) };
-                    aside.follow(module, object, &[]);
-                    aside.finish().into()
-                });
-                objects.iter().any(|held| matches!(held, Held::Object(shape) if family.contains(shape)))
+                let mut aside = Self { is_aside: true, ..Self::new(linker) };
+                aside.follow(module, object, &[]);
+                aside
+                    .finish()
+                    .into_iter()
+                    .filter_map(|held| if let Held::Object(it) = held { Some(it) } else { None })
+                    .collect()
             }
-            ty => ty.options().iter().any(|ty| match *ty {
-                Type::Shape(shape) if shape.get().kind == ShapeKind::Interface => {
-                    family.contains(&shape) || linker.index.descendants(shape).contains(&family[0])
-                }
-                Type::Shape(shape) => family.contains(&shape),
-                Type::Code(class) => class.get().statics.is_some_and(|it| family.contains(&class.module.at(it))),
-                _ => false,
-            }),
-        }
+            ty => ty.options().iter().flat_map(|ty| shapes_of(linker, ty)).collect(),
+        });
+        shapes.iter().any(|shape| family.contains(shape))
     }
 
     /// What the project's calls of a function pass at a position.
@@ -278,8 +270,7 @@ impl<'a> Flows<'a> {
         let (linker, code, stores) = (self.linker, function.get(), Arc::clone(&self.stores));
         let mut calls = stores.at(Place::CallOf(function)).to_vec();
         if let (Some(home), Some(label), false) = (code.home, &code.label, code.is_class) {
-            let home = function.module.at(home);
-            let family = [linker.lineage(home).shapes.clone(), linker.index.descendants(home)].concat();
+            let family = linker.family(function.module.at(home));
             calls
                 .extend(stores.at(Place::CallOfMethod(label.name)).iter().filter(|call| self.may_be_to(call, &family)));
         }
@@ -336,7 +327,12 @@ impl<'a> Flows<'a> {
             _ => None,
         };
         match (code, tree.named_member(callee)) {
-            (Some(function), _) if !function.module.is_project => self.find_in_package(function.module),
+            (Some(function), _) if !function.module.is_project => {
+                let is_told = matches!(linker.type_of(module, call.id), Type::Shape(it) if matches!(it.get().kind, ShapeKind::Instance(_)));
+                if !is_told {
+                    self.find_in_package(function.module);
+                }
+            }
             (Some(function), _) => function.get().returns.iter().for_each(|&it| self.follow(function.module, it, path)),
             (_, Some((object, name)))
                 if matches!(&*name, "bind" | "concat" | "filter" | "slice" | "sort" | "values") =>
@@ -364,5 +360,16 @@ impl<'a> Flows<'a> {
             missing @ Value::Missing(_) => self.value(missing, &[]),
             _ => {}
         }
+    }
+}
+
+fn shapes_of(linker: &Linker, ty: &Type) -> Vec<In<ShapeId>> {
+    match *ty {
+        Type::Shape(shape) if shape.get().kind == ShapeKind::Interface => {
+            [vec![shape], linker.index.descendants(shape)].concat()
+        }
+        Type::Shape(shape) => vec![shape],
+        Type::Code(class) => Vec::from_iter(class.get().statics.map(|it| class.module.at(it))),
+        _ => Vec::new(),
     }
 }

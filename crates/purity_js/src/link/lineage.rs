@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use purity_ir::Name;
 
 use super::{In, Linker, Value};
@@ -59,6 +60,27 @@ impl Linker {
             let is_open = root == Root::Dynamic || shapes.iter().any(|&shape| self.holds_more_than_methods(shape));
             Arc::new(Lineage { shapes, root, is_open })
         })
+    }
+
+    /// A shape, its ancestors and its descendants.
+    pub fn family(&self, shape: In<ShapeId>) -> Arc<IndexSet<In<ShapeId>>> {
+        self.families.get(shape, || {
+            Arc::new(self.lineage(shape).shapes.iter().copied().chain(self.index.descendants(shape)).collect())
+        })
+    }
+
+    /// Whether a class's constructor, or one that it calls through `super`, returns another object than `this`.
+    pub fn replaces_instance(&self, class: In<FunctionId>) -> bool {
+        let returns_other = |shape: &In<ShapeId>| {
+            let (tree, ShapeKind::Instance(constructor)) = (shape.module.tree(), shape.get().kind) else {
+                return false;
+            };
+            tree[constructor]
+                .returns
+                .iter()
+                .any(|&result| !matches!(tree[tree.origin(result)], Node::This | Node::Nullish))
+        };
+        class.get().instance.is_some_and(|shape| self.lineage(class.module.at(shape)).shapes.iter().any(returns_other))
     }
 
     /// The nearest member of this name, in a shape, its ancestors or the interfaces that those build on.

@@ -26,7 +26,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use purity_ir::{Known, Memo, Name};
+use indexmap::IndexSet;
+use purity_ir::{Dispatch, Known, Memo, Name, Receiver};
 use rustc_hash::FxHashSet;
 
 pub(crate) use collaborators::{Held, Holdings};
@@ -61,11 +62,14 @@ pub(crate) struct Linker {
     declarations: Memo<In<ImportId>, Option<declarations::Declared>>,
     declared: Memo<(Module, Name), Option<declarations::Declared>>,
     resolved_in_project: Memo<In<ImportId>, bool>,
-    objects: Memo<In<NodeId>, Arc<[Held]>>,
+    objects: Memo<(In<NodeId>, bool), Arc<[In<ShapeId>]>>,
     code: Memo<In<ShapeId>, Option<In<ShapeId>>>,
     altering: Memo<In<FunctionId>, Arc<[&'static Decorator]>>,
     stores: Memo<(), Arc<stores::Stores>>,
-    fields: Memo<collaborators::FieldQuestion, Arc<[Held]>>,
+    holdings: Memo<collaborators::Question, Arc<Holdings>>,
+    families: Memo<In<ShapeId>, Arc<IndexSet<In<ShapeId>>>>,
+    /// Where sends go on the things that fields hold.
+    pub sends: Memo<(Receiver, Name), Arc<Dispatch>>,
 }
 
 impl Linker {
@@ -74,7 +78,8 @@ impl Linker {
         let (project, builtins) = rayon::join(|| modules.load_project(&*host, files), || Builtins::new(known));
         let index = index::Index::of_names(&project);
         let (symbols, exports, caches, lineages, describable) = Default::default();
-        let (objects, resolved_in_project, declarations, declared, code, altering, stores, fields) = Default::default();
+        let (objects, resolved_in_project, declarations, declared, code, altering, stores, holdings, families, sends) =
+            Default::default();
         let named = project.iter().copied().filter(|module| host.standing(&module.path) == Standing::Named).collect();
         let mut linker = Self {
             host,
@@ -95,7 +100,9 @@ impl Linker {
             code,
             altering,
             stores,
-            fields,
+            holdings,
+            families,
+            sends,
         };
         linker.complete_index();
         linker.note_unseen_code();

@@ -103,6 +103,11 @@ impl Type {
         }))
     }
 
+    /// What a collection keeps: for a map, its values.
+    pub fn item(&self) -> Self {
+        if self.is("Map") { self.argument(1) } else { self.element() }
+    }
+
     pub fn awaited(&self) -> Self {
         Self::any_of(self.options().iter().map(|it| if it.is("Promise") { it.argument(0) } else { it.clone() }))
     }

@@ -1,6 +1,6 @@
 //! Calls, made directly wherever the callee is known.
 
-use purity_ir::{Arguments, Class, Field, Name, Party, Var};
+use purity_ir::{Arguments, Class, Field, Name, Var};
 
 use super::arguments::Given;
 use super::{FORWARDED, Lowerer};
@@ -78,9 +78,10 @@ impl Lowerer<'_> {
                 };
                 let arguments = self.arguments(given);
                 let result = emit::call(linker, self.at(node), function, closure, this, arguments);
-                if replaces_instance(function) {
-                    self.builder.lose(Class::HigherOrder, Some(function.label()));
-                    self.builder.give(result, Party::Unknown);
+                if self.tree[self.function].is_class && linker.replaces_instance(function) {
+                    let this = self.replaced_this();
+                    self.builder.copy(this, result);
+                    self.builder.ret(result);
                 }
                 result
             }
@@ -215,11 +216,4 @@ fn may_use_exports(method: Value, module: Module) -> bool {
             Value::Function(function) => function.get().this.is_some(),
             _ => !module.tree().was_es_module,
         }
-}
-
-/// Whether it is a constructor that returns another object, which after `super()` would be `this`.
-fn replaces_instance(function: In<FunctionId>) -> bool {
-    let tree = function.module.tree();
-    let is_other = |&result: &NodeId| !matches!(tree[tree.origin(result)], Node::This | Node::Nullish);
-    function.get().is_class && function.get().returns.iter().any(is_other)
 }

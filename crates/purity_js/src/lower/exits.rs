@@ -58,12 +58,19 @@ impl Lowerer<'_> {
         let [sent, thrown] =
             ["sent", "thrown"].map(|slot| self.load(self.result.unwrap_or(self.nothing), Field::hidden(slot)));
         self.builder.throw(thrown);
-        // Compilers turn `await` into `yield`, in a generator that has no name.
-        let is_await = self.tree[self.function].label.as_ref().is_none_or(|label| label.is_borrowed);
+        let is_await = self.stands_for_async_function();
         let other = if is_await { emit::awaited(&mut self.builder, value) } else { self.builder.opaque(None) };
         // The value of `yield*` is what the other generator returns, which counts among its elements.
         let delegated = matches!(self.tree[node], Node::Elements(_)).then_some(value);
         Some(self.builder.join([sent, other].into_iter().chain(delegated)))
+    }
+
+    /// Compilers turn `await` into `yield`, in a generator that they hand to a helper. A package may have renamed that.
+    fn stands_for_async_function(&self) -> bool {
+        let context = self.tree[self.function].node.and_then(|node| self.tree.contexts.get(&node));
+        let Some(&Node::Call { callee, .. }) = context.map(|&context| &self.tree[context]) else { return false };
+        let is_helper = |name: String| ["awaiter", "async", "Async"].iter().any(|word| name.contains(word));
+        !self.module.is_project || self.tree.spelling(callee).is_some_and(is_helper)
     }
 
     /// An async function or a generator is still running when its call has returned. That counts as a later call with

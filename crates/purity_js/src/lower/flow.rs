@@ -172,6 +172,7 @@ impl Lowerer<'_> {
         match self.fact(binding) {
             Some(Type::Text) => self.text,
             Some(Type::Number) => self.nothing,
+            Some(&Type::Shape(class)) => self.cast(values, &Type::Shape(class)),
             Some(&Type::Builtin(name, _)) if &*name == NOT_AN_OBJECT || Filter::parse(&name).is_some() => {
                 self.once(Repeatable::Cast(values, name))
             }

@@ -76,6 +76,7 @@ struct Lowerer<'a> {
     first_export: Option<NodeId>,
     /// The index of `this` among the parameters.
     this_index: u16,
+    replaced_this: Option<Var>,
     nothing: Var,
     text: Var,
     /// What an async function resolves to, or a generator yields.
@@ -118,6 +119,7 @@ impl<'a> Lowerer<'a> {
             is_copying_trace: false,
             parts: FxHashSet::default(),
             first_export: None,
+            replaced_this: None,
             this_index,
             nothing,
             text,
@@ -255,6 +257,9 @@ impl<'a> Lowerer<'a> {
 
     /// In a static method, `this` is the class, or one that extends it.
     fn this(&mut self) -> Var {
+        if self.tree[self.function].is_class && self.linker.replaces_instance(self.module.at(self.function)) {
+            return self.replaced_this();
+        }
         let this = self.builder.param(self.this_index);
         let Some(home) = self.tree[self.function].home.map(|shape| self.module.at(shape)) else { return this };
         let ShapeKind::Statics(class) = home.get().kind else { return this };
@@ -264,6 +269,11 @@ impl<'a> Lowerer<'a> {
         let class = emit::class(self.linker, &mut self.builder, self.module.at(class));
         let is_only = self.module.is_project && self.linker.index.descendants(home).is_empty();
         if is_only { class } else { self.builder.join([this, class]) }
+    }
+
+    /// After `super()`, `this` is whatever the parent's constructor has returned.
+    fn replaced_this(&mut self) -> Var {
+        *self.replaced_this.get_or_insert_with(|| self.builder.param(self.this_index))
     }
 
     fn global(&mut self, node: NodeId, name: Name) -> Var {

@@ -115,7 +115,7 @@ impl<'a> Reader<'a> {
                     vec![reader.assign_member(object, key, value)]
                 }))
             }
-            ("forEach", ..) => self.babel_star(call),
+            ("forEach", ..) => self.copied_exports(call),
             _ => None,
         }
     }
@@ -211,15 +211,25 @@ impl<'a> Reader<'a> {
         parts
     }
 
-    /// `Object.keys(_other).forEach(function (key) { ... exports ... })` is Babel's `export *`.
-    fn babel_star(&mut self, call: &'a CallExpression<'a>) -> Option<NodeId> {
+    /// `Object.keys(_other).forEach(function (key) { ... exports ... })` is how Babel and Rollup write `export *`.
+    fn copied_exports(&mut self, call: &'a CallExpression<'a>) -> Option<NodeId> {
         let Expression::CallExpression(keys) = call.callee.as_member_expression()?.object() else { return None };
         let [Argument::Identifier(source)] = &keys.arguments[..] else { return None };
         let text = call.span.source_text(self.source);
         if self.function() != FunctionId::TOP || !keys.callee.is_specific_member_access("Object", "keys") {
             return None;
         }
-        if !text.contains("\"__esModule\"") || !text.contains("exports") {
+        let key = Callable::of(call.arguments.first()?.as_expression()?)?
+            .parameters
+            .items
+            .first()?
+            .pattern
+            .get_identifier_name()?;
+        let text: String = text.split_whitespace().collect();
+        let copies = [format!("exports[{key}]={}[{key}]", source.name), format!("return{}[{key}]", source.name)];
+        if !copies.iter().any(|copy| text.split(copy).nth(1).is_some_and(|rest| rest.starts_with([';', '}', ')'])))
+            || !text.contains("exports")
+        {
             return None;
         }
         let binding = BindingId::new(self.symbol(source)?.index());

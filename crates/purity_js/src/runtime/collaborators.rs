@@ -1,6 +1,8 @@
 //! Calls on what an object keeps, or on a package's value, when no caller shows what that is.
 
-use purity_ir::{Certainty, Field, Name, Part, Receiver, Target};
+use std::sync::Arc;
+
+use purity_ir::{Certainty, Dispatch, Field, Name, Part, Receiver, Target};
 
 use super::methods::Lookup;
 use super::{Arity, Glue, Selector, Symbol, dispatch};
@@ -24,13 +26,13 @@ pub(crate) fn collaborators(
     if declared.is_some() && shape.is_none() {
         return Vec::new();
     }
-    let usual = dispatch(linker, Receiver::Declared(declared), selector);
+    let usual = remembered(linker, Receiver::Declared(declared), selector);
     let is_callback = usual.certainty == Certainty::Callback;
     let Holdings { declared: typed, stored, is_field } = linker.holdings(function, part.parameter, part.path, None);
 
-    let typed_root = match linker.holdings(function, part.parameter, &[], None).declared[..] {
-        [Held::Object(root)] if root.get().kind == ShapeKind::Interface => Some(root),
-        _ => None,
+    let is_of_roots_type = |shape: In<ShapeId>| {
+        shape.get().kind == ShapeKind::Interface
+            && linker.holdings(function, part.parameter, &[], None).declared.contains(&Held::Object(shape))
     };
     let mut targets = Vec::new();
     let is_cut = part.path.contains(&Field::Deep);
@@ -55,7 +57,7 @@ pub(crate) fn collaborators(
             // An argument's own wrappers leave it a condition.
             _ if is_field
                 && targets.is_empty()
-                && !(shape.is_some() && typed_root == shape)
+                && !shape.is_some_and(is_of_roots_type)
                 && needs_implementation(linker, shape, name, arity, &usual.targets) =>
             {
                 Some(format!(".{name}() of a collaborator that nothing implements"))
@@ -67,6 +69,10 @@ pub(crate) fn collaborators(
     let mut seen = rustc_hash::FxHashSet::default();
     targets.retain(|&target| seen.insert(target));
     targets
+}
+
+fn remembered(linker: &Linker, receiver: Receiver, selector: Name) -> Arc<Dispatch> {
+    linker.sends.get((receiver, selector), || Arc::new(dispatch(linker, receiver, selector)))
 }
 
 fn glue(linker: &Linker, glue: Glue) -> Target {
@@ -123,7 +129,7 @@ fn on(linker: &Linker, held: Held, parsed: Selector, selector: Name) -> Vec<Targ
         (Held::Builtin(path), _) => Receiver::Exact(format!("&{path}").into()),
         (Held::Foreign(foreign), _) => Receiver::Declared(Some(linker.name(Symbol::Foreign(foreign)))),
     };
-    dispatch(linker, receiver, selector).targets
+    remembered(linker, receiver, selector).targets.clone()
 }
 
 /// Calls what the receiver holds under a name.

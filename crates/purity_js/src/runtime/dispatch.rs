@@ -118,8 +118,8 @@ impl Dispatcher<'_> {
     fn any_method(&self, shape: In<ShapeId>) -> Vec<Target> {
         match self.selector {
             Selector::Call | Selector::Run => {
-                let all =
-                    Lookup::new(self.linker, Name::new("*"), Arity { fixed: 2, spread: true }).all(self.family(shape));
+                let all = Lookup::new(self.linker, Name::new("*"), Arity { fixed: 2, spread: true })
+                    .all(self.linker.family(shape).iter().copied());
                 all.into_iter().map(|target| Target::function(target.function)).collect()
             }
             Selector::Method(name, arity) => self.function_method(name, arity).into_iter().collect(),
@@ -138,10 +138,6 @@ impl Dispatcher<'_> {
             }
             _ => Vec::new(),
         }
-    }
-
-    fn family(&self, shape: In<ShapeId>) -> Vec<In<ShapeId>> {
-        [self.linker.lineage(shape).shapes.clone(), self.linker.index.descendants(shape)].concat()
     }
 
     fn renew(&self, shapes: impl IntoIterator<Item = In<ShapeId>>, arity: Arity) -> Vec<Target> {
@@ -268,7 +264,7 @@ impl Dispatcher<'_> {
         match (self.selector, shape.get().kind) {
             (_, ShapeKind::Interface) if let Some(outside) = self.outside_interface(shape) => outside,
             (Selector::Method(name, arity), _) if &*name == "*" => {
-                Dispatch::callback(Lookup::new(self.linker, name, arity).all(self.family(shape)))
+                Dispatch::callback(Lookup::new(self.linker, name, arity).all(self.linker.family(shape).iter().copied()))
             }
             (Selector::Method(name, arity), _) => Lookup::new(self.linker, name, arity).declared(shape),
             (Selector::Renew(arity), ShapeKind::Instance(_)) | (Selector::New(arity), ShapeKind::Statics(_)) => {
@@ -318,12 +314,15 @@ impl Dispatcher<'_> {
         Some(dispatch)
     }
 
+    fn is_builtin(&self, name: Name, arity: Arity) -> bool {
+        !self.linker.builtins.untyped_methods(name, arity).is_empty()
+    }
+
     fn foreign(&self, Foreign { origin, may_be_data }: Foreign) -> Dispatch {
         let lost = |origin: &str| Dispatch::open([self.glue(Glue::Lost(origin.into()))]);
         match self.selector {
             Selector::Method(name, arity) => {
-                let is_builtin = !self.linker.builtins.untyped_methods(name, arity).is_empty();
-                if may_be_data && is_builtin && !CLIENTS_METHODS.contains(&&*name) {
+                if may_be_data && self.is_builtin(name, arity) && !CLIENTS_METHODS.contains(&&*name) {
                     return self.untyped("any.renew");
                 }
                 lost(&format!("{origin}{}{name}", if origin.ends_with('#') { "" } else { "." }))
@@ -347,7 +346,11 @@ impl Dispatcher<'_> {
             // A string or a list may be a guess, and a function has properties of its own.
             let is_guess = matches!(&*ty, "String" | "Number" | "Array" | "Function" | NOT_AN_OBJECT);
             return match self.selector {
-                Selector::Method(name, _) if !is_guess && &*name != "*" => {
+                Selector::Method(name, arity)
+                    if !is_guess
+                        && &*name != "*"
+                        && !(self.linker.builtins.is_standard(ty) && self.is_builtin(name, arity)) =>
+                {
                     Dispatch::open([self.glue(Glue::Lost(format!("{ty}.prototype.{name}").into()))])
                 }
                 _ => self.untyped("any.new"),

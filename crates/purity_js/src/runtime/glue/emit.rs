@@ -55,7 +55,11 @@ pub(crate) fn construct(
     let object =
         builder.new_object(shape.map_or(Name::new("Object"), |it| linker.name(it)), prototype.into_iter().collect());
     let replacement = call(linker, builder, class, closure, object, arguments);
-    if class.get().returns.is_empty() { object } else { builder.join([object, replacement]) }
+    if class.get().returns.is_empty() && !linker.replaces_instance(class) {
+        object
+    } else {
+        builder.join([object, replacement])
+    }
 }
 
 pub(crate) fn global(linker: &Linker, builder: &mut Builder, module: Module) -> Var {
