@@ -23,7 +23,7 @@ use purity_ir::{
 };
 
 pub use host::{Host, Resolution, Standing, Style};
-use link::{In, Linker};
+use link::Linker;
 pub use listing::{Listed, ListedKind};
 pub use read::{DocTag, doc_tags, replaces_itself, source_type, with_stack_for};
 use runtime::{Selector, Symbol};
@@ -91,10 +91,7 @@ impl Program for JavaScript {
     }
 
     fn is_own(&self, global: Name) -> bool {
-        match self.linker.symbols.find(global) {
-            Some(Symbol::Global(module) | Symbol::Part(In { module, .. })) => module.is_project,
-            _ => false,
-        }
+        self.linker.symbols.find(global).and_then(Symbol::module).is_some_and(|module| module.is_project)
     }
 
     fn is_final(&self, owner: Name, field: Field) -> bool {

@@ -17,7 +17,7 @@ impl Linker {
         let is_in_method = !tree[tree.owner(access)].is_class;
         is_private
             && is_in_method
-            && self.caches.get((module.at(shape), name), || self.check(module.at(shape), name).is_some())
+            && self.memos.caches.get((module.at(shape), name), || self.check(module.at(shape), name).is_some())
     }
 
     fn check(&self, shape: In<ShapeId>, name: Name) -> Option<()> {

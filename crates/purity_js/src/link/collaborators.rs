@@ -122,7 +122,7 @@ impl Linker {
     }
 
     fn below_shape(&self, shape: In<ShapeId>, path: &[Step], has_fields: bool) -> Arc<Holdings> {
-        self.holdings.get((shape, path.to_vec(), has_fields), || {
+        self.memos.holdings.get((shape, path.to_vec(), has_fields), || {
             Arc::new(self.through(&Type::Shape(shape), shape, path, has_fields))
         })
     }

@@ -77,7 +77,7 @@ impl Linker {
             Declared::Module(module) => {
                 // Only whole questions are remembered, so that an answer never depends on which came first.
                 let found = if is_first {
-                    self.declared.get((module, name), || self.declared_export(module, name, &mut Seen::default()))
+                    self.memos.declared.get((module, name), || self.declared_export(module, name, &mut Seen::default()))
                 } else {
                     self.declared_export(module, name, seen)
                 };
@@ -106,7 +106,7 @@ impl Linker {
     }
 
     pub(super) fn is_import_of_project(&self, import: In<ImportId>) -> bool {
-        self.resolved_in_project.get(import, || {
+        self.memos.resolved_in_project.get(import, || {
         let crate::tree::Import { specifier, style, .. } = import.module.tree()[import.id];
         matches!(self.host.resolve(&import.module.path, &specifier, style), Resolution::File(file) if self.modules.is_in_project(&file))
     })
@@ -114,7 +114,7 @@ impl Linker {
 
     /// `None` for one of the project's sources, whose code says it all.
     fn declarations_of(&self, import: In<ImportId>) -> Option<Declared> {
-        self.declarations.get(import, || {
+        self.memos.declarations.get(import, || {
             let (from, crate::tree::Import { specifier, style, .. }) = (import.module, import.module.tree()[import.id]);
             let code = self.host.resolve(&from.path, &specifier, style);
             if matches!(&code, Resolution::File(file) if self.modules.is_in_project(file)) {
@@ -132,7 +132,7 @@ impl Linker {
     /// The class that a declaration describes.
     pub(super) fn code_of(&self, shape: In<ShapeId>) -> Option<In<ShapeId>> {
         let name = shape.get().declares.filter(|_| shape.module.tree().is_declaration)?;
-        self.code.get(shape, || {
+        self.memos.code.get(shape, || {
             let file = &shape.module.path;
             let class_in = |specifier: String| {
                 let Resolution::File(file) = self.host.resolve(file, &specifier, Style::Import) else { return None };

@@ -23,7 +23,7 @@ const CHANGERS: [&str; 7] =
 impl Linker {
     /// The decorators of a class that may change it.
     pub fn altering(&self, class: In<FunctionId>) -> Arc<[&'static Decorator]> {
-        self.altering.get(class, || {
+        self.memos.altering.get(class, || {
             class
                 .get()
                 .decorators

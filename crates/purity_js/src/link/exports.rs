@@ -78,7 +78,7 @@ impl Linker {
         if let Some(whole) = whole.filter(|_| is_namespace && &*name == "default" && !tree.was_es_module) {
             return all_exports(whole);
         }
-        let found = self.exports.get((module, name), || self.search(module, name, &mut FxHashSet::default()));
+        let found = self.memos.exports.get((module, name), || self.search(module, name, &mut FxHashSet::default()));
         found.unwrap_or_else(|| match whole {
             Some(whole) if is_namespace && &*name == "default" => all_exports(whole),
             Some(whole)

@@ -6,8 +6,9 @@
 use std::sync::Arc;
 
 use indexmap::IndexSet;
-use purity_ir::Name;
+use purity_ir::{Memo, Name};
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use super::collaborators::Step;
 use super::stores::{Place, Store, Stores};
@@ -19,7 +20,7 @@ const MOST_QUESTIONS: usize = 3000;
 /// A longer path goes round a structure that holds its own kind.
 const LONGEST_PATH: usize = 5;
 
-type Path = Vec<Step>;
+type Path = SmallVec<[Step; LONGEST_PATH]>;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Question {
@@ -27,6 +28,28 @@ enum Question {
     Variable(In<BindingId>, Path),
     Object(In<ShapeId>, Path),
 }
+
+/// How an expression bears on a field.
+#[derive(Clone, Copy)]
+enum Source {
+    Value,
+    Method,
+    /// It is put in the collection that the field holds.
+    Item,
+    /// Its properties are copied or inherited.
+    Copy,
+}
+
+/// What all walks share. A walk aside gets rougher answers, which the `bool` keeps apart.
+#[derive(Default)]
+pub(super) struct Shared {
+    fields: Memo<(In<ShapeId>, Step, bool), Sources>,
+    places: Memo<(Place, bool), TypedStores>,
+    calls: Memo<(In<FunctionId>, bool), Arc<[Store]>>,
+}
+
+type Sources = Arc<[(Source, In<NodeId>)]>;
+type TypedStores = Arc<[(Store, Vec<In<ShapeId>>)]>;
 
 pub(super) struct Flows<'a> {
     linker: &'a Linker,
@@ -74,8 +97,8 @@ impl<'a> Flows<'a> {
     }
 
     fn follow(&mut self, module: Module, node: NodeId, path: &[Step]) {
-        if !matches!(module.tree()[node], Node::Nullish | Node::Number | Node::Text(_) | Node::Operation(..)) {
-            self.ask(Question::Node(module.at(node), path.to_vec()));
+        if !is_plain_data(&module.tree()[node]) {
+            self.ask(Question::Node(module.at(node), path.into()));
         }
     }
 
@@ -97,13 +120,13 @@ impl<'a> Flows<'a> {
             (_, value @ (Value::Builtin(_) | Value::Missing(_) | Value::Function(_) | Value::Module { .. })) => {
                 self.value(value, path)
             }
-            (Node::Var(binding), _) => self.ask(Question::Variable(module.at(*binding), path.to_vec())),
+            (Node::Var(binding), _) => self.ask(Question::Variable(module.at(*binding), path.into())),
             (Node::Param(index), _) => self.arguments(module.at(tree.owner(id)), usize::from(*index), path),
             (Node::This, _) => tree[tree.owner(id)]
                 .home
                 .into_iter()
-                .for_each(|it| self.ask(Question::Object(module.at(it), path.to_vec()))),
-            (Node::Object(shape, _), _) => self.ask(Question::Object(module.at(*shape), path.to_vec())),
+                .for_each(|it| self.ask(Question::Object(module.at(it), path.into()))),
+            (Node::Object(shape, _), _) => self.ask(Question::Object(module.at(*shape), path.into())),
             (Node::Member(object, Key::Named(name)), _) => self.follow_part(module, *object, Step::Named(*name), path),
             (Node::Member(object, _) | Node::Elements(object) | Node::Spread(object), _) => {
                 self.follow_part(module, *object, Step::Item, path)
@@ -145,7 +168,7 @@ impl<'a> Flows<'a> {
                     .get()
                     .statics
                     .into_iter()
-                    .for_each(|it| self.ask(Question::Object(function.module.at(it), path.to_vec())));
+                    .for_each(|it| self.ask(Question::Object(function.module.at(it), path.into())));
             }
             (Value::Module { module, is_namespace }, [Step::Named(name), rest @ ..]) => {
                 match (self.linker.export_value(module, *name), self.linker.export(module, is_namespace, *name)) {
@@ -154,8 +177,8 @@ impl<'a> Flows<'a> {
                         _,
                     ) => self.value(value, rest),
                     _ if !module.is_project => self.find_in_package(module),
-                    (_, Export::Binding(binding)) => self.ask(Question::Variable(binding, rest.to_vec())),
-                    (_, Export::Property(whole, _)) => self.ask(Question::Variable(whole, path.to_vec())),
+                    (_, Export::Binding(binding)) => self.ask(Question::Variable(binding, rest.into())),
+                    (_, Export::Property(whole, _)) => self.ask(Question::Variable(whole, path.into())),
                     (_, Export::Value(_)) => {}
                 }
             }
@@ -165,7 +188,7 @@ impl<'a> Flows<'a> {
                     .tree()
                     .common_exports
                     .into_iter()
-                    .for_each(|whole| self.ask(Question::Variable(module.at(whole), path.to_vec())));
+                    .for_each(|whole| self.ask(Question::Variable(module.at(whole), path.into())));
             }
             _ => {}
         }
@@ -175,7 +198,7 @@ impl<'a> Flows<'a> {
         for ty in ty.options() {
             match (ty, path) {
                 (Type::Foreign(foreign), _) => self.find(Held::Foreign(*foreign)),
-                (Type::Shape(shape), _) => self.ask(Question::Object(*shape, path.to_vec())),
+                (Type::Shape(shape), _) => self.ask(Question::Object(*shape, path.into())),
                 (Type::Builtin(name, _), []) => self.find(Held::Instance(*name)),
                 (Type::Builtin(..), [Step::Item, rest @ ..]) => self.of_type(&ty.item(), rest),
                 _ => {}
@@ -189,7 +212,16 @@ impl<'a> Flows<'a> {
             return self.find_in_package(module);
         }
         if let Some(declared) = &tree[binding.id].declared {
-            self.of_type(&self.linker.annotated(module, declared), path);
+            let ty = self.linker.annotated(module, declared);
+            self.of_type(&ty, path);
+            // The class says what its fields hold. Whether the object itself only looks like one is still of interest.
+            let is_told = |ty: &Type| match ty {
+                Type::Shape(shape) => shape.get().kind != ShapeKind::Interface && !path.is_empty(),
+                _ => matches!(ty, Type::Number | Type::Text),
+            };
+            if ty.options().iter().all(is_told) {
+                return;
+            }
         }
         tree.values(binding.id).for_each(|value| self.follow(module, value, path));
         let stores = Arc::clone(&self.stores);
@@ -205,8 +237,26 @@ impl<'a> Flows<'a> {
 
     fn field(&mut self, shape: In<ShapeId>, path: &[Step], has_methods: bool) {
         let (linker, rest) = (self.linker, &path[1..]);
-        let family = linker.family(shape);
-        let name = if let Step::Named(name) = path[0] { Some(name) } else { None };
+        if has_methods && !rest.is_empty() && linker.is_from_package(shape.module) {
+            self.find_in_package(shape.module);
+        }
+        let sources = linker.flows.fields.get((shape, path[0], self.is_aside), || self.sources(shape, path[0]).into());
+        for &(source, In { module, id }) in sources.iter() {
+            match (source, rest) {
+                (Source::Method, _) if !has_methods => {}
+                (Source::Method, _) if !module.is_project => self.value(linker.value(module, id), rest),
+                (Source::Method | Source::Value, _) => self.follow(module, id, rest),
+                (Source::Item, [Step::Item, below @ ..]) => self.follow(module, id, below),
+                (Source::Item, _) => {}
+                (Source::Copy, _) => self.follow(module, id, path),
+            }
+        }
+    }
+
+    /// The expressions that fill one field of a shape, or of its family.
+    fn sources(&self, shape: In<ShapeId>, step: Step) -> Vec<(Source, In<NodeId>)> {
+        let (family, mut found) = (self.linker.family(shape), Vec::new());
+        let name = if let Step::Named(name) = step { Some(name) } else { None };
         for &owner in family.iter() {
             let (module, kind) = (owner.module, owner.get().kind);
             let members = match name {
@@ -214,67 +264,77 @@ impl<'a> Flows<'a> {
                 None if kind == ShapeKind::Literal => owner.get().sorted_members().into_iter().map(|it| it.1).collect(),
                 None => Vec::new(),
             };
+            let defined = if module.is_project && !matches!(kind, ShapeKind::Instance(_)) {
+                Source::Value
+            } else {
+                Source::Method
+            };
             for member in members {
-                if !module.is_project {
-                    let methods = member.values.iter().filter(|_| has_methods);
-                    methods.for_each(|&value| self.value(linker.value(module, value), rest));
-                    continue;
-                }
-                let defined = member.values.iter().filter(|_| has_methods || !matches!(kind, ShapeKind::Instance(_)));
+                found.extend(member.values.iter().map(|&value| (defined, module.at(value))));
                 let got = member.getter.iter().flat_map(|&getter| &module.tree()[getter].returns);
-                defined.chain(&member.own_values).chain(got).for_each(|&value| self.follow(module, value, rest));
+                found.extend(
+                    member
+                        .own_values
+                        .iter()
+                        .chain(got)
+                        .filter(|_| module.is_project)
+                        .map(|&it| (Source::Value, module.at(it))),
+                );
             }
             if module.is_project && kind == ShapeKind::Literal {
-                owner.get().spreads.iter().chain(&owner.get().parent).for_each(|&base| self.follow(module, base, path));
-            }
-        }
-        let Some(name) = name else { return };
-        if has_methods && linker.is_from_package(shape.module) && !rest.is_empty() {
-            self.find_in_package(shape.module);
-        }
-        let stores = Arc::clone(&self.stores);
-        let items = if let [Step::Item, rest @ ..] = rest { Some((Place::ItemOfProperty(name), rest)) } else { None };
-        for (place, below) in [(Place::Property(name), rest), (Place::Overlay, path)].into_iter().chain(items) {
-            for store in stores.at(place) {
-                let is_data = matches!(
-                    store.module.tree()[store.value],
-                    Node::Nullish | Node::Number | Node::Text(_) | Node::Operation(..)
+                found.extend(
+                    owner.get().spreads.iter().chain(&owner.get().parent).map(|&base| (Source::Copy, module.at(base))),
                 );
-                if !is_data && self.may_be_to(store, &family) {
-                    self.follow(store.module, store.value, below);
-                }
             }
         }
+        let places = name
+            .into_iter()
+            .flat_map(|it| [(Place::Property(it), Source::Value), (Place::ItemOfProperty(it), Source::Item)]);
+        for (place, source) in places.chain([(Place::Overlay, Source::Copy)]) {
+            found
+                .extend(self.stores_to(place, &family).into_iter().map(|store| (source, store.module.at(store.value))));
+        }
+        found
     }
 
-    /// Whether a store's object may be of one of these shapes.
-    fn may_be_to(&self, &Store { module, object, .. }: &Store, family: &IndexSet<In<ShapeId>>) -> bool {
-        let linker = self.linker;
-        let shapes = linker.objects.get((module.at(object), self.is_aside), || match linker.type_of(module, object) {
+    /// The stores at a place whose object may be of one of these shapes.
+    fn stores_to(&self, place: Place, family: &IndexSet<In<ShapeId>>) -> Vec<Store> {
+        let all = self.linker.flows.places.get((place, self.is_aside), || {
+            let stores = self.stores.at(place).iter().filter(|store| !is_plain_data(&store.module.tree()[store.value]));
+            stores
+                .map(|&store| (store, self.shapes(store.module.at(store.object))))
+                .filter(|it| !it.1.is_empty())
+                .collect()
+        });
+        all.iter().filter(|(_, shapes)| shapes.iter().any(|shape| family.contains(shape))).map(|it| it.0).collect()
+    }
+
+    fn shapes(&self, In { module, id }: In<NodeId>) -> Vec<In<ShapeId>> {
+        match self.linker.type_of(module, id) {
             Type::Unknown if !self.is_aside => {
-                let mut aside = Self { is_aside: true, ..Self::new(linker) };
-                aside.follow(module, object, &[]);
+                let mut aside = Self { is_aside: true, ..Self::new(self.linker) };
+                aside.follow(module, id, &[]);
                 aside
                     .finish()
                     .into_iter()
                     .filter_map(|held| if let Held::Object(it) = held { Some(it) } else { None })
                     .collect()
             }
-            ty => ty.options().iter().flat_map(|ty| shapes_of(linker, ty)).collect(),
-        });
-        shapes.iter().any(|shape| family.contains(shape))
+            ty => ty.options().iter().flat_map(|ty| shapes_of(self.linker, ty)).collect(),
+        }
     }
 
     /// What the project's calls of a function pass at a position.
     fn arguments(&mut self, function: In<FunctionId>, position: usize, path: &[Step]) {
-        let (linker, code, stores) = (self.linker, function.get(), Arc::clone(&self.stores));
-        let mut calls = stores.at(Place::CallOf(function)).to_vec();
-        if let (Some(home), Some(label), false) = (code.home, &code.label, code.is_class) {
-            let family = linker.family(function.module.at(home));
-            calls
-                .extend(stores.at(Place::CallOfMethod(label.name)).iter().filter(|call| self.may_be_to(call, &family)));
-        }
-        for Store { module, value, .. } in calls {
+        let (linker, code) = (self.linker, function.get());
+        let calls = linker.flows.calls.get((function, self.is_aside), || {
+            let method = code.home.zip(code.label.as_ref()).filter(|_| !code.is_class);
+            let by_name = method.map(|(home, label)| {
+                self.stores_to(Place::CallOfMethod(label.name), &linker.family(function.module.at(home)))
+            });
+            self.stores.at(Place::CallOf(function)).iter().copied().chain(by_name.into_iter().flatten()).collect()
+        });
+        for &Store { module, value, .. } in calls.iter() {
             let tree = module.tree();
             let (Node::Call { arguments, .. } | Node::New { arguments, .. }) = &tree[value] else { continue };
             match arguments.iter().take(position + 1).position(|&it| matches!(tree[it], Node::Spread(_))) {
@@ -299,7 +359,7 @@ impl<'a> Flows<'a> {
                     .get()
                     .instance
                     .into_iter()
-                    .for_each(|it| self.ask(Question::Object(class.module.at(it), path.to_vec())));
+                    .for_each(|it| self.ask(Question::Object(class.module.at(it), path.into())));
             }
             Value::Builtin(class) if path.is_empty() => {
                 self.find(Held::Instance(self.linker.builtins.instance_type(class)))
@@ -372,4 +432,8 @@ fn shapes_of(linker: &Linker, ty: &Type) -> Vec<In<ShapeId>> {
         Type::Code(class) => Vec::from_iter(class.get().statics.map(|it| class.module.at(it))),
         _ => Vec::new(),
     }
+}
+
+fn is_plain_data(node: &Node) -> bool {
+    matches!(node, Node::Nullish | Node::Number | Node::Text(_) | Node::Operation(..))
 }

@@ -23,7 +23,7 @@ impl Linker {
     }
 
     pub fn can_describe(&self, id: &str) -> bool {
-        let names = self.describable.get_or_init(|| self.describable());
+        let names = self.memos.describable.get_or_init(|| self.describable());
         let Some((place, member)) = id.split_once('#') else {
             let root = id.split('.').next().unwrap_or(id);
             return names.contains(root) || self.builtins.module(root).is_some();

@@ -48,7 +48,7 @@ impl Lineage {
 
 impl Linker {
     pub fn lineage(&self, shape: In<ShapeId>) -> Arc<Lineage> {
-        self.lineages.get(shape, || {
+        self.memos.lineages.get(shape, || {
             let mut shapes = vec![shape];
             let root = loop {
                 match self.parent(shapes[shapes.len() - 1]) {
@@ -64,7 +64,7 @@ impl Linker {
 
     /// A shape, its ancestors and its descendants.
     pub fn family(&self, shape: In<ShapeId>) -> Arc<IndexSet<In<ShapeId>>> {
-        self.families.get(shape, || {
+        self.memos.families.get(shape, || {
             Arc::new(self.lineage(shape).shapes.iter().copied().chain(self.index.descendants(shape)).collect())
         })
     }

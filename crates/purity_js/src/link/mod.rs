@@ -42,7 +42,7 @@ pub(crate) use types::{Foreign, Type};
 pub(crate) use values::Value;
 
 use crate::runtime::{Builtins, Symbol, Symbols};
-use crate::tree::{Decorator, FunctionId, ImportId, NodeId, ShapeId};
+use crate::tree::{Decorator, FunctionId, ImportId, ShapeId};
 use crate::{Host, Standing};
 
 pub(crate) struct Linker {
@@ -55,21 +55,27 @@ pub(crate) struct Linker {
     pub builtins: Builtins,
     pub symbols: Symbols,
     pub index: index::Index,
+    /// Where sends go on the things that fields hold.
+    pub sends: Memo<(Receiver, Name), Arc<Dispatch>>,
+    flows: flows::Shared,
+    memos: Memos,
+}
+
+/// Answers that are worth keeping.
+#[derive(Default)]
+struct Memos {
     exports: Memo<(Module, Name), Option<Export>>,
     caches: Memo<(In<ShapeId>, Name), bool>,
     lineages: Memo<In<ShapeId>, Arc<Lineage>>,
+    families: Memo<In<ShapeId>, Arc<IndexSet<In<ShapeId>>>>,
     describable: OnceLock<FxHashSet<String>>,
+    resolved_in_project: Memo<In<ImportId>, bool>,
     declarations: Memo<In<ImportId>, Option<declarations::Declared>>,
     declared: Memo<(Module, Name), Option<declarations::Declared>>,
-    resolved_in_project: Memo<In<ImportId>, bool>,
-    objects: Memo<(In<NodeId>, bool), Arc<[In<ShapeId>]>>,
     code: Memo<In<ShapeId>, Option<In<ShapeId>>>,
     altering: Memo<In<FunctionId>, Arc<[&'static Decorator]>>,
     stores: Memo<(), Arc<stores::Stores>>,
     holdings: Memo<collaborators::Question, Arc<Holdings>>,
-    families: Memo<In<ShapeId>, Arc<IndexSet<In<ShapeId>>>>,
-    /// Where sends go on the things that fields hold.
-    pub sends: Memo<(Receiver, Name), Arc<Dispatch>>,
 }
 
 impl Linker {
@@ -77,33 +83,9 @@ impl Linker {
         let mut modules = Modules::default();
         let (project, builtins) = rayon::join(|| modules.load_project(&*host, files), || Builtins::new(known));
         let index = index::Index::of_names(&project);
-        let (symbols, exports, caches, lineages, describable) = Default::default();
-        let (objects, resolved_in_project, declarations, declared, code, altering, stores, holdings, families, sends) =
-            Default::default();
+        let (symbols, sends, flows, memos) = Default::default();
         let named = project.iter().copied().filter(|module| host.standing(&module.path) == Standing::Named).collect();
-        let mut linker = Self {
-            host,
-            modules,
-            project,
-            named,
-            builtins,
-            symbols,
-            index,
-            exports,
-            caches,
-            lineages,
-            describable,
-            objects,
-            resolved_in_project,
-            declarations,
-            declared,
-            code,
-            altering,
-            stores,
-            holdings,
-            families,
-            sends,
-        };
+        let mut linker = Self { host, modules, project, named, builtins, symbols, index, sends, flows, memos };
         linker.complete_index();
         linker.note_unseen_code();
         linker

@@ -45,7 +45,7 @@ impl Stores {
 
 impl Linker {
     pub(super) fn stores(&self) -> Arc<Stores> {
-        self.stores.get((), || {
+        self.memos.stores.get((), || {
             let all: Vec<_> = self.project.par_iter().map(|&module| self.stores_in(module)).collect();
             let mut stores = Stores::default();
             for (place, store) in all.into_iter().flatten() {
