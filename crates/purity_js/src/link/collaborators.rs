@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 
 use super::flows::Flows;
 use super::{Foreign, In, Linker, Root, Type};
-use crate::tree::{FunctionId, ShapeId, ShapeKind, Storage};
+use crate::tree::{BindingId, FunctionId, ShapeId, ShapeKind, Storage};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Held {
@@ -62,35 +62,38 @@ const MOST_SHAPES: usize = 200;
 
 impl Linker {
     /// With `member`, it is about that property of the part.
-    pub fn holdings(
+    pub fn holdings(&self, function: In<FunctionId>, parameter: u16, path: &[Field], member: Option<Name>) -> Holdings {
+        let (mut found, code) = (Holdings::default(), function.get());
+        let Some((start, steps)) = locate(function, parameter, path, member) else { return found };
+        let ty = self.typer(function.module, |typer| match start {
+            Start::Captured(binding) => Some(typer.binding(binding)),
+            Start::This => code.this.map(|this| typer.binding(this)),
+            Start::Argument(position) => code.typed_parameters.get(position).map(|&node| typer.of(node)),
+        });
+        match (start, ty) {
+            (Start::This, Some(Type::Shape(this))) if !steps.is_empty() => {
+                found.add(&self.below_shape(this, &steps, true))
+            }
+            (_, ty) => self.along(&ty.unwrap_or(Type::Unknown), &steps, &mut found),
+        }
+        found
+    }
+
+    /// What the project gives a function for a part of an argument or of a captured variable.
+    pub fn given(
         &self,
         function: In<FunctionId>,
         parameter: u16,
-        mut path: &[Field],
+        path: &[Field],
         member: Option<Name>,
-    ) -> Holdings {
-        let (module, code, tree) = (function.module, function.get(), function.module.tree());
-        let position = parameter.checked_sub(u16::from(!code.captures.is_empty()));
-        let ty = self.typer(module, |typer| match (position, path) {
-            (None, [Field::Capture(slot), rest @ ..]) => {
-                let binding = *code.captures.iter().find(|&&it| tree[it].storage == Storage::Captured(*slot))?;
-                // A variable that closures assign lies in a cell.
-                path = rest.get(usize::from(tree[binding].written_elsewhere)..)?;
-                Some(typer.binding(binding))
+    ) -> IndexSet<Held> {
+        match locate(function, parameter, path, member) {
+            Some((Start::Captured(binding), steps)) => {
+                Flows::new(self).in_variable(function.module.at(binding), &steps)
             }
-            (None, _) => None,
-            (Some(0), _) => code.this.map(|this| typer.binding(this)),
-            (Some(position), _) => code.typed_parameters.get(usize::from(position) - 1).map(|&node| typer.of(node)),
-        });
-        let steps: Vec<_> = path.iter().filter_map(|&field| step(field)).chain(member.map(Step::Named)).collect();
-        let mut found = Holdings::default();
-        match ty {
-            Some(Type::Shape(this)) if position == Some(0) && !steps.is_empty() => {
-                found.add(&self.below_shape(this, &steps, true))
-            }
-            ty => self.along(&ty.unwrap_or(Type::Unknown), &steps, &mut found),
+            Some((Start::Argument(position), steps)) => Flows::new(self).in_argument(function, position, &steps),
+            _ => IndexSet::new(),
         }
-        found
     }
 
     fn along(&self, ty: &Type, path: &[Step], found: &mut Holdings) {
@@ -148,7 +151,11 @@ impl Linker {
             found.add_foreign(package.map(|package| format!("{package}#{name}")));
         }
         self.along(&member, rest, &mut found);
-        if has_fields {
+        // Below a field that is declared with a class, that class's own fields take over.
+        let is_told = !rest.is_empty()
+            && matches!(member, Type::Shape(it) if is_class(it))
+            && lineage.members(name).any(|it| it.1.is_typed(it.0.module.tree()));
+        if has_fields && !is_told {
             found.stored.extend(Flows::new(self).in_field(shape, path));
         }
         // The path may come from an implementation, and pass through a field that only it has.
@@ -200,6 +207,34 @@ impl Linker {
         }
         None
     }
+}
+
+#[derive(Clone, Copy)]
+enum Start {
+    Captured(BindingId),
+    This,
+    Argument(usize),
+}
+
+/// A part of a parameter, in the source's terms.
+fn locate(
+    function: In<FunctionId>,
+    parameter: u16,
+    path: &[Field],
+    member: Option<Name>,
+) -> Option<(Start, Vec<Step>)> {
+    let (code, tree) = (function.get(), function.module.tree());
+    let (start, path) = match (parameter.checked_sub(u16::from(!code.captures.is_empty())), path) {
+        (None, [Field::Capture(slot), rest @ ..]) => {
+            let binding = *code.captures.iter().find(|&&it| tree[it].storage == Storage::Captured(*slot))?;
+            // A variable that closures assign lies in a cell.
+            (Start::Captured(binding), rest.get(usize::from(tree[binding].written_elsewhere)..)?)
+        }
+        (None, _) => return None,
+        (Some(0), _) => (Start::This, path),
+        (Some(position), _) => (Start::Argument(usize::from(position) - 1), path),
+    };
+    Some((start, path.iter().filter_map(|&field| step(field)).chain(member.map(Step::Named)).collect()))
 }
 
 fn is_class(shape: In<ShapeId>) -> bool {

@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 use super::collaborators::Step;
 use super::stores::{Place, Store, Stores};
 use super::{Export, Foreign, Held, In, Linker, Module, Type, Value};
-use crate::tree::{BindingId, FunctionId, Key, Node, NodeId, ShapeId, ShapeKind};
+use crate::tree::{BindingId, FunctionId, Key, Node, NodeId, Property, ShapeId, ShapeKind};
 
 /// How many questions one field may lead to.
 const MOST_QUESTIONS: usize = 3000;
@@ -45,6 +45,7 @@ enum Source {
 pub(super) struct Shared {
     fields: Memo<(In<ShapeId>, Step, bool), Sources>,
     places: Memo<(Place, bool), TypedStores>,
+    types: Memo<In<NodeId>, Type>,
     calls: Memo<(In<FunctionId>, bool), Arc<[Store]>>,
 }
 
@@ -70,6 +71,16 @@ impl<'a> Flows<'a> {
     /// A class's own methods are left out, since dispatch finds those.
     pub fn in_field(mut self, shape: In<ShapeId>, path: &[Step]) -> IndexSet<Held> {
         self.field(shape, path, false);
+        self.finish()
+    }
+
+    pub fn in_variable(mut self, binding: In<BindingId>, path: &[Step]) -> IndexSet<Held> {
+        self.ask(Question::Variable(binding, path.into()));
+        self.finish()
+    }
+
+    pub fn in_argument(mut self, function: In<FunctionId>, position: usize, path: &[Step]) -> IndexSet<Held> {
+        self.arguments(function, position, path);
         self.finish()
     }
 
@@ -116,7 +127,7 @@ impl<'a> Flows<'a> {
 
     fn node(&mut self, In { module, id }: In<NodeId>, path: &[Step]) {
         let tree = module.tree();
-        match (&tree[id], self.linker.value(module, id)) {
+        match (&tree[id], self.named_value(module, id)) {
             (_, value @ (Value::Builtin(_) | Value::Missing(_) | Value::Function(_) | Value::Module { .. })) => {
                 self.value(value, path)
             }
@@ -126,7 +137,14 @@ impl<'a> Flows<'a> {
                 .home
                 .into_iter()
                 .for_each(|it| self.ask(Question::Object(module.at(it), path.into()))),
-            (Node::Object(shape, _), _) => self.ask(Question::Object(module.at(*shape), path.into())),
+            (Node::Object(shape, properties), _) => {
+                self.ask(Question::Object(module.at(*shape), path.into()));
+                for (property, rest) in properties.iter().zip(path.split_first().map(|it| it.1).into_iter().cycle()) {
+                    if let Property::Keyed(Key::Computed(_) | Key::Index(_), value) = *property {
+                        self.follow(module, value, rest);
+                    }
+                }
+            }
             (Node::Member(object, Key::Named(name)), _) => self.follow_part(module, *object, Step::Named(*name), path),
             (Node::Member(object, _) | Node::Elements(object) | Node::Spread(object), _) => {
                 self.follow_part(module, *object, Step::Item, path)
@@ -153,6 +171,21 @@ impl<'a> Flows<'a> {
             }
             _ => {}
         }
+    }
+
+    /// What a name, or a chain of properties on one, is known to be.
+    fn named_value(&self, module: Module, node: NodeId) -> Value {
+        let tree = module.tree();
+        let root = std::iter::successors(Some(node), |&it| Some(tree.named_member(it)?.0)).last().unwrap_or(node);
+        match tree[root] {
+            Node::Var(_) if root != node && self.linker.value(module, root) == Value::Unknown => Value::Unknown,
+            Node::Var(_) | Node::Global(_) | Node::Import(_) | Node::Function(_) => self.linker.value(module, node),
+            _ => Value::Unknown,
+        }
+    }
+
+    fn type_of(&self, module: Module, node: NodeId) -> Type {
+        self.linker.flows.types.get(module.at(node), || self.linker.type_of(module, node))
     }
 
     fn value(&mut self, value: Value, path: &[Step]) {
@@ -230,7 +263,14 @@ impl<'a> Flows<'a> {
             [Step::Named(name), rest @ ..] if tree[binding.id].has_assigned_parts => (Place::Property(*name), rest),
             _ => return,
         };
-        for store in stores.at(place).iter().filter(|it| it.module == module && tree.is_var(it.object, binding.id)) {
+        let computed =
+            if matches!(place, Place::Property(_)) { stores.at(Place::ItemOfVariable(binding)) } else { &[] };
+        for store in stores
+            .at(place)
+            .iter()
+            .chain(computed)
+            .filter(|it| it.module == module && tree.is_var(it.object, binding.id))
+        {
             self.follow(module, store.value, rest);
         }
     }
@@ -374,8 +414,14 @@ impl<'a> Flows<'a> {
 
     fn result(&mut self, call: In<NodeId>, callee: NodeId, arguments: &[NodeId], path: &[Step]) {
         let (linker, module, tree) = (self.linker, call.module, call.module.tree());
-        let code = match (linker.value(module, callee), linker.type_of(module, callee)) {
+        let code = match (self.named_value(module, callee), self.type_of(module, callee)) {
             (Value::Function(function), _) | (_, Type::Code(function)) => Some(function),
+            (name, _)
+                if name.is_builtin("Object.fromEntries")
+                    && let ([pairs], [_, rest @ ..]) = (arguments, path) =>
+            {
+                return self.follow(module, *pairs, &[&[Step::Item; 2], rest].concat());
+            }
             (Value::Builtin(name), _)
                 if name.starts_with("Object.") || matches!(&*name, "Array.from" | "Promise.resolve") =>
             {
@@ -388,7 +434,7 @@ impl<'a> Flows<'a> {
         };
         match (code, tree.named_member(callee)) {
             (Some(function), _) if !function.module.is_project => {
-                let is_told = matches!(linker.type_of(module, call.id), Type::Shape(it) if matches!(it.get().kind, ShapeKind::Instance(_)));
+                let is_told = matches!(self.type_of(module, call.id), Type::Shape(it) if matches!(it.get().kind, ShapeKind::Instance(_)));
                 if !is_told {
                     self.find_in_package(function.module);
                 }
@@ -404,7 +450,7 @@ impl<'a> Flows<'a> {
             }
             _ => self.unresolved(module, callee),
         }
-        self.of_type(&linker.type_of(module, call.id), path);
+        self.of_type(&self.type_of(module, call.id), path);
     }
 
     /// What a package's function or class gives is the package's.

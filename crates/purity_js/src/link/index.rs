@@ -38,6 +38,8 @@ pub(crate) struct Index {
     pub only_called: FxHashSet<Name>,
     /// Some object says how it is turned into a number, so any arithmetic may call that.
     pub has_conversions: bool,
+    /// Some text is `random`, so a computed member of `Math` may be that.
+    pub names_random: bool,
     /// The names of the getters and setters that shapes have.
     accessors: FxHashSet<Name>,
     /// The [`crate::tree::Tree::loose_accessors`] of all files.
@@ -59,6 +61,8 @@ impl Index {
             let members = tree.shapes.iter().flat_map(|shape| &shape.members);
             index.accessors.extend(members.filter(|(_, it)| it.is_accessor()).map(|(name, _)| *name));
             index.loose_accessors.extend(&tree.loose_accessors);
+            index.names_random |=
+                tree.nodes.iter().any(|node| matches!(node, Node::Text(Some(text)) if &**text == "random"));
             index.has_conversions |= tree.shapes.iter().any(converts);
             for (id, binding) in tree.bindings.iter().enumerate().filter(|_| tree.is_script()) {
                 let Some(name) = binding.name.filter(|_| binding.storage == Storage::Shared) else { continue };

@@ -6,7 +6,7 @@ use purity_ir::Name;
 use rayon::prelude::*;
 
 use super::{In, Linker, Module, Root, Type, Value};
-use crate::tree::{Annotation, BindingId, FunctionId, Key, Node, NodeId, ShapeId, ShapeKind};
+use crate::tree::{Annotation, BindingId, FunctionId, Key, Member, Node, NodeId, ShapeId, ShapeKind};
 
 enum Fact {
     Subtype(In<ShapeId>, In<ShapeId>),
@@ -209,16 +209,20 @@ impl Linker {
     }
 }
 
-/// The keys of the literals in `Object.assign(target, { ... })`.
+/// The keys of the literals that a call may copy to an earlier argument, as `Object.assign` does.
 fn copied_names(module: Module, node: NodeId) -> impl Iterator<Item = Name> {
     let tree = module.tree();
     let sources = match &tree[node] {
-        Node::Call { callee, arguments, .. } if tree.is_builtin(*callee, "Object", "assign") => {
-            arguments.get(1..).unwrap_or_default()
-        }
+        Node::Call { arguments, .. } => arguments.get(1..).unwrap_or_default(),
         _ => &[],
     };
-    let literals =
-        sources.iter().filter_map(|&source| if let Node::Object(shape, _) = tree[source] { Some(shape) } else { None });
-    literals.flat_map(|shape| tree[shape].sorted_members()).map(|(name, _)| name)
+    let literals = sources
+        .iter()
+        .filter_map(|&source| if let Node::Object(shape, _) = tree[tree.origin(source)] { Some(shape) } else { None });
+    let is_assign = matches!(tree[node], Node::Call { callee, .. } if tree.is_builtin(callee, "Object", "assign"));
+    let is_code = move |member: &Member| is_assign || member.values.iter().any(|&it| tree.function_at(it).is_some());
+    literals
+        .flat_map(|shape| tree[shape].sorted_members())
+        .filter(move |(_, member)| is_code(member))
+        .map(|(name, _)| name)
 }

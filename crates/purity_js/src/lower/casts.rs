@@ -69,10 +69,7 @@ impl Lowerer<'_> {
             }
             Node::Member(object, Key::Named(name)) => {
                 let Type::Shape(shape) = self.type_of(object) else { return false };
-                self.linker.lineage(shape).members(name).any(|(owner, member)| {
-                    let is_documented = |&value: &NodeId| matches!(owner.module.tree()[value], Node::Typed(..));
-                    member.declared.is_some() || member.own_values.iter().any(is_documented)
-                })
+                self.linker.lineage(shape).members(name).any(|(owner, member)| member.is_typed(owner.module.tree()))
             }
             Node::Member(list, _) => self.is_annotated(list),
             _ => false,

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use purity_ir::{Certainty, Dispatch, Field, Name, Part, Receiver, Target};
 
 use super::methods::Lookup;
@@ -28,7 +29,15 @@ pub(crate) fn collaborators(
     }
     let usual = remembered(linker, Receiver::Declared(declared), selector);
     let is_callback = usual.certainty == Certainty::Callback;
-    let Holdings { declared: typed, stored, is_field } = linker.holdings(function, part.parameter, part.path, None);
+    let Holdings { declared: typed, mut stored, is_field } = linker.holdings(function, part.parameter, part.path, None);
+    // A factory's arguments are the fields of its closures. What is passed for an interface implements it.
+    let is_captured = matches!(part.path, [Field::Capture(_), ..])
+        && matches!(parsed, Selector::Method(name, _) if !matches!(&*name, "call" | "apply"));
+    let is_given =
+        !is_field && (is_captured || !is_callback && shape.is_some_and(|it| it.get().kind == ShapeKind::Interface));
+    let given =
+        |member| if is_given { linker.given(function, part.parameter, part.path, member) } else { IndexSet::new() };
+    stored.extend(given(None));
 
     let is_of_roots_type = |shape: In<ShapeId>| {
         shape.get().kind == ShapeKind::Interface
@@ -45,7 +54,9 @@ pub(crate) fn collaborators(
     }
     if let Selector::Method(name, arity) = parsed {
         let members = linker.holdings(function, part.parameter, part.path, Some(name)).stored;
-        targets.extend(members.into_iter().filter_map(|held| as_method(linker, held, name, arity)));
+        targets.extend(
+            members.into_iter().chain(given(Some(name))).filter_map(|held| as_method(linker, held, name, arity)),
+        );
 
         let of_package = shape.filter(|shape| linker.is_from_package(shape.module));
         for heir in of_package.into_iter().flat_map(heirs).filter(|heir| heir.get().members.contains_key(&name)) {

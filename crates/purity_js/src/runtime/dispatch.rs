@@ -160,7 +160,8 @@ impl Dispatcher<'_> {
         let builtins = &self.linker.builtins;
         let or_lost = |model: Option<Name>, path: Name| model.unwrap_or_else(|| self.glue(Glue::Lost(path)).function);
         // A load by a computed name gives the namespace itself.
-        let computed = || builtins.function(&format!("computed:{path}"), None);
+        let computed =
+            || builtins.function(&format!("computed:{path}"), None).filter(|_| !self.linker.index.names_random);
         let own = || Target::function(or_lost(builtins.function(&path, None).or_else(computed), path));
         match self.selector {
             Selector::Call | Selector::Run => vec![own()],

@@ -82,6 +82,11 @@ impl Member {
         self.getter.or(self.setter).is_some()
     }
 
+    /// Whether its type is written down.
+    pub fn is_typed(&self, tree: &Tree) -> bool {
+        self.declared.is_some() || self.own_values.iter().any(|&value| matches!(tree[value], Node::Typed(..)))
+    }
+
     /// Its value, if it has only ever one.
     pub fn only_value(&self) -> Option<NodeId> {
         match self.values[..] {
