@@ -1,7 +1,7 @@
 //! The methods that get a verdict.
 
 use noak::AccessFlags;
-use purity_ir::{Entry, Language};
+use purity_ir::{Entry, Language, Name};
 use rayon::prelude::*;
 
 use crate::Jvm;
@@ -57,12 +57,11 @@ pub(crate) fn is_generated(definition: Definition) -> bool {
     definition.is(AccessFlags::SYNTHETIC | AccessFlags::BRIDGE)
         || class.flags.contains(AccessFlags::SYNTHETIC)
         || definition.is_lambda()
+        || definition.method.is_lomboks
         || class.name.contains("$$inlined$")
         || of_enum && extends("java.lang.Enum")
         || extends("java.lang.Record") && is_record_boilerplate(definition)
-        || class.is_kotlin()
-            && (class.nesting == Nesting::Anonymous && extends("kotlin.jvm.internal.Lambda")
-                || is_data_class_boilerplate(definition))
+        || class.is_kotlin() && is_kotlins_own(definition)
 }
 
 /// `toString`, `hashCode` and `equals` as the compiler writes them for a record.
@@ -74,10 +73,26 @@ fn is_record_boilerplate(definition: Definition) -> bool {
     definition.is(AccessFlags::FINAL) && definition.steps().iter().any(is_bootstrapped)
 }
 
-/// What Kotlin adds to a data class has no source lines, in a class whose other methods do.
-fn is_data_class_boilerplate(definition: Definition) -> bool {
-    let name = &*definition.member().name;
-    (matches!(name, "copy" | "toString" | "hashCode" | "equals") || name.starts_with("component"))
+fn is_kotlins_own(definition: Definition) -> bool {
+    let (class, name) = (definition.class, definition.member().name);
+    let is_lambda_or_coroutine = |parent: Name| {
+        &*parent == "kotlin.jvm.internal.Lambda" || parent.starts_with("kotlin.coroutines.jvm.internal.")
+    };
+    // What it adds for a data class or a delegate has no source lines, in a class whose other methods do.
+    let has_no_source = !name.starts_with('<')
+        && definition.has_code()
         && definition.line() == 0
-        && definition.class.definitions().any(|other| other.line() > 0)
+        && class.definitions().any(|other| other.line() > 0);
+    class.nesting == Nesting::Anonymous && class.superclass.is_some_and(is_lambda_or_coroutine)
+        || name.ends_with("$$forInline")
+        || has_no_source
+        || only_inherits(definition)
+}
+
+/// Kotlin keeps the bodies of an interface's methods in a class beside it, and gives each heir a method that calls them.
+fn only_inherits(definition: Definition) -> bool {
+    let [passing @ .., Step::Invoke(_, body), Step::Return { .. }] = definition.steps() else { return false };
+    body.class.ends_with("$DefaultImpls")
+        && body.member.name == definition.member().name
+        && passing.iter().all(|step| matches!(step, Step::Load { .. } | Step::Cast(_)))
 }

@@ -3,7 +3,7 @@
 //! | Name | Meaning |
 //! | --- | --- |
 //! | `a.List`, `int[]` | A class or an array. |
-//! | `a.List<a.Item>` | A container of the JDK, with what it is declared to hold. |
+//! | `a.List<a.Item>` | A container of the JDK, or a class with a field of its type variable, with what it is declared to hold. |
 //! | `=a.List` | A declared type that rules out subclasses. |
 //! | `~a.List` | An object that a model or `clone` made: of this type or some subtype. |
 //! | `a.List:tag` | A kind of object with models of its own, such as the console. |
@@ -17,7 +17,7 @@ use noak::AccessFlags;
 use purity_ir::{Field, Name, Receiver};
 
 use crate::Jvm;
-use crate::classfile::{Class, is_primitive};
+use crate::classfile::{self, Class, Origin, is_primitive};
 use crate::models::Trait;
 use crate::names::{OBJECT, THROWABLE};
 
@@ -101,6 +101,12 @@ pub(crate) fn split_arguments(arguments: &str) -> Vec<&str> {
     arguments.split(at_top).collect()
 }
 
+/// Which of its class's type variables a field is declared as.
+fn variable_of(class: &Class, field: &classfile::Field) -> Option<usize> {
+    let name = field.signature?.strip_prefix('T')?.strip_suffix(';')?;
+    class.type_variables.iter().position(|&variable| variable == name)
+}
+
 impl Jvm {
     pub(crate) fn ty(&self, name: Name) -> Type {
         self.memos.types.get(name, || {
@@ -133,10 +139,14 @@ impl Jvm {
         Some((self.classes.get(owner)?.call_site(index).ok()?.member.result, (owner, index)))
     }
 
-    /// The declared type to cast to, given a generic one: type arguments count on containers only.
+    /// The declared type to cast to, given a generic one: type arguments count where they say what an object holds.
     pub(crate) fn declared_type(&self, erased: Name, generic: Option<&str>) -> Name {
         let fits = |generic: &&str| generic.strip_prefix(&*erased).is_some_and(|rest| rest.starts_with('<'));
-        generic.filter(fits).filter(|_| self.is_container(erased)).map_or(erased, Name::new)
+        let holds_one = |class: &Class| {
+            class.origin != Origin::Platform && class.fields.iter().any(|field| variable_of(class, field).is_some())
+        };
+        let counts = || self.is_container(erased) || self.classes.get(erased).is_some_and(holds_one);
+        generic.filter(fits).filter(|_| counts()).map_or(erased, Name::new)
     }
 
     fn is_container(&self, class: Name) -> bool {
@@ -146,10 +156,15 @@ impl Jvm {
     /// What a field of an array or a container is declared to hold.
     pub(crate) fn content_type(&self, owner: Name, field: Field) -> Option<Name> {
         let ty = self.ty(owner);
+        let mut holder = ty.holder;
         let content = if ty.is_array() {
             element_of(&ty.class).filter(|_| field == Field::Element)?.as_str()
+        } else if !self.is_container(ty.arguments.and(Some(ty.class))?) {
+            let (class, Field::Named(name)) = (self.classes.get(ty.class)?, field) else { return None };
+            holder = Some(Holder { class: class.name, field: Some(name) });
+            *split_arguments(ty.arguments?).get(variable_of(class, class.field(name)?)?)?
         } else {
-            let arguments = split_arguments(ty.arguments.filter(|_| self.is_container(ty.class))?);
+            let arguments = split_arguments(ty.arguments?);
             match (&arguments[..], field) {
                 ([only] | [_, only], Field::Element) => *only,
                 ([only], Field::Named(name)) if &*name == "value" => *only,
@@ -157,7 +172,7 @@ impl Jvm {
                 _ => return None,
             }
         };
-        (content != "?" && content != &**OBJECT).then(|| self.marked(content.into(), ty.holder))
+        (content != "?" && content != &**OBJECT).then(|| self.marked(content.into(), holder))
     }
 
     /// Whether this is a function type, or an array or a container that is declared to hold one.
@@ -217,7 +232,9 @@ impl Jvm {
         if settled && !(ty.is_array() && target.is_array()) || exact && !self.may_stand_for(ty.class, target.class) {
             return None;
         }
-        let carried = ty.arguments.filter(|_| target.arguments.is_none() && self.is_container(target.class));
+        let carried = ty
+            .arguments
+            .filter(|_| target.arguments.is_none() && self.is_container(ty.class) && self.is_container(target.class));
         let narrowed = carried.filter(|_| target.tag.is_none()).map_or(to, |text| format!("{to}<{text}>").into());
         self.may_overlap(ty.class, target.class).then_some(narrowed)
     }

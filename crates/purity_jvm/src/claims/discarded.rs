@@ -15,6 +15,9 @@ use crate::models::Trait;
 /// How many calls down a `throw` still counts as the reason for a call.
 const MAX_DEPTH: u32 = 2;
 
+/// How many implementations of an abstract method are read to find one.
+const MOST_HEIRS: usize = 8;
+
 /// The JDK's methods that read text are also used to validate it.
 const PARSERS: [&str; 3] = ["parse", "valueOf", "decode"];
 
@@ -34,7 +37,8 @@ impl Jvm {
                 code.handlers.iter().any(|handler| handler.catches.is_some() && handler.covers.contains(&at));
             // `() -> f(x)` for an interface with no result is how tests ask for an exception.
             let ends_lambda = method.is_lambda() && at + 3 == code.steps.len();
-            let has_value = !callee.member.returns_nothing() && !callee.member.name.contains('$');
+            let is_compilers = callee.member.name.contains('$') || callee.class.starts_with("kotlin.coroutines.");
+            let has_value = !callee.member.returns_nothing() && !is_compilers;
             if has_value && !is_tried && !ends_lambda && !self.is_called_to_throw(callee, 0) {
                 found.push(Discarded {
                     call: self.lone_call(kind, callee),
@@ -62,7 +66,10 @@ impl Jvm {
             Step::Invoke(_, further) => depth < MAX_DEPTH && self.is_called_to_throw(further, depth + 1),
             _ => false,
         };
-        found.steps().iter().any(throws)
+        // `Try.get()` throws in one of its implementations.
+        let heirs = self.classes.descendants(found.class.name).take(if found.has_code() { 0 } else { MOST_HEIRS });
+        let overrides = heirs.filter_map(|heir| self.classes.get(heir)?.method(callee.member));
+        std::iter::once(found).chain(overrides).any(|body| body.steps().iter().any(throws))
     }
 
     fn lone_call(&self, kind: Invoke, callee: MethodRef) -> purity_ir::Name {

@@ -150,6 +150,21 @@ pub(crate) fn generic_method(signature: &str) -> Option<(Vec<String>, String)> {
     Some((params, take_generic(&mut &rest[1..], 0)?))
 }
 
+/// The names of the type variables that a class's signature declares.
+pub(super) fn type_variables(signature: &str) -> Option<Vec<&str>> {
+    let (mut rest, mut names) = (signature.strip_prefix('<')?, Vec::new());
+    while !rest.starts_with('>') {
+        let (name, bounds) = rest.split_at(rest.find(':')?);
+        names.push(name);
+        rest = bounds;
+        while rest.starts_with(':') {
+            rest = rest.trim_start_matches(':');
+            take_generic(&mut rest, 0)?;
+        }
+    }
+    Some(names)
+}
+
 fn take_generic(rest: &mut &str, depth: u32) -> Option<String> {
     let letter = *rest.as_bytes().first().filter(|_| depth < MAX_NESTING)?;
     *rest = rest.get(1..)?;

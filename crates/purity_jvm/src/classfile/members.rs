@@ -24,6 +24,7 @@ pub(crate) struct Method {
     pub annotations: Vec<Annotation>,
     /// The types of the annotations that a framework can see.
     pub markers: Vec<Name>,
+    pub is_lomboks: bool,
     code: Option<&'static [u8]>,
     /// The function that stands for it, once that has been asked.
     pub function: OnceLock<Name>,
@@ -37,7 +38,7 @@ pub(crate) struct Definition {
     pub method: &'static Method,
 }
 
-fn signature(attribute: &raw::Attribute<'static>, pool: &Pool<'static>) -> Decoded<Option<&'static str>> {
+pub(super) fn signature(attribute: &raw::Attribute<'static>, pool: &Pool<'static>) -> Decoded<Option<&'static str>> {
     let index = attribute.content().try_into().map_err(|_| Damaged::Content("a signature has the wrong size"))?;
     Ok(str::from_utf8(pool.bytes(u16::from_be_bytes(index))?).ok())
 }
@@ -78,6 +79,7 @@ impl Method {
             signature: None,
             annotations: Vec::new(),
             markers: Vec::new(),
+            is_lomboks: false,
             code: None,
             function: OnceLock::new(),
             decoded: OnceLock::new(),
@@ -90,8 +92,10 @@ impl Method {
                 b"Synthetic" => method.flags |= AccessFlags::SYNTHETIC,
                 name @ (b"RuntimeVisibleAnnotations" | b"RuntimeInvisibleAnnotations") => {
                     method.annotations.extend(annotations::parse(attribute.content(), pool)?);
+                    let types = annotations::types(attribute.content(), pool)?;
+                    method.is_lomboks |= types.iter().any(|ty| &**ty == "lombok.Generated");
                     if name == b"RuntimeVisibleAnnotations" {
-                        method.markers.extend(annotations::types(attribute.content(), pool)?);
+                        method.markers = types;
                     }
                 }
                 _ => {}

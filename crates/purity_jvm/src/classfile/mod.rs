@@ -62,6 +62,7 @@ pub(crate) struct Class {
     /// Those that are written on the class, for its methods to keep.
     pub promises: Vec<Annotation>,
     pub is_sealed: bool,
+    pub type_variables: Vec<&'static str>,
     pub pool: Pool<'static>,
     by_key: FxHashMap<Name, usize>,
     bootstraps: Vec<BootstrapMethod<'static>>,
@@ -127,6 +128,7 @@ impl Class {
             markers: Vec::new(),
             promises: Vec::new(),
             is_sealed: false,
+            type_variables: Vec::new(),
             bootstraps: Vec::new(),
             inlined: inlining::InlinedLines::default(),
             pool,
@@ -154,6 +156,11 @@ impl Class {
             }
             b"RuntimeInvisibleAnnotations" => {
                 self.promises.extend(annotations::parse(attribute.content(), &self.pool)?);
+                return Ok(());
+            }
+            b"Signature" => {
+                let signature = members::signature(attribute, &self.pool)?;
+                self.type_variables = signature.and_then(descriptor::type_variables).unwrap_or_default();
                 return Ok(());
             }
             b"PermittedSubclasses" => {

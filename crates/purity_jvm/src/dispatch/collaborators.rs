@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use noak::AccessFlags;
-use purity_ir::{BodyKind, Builder, Dispatch, Field as IrField, Name};
+use purity_ir::{BodyKind, Builder, Dispatch, Field as IrField, Name, Target};
 
 use super::distinct;
 use crate::Jvm;
@@ -16,6 +16,9 @@ use crate::functions::{Function, pseudo};
 use crate::models::Trait;
 use crate::names::OBJECT;
 use crate::types::{Holder, Type, lambda_type};
+
+/// How many functions a dependency's field may hold, and still be followed to each.
+const MOST_IN_A_DEPENDENCY: usize = 8;
 
 /// One of the project's lambdas or classes of a function type.
 pub(crate) struct Candidate {
@@ -41,6 +44,15 @@ impl Jvm {
         let owner = self.classes.get(holder.class).filter(|owner| owner.origin != Origin::Platform);
         let field = owner.zip(holder.field).and_then(|(owner, name)| Some((owner, owner.field(name)?)));
         let stored = field.map_or_else(Stored::untraced, |(owner, field)| self.stored_in(owner, field));
+        let is_in_dependency = owner.is_some_and(|owner| owner.origin == Origin::Dependency);
+        let is_generic = self.functional_method(interface.name).is_some_and(|it| it.method.signature.is_some());
+        if is_in_dependency
+            && (stored.is_lost || stored.types.len() > MOST_IN_A_DEPENDENCY)
+            && (is_generic || self.is_plain_function(interface))
+        {
+            // It may be any function of any library, which are too many to try.
+            return Dispatch::open([Target::method(self.functions.unreadable(method))]);
+        }
         let call = |ty: Name| {
             let ty = self.ty(ty);
             self.implementation(ty, if ty.site.is_some() { pseudo("<call>") } else { self.own_call(ty, method) })
@@ -55,7 +67,7 @@ impl Jvm {
         let field = field.map(|(_, field)| field);
         let least = match field {
             _ if stored.is_lost => Some(Fate::Kept),
-            Some(field) if is_for_any_type(field) => None,
+            Some(field) if is_in_dependency || is_for_any_type(field) => None,
             _ => Some(Fate::Injectable),
         };
         let arguments = field.and_then(|field| type_arguments(field, interface.name));
@@ -65,10 +77,6 @@ impl Jvm {
             least.is_some_and(|least| candidate.fate >= least) && candidate.type_arguments.iter().all(is_given)
         };
         functions.extend(self.candidates(interface.name).iter().filter(fits).filter_map(|it| call(it.ty)));
-        // A dependency keeps functions of its own, which are too many to try.
-        if stored.is_lost && owner.is_some_and(|owner| owner.origin == Origin::Dependency) {
-            functions.push(self.functions.unreadable(method));
-        }
         functions.extend((!functions.is_empty()).then(|| self.users_function()));
         Dispatch::callback(distinct(functions))
     }

@@ -27,9 +27,11 @@ impl Jvm {
             self.classes.ancestry(interface.name).types.iter().filter(|&&it| !self.classes.is_platform(it));
         let on_types = self.classes.lineage(interface.name).flat_map(|class| &class.markers);
         let mut owners = declared.iter().flat_map(|found| &found.method.markers).chain(supertypes).chain(on_types);
-        owners.find_map(|&owner| {
+        let model = owners.find_map(|&owner| {
             self.own_model(Type::of(owner), method.member, false).filter(|_| !self.classes.is_platform(owner))
-        })
+        })?;
+        // The same model, under the name that the project's code uses.
+        self.inherited_model(Type::of(interface.name), method.member, false).or(Some(model))
     }
 
     /// Proxies, classes that could not be read, and those that are hidden by another of the same name.
@@ -61,7 +63,10 @@ impl Jvm {
         let mut bodies = functions.iter().map(|&function| self.code_of(function));
         let mut has_forwarder = false;
         let all = bodies.all(|body| {
-            let forwards = body.is_some_and(|body| self.forwards(body, method));
+            // No proxy extends a class, so there a way round the call is the real thing.
+            let may_branch =
+                |body: &Definition| kind.is_interface() || body.steps().iter().all(|it| it.targets().is_empty());
+            let forwards = body.filter(may_branch).is_some_and(|body| self.forwards(body, method));
             has_forwarder |= forwards;
             forwards || body.is_some_and(is_unsupported)
         });

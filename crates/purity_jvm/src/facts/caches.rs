@@ -39,22 +39,40 @@ impl Jvm {
             guards.any(|&(guard, _)| fill.is_invisible(&Fill::new(code, guard), has_parameters))
         };
         let (filled, fillers): (Vec<_>, Vec<_>) = owned.iter().filter(is_filled).copied().unzip();
-        let unchanging =
-            filled.iter().zip(fillers).filter(|&(_, filler)| self.reads_only_unchanging_state(filler, &filled));
-        unchanging.map(|(field, _)| field.name).collect()
+        let is_harmless = |&(field, filler): &(&FieldRef, Definition)| {
+            self.methods_reading_fixed_state(class, filler, &filled).is_some_and(|methods| {
+                self.make_a_view(&methods) || self.is_left_as_it_is(filler, field.ty, Some(field.name))
+            })
+        };
+        filled.iter().zip(fillers).filter(is_harmless).map(|(field, _)| field.name).collect()
     }
 
-    /// Looks at the fields that the method reads, and that the methods which it hands its object to read.
-    fn reads_only_unchanging_state(&self, filler: Definition, filled: &[FieldRef]) -> bool {
-        let class = filler.class;
-        let (mut seen, mut pending) = (FxHashSet::default(), vec![filler]);
+    /// Whether these make a collection with no elements of its own, so that changing it changes what it shows.
+    fn make_a_view(&self, methods: &[Definition]) -> bool {
+        let steps = methods.iter().flat_map(|method| method.steps());
+        let made = steps.filter_map(|step| if let Step::New(class) = *step { Some(class) } else { None });
+        let has_elements =
+            |class: &Class| !class.is_abstract() && class.name != *OBJECT && self.is_modelled(class.name);
+        let mut collections = made.filter(|&class| self.inherits_trait(class, Trait::Container)).peekable();
+        collections.peek().is_some() && !collections.any(|class| self.classes.lineage(class).any(has_elements))
+    }
+
+    /// The method and those that it hands its object to, unless one of them reads a field that changes.
+    pub(super) fn methods_reading_fixed_state(
+        &self,
+        class: &'static Class,
+        filler: Definition,
+        filled: &[FieldRef],
+    ) -> Option<Vec<Definition>> {
+        let (mut seen, mut pending, mut methods) = (FxHashSet::default(), vec![filler], Vec::new());
         while let Some(method) = pending.pop() {
+            methods.push(method);
             for (at, step) in method.steps().iter().enumerate() {
                 let (kind, callee) = match *step {
                     Step::GetField(field)
                         if !filled.contains(&field) && !self.is_safe_read(field, &method.steps()[at + 1..]) =>
                     {
-                        return false;
+                        return None;
                     }
                     Step::Invoke(kind, callee) => (kind, callee),
                     Step::InvokeDynamic(site) if let Some(lambda) = self.lambda_at(method.class.name, site) => {
@@ -66,12 +84,12 @@ impl Jvm {
                     continue;
                 }
                 if self.reads_inherited_elements(class, callee) {
-                    return false;
+                    return None;
                 }
                 pending.extend(self.related_targets(class, kind, callee));
             }
         }
-        true
+        Some(methods)
     }
 
     /// A view may be cached although what it shows changes, since making it looks at nothing.

@@ -46,6 +46,45 @@ impl Jvm {
             })
     }
 
+    /// Whether nothing changes an object that a getter caches, in the getter's `field` or after the getter returns it.
+    pub(super) fn is_left_as_it_is(&self, getter: Definition, ty: Name, field: Option<Name>) -> bool {
+        let is_source = |op: &Op| matches!(*op, Op::Load { field: IrField::Named(name), .. } if Some(name) == field);
+        !self.can_change_through(ty)
+            || (field.is_none() || !self.changes(&lower::method(self, getter, Detail::Plain), &is_source, MAX_DEPTH))
+                && !self.is_result_changed(getter, MAX_DEPTH)
+    }
+
+    /// Whether a caller changes what a method returns, or returns it to one that does.
+    fn is_result_changed(&self, method: Definition, depth: u32) -> bool {
+        if !self.can_change_through(method.member().result) {
+            return false;
+        }
+        let is_it = |named: MethodRef| {
+            named.member.name == method.member().name && named.member.params == method.member().params
+        };
+        let is_source = |op: &Op| match *op {
+            Op::Send { selector, .. } => self.functions.selected(selector).is_some_and(is_it),
+            Op::Call { function, .. } => {
+                matches!(self.functions.get(function), Some(Function::Method(it) | Function::Told(it, _)) if is_it(it.reference()))
+            }
+            _ => false,
+        };
+        let changes = |caller: Name| {
+            let body = self.build(caller, Detail::Plain);
+            let held = self.derived(&body, &is_source);
+            let returns_it =
+                body.instructions.iter().any(|it| matches!(it.op, Op::Return(value) if held.contains(&value)));
+            self.changes(&body, &is_source, MAX_DEPTH)
+                || returns_it
+                    && depth > 0
+                    && matches!(self.functions.get(caller), Some(Function::Method(it)) if self.is_result_changed(it, depth - 1))
+        };
+        self.memos.facts.changed_results.get((method.class.name, method.member().key, depth), || {
+            self.callers_of(self.functions.method(method))
+                .is_none_or(|callers| callers.by_name.into_iter().any(changes))
+        })
+    }
+
     /// The methods that can reach a field, less constructors and what deserialises in place of one.
     fn later_users(&self, owner: &'static Class, field: &Field) -> Vec<Definition> {
         let mut methods = self.nest_methods(owner).to_vec();
@@ -90,9 +129,13 @@ impl Jvm {
             Op::Call { function, arguments, .. } => changes_any(Some(*function), &mut arguments.all()),
             Op::Send { selector, receiver, arguments, .. } if held.contains(receiver) => {
                 let method = self.functions.selected(*selector).filter(|method| !method.member.is_pseudo());
-                let model =
-                    method.and_then(|method| self.inherited_model(Type::of(method.class), method.member, false));
-                changes_any(model, &mut std::iter::once(*receiver).chain(arguments.all()))
+                let target = |method: MethodRef| {
+                    let own = self.classes.resolve(method.class, method.member);
+                    let own = own.filter(|it| it.has_code() && it.class.origin != Origin::Platform);
+                    own.map(|it| self.inherited(it))
+                        .or_else(|| self.inherited_model(Type::of(method.class), method.member, false))
+                };
+                changes_any(method.and_then(target), &mut std::iter::once(*receiver).chain(arguments.all()))
             }
             Op::New { object, .. } if self.ty(object.ty).site.is_some() => {
                 let captures: Vec<_> =

@@ -8,6 +8,7 @@ mod fills;
 mod injection;
 mod instances;
 mod kinds;
+mod lazy;
 mod reflection;
 mod stored;
 
@@ -32,6 +33,8 @@ pub(crate) struct Memos {
     unchanging: Memo<(Name, Name), bool>,
     /// By class and field.
     stored: Memo<(Name, Name), Stored>,
+    /// By class, method and depth.
+    changed_results: Memo<(Name, Name, u32), bool>,
     /// By class and method.
     listings: Memo<(Name, Name), Arc<Body>>,
     assigned_statics: Memo<Name, Arc<FxHashSet<Name>>>,

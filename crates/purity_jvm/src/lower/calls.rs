@@ -1,6 +1,6 @@
 //! Calls, and the few that mean more than their target says.
 
-use purity_ir::{Class as Effect, Field, Mode, Name};
+use purity_ir::{Class as Effect, Field, Mode, Name, Var};
 
 use super::{Call, Detail, Lowering, Value};
 use crate::classfile::{Class, Constant, Decoded, Format, Invoke, Member, MethodRef, slots};
@@ -31,6 +31,8 @@ impl Lowering<'_> {
             let vars: Vec<_> = arguments.iter().map(|&value| self.emitter.or_nothing(value)).collect();
             let result = self.emitter.call(model, &vars, &[]);
             self.emitter.typed(result, method.member.result)
+        } else if let (Some(recipe), [Some(lazy)]) = (self.recipe_behind(method), &arguments[..]) {
+            self.lazy_value(*lazy, recipe, method)
         } else if self.emitter.jvm.classes.is_platform(method.class) {
             self.invoke_platform(at, kind, method, &mut arguments)?
         } else {
@@ -43,6 +45,23 @@ impl Lowering<'_> {
         let result = self.follow_causes(method, &arguments, result);
         self.push_slots(result, slots(&method.member.result));
         Ok(())
+    }
+
+    fn recipe_behind(&self, method: MethodRef) -> Option<Name> {
+        let applies =
+            method.is("kotlin.Lazy", "getValue") && matches!(self.emitter.detail, Detail::Lean | Detail::Identity);
+        applies.then(|| self.emitter.jvm.lazy_recipe(self.definition))?
+    }
+
+    /// What the recipe gives now, or what it gave before.
+    fn lazy_value(&mut self, lazy: Var, recipe: Name, method: MethodRef) -> Value {
+        let function = self.emitter.builder.load(lazy, Field::named("initializer"));
+        let function = self.emitter.cast(function, recipe);
+        let invoke = MethodRef { class: "kotlin.jvm.functions.Function0".into(), ..pseudo("invoke") };
+        let made = self.emitter.invoke(Invoke::Virtual, invoke, &[function]);
+        let kept = self.emitter.builder.load(lazy, Field::hidden("value"));
+        let value = self.emitter.builder.join(made.into_iter().chain([kept]));
+        self.emitter.typed(value, method.member.result)
     }
 
     pub(super) fn doubt_twin(&mut self, named: Name) {

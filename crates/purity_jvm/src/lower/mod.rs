@@ -327,12 +327,22 @@ impl<'a> Lowering<'a> {
             Step::NewArray { ty, dimensions } => self.new_array(at, ty, dimensions)?,
             Step::Cast(ty) => {
                 let given = self.pop()?;
-                let value = given.and_then(|var| self.emitter.typed(var, ty));
+                let value = given.filter(|_| !self.is_resumption(at, ty)).and_then(|var| self.emitter.typed(var, ty));
                 self.rename_clone(given, value);
                 self.push_slots(value, 1u8);
             }
         }
         Ok(())
+    }
+
+    /// A `suspend` function starts by asking whether its continuation is its own state, from an earlier start. That is
+    /// the object that it goes on to make, which stands for both.
+    fn is_resumption(&self, at: usize, ty: Name) -> bool {
+        let (steps, params) = (&self.code.steps, &self.definition.member().params);
+        let last = params.iter().map(|ty| slots(ty)).sum::<usize>() + usize::from(!self.definition.is_static());
+        params.last().is_some_and(|last| &**last == "kotlin.coroutines.Continuation")
+            && matches!(steps[..at], [.., Step::Load { local, .. }] if local + 1 == last)
+            && steps.contains(&Step::New(ty))
     }
 
     fn store(&mut self, object: Value, field: Field, value: Value) {

@@ -196,4 +196,8 @@ fn kotlin() {
     assert_eq!(function(&found, "traced")["language"], "kotlin");
     assert_eq!(function(&found, "traced")["effects"][0]["chain"][0]["line"], 50, "an inlined call is at its own line");
     assert!(!found.to_string().contains("\"name\":\"component1\""), "what a data class is given is not listed");
+    let ids = found["functions"].as_array().unwrap().iter().map(|function| function["id"].as_str().unwrap());
+    let generated: Vec<_> =
+        ids.filter(|id| id.contains("Badge.") || id.contains("greeting") || id.contains("Suspend")).collect();
+    assert_eq!(generated, ["shop.Badge.<init>(shop.Named)", "shop.Named$DefaultImpls.greeting(shop.Named)"]);
 }

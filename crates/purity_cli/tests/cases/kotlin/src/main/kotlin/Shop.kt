@@ -100,3 +100,44 @@ class Till(private val ring: (Int) -> Unit = { println(it) }) {
     // want sell: impure io
     fun sell() = ring(1)
 }
+
+suspend fun half(n: Int) = n / 2
+
+// want quarter: pure
+suspend fun quarter(n: Int) = half(half(n)) + 0
+
+// want halveAll: impure mutation
+suspend fun halveAll(all: MutableList<Int>) { all.add(half(all.size)); half(1) }
+
+// want parsed: pure
+fun parsed(text: String) = runCatching { text.toInt() }.getOrElse { 0 }
+
+interface Named {
+    fun name(): String
+
+    // want greeting: pure
+    fun greeting() = "hello " + name()
+}
+
+class Guest : Named { override fun name() = "guest" }
+
+class Badge(named: Named) : Named by named
+
+class Receipt(private val title: String, var total: Int) {
+    // want getHeading: pure
+    val heading by lazy { title.uppercase() }
+
+    // want getWords: pure
+    val words by lazy { title.split(" ") }
+
+    // want getFirstTotal: impure mutation
+    val firstTotal by lazy { total }
+
+    // want getPrinted: impure time
+    val printed by lazy { System.nanoTime() }
+
+    private val extras by lazy { mutableListOf<String>() }
+
+    // want extra: impure mutation
+    fun extra() = extras.add(title)
+}
