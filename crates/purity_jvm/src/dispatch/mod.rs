@@ -51,6 +51,9 @@ impl Jvm {
             _ if method.member.calls_a_function() && ty.site.is_none() && ty.tag.is_none() => {
                 return self.call_function(receiver, ty);
             }
+            "<hash>" if seen && self.classes.is_platform(ty.class) && self.hashes_by_identity(ty) => {
+                return Dispatch::settled([]);
+            }
             "<hash>" => return self.hash(receiver),
             "<place>" | "<races>" if seen && !self.needs_hook(ty, method.member) => return Dispatch::settled([]),
             "<seen_text>" if seen => return self.send(receiver, object_method("toString", "()Ljava/lang/String;")),

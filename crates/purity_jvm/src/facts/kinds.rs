@@ -9,7 +9,8 @@ use crate::names::{ENUM, OBJECT, THROWABLE};
 
 impl Jvm {
     pub(crate) fn is_value(&self, class: Name) -> bool {
-        self.library.has_trait(class, Trait::Value)
+        // A subclass outside the JDK, as of `File`, may have state and methods of its own.
+        self.library.has_trait(class, Trait::Value) && !self.classes.has_heirs(class)
     }
 
     /// Whether something that a field or variable of this type holds could be changed.

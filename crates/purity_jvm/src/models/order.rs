@@ -14,7 +14,7 @@ impl Jvm {
         if &*hook.name == "<place>" { self.hashes_by_identity(ty) } else { ty.tag.is_some() || self.keeps_state(ty) }
     }
 
-    fn hashes_by_identity(&self, ty: Type) -> bool {
+    pub(crate) fn hashes_by_identity(&self, ty: Type) -> bool {
         let found = self.classes.resolve(ty.class, object_method("hashCode", "()I").member);
         found.is_none_or(|found| [*OBJECT, *ENUM].contains(&found.class.name))
     }
