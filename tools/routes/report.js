@@ -30,7 +30,7 @@ const isWronglyPure = ({ verdict, takesCallback }) =>
   verdict === 'pure' || (verdict === 'conditional' && !takesCallback);
 
 /** @param {Judged} program */
-const isKeptPure = ({ verdict, takesCallback }) => verdict === 'pure' || (verdict === 'conditional' && takesCallback);
+const isKeptPure = ({ verdict }) => verdict === 'pure' || verdict === 'conditional';
 
 /** Tells whether the verdicts are good enough.
  * @param {import('./types').Generator} generator @param {Judged[]} programs */

@@ -33,6 +33,11 @@ const sites = {
   'name-without-parentheses': onNamed('it$ = IT; it$.RUN'),
   'name-in-helper': onNamed('Read$.name(IT)', 'defmodule Read$ do def name(it), do: it.RUN end'),
   'name-of-each': onNamed('Enum.map([IDLE, IT], & &1.RUN)'),
+  tapped: onFun('tap(IN, IT)'),
+  'group-value': onFun('Enum.group_by([IN], fn _ -> 1 end, IT)'),
+  'access-key-update': onFun('update_in(%{}, [Access.key(:a, IN)], IT)'),
+  'keyword-update': onFun('Keyword.update([a: IN], :a, 0, IT)'),
+  'erlang-apply': onTriple('{m$, f$, a$} = IT; :erlang.apply(&apply/3, [m$, f$, [IN | a$]])'),
 };
 
 const ODD = '%{box: OUT}';

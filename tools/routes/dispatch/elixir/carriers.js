@@ -73,4 +73,20 @@ module.exports = {
   ),
   'triple-captured': taking('mfa', 'fun')('Help$.close(IT)', help('def close({m, f, a}), do: &apply(m, f, [&1 | a])')),
   'name-captured': taking('named', 'fun')('Help$.close(IT)', help('def close(it), do: fn _ -> it.RUN end')),
+  'map-set': piece('hd(MapSet.to_list(MapSet.new([IT])))'),
+  'map-key': piece('hd(Map.keys(%{IT => 1}))'),
+  'balanced-tree': piece(':gb_trees.get(1, :gb_trees.insert(1, IT, :gb_trees.empty()))'),
+  'tuple-element': piece('elem(put_elem(List.to_tuple([IDLE, IDLE]), 1, IT), 1)'),
+  grouped: piece('hd(Enum.group_by([IT], fn _ -> :a end).a)'),
+  'lazy-default': piece('Map.get_lazy(%{}, :a, fn -> IT end)'),
+  'stream-cycle': piece('Enum.at(Stream.cycle([IDLE, IT]), 1)'),
+  'rescued-field': piece(
+    '(try do raise Carrier$, held: IT rescue error$ in Carrier$ -> error$.held end)',
+    'defmodule Carrier$ do defexception [:held, message: "a"] end',
+  ),
+  'made-fun': taking('module', 'fun')(':erlang.make_fun(IT, :RUN, 1)'),
+  'module-as-struct-name': taking('module', 'module')(
+    'Help$.name(%{__struct__: IT})',
+    help('def name(%name{}), do: name'),
+  ),
 };

@@ -25,6 +25,35 @@ const sites = {
 /** @type {[supertype: string, members: string, uses: Record<string, string>][]} Each use is of `it$`, an `Odd$`. */
 const UNASKED = [
   [
+    'extends Number',
+    'public int intValue() { NEXT return 1; } public long longValue() { return 1; } public float floatValue() { return 1; } public double doubleValue() { return 1; }',
+    { 'byte-value': 'it$.byteValue();' },
+  ],
+  [
+    'implements Formattable',
+    'public void formatTo(Formatter to, int flags, int width, int precision) { NEXT }',
+    { formattable: 'String.format(Locale.ROOT, "%s", it$);' },
+  ],
+  [
+    'extends java.io.InputStream',
+    'public int read() { NEXT return -1; }',
+    {
+      'read-all-bytes': 'try { it$.readAllBytes(); } catch (java.io.IOException e$) { Math.abs(1); }',
+      'buffered-stream':
+        'try { new java.io.BufferedInputStream(it$).read(); } catch (java.io.IOException e$) { Math.abs(1); }',
+    },
+  ],
+  [
+    'extends AbstractMap<String, String>',
+    'public Set<Map.Entry<String, String>> entrySet() { NEXT return Set.of(); }',
+    { 'map-copy': 'Map.copyOf(it$);', 'map-default': 'it$.getOrDefault("a", "b");' },
+  ],
+  [
+    'extends RuntimeException',
+    'public Throwable getCause() { NEXT return null; }',
+    { 'own-cause': 'Throwable thrown$ = it$; thrown$.getCause();' },
+  ],
+  [
     '',
     'public String toString() { NEXT return "a"; }',
     {
@@ -245,6 +274,49 @@ const entries = {
   'subclass-argument': argument('base', []),
   'port-argument': argument('port', ['port']),
   'callback-argument': argument('fn', ['fn']),
+  'optional-injected': service(
+    'part.orElseThrow()',
+    'private final Optional<SORT> part; Service(Optional<SORT> part) { this.part = part; }',
+    'return new Service(Optional.of(IT));',
+  ),
+  'object-injected': service(
+    '((SORT) part)',
+    'private final Object part; Service(Object part) { this.part = part; }',
+    'return new Service(IT);',
+  ),
+  'reference-injected': service(
+    'part.get()',
+    'final AtomicReference<SORT> part = new AtomicReference<>(IDLE);',
+    'Service made = new Service(); made.part.set(IT); return made;',
+  ),
+  'settings-injected': service(
+    'settings.part()',
+    'record Settings(SORT part) {} private final Settings settings; Service(Settings settings) { this.settings = settings; }',
+    'return new Service(new Service.Settings(IT));',
+  ),
+  'builder-injected': service(
+    'part',
+    'private SORT part = IDLE; static final class Builder { SORT part; Builder with(SORT given) { part = given; return this; } Service build() { Service made = new Service(); made.part = part; return made; } }',
+    'return new Service.Builder().with(IT).build();',
+  ),
+  'default-method-reader': {
+    held: 'part()',
+    top: [
+      'public interface Service { SORT part(); default void reader(Box box) { BODY } }',
+      'static final class Plain implements Service { public SORT part() { return IDLE; } }',
+      'public static Service build() { return () -> IT; }',
+    ],
+    code: BUILT,
+  },
+  'record-argument': {
+    held: 'context.part()',
+    top: [
+      'public record Context(SORT part) {}',
+      'public static void reader(Box box, Context context) { BODY }',
+      'public static Context build() { return new Context(IT); }',
+    ],
+    code: 'var given = Main.build(); return box -> Main.reader(box, given);',
+  },
 };
 
 module.exports = { sites, hidden, entries };

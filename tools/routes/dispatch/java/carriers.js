@@ -48,6 +48,31 @@ const KEEPERS = {
   'atomic-reference': piece('new AtomicReference<SORT>(IT).get()'),
   stream: piece('Stream.<SORT>of(IDLE, IT).skip(1).findFirst().get()'),
   'copied-list': piece('new ArrayDeque<SORT>(List.of(IDLE, IT)).getLast()'),
+  'enum-map': piece(
+    'table$().get(TimeUnit.DAYS)',
+    'static Map<TimeUnit, SORT> table$() { Map<TimeUnit, SORT> all = new EnumMap<>(TimeUnit.class); all.put(TimeUnit.DAYS, IT); return all; }',
+  ),
+  'weak-reference': piece('new java.lang.ref.WeakReference<SORT>(kept$).get()', 'static final SORT kept$ = IT;'),
+  'array-copy': piece(
+    '((SORT) copy(new Object[] { IT })[0])',
+    'static Object[] copy(Object[] from) { Object[] to = new Object[1]; System.arraycopy(from, 0, to, 0, 1); return to.clone(); }',
+  ),
+  thrown: piece(
+    'pass$(IT)',
+    'static final class Carrier$ extends RuntimeException { SORT held = IDLE; }',
+    'static SORT pass$(SORT given) { try { Carrier$ made = new Carrier$(); made.held = given; throw made; } catch (Carrier$ caught) { return caught.held; } }',
+  ),
+  'set-by-reflection': piece(
+    'inject$(IT)',
+    'static final class Bean$ { SORT held = IDLE; }',
+    'static SORT inject$(SORT given) { try { Bean$ bean = new Bean$(); Bean$.class.getDeclaredField("held").set(bean, given); return bean.held; } catch (ReflectiveOperationException e) { throw new IllegalStateException(); } }',
+  ),
+  'grouped-stream': piece('Stream.<SORT>of(IT).collect(Collectors.partitioningBy(Objects::nonNull)).get(true).get(0)'),
+  'container-by-class': piece(
+    'container$.<SORT>find("main")',
+    'static final class Container { private final Map<String, Supplier<?>> all = new HashMap<>(); Container bind(String name, Supplier<?> make) { all.put(name, make); return this; } <T> T find(String name) { return (T) all.get(name).get(); } }',
+    'static final Container container$ = new Container().bind("main", () -> IT);',
+  ),
 };
 
 const FORWARD = 'public void RUN(Box box) { inner.RUN(box); }';

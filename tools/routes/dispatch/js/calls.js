@@ -30,6 +30,17 @@ const sites = {
   'array-from': { takes: 'fn', code: 'Array.from([IN], IT as Action);' },
   'map-for-each': { takes: 'fn', code: 'new Map([[1, IN]]).forEach(IT as Action);' },
   'new-and-call': { takes: 'class', code: 'const Type$: new () => PORT = IT; new Type$().RUN(IN);' },
+  'picked-type': {
+    takes: 'port',
+    top: [`function use$(port: Readonly<Pick<PORT, 'RUN'>> | null, box: Box): void { if (port) { port.RUN(box); } }`],
+    code: 'use$(IT, IN);',
+  },
+  'borrowed-method': {
+    takes: 'port',
+    code: 'const port$: PORT = IT; const { RUN: method$ } = port$; method$.call(port$, IN);',
+  },
+  'promise-then': { takes: 'fn', code: 'Promise.resolve(IN).then(IT as Action);' },
+  'sort-comparator': { takes: 'fn', code: '[IN, IN].sort(IT as any);' },
 };
 
 /** An object with a member that goes on, and something that makes the language call that member.
@@ -46,6 +57,16 @@ function bothForms(member, use) {
 
 /** @type {[member: string, uses: Record<string, string>][]} */
 const UNASKED = [
+  [
+    'async *[Symbol.asyncIterator](): AsyncGenerator<number> { ACT yield 1; }',
+    { 'for-await': '(async () => { for await (const item$ of it$) { Math.abs(item$); } })();' },
+  ],
+  [`get [Symbol.toStringTag](): string { ACT return 'a'; }`, { 'string-tag': 'Object.prototype.toString.call(it$);' }],
+  [
+    'get [Symbol.isConcatSpreadable](): boolean { ACT return false; }',
+    { 'concat-spreadable': '([] as unknown[]).concat(it$);' },
+  ],
+  ['get cause(): number { ACT return 1; }', { 'error-options': `new Error('a', it$);` }],
   [
     'toJSON(): number { ACT return 1; }',
     { 'to-json': 'JSON.stringify(it$);', 'nested-to-json': 'JSON.stringify({ all: [it$] }, null, 2);' },
@@ -238,6 +259,39 @@ const entries = {
   'typed-context': { ...argument('{ part }: { part: PORT }', 'part', '{ part: IT }'), takes: 'port', needs: 'typed' },
   'untyped-argument': { ...argument('part: any', '(part as SORT)', 'IT'), callbacks: ['port', 'fn', 'class'] },
   'callback-argument': { ...argument('part: Action', 'part', 'IT'), takes: 'fn', callbacks: ['fn'] },
+  'map-injected': service(
+    `this.parts.get('a')!`,
+    'constructor(private parts: ReadonlyMap<string, SORT>) {}',
+    `return new Service(new Map([['a', IT]]));`,
+  ),
+  'provider-injected': service(
+    'this.source()',
+    'constructor(private source: () => SORT) {}',
+    'return new Service(() => IT);',
+  ),
+  'assigned-options': service(
+    'this.part',
+    'part: SORT = IDLE; constructor(options: { part?: SORT }) { Object.assign(this, options); }',
+    'return new Service({ part: IT });',
+  ),
+  'generic-superclass': {
+    held: 'this.part',
+    top: [
+      'class Holder<T> { constructor(protected part: T) {} }',
+      `class Service extends Holder<SORT> { ${READER} }`,
+      'function build(): Service { return new Service(IT); }',
+    ],
+    code: BUILT,
+  },
+  'literal-service': {
+    held: 'this.part',
+    top: [
+      `const plain = { part: IDLE as SORT, ${READER} };`,
+      'function build() { return { ...plain, part: IT as SORT }; }',
+    ],
+    code: BUILT,
+  },
+  'typed-list': { ...argument('parts: readonly PORT[]', 'parts[0]', '[IT]'), takes: 'port', needs: 'typed' },
 };
 
 module.exports = { sites, hidden, entries };

@@ -1,6 +1,6 @@
 // The ways in which a value is kept, wrapped, or put in place of another.
 
-const { taking } = require('../pieces');
+const { piece, taking } = require('../pieces');
 
 /** @typedef {Record<string, import('../types').Piece>} Pieces */
 
@@ -59,6 +59,30 @@ const KEEPERS = {
   'object-values': { code: 'Object.values<SORT>({ spare: IDLE, main: IT })[1]' },
   'array-find': { code: '([IDLE, IT] as SORT[]).find((_, at) => at === 1)!' },
   yielded: { top: ['function* once<T>(item: T): Generator<T> { yield item; }'], code: '[...once<SORT>(IT)][0]' },
+  'enum-table': piece(
+    'table$[Kind$.Loud]',
+    'enum Kind$ { Plain, Loud }',
+    'const table$: Record<Kind$, SORT> = { [Kind$.Plain]: IDLE, [Kind$.Loud]: IT };',
+  ),
+  'weak-map': piece('new WeakMap<object, SORT>([[Math, IT]]).get(Math)!'),
+  'weak-reference': piece('new WeakRef<SORT>(IT).deref()!'),
+  'error-cause': piece(`(new Error('a', { cause: IT }).cause as SORT)`),
+  'arguments-object': piece('second$(0, IT)', 'function second$(...all: unknown[]): SORT { return arguments[1]; }'),
+  swapped: piece(
+    'swap$(IDLE, IT)',
+    'function swap$(first: SORT, second: SORT): SORT { [first, second] = [second, first]; return first; }',
+  ),
+  'logical-assignment': piece(
+    'fill$({}, IT)',
+    'function fill$(slot: { use?: SORT }, given: SORT): SORT { slot.use ??= given; return slot.use; }',
+  ),
+  flattened: piece('([[IDLE], [IT]] as SORT[][]).flat().reduce((_, last) => last)'),
+  'container-by-token': piece(
+    '(container$.resolve(token$) as SORT)',
+    'class Container { private all = new Map<unknown, () => unknown>(); bind(token: unknown, make: () => unknown): this { this.all.set(token, make); return this; } resolve(token: unknown): unknown { return this.all.get(token)!(); } }',
+    'const token$: symbol = Symbol();',
+    'const container$: Container = new Container().bind(token$, () => IT);',
+  ),
 };
 
 const FORWARD = 'RUN(box: Box): unknown { return this.inner.RUN(box); }';
@@ -113,6 +137,23 @@ const WRAPPERS = {
     'extend$(IT)',
     'function extend$(parent: new () => PORT): new () => PORT { return class extends parent {}; }',
   ),
+  'reflecting-proxy': wraps(
+    'mirror$(IT)',
+    'function mirror$(inner: PORT): PORT { return new Proxy({} as PORT, { get: (_, key) => Reflect.get(inner, key).bind(inner) }); }',
+  ),
+  'wrapped-by-names': wraps(
+    `(pick$(IT, ['RUN']) as PORT)`,
+    'function pick$(from: any, names: string[]): unknown { return Object.fromEntries(names.map((name) => [name, (box: Box) => from[name](box)])); }',
+  ),
+  'forwarding-getter': wraps(
+    'new Forward$({ all: [IT] })',
+    `class Forward$ { constructor(private readonly kept: Readonly<{ all: PORT[] }> ) {} get inner(): PORT { return this.kept.all[0]; } ${FORWARD} }`,
+  ),
+  'emitter-listener': composes(
+    'listen$(IT)',
+    `import { EventEmitter as Emitter$ } from 'node:events';`,
+    `function listen$(act: Action): Action { return (box) => new Emitter$().on('go', act).emit('go', box); }`,
+  ),
 };
 
 /** @type {Pieces} */
@@ -156,6 +197,20 @@ const OVERRIDES = {
   'function-in-field': toPort(
     'new Adapter$(IT)',
     'class Adapter$ implements PORT { constructor(private act: Action) {} RUN(box: Box): void { this.act(box); } }',
+  ),
+  'copied-descriptors': toPort('Object.defineProperties(new QUIET(), Object.getOwnPropertyDescriptors({ RUN: IT }))'),
+  'uncovered-by-delete': toPort(
+    'uncover$(IT)',
+    'function uncover$(act: Action): PORT { const child = Object.create({ RUN: act }); child.RUN = IDLE; delete child.RUN; return child; }',
+  ),
+  'assigned-in-pattern': toPort(
+    'patch$(IT)',
+    'function patch$(act: Action): PORT { const port: PORT = new QUIET(); [port.RUN] = [act]; return port; }',
+  ),
+  'replaced-by-helper': toPort(
+    'patch$(IT)',
+    'function install(target: any, name: string, value: unknown): void { target[name] = value; }',
+    `function patch$(act: Action): PORT { const port = new QUIET(); install(port, 'RUN', act); return port; }`,
   ),
 };
 

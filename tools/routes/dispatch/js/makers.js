@@ -87,7 +87,10 @@ const makers = {
     'function make$(): PORT { function RUN(OUT: Box): void { NEXT } return { RUN }; }',
   ),
   'literal-computed-key': port(`({ [key$]: ${LAMBDA} })`, `const key$ = 'RUN';`),
-  'literal-calls-sibling': port('({ RUN(box: Box): void { this.step$(box); }, step$(OUT: Box): void { NEXT } })'),
+  'literal-calls-sibling': port(
+    'real$',
+    'const real$ = { RUN(box: Box): void { this.step$(box); }, step$(OUT: Box): void { NEXT } };',
+  ),
   namespace: port('Real$', 'namespace Real$ { export function RUN(OUT: Box): void { NEXT } }'),
   'proxy-trap': port(`new Proxy<PORT>(new QUIET(), { get: () => ${LAMBDA} })`),
   'class-value': { gives: 'class', top: [`class Real$ implements PORT { ${METHOD} }`], code: 'Real$' },
@@ -96,6 +99,26 @@ const makers = {
   declaration: fn('act$', 'function act$(OUT: Box): void { NEXT }'),
   async: fn('(async (OUT: Box) => { NEXT })'),
   curried: fn('make$(1)', `const make$ = (level: number): Action => ${LAMBDA};`),
+  'static-block': port('Real$.only', `class Real$ { static only: PORT; static { this.only = { ${METHOD} }; } }`),
+  'literal-calls-super': port(
+    'real$',
+    `const parent$: PORT = { ${METHOD} };`,
+    'const real$ = { __proto__: parent$, RUN(box: Box): void { super.RUN(box); } };',
+  ),
+  'symbol-hook': port(
+    'new Real$()',
+    'const hook$: unique symbol = Symbol();',
+    'class Real$ { RUN(box: Box): void { this[hook$](box); } [hook$](OUT: Box): void { NEXT } }',
+  ),
+  'function-with-member': port(`Object.assign(() => 0, { ${METHOD} })`),
+  'array-subclass': port('new Real$()', `class Real$ extends Array<number> { ${METHOD} }`),
+  'error-subclass': port('new Real$()', `class Real$ extends Error { ${METHOD} }`),
+  'methods-made-in-loop': port(
+    '(new Real$() as unknown as PORT)',
+    'class Real$ {}',
+    `for (const name of ['RUN', 'other']) { (Real$.prototype as any)[name] = function (OUT: Box) { NEXT }; }`,
+  ),
+  'proxy-apply': fn('new Proxy<Action>((box) => box.count, { apply(_, self, [OUT]: [Box]) { NEXT } })'),
 };
 
 /** @type {Record<string, import('../types').BuiltIn>} */

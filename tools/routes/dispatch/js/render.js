@@ -6,7 +6,7 @@ const path = require('node:path');
 const { layout } = require('../../layout');
 
 const PRELUDE = ['interface Box { count: number; }', 'type Action = (box: Box) => unknown;'];
-const DECLARATION = /^(@.*\) )?((?:abstract )?(?:class|interface|function\*?|const|let|type|namespace) (\w+).*)$/s;
+const DECLARATION = /^(@.*\) )?((?:abstract )?(?:class|interface|function\*?|const|let|enum|type|namespace) (\w+).*)$/s;
 
 /** @typedef {{ name: string, declarations: string[] }} Module The one named `kit` is a dependency. */
 
@@ -78,7 +78,7 @@ function render({ seed, features, groups, outside }, random) {
       files['run/node_modules/kit/index.js'] = commonjs;
       files['project/node_modules/kit/package.json'] = JSON.stringify({
         name: 'kit',
-        version: '1.0.0',
+        version: `1.0.${seed}`,
         type,
         main: 'index.js',
       });
