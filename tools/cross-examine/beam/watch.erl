@@ -1,6 +1,6 @@
 %% Calls a function in a process of its own, and sees what else it does. Nothing here comes from purity's models.
 -module(watch).
--export([prepare/1, attempt/3, effects/3]).
+-export([prepare/1, attempt/3, effects/3, call/1, spawn_limited/1, assumes_settings/1]).
 
 -define(MILLISECONDS, 1000).
 -define(HEAP_WORDS, 4_000_000).
@@ -80,11 +80,15 @@ is_same(A, B, Assumes) ->
 call({Module, Name, Args}) ->
     try {returned, apply(Module, Name, Args)} catch _:_ -> raised end.
 
--spec isolated(fun(() -> term()), [atom()]) -> term().
-isolated(Work, Flags) ->
+-spec spawn_limited(fun(() -> term())) -> {pid(), reference()}.
+spawn_limited(Work) ->
     Limit = {max_heap_size, maps:from_list([{size, ?HEAP_WORDS}, {error_logger, false},
         {include_shared_binaries, true}])},
-    {Pid, Monitor} = spawn_opt(fun() -> receive go -> exit({done, Work()}) end end, [monitor, Limit]),
+    spawn_opt(Work, [monitor, Limit]).
+
+-spec isolated(fun(() -> term()), [atom()]) -> term().
+isolated(Work, Flags) ->
+    {Pid, Monitor} = spawn_limited(fun() -> receive go -> exit({done, Work()}) end end),
     _ = Flags =/= [] andalso erlang:trace(Pid, true, Flags),
     Pid ! go,
     {ok, Timer} = timer:kill_after(?MILLISECONDS, Pid),
@@ -132,6 +136,10 @@ is_assumed({call, {persistent_term, get, [{'Elixir.Inspect.Opts', _} | _]}}, Ass
 is_assumed({call, {persistent_term, get, [{erl_features, _} | _]}}, Assumes) -> mentions(Assumes, "tokenizers");
 is_assumed({call, {persistent_term, get, [elixir_config | _]}}, Assumes) -> mentions(Assumes, "tokenizers");
 is_assumed(_, _) -> false.
+
+%% Whether a verdict says that it holds only while nobody changes a setting, as an impure function may.
+-spec assumes_settings([binary()]) -> boolean().
+assumes_settings(Assumes) -> mentions(Assumes, "`inspect`").
 
 -spec mentions([binary()], string()) -> boolean().
 mentions(Assumes, Words) -> lists:any(fun(Sentence) -> string:find(Sentence, Words) =/= nomatch end, Assumes).

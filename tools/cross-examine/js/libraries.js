@@ -22,7 +22,7 @@ const LIBRARIES = {
  * @param {string} name
  */
 function library(name) {
-  if (!fs.existsSync(path.join(__dirname, 'node_modules')))
+  if (!fs.existsSync(path.join(__dirname, 'node_modules', name)))
     execSync('npm ci --ignore-scripts', { cwd: __dirname, stdio: ['ignore', 'ignore', 'inherit'] });
   const home = path.join(__dirname, 'node_modules', name);
   const all = fs.readdirSync(home, { recursive: true, encoding: 'utf8' });

@@ -4,11 +4,15 @@ const path = require('node:path');
 const BINARY = path.resolve(process.env.PURITY_BIN ?? path.join(__dirname, '../../../target/release/purity'));
 
 /**
- * @typedef {object} Listed A function, as `report` or `test` gives it.
+ * @typedef {object} Listed A function, as `report`, `explain` or `test` gives it.
  * @property {string} id
  * @property {string} name
+ * @property {string} file
  * @property {boolean} public
  * @property {string} verdict
+ * @property {boolean} complete
+ * @property {boolean | null} side_effect_free
+ * @property {unknown[]} lost
  * @property {string[]} assumes
  * @property {string} outcome
  * @property {{ class: string, origin: string, file: string, line: number, counterexample: string }[]} effects

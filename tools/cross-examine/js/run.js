@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // Runs the JavaScript functions that purity judges pure, and exits 1 if any shows an effect.
 //
-//   run.js [NAME...]    just these libraries, or `models`
+//   run.js [NAME...]    just these libraries, `models`, `planted`, or applications, each by a path with a slash in it
 
 const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
@@ -10,6 +10,7 @@ const path = require('node:path');
 const { NAMES, library } = require('./libraries');
 const { probeSource } = require('./probes');
 const { isJudgedPure, purity } = require('./purity');
+const { stir } = require('./stir');
 
 /** @typedef {import('./purity').Listed} Listed */
 
@@ -42,9 +43,12 @@ function tally(title, functions) {
 }
 
 /** @param {string} name */
-function examineLibrary(name) {
-  const { home, files } = library(name);
-  return tally(name, purity(home, ['test', ...files]));
+const isFolder = (name) => name.includes('/');
+
+/** @param {string} name A library's, or an application's folder. */
+function examineProject(name) {
+  const { home, files } = isFolder(name) ? { home: fs.realpathSync(name), files: [] } : library(name);
+  return [...tally(`${name} in the sandbox`, purity(home, ['test', ...files])), ...stir(name, home, files)];
 }
 
 /**
@@ -91,18 +95,22 @@ function plantWrongVerdicts() {
     'probes.cjs': 'exports.reversed = (list) => list.reverse();\nexports.hour = (n) => new Date(+n).getHours();\n',
     'purity.toml': '[known]\n"probes.cjs#reversed" = "pure"\n"probes.cjs#hour" = "pure"\n',
   });
-  return caught.inSandbox.length === 2 && caught.onNode.length === 2 ? [] : ['a planted wrong verdict was missed'];
+  const stirred = stir('planted state', path.join(__dirname, 'fixtures/planted'), []);
+  const isRight = stirred.length === 3 && !stirred.join().includes('#innocent');
+  return caught.inSandbox.length === 2 && caught.onNode.length === 2 && isRight
+    ? []
+    : ['the planted verdicts were not told apart', ...stirred];
 }
 
 const wanted = process.argv.slice(2);
-const stranger = wanted.find((name) => name !== 'models' && !NAMES.includes(name));
-if (stranger) throw new Error(`${stranger} is none of models, ${NAMES.join(', ')}`);
+const stranger = wanted.find((name) => !isFolder(name) && !['models', 'planted', ...NAMES].includes(name));
+if (stranger) throw new Error(`${stranger} is no path, and none of models, planted, ${NAMES.join(', ')}`);
 const isWanted = (/** @type {string} */ name) => wanted.length === 0 || wanted.includes(name);
 
 const faults = [
   ...plantWrongVerdicts(),
   ...(isWanted('models') ? Object.values(examineInScratch('models', { 'probes.cjs': probeSource() })).flat() : []),
-  ...NAMES.filter(isWanted).flatMap(examineLibrary),
+  ...[...NAMES.filter(isWanted), ...wanted.filter(isFolder)].flatMap(examineProject),
 ];
 for (const fault of faults) console.error(fault);
 process.exitCode = faults.length > 0 ? 1 : 0;

@@ -1,9 +1,7 @@
 package purity.examine;
 
 import java.lang.reflect.Field;
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.util.List;
 import java.util.Locale;
 import java.util.TimeZone;
@@ -33,26 +31,29 @@ final class Examination {
   private static final World ABROAD =
       new World(Locale.forLanguageTag("tr-TR-u-nu-arab"), "Asia/Kathmandu");
 
-  private final Method method;
   private final Predicate<Field> isAssumed;
   private boolean returned;
   private String refutation;
 
-  private Examination(Method method, List<String> assumes) {
-    this.method = method;
+  private Examination(List<String> assumes) {
     isAssumed = Excuses.assumesWorkingSpace(assumes) ? Excuses::isWorkingSpace : field -> false;
   }
 
-  static Outcome of(Method method, List<String> assumes) {
-    Examination examination = new Examination(method, assumes);
-    method.setAccessible(true);
+  static Outcome of(Verdict verdict, Library library) {
+    Method method = library.find(verdict).orElse(null);
+    if (method == null) {
+      return new Outcome(false, null);
+    }
+    Examination examination = new Examination(verdict.assumes());
     long deadline = System.nanoTime() + BUDGET_NANOS;
     for (int seed = 0; seed < TRIALS && examination.refutation == null; seed++) {
       if (seed >= FEWEST_TRIALS && examination.returned && System.nanoTime() > deadline) {
         break;
       }
       try {
-        examination.trial(seed);
+        HOME.enter();
+        Call.of(method, new Generator(seed, library, verdict.isConditional()))
+            .ifPresent(examination::trial);
       } catch (StackOverflowError e) {
         // How deep a call gets is not its result.
       }
@@ -61,62 +62,42 @@ final class Examination {
     return new Outcome(examination.returned, examination.refutation);
   }
 
-  private void trial(int seed) {
-    Object[] inputs = inputs(seed);
-    if (inputs == null) {
-      return;
-    }
-    Snapshot result = call(inputs, HOME, isAssumed.or(Excuses::mayBeCache));
+  private void trial(Call call) {
+    boolean isFirst = !returned;
+    Snapshot result = watch(call, HOME, isAssumed.or(Excuses::mayBeCache));
     long now = System.currentTimeMillis();
-    while (seed == 0 && System.currentTimeMillis() == now) {
+    while (isFirst && System.currentTimeMillis() == now) {
       Thread.onSpinWait();
     }
-    Snapshot again = call(inputs, ABROAD, isAssumed);
+    Snapshot again = watch(call, ABROAD, isAssumed);
     result.difference(again).ifPresent(at -> refute("results differ at " + at));
   }
 
-  /** The receiver and the arguments, or null if they cannot be made. */
-  private Object[] inputs(int seed) {
-    HOME.enter();
-    Generator generator = new Generator(seed);
-    boolean isStatic = Modifier.isStatic(method.getModifiers());
-    Object receiver = isStatic ? null : generator.value(method.getDeclaringClass());
-    Object[] arguments = generator.values(method.getGenericParameterTypes());
-    return isStatic || receiver != null ? new Object[] {receiver, arguments} : null;
-  }
-
-  private Snapshot call(Object[] inputs, World world, Predicate<Field> isExcused) {
-    final Snapshot before = Snapshot.of(inputs, isExcused);
-    final Snapshot statics = Snapshot.ofStatics(method.getDeclaringClass(), isExcused);
+  private Snapshot watch(Call call, World world, Predicate<Field> isExcused) {
+    final Class<?> owner = call.method().getDeclaringClass();
+    final Snapshot before = Snapshot.of(call.inputs(), isExcused);
+    final Snapshot statics = Snapshot.ofStatics(owner, isExcused);
     final long printed = Console.written();
+    StandIn.takeStranger();
     world.enter();
-    final Object result = invoke(inputs);
+    final Call.Result result = call.make();
     HOME.enter();
+    if (result.value() instanceof StackOverflowError error) {
+      throw error;
+    }
+    returned |= result.returned();
     if (Console.written() != printed) {
       refute("prints");
     }
+    StandIn.takeStranger()
+        .ifPresent(called -> refute("calls " + Library.id(called) + ", which nothing implements"));
     before
-        .difference(Snapshot.of(inputs, isExcused))
+        .difference(Snapshot.of(call.inputs(), isExcused))
         .ifPresent(at -> refute("changes its input at " + at));
     statics
-        .difference(Snapshot.ofStatics(method.getDeclaringClass(), isExcused))
+        .difference(Snapshot.ofStatics(owner, isExcused))
         .ifPresent(at -> refute("changes a static at " + at));
-    return Snapshot.ofValue(result);
-  }
-
-  private Object invoke(Object[] inputs) {
-    try {
-      Object result = method.invoke(inputs[0], (Object[]) inputs[1]);
-      returned = true;
-      return result;
-    } catch (InvocationTargetException e) {
-      if (e.getCause() instanceof StackOverflowError error) {
-        throw error;
-      }
-      return e.getCause();
-    } catch (IllegalAccessException e) {
-      throw new IllegalStateException(e);
-    }
+    return Snapshot.ofValue(result.value());
   }
 
   private void refute(String reason) {

@@ -11,7 +11,6 @@ import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
 import java.lang.reflect.GenericArrayType;
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.lang.reflect.TypeVariable;
@@ -54,7 +53,6 @@ import java.util.regex.Pattern;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 
 /** Makes values of any type. The same seed gives equal values. */
 final class Generator {
@@ -62,11 +60,6 @@ final class Generator {
   private static final int ATTEMPTS = 6;
   private static final List<String> TEXTS =
       List.of("", "Ii", "Title I", "10", "1.5", "b,a i", "%d", "2020-02-03", "ff", "UTF-8", "UTC");
-
-  /** Only classes that compute are made by reflection. */
-  private static final Pattern HAS_EFFECTS =
-      Pattern.compile(
-          ".*\\.(io|nio|net|concurrent(?!\\.atomic)|eventbus)\\..*|.*(Thread|Loader).*");
 
   /** A type gets the first of these whose values fit it. */
   private static final List<Function<Generator, Object>> SAMPLES =
@@ -137,32 +130,35 @@ final class Generator {
         protected Optional<Function<Generator, Object>> computeValue(Class<?> type) {
           Class<?> boxed = MethodType.methodType(type).wrap().returnType();
           return SAMPLES.stream()
-              .filter(sample -> boxed.isInstance(sample.apply(new Generator(0))))
+              .filter(sample -> boxed.isInstance(sample.apply(plain())))
               .findFirst();
         }
       };
 
-  /** Public constructors and factories. */
-  private static final ClassValue<List<Executable>> MAKERS =
-      new ClassValue<>() {
-        @Override
-        protected List<Executable> computeValue(Class<?> type) {
-          Stream<Method> factories =
-              Arrays.stream(type.getMethods())
-                  .filter(method -> Modifier.isStatic(method.getModifiers()))
-                  .filter(method -> type.isAssignableFrom(method.getReturnType()));
-          return Stream.<Executable>concat(Arrays.stream(type.getConstructors()), factories)
-              .filter(maker -> !HAS_EFFECTS.matcher(type.getName()).matches())
-              .sorted(Comparator.comparing(Executable::toString))
-              .toList();
-        }
-      };
-
   private final Random random;
+  private final Library library;
+  private final boolean meetsConditions;
   private int depth;
 
-  Generator(int seed) {
+  /** With {@code meetsConditions}, no callback is the library's own, which may be impure. */
+  Generator(int seed, Library library, boolean meetsConditions) {
     random = new Random(seed * 7919L);
+    this.library = library;
+    this.meetsConditions = meetsConditions;
+  }
+
+  /** Always an equal value, which none of the library's code has a part in, or null. */
+  static Object plainValue(Class<?> type) {
+    return SAMPLE_FOR.get(type).map(sample -> sample.apply(plain())).orElse(null);
+  }
+
+  private static Generator plain() {
+    return new Generator(0, null, true);
+  }
+
+  /** An object that runs the type's own methods, or null. */
+  Object receiver(Class<?> type) {
+    return type.isInterface() ? built(type) : value(type);
   }
 
   Object[] values(Type[] types) {
@@ -182,7 +178,12 @@ final class Generator {
     if (type.isEnum()) {
       return pick(Arrays.asList(type.getEnumConstants()));
     }
-    return SAMPLE_FOR.get(type).map(sample -> sample.apply(this)).orElseGet(() -> built(type));
+    Optional<Object> sample = SAMPLE_FOR.get(type).map(make -> make.apply(this));
+    if (sample.isPresent()) {
+      return sample.get();
+    }
+    Object made = meetsConditions && StandIn.makesConditions(type) ? null : built(type);
+    return made == null ? StandIn.of(type, library) : made;
   }
 
   private static Class<?> erased(Type type) {
@@ -222,7 +223,7 @@ final class Generator {
   }
 
   private Object built(Class<?> type) {
-    List<Executable> makers = depth < MAX_DEPTH ? MAKERS.get(type) : List.of();
+    List<Executable> makers = depth < MAX_DEPTH ? library.makers(type) : List.of();
     Object made = null;
     depth++;
     for (int attempt = 0; attempt < ATTEMPTS && made == null && !makers.isEmpty(); attempt++) {
@@ -239,7 +240,7 @@ final class Generator {
       return maker instanceof Method factory
           ? factory.invoke(null, arguments)
           : ((Constructor<?>) maker).newInstance(arguments);
-    } catch (ReflectiveOperationException e) {
+    } catch (ReflectiveOperationException | IllegalArgumentException | LinkageError e) {
       return null;
     }
   }

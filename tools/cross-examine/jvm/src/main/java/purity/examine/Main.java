@@ -7,77 +7,109 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 
 /**
- * Examines each method that a report calls pure. Arguments: the report, then a class path.
+ * Examines each method that purity calls pure: alone, and then with the impure ones running between
+ * its calls. Arguments: the JSON of an {@code explain} of every method, and a class path.
  *
  * <p>Only the end of its process stops a method for certain, so the calls are made by a {@link
- * Worker}, which is started again after each method that takes too much time or memory.
+ * Worker}, which is started again without each method that takes too much time or memory.
  */
 public final class Main {
   private static final Path LOG = Path.of("worker.log");
 
-  private Main() {}
+  private final String report;
+  private final String classPath;
+  private final Map<String, Examination.Outcome> examined = new TreeMap<>();
+  private final Set<String> stopped = new TreeSet<>();
+  private Stirring.Outcome stirred;
 
-  private record Report(List<Function> functions) {}
-
-  private record Function(String id, String name, String verdict, List<String> assumes) {}
+  private Main(String report, String classPath) {
+    this.report = report;
+    this.classPath = classPath;
+  }
 
   /** Exits with 1 if any method is refuted, or if none could be run. */
   public static void main(String[] arguments) throws IOException, InterruptedException {
+    Main main = new Main(arguments[0], arguments[1]);
+    main.finish("examine", main.examined.keySet());
+    main.finish("stir", Set.of());
+    System.exit(main.summarise() ? 0 : 1);
+  }
+
+  private void finish(String job, Set<String> done) throws IOException, InterruptedException {
     Gson gson = new Gson();
-    List<Worker.Subject> subjects = subjects(Files.readString(Path.of(arguments[0])));
-    Path list = Files.write(Path.of("subjects"), subjects.stream().map(gson::toJson).toList());
-    List<String> classPath = Arrays.asList(arguments).subList(1, arguments.length);
-    int next = 0;
-    int executed = 0;
-    List<String> stopped = new ArrayList<>();
-    List<String> refutations = new ArrayList<>();
-    while (next < subjects.size()) {
-      Process worker = start(list, next, classPath);
+    while (true) {
+      Set<String> leftOut = new HashSet<>(done);
+      leftOut.addAll(stopped);
+      Process worker = start(job, Files.write(Path.of("left-out"), leftOut));
+      String running = null;
       try (BufferedReader lines = worker.inputReader()) {
-        for (String line = lines.readLine(); line != null; line = lines.readLine(), next++) {
-          Examination.Outcome outcome = gson.fromJson(line, Examination.Outcome.class);
-          executed += outcome.returned() ? 1 : 0;
-          if (outcome.refutation() != null) {
-            refutations.add(subjects.get(next).id() + ": " + outcome.refutation());
+        for (String text = lines.readLine(); text != null; text = lines.readLine()) {
+          Worker.Line line = gson.fromJson(text, Worker.Line.class);
+          if (line.running() != null) {
+            running = line.running();
+          } else if (line.examined() != null) {
+            examined.put(running, line.examined());
+          } else {
+            stirred = line.stirred();
           }
         }
       }
-      if (worker.waitFor() == Worker.OVER_LIMIT) {
-        stopped.add(subjects.get(next++).id());
-      } else if (next < subjects.size()) {
-        throw new IllegalStateException(subjects.get(next).id() + ": " + Files.readString(LOG));
+      if (worker.waitFor() == 0) {
+        return;
       }
+      if (worker.exitValue() != Worker.OVER_LIMIT || running == null) {
+        throw new IllegalStateException(running + ": " + Files.readString(LOG));
+      }
+      stopped.add(running);
     }
+  }
+
+  private boolean summarise() throws IOException {
+    List<Verdict> methods =
+        Verdict.read(Path.of(report)).stream().filter(Verdict::isMethod).toList();
+    List<String> readers =
+        methods.stream().filter(Verdict::onlyReadsState).map(Verdict::id).toList();
+    Map<String, String> refutations = new TreeMap<>(stirred.changed());
+    refutations.keySet().retainAll(examined.keySet());
+    examined.forEach(
+        (id, outcome) -> {
+          if (outcome.refutation() != null) {
+            refutations.put(id, outcome.refutation());
+          }
+        });
+    long executed = examined.values().stream().filter(Examination.Outcome::returned).count();
     System.out.printf(
-        "%d methods judged pure, %d ran to a result, %d stopped at a limit, %d refuted%n",
-        subjects.size(), executed, stopped.size(), refutations.size());
-    stopped.forEach(id -> System.out.println("stopped: " + id));
-    refutations.forEach(System.out::println);
-    System.exit(refutations.isEmpty() && executed > 0 ? 0 : 1);
+        "%d methods judged pure, %d ran to a result, %d refuted; %d impure methods ran between,"
+            + " and changed %d of %d known readers of state%n",
+        methods.stream().filter(Verdict::isPure).count(),
+        executed,
+        refutations.size(),
+        stirred.writers(),
+        readers.stream().filter(stirred.changed()::containsKey).count(),
+        readers.size());
+    stopped.forEach(id -> System.out.println("stopped at a limit: " + id));
+    refutations.forEach((id, reason) -> System.out.println("refuted " + id + ": " + reason));
+    return refutations.isEmpty() && executed > 0;
   }
 
-  private static List<Worker.Subject> subjects(String report) {
-    return new Gson()
-        .fromJson(report, Report.class).functions().stream()
-            .filter(function -> function.verdict().equals("pure"))
-            .filter(function -> !function.name().startsWith("<"))
-            .map(function -> new Worker.Subject(function.id(), function.name(), function.assumes()))
-            .toList();
-  }
-
-  private static Process start(Path list, int first, List<String> classPath) throws IOException {
+  private Process start(String job, Path leftOut) throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
-    command.addAll(List.of("-Xmx256m", "-XX:+ExitOnOutOfMemoryError"));
+    command.addAll(List.of("-Xmx1g", "-XX:+ExitOnOutOfMemoryError"));
     command.add("-XX:+DisplayVMOutputToStderr");
     command.addAll(List.of("-cp", System.getProperty("java.class.path"), Worker.class.getName()));
-    command.addAll(List.of(list.toString(), Integer.toString(first)));
-    command.addAll(classPath);
-    return new ProcessBuilder(command).redirectError(LOG.toFile()).start();
+    command.addAll(List.of(job, report, leftOut.toString(), classPath));
+    Process worker = new ProcessBuilder(command).redirectError(LOG.toFile()).start();
+    worker.getOutputStream().close();
+    return worker;
   }
 }

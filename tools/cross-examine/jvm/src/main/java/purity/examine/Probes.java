@@ -70,7 +70,7 @@ public final class Probes {
             .sorted(Comparator.comparing(Executable::toString))
             .toList();
     StringBuilder source = new StringBuilder("@SuppressWarnings({\"removal\", \"deprecation\", ");
-    source.append("\"unchecked\"}) class ").append(name).append(" {\n");
+    source.append("\"unchecked\"}) public class ").append(name).append(" {\n");
     for (int index = 0; index < members.size(); index++) {
       source.append(probe(type, members.get(index), index));
     }
@@ -93,7 +93,7 @@ public final class Probes {
     }
     String call = callee + "(" + String.join(", ", arguments) + ")";
     boolean isVoid = member instanceof Method method && method.getReturnType() == void.class;
-    return "static Object %s%d(%s) throws Throwable { %s; }\n"
+    return "public static Object %s%d(%s) throws Throwable { %s; }\n"
         .formatted(
             member instanceof Constructor ? "create" : member.getName(),
             index,

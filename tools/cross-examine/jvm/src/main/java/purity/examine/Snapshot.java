@@ -133,6 +133,10 @@ final class Snapshot {
               || thrown instanceof ArithmeticException;
       return isImplicit || !isPlatform(value) ? thrown.getClass().getName() : thrown.toString();
     }
+    if (value instanceof Thread || value instanceof ThreadGroup) {
+      // The JVM changes these by itself.
+      return value.getClass().getName();
+    }
     if (value instanceof Date date) {
       return "date " + date.getTime();
     }
@@ -176,7 +180,12 @@ final class Snapshot {
       return new Object[] {entry.getKey(), entry.getValue()};
     }
     Object contents = value instanceof Map<?, ?> map ? map.entrySet() : value;
-    return contents instanceof Collection<?> collection ? collection.toArray() : null;
+    try {
+      return contents instanceof Collection<?> collection ? collection.toArray() : null;
+    } catch (RuntimeException e) {
+      // It is a view of something that was made from the wrong kind of argument.
+      return null;
+    }
   }
 
   private static boolean isPlatform(Object value) {

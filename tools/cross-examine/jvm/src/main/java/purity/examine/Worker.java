@@ -2,82 +2,79 @@ package purity.examine;
 
 import com.google.gson.Gson;
 import java.io.IOException;
-import java.lang.reflect.Method;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
+import java.util.concurrent.locks.LockSupport;
 
 /**
- * Examines methods in turn, and prints one line for each. Arguments: a file of subjects, the index
- * of the first to take, then a class path.
+ * Makes the calls, and prints what comes of them as lines of JSON. Arguments: {@code examine} or
+ * {@code stir}, a report, a file of the ids to leave out, and a class path.
  */
 public final class Worker {
   /** The JVM itself exits with this status when it runs out of memory. */
   static final int OVER_LIMIT = 3;
 
-  private static final int PATIENCE_SECONDS = 10;
+  private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(10);
+  private static final Gson GSON = new Gson();
+
+  private static volatile long lastStart;
+  private static String current;
 
   private Worker() {}
 
-  record Subject(String id, String name, List<String> assumes) {}
+  /** One of these is set: the method that is about to run, or an outcome. */
+  record Line(String running, Examination.Outcome examined, Stirring.Outcome stirred) {}
 
   /** Exits with {@link #OVER_LIMIT} at a method that takes too much time or memory. */
   public static void main(String[] arguments) throws IOException {
     List<URL> classPath = new ArrayList<>();
-    for (String entry : Arrays.copyOfRange(arguments, 2, arguments.length)) {
+    for (String entry : arguments[3].split(":")) {
       classPath.add(Path.of(entry).toUri().toURL());
     }
-    ClassLoader loader = new URLClassLoader(classPath.toArray(URL[]::new), null);
-    ScheduledExecutorService watchdog = Executors.newSingleThreadScheduledExecutor();
     Console.capture();
-    Gson gson = new Gson();
-    List<String> lines = Files.readAllLines(Path.of(arguments[0]));
-    try {
-      for (String line : lines.subList(Integer.parseInt(arguments[1]), lines.size())) {
-        Subject subject = gson.fromJson(line, Subject.class);
-        Future<?> alarm =
-            watchdog.schedule(
-                () -> Runtime.getRuntime().halt(OVER_LIMIT), PATIENCE_SECONDS, TimeUnit.SECONDS);
-        Examination.Outcome outcome =
-            find(subject, loader)
-                .map(method -> Examination.of(method, subject.assumes()))
-                .orElse(new Examination.Outcome(false, null));
-        alarm.cancel(false);
-        Console.REAL.println(gson.toJson(outcome));
+    ClassLoader platform = ClassLoader.getPlatformClassLoader();
+    List<Verdict> all = Verdict.read(Path.of(arguments[1]));
+    Library library = new Library(all, new URLClassLoader(classPath.toArray(URL[]::new), platform));
+    Set<String> leftOut = Set.copyOf(Files.readAllLines(Path.of(arguments[2])));
+    List<Verdict> methods =
+        all.stream().filter(Verdict::isMethod).filter(it -> !leftOut.contains(it.id())).toList();
+    lastStart = System.nanoTime();
+    Thread watchdog = new Thread(Worker::haltWhenStuck);
+    watchdog.setDaemon(true);
+    watchdog.start();
+    if (arguments[0].equals("examine")) {
+      for (Verdict verdict : methods.stream().filter(Verdict::isPure).toList()) {
+        announce(verdict);
+        print(new Line(null, Examination.of(verdict, library), null));
       }
-    } finally {
-      watchdog.shutdownNow();
+    } else {
+      print(new Line(null, null, Stirring.of(library, methods, Worker::announce)));
     }
-    System.exit(0);
+    Runtime.getRuntime().halt(0);
   }
 
-  private static Optional<Method> find(Subject subject, ClassLoader loader) {
-    String owner = subject.id().substring(0, subject.id().indexOf("." + subject.name() + "("));
-    try {
-      return Arrays.stream(Class.forName(owner, true, loader).getDeclaredMethods())
-          .filter(method -> method.getName().equals(subject.name()))
-          .filter(method -> !method.isBridge() && id(method).equals(subject.id()))
-          .findFirst();
-    } catch (ClassNotFoundException | LinkageError e) {
-      return Optional.empty();
+  private static void haltWhenStuck() {
+    while (System.nanoTime() - lastStart < PATIENCE_NANOS) {
+      LockSupport.parkNanos(PATIENCE_NANOS / 10);
+    }
+    Runtime.getRuntime().halt(OVER_LIMIT);
+  }
+
+  private static void announce(Verdict verdict) {
+    lastStart = System.nanoTime();
+    if (!verdict.id().equals(current)) {
+      current = verdict.id();
+      print(new Line(current, null, null));
     }
   }
 
-  private static String id(Method method) {
-    return Arrays.stream(method.getParameterTypes())
-        .map(Class::getTypeName)
-        .collect(
-            Collectors.joining(
-                ",", method.getDeclaringClass().getName() + "." + method.getName() + "(", ")"));
+  private static void print(Line line) {
+    Console.REAL.println(GSON.toJson(line));
   }
 }
