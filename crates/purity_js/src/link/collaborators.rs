@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 
 use super::flows::Flows;
 use super::{Foreign, In, Linker, Root, Type};
+use crate::runtime::COMPUTED_NAME;
 use crate::tree::{BindingId, FunctionId, ShapeId, ShapeKind, Storage};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -28,6 +29,8 @@ pub(super) enum Step {
     Named(Name),
     /// An item of a collection, or what a promise gives.
     Item,
+    /// What calling it gives.
+    Result,
     /// One or more steps.
     Deep,
 }
@@ -135,7 +138,7 @@ impl Linker {
         let (package, rest) = (self.package_behind(shape), &path[1..]);
         let name = match path[0] {
             Step::Named(name) => name,
-            Step::Item => {
+            Step::Item | Step::Result => {
                 found.add_foreign(package);
                 self.along(&self.typer(self.project[0], |typer| typer.indexed(ty)), rest, &mut found);
                 return found;
@@ -152,11 +155,12 @@ impl Linker {
         }
         self.along(&member, rest, &mut found);
         // Below a field that is declared with a class, that class's own fields take over.
-        let is_told = !rest.is_empty()
-            && matches!(member, Type::Shape(it) if is_class(it))
-            && lineage.members(name).any(|it| it.1.is_typed(it.0.module.tree()));
+        let has_class = member.options().iter().all(|ty| matches!(ty, Type::Shape(it) if is_class(*it)));
+        let is_told =
+            has_class && !rest.is_empty() && lineage.members(name).any(|it| it.1.is_typed(it.0.module.tree()));
         if has_fields && !is_told {
-            found.stored.extend(Flows::new(self).in_field(shape, path));
+            let flows = if has_class { Flows::new(self).briefly() } else { Flows::new(self) };
+            found.stored.extend(flows.in_field(shape, path));
         }
         // The path may come from an implementation, and pass through a field that only it has.
         if lineage.members(name).next().is_none() {
@@ -234,7 +238,15 @@ fn locate(
         (Some(0), _) => (Start::This, path),
         (Some(position), _) => (Start::Argument(usize::from(position) - 1), path),
     };
-    Some((start, path.iter().filter_map(|&field| step(field)).chain(member.map(Step::Named)).collect()))
+    Some((
+        start,
+        path.iter()
+            .filter_map(|&field| step(field))
+            .chain(
+                member.map(|name| if matches!(&*name, "*" | COMPUTED_NAME) { Step::Item } else { Step::Named(name) }),
+            )
+            .collect(),
+    ))
 }
 
 fn is_class(shape: In<ShapeId>) -> bool {

@@ -3,6 +3,7 @@
 //! A question is an expression and a path below its value. Reading a property adds a step to the path, and a literal
 //! or a store takes one off. All calls of a function count together.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
@@ -16,9 +17,11 @@ use super::{Export, Foreign, Held, In, Linker, Module, Type, Value};
 use crate::tree::{BindingId, FunctionId, Key, Node, NodeId, Property, ShapeId, ShapeKind};
 
 /// How many questions one field may lead to.
-const MOST_QUESTIONS: usize = 3000;
+const MOST_QUESTIONS: usize = 1500;
+/// Likewise where the answer is known but for look-alikes, or only says whose field a store is to.
+const FEW_QUESTIONS: usize = 100;
 /// A longer path goes round a structure that holds its own kind.
-const LONGEST_PATH: usize = 5;
+const LONGEST_PATH: usize = 6;
 
 type Path = SmallVec<[Step; LONGEST_PATH]>;
 
@@ -56,7 +59,8 @@ pub(super) struct Flows<'a> {
     linker: &'a Linker,
     stores: Arc<Stores>,
     asked: FxHashSet<Question>,
-    pending: Vec<Question>,
+    pending: VecDeque<Question>,
+    most: usize,
     found: IndexSet<Held>,
     /// It only finds out which objects another walk's store is to.
     is_aside: bool,
@@ -65,7 +69,11 @@ pub(super) struct Flows<'a> {
 impl<'a> Flows<'a> {
     pub fn new(linker: &'a Linker) -> Self {
         let (asked, pending, found) = Default::default();
-        Self { linker, stores: linker.stores(), asked, pending, found, is_aside: false }
+        Self { linker, stores: linker.stores(), asked, pending, found, most: MOST_QUESTIONS, is_aside: false }
+    }
+
+    pub fn briefly(self) -> Self {
+        Self { most: FEW_QUESTIONS, ..self }
     }
 
     /// A class's own methods are left out, since dispatch finds those.
@@ -85,9 +93,11 @@ impl<'a> Flows<'a> {
     }
 
     fn finish(mut self) -> IndexSet<Held> {
-        while let Some(question) = self.pending.pop() {
-            if self.asked.len() > if self.is_aside { MOST_QUESTIONS / 10 } else { MOST_QUESTIONS } {
-                self.find(Held::Foreign(Foreign::data(Name::new("a field that too much flows into"))));
+        while let Some(question) = self.pending.pop_front() {
+            if self.asked.len() > self.most {
+                if self.most == MOST_QUESTIONS {
+                    self.find(Held::Foreign(Foreign::data(Name::new("a field that too much flows into"))));
+                }
                 break;
             }
             match question {
@@ -103,7 +113,7 @@ impl<'a> Flows<'a> {
     fn ask(&mut self, question: Question) {
         let (Question::Node(_, path) | Question::Variable(_, path) | Question::Object(_, path)) = &question;
         if path.len() <= LONGEST_PATH && self.asked.insert(question.clone()) {
-            self.pending.push(question);
+            self.pending.push_back(question);
         }
     }
 
@@ -132,6 +142,9 @@ impl<'a> Flows<'a> {
                 self.value(value, path)
             }
             (Node::Var(binding), _) => self.ask(Question::Variable(module.at(*binding), path.into())),
+            (Node::Rest(from), _) if let [Step::Item, rest @ ..] = path => {
+                (*from..from + 4).for_each(|index| self.arguments(module.at(tree.owner(id)), usize::from(index), rest));
+            }
             (Node::Param(index), _) => self.arguments(module.at(tree.owner(id)), usize::from(*index), path),
             (Node::This, _) => tree[tree.owner(id)]
                 .home
@@ -196,6 +209,20 @@ impl<'a> Flows<'a> {
                 self.value(self.linker.member_of_foreign(value, *name), rest)
             }
             (Value::Function(function), []) => self.find(Held::Function(function)),
+            (Value::Function(function), [Step::Result, ..]) if !function.module.is_project => {
+                self.find_in_package(function.module)
+            }
+            (Value::Function(function), [Step::Result, rest @ ..]) => {
+                function.get().returns.iter().for_each(|&it| self.follow(function.module, it, rest));
+                function
+                    .get()
+                    .instance
+                    .into_iter()
+                    .for_each(|it| self.ask(Question::Object(function.module.at(it), rest.into())));
+            }
+            (Value::Builtin(origin), [Step::Result, ..]) if !self.linker.builtins.is_standard(origin) => {
+                self.find(Held::Foreign(Foreign::data(origin)))
+            }
             (Value::Function(function), _) => {
                 function
                     .get()
@@ -301,7 +328,9 @@ impl<'a> Flows<'a> {
             let (module, kind) = (owner.module, owner.get().kind);
             let members = match name {
                 Some(name) => owner.get().members.get(&name).into_iter().collect(),
-                None if kind == ShapeKind::Literal => owner.get().sorted_members().into_iter().map(|it| it.1).collect(),
+                None if kind == ShapeKind::Literal && step == Step::Item => {
+                    owner.get().sorted_members().into_iter().map(|it| it.1).collect()
+                }
                 None => Vec::new(),
             };
             let defined = if module.is_project && !matches!(kind, ShapeKind::Instance(_)) {
@@ -352,7 +381,7 @@ impl<'a> Flows<'a> {
     fn shapes(&self, In { module, id }: In<NodeId>) -> Vec<In<ShapeId>> {
         match self.linker.type_of(module, id) {
             Type::Unknown if !self.is_aside => {
-                let mut aside = Self { is_aside: true, ..Self::new(self.linker) };
+                let mut aside = Self { is_aside: true, ..Self::new(self.linker).briefly() };
                 aside.follow(module, id, &[]);
                 aside
                     .finish()
@@ -394,12 +423,27 @@ impl<'a> Flows<'a> {
 
     fn made(&mut self, module: Module, class: NodeId, arguments: &[NodeId], path: &[Step]) {
         match self.linker.value(module, class) {
+            Value::Builtin(origin) if &*origin == "Proxy" => {
+                self.find(Held::Foreign(Foreign { origin, may_be_data: false }))
+            }
             Value::Function(class) => {
+                class
+                    .get()
+                    .returns
+                    .iter()
+                    .filter(|_| class.module.is_project)
+                    .for_each(|&it| self.follow(class.module, it, path));
                 class
                     .get()
                     .instance
                     .into_iter()
                     .for_each(|it| self.ask(Question::Object(class.module.at(it), path.into())));
+            }
+            Value::Builtin(class)
+                if &*class == "WeakRef"
+                    && let [Step::Item, rest @ ..] = path =>
+            {
+                arguments.iter().for_each(|&it| self.follow(module, it, rest))
             }
             Value::Builtin(class) if path.is_empty() => {
                 self.find(Held::Instance(self.linker.builtins.instance_type(class)))
@@ -408,63 +452,48 @@ impl<'a> Flows<'a> {
                 let pairs = if class.ends_with("Map") { &[Step::Item][..] } else { &[] };
                 arguments.iter().for_each(|&source| self.follow(module, source, &[pairs, path].concat()));
             }
-            _ => self.unresolved(module, class),
+            _ => self.follow_part(module, class, Step::Result, path),
         }
     }
 
     fn result(&mut self, call: In<NodeId>, callee: NodeId, arguments: &[NodeId], path: &[Step]) {
-        let (linker, module, tree) = (self.linker, call.module, call.module.tree());
-        let code = match (self.named_value(module, callee), self.type_of(module, callee)) {
-            (Value::Function(function), _) | (_, Type::Code(function)) => Some(function),
-            (name, _)
-                if name.is_builtin("Object.fromEntries")
-                    && let ([pairs], [_, rest @ ..]) = (arguments, path) =>
+        let (module, ty) = (call.module, self.type_of(call.module, call.id));
+        self.of_type(&ty, path);
+        let method = module.tree().named_member(callee).map(|(object, name)| (object, name.as_str()));
+        match (self.named_value(module, callee), method, arguments, path) {
+            (Value::Function(function), ..)
+                if !function.module.is_project
+                    && matches!(ty, Type::Shape(it) if it.get().kind != ShapeKind::Literal) => {}
+            (Value::Builtin(name), _, [pairs], [_, rest @ ..]) if &*name == "Object.fromEntries" => {
+                self.follow(module, *pairs, &[&[Step::Item; 2], rest].concat());
+            }
+            // A built-in may give back an argument, or a part of one.
+            (Value::Builtin(name), ..)
+                if self.linker.builtins.is_standard(name) && !matches!(ty, Type::Number | Type::Text) =>
             {
-                return self.follow(module, *pairs, &[&[Step::Item; 2], rest].concat());
-            }
-            (Value::Builtin(name), _)
-                if name.starts_with("Object.") || matches!(&*name, "Array.from" | "Promise.resolve") =>
-            {
-                return arguments.iter().for_each(|&argument| self.follow(module, argument, path));
-            }
-            (Value::Builtin(origin), _) if !linker.builtins.is_standard(origin) => {
-                return self.find(Held::Foreign(Foreign::data(origin)));
-            }
-            _ => None,
-        };
-        match (code, tree.named_member(callee)) {
-            (Some(function), _) if !function.module.is_project => {
-                let is_told = matches!(self.type_of(module, call.id), Type::Shape(it) if matches!(it.get().kind, ShapeKind::Instance(_)));
-                if !is_told {
-                    self.find_in_package(function.module);
+                for &argument in arguments {
+                    self.follow(module, argument, path);
+                    if name.starts_with("Reflect.") {
+                        self.follow_part(module, argument, Step::Item, path);
+                    }
                 }
             }
-            (Some(function), _) => function.get().returns.iter().for_each(|&it| self.follow(function.module, it, path)),
-            (_, Some((object, name)))
-                if matches!(&*name, "bind" | "concat" | "filter" | "slice" | "sort" | "values") =>
-            {
-                self.follow(module, object, path);
+            (Value::Unknown, Some((object, name)), ..) => {
+                match (name, arguments, path) {
+                    ("bind" | "concat" | "filter" | "slice" | "sort" | "values", ..) => {
+                        self.follow(module, object, path)
+                    }
+                    ("at" | "deref" | "find" | "get" | "pop" | "shift", ..) => {
+                        self.follow_part(module, object, Step::Item, path)
+                    }
+                    ("call" | "apply", ..) => self.follow_part(module, object, Step::Result, path),
+                    ("map", [step, ..], [Step::Item, rest @ ..]) => self.follow_part(module, *step, Step::Result, rest),
+                    ("then", [step, ..], _) => self.follow_part(module, *step, Step::Result, path),
+                    _ => {}
+                }
+                self.follow_part(module, callee, Step::Result, path);
             }
-            (_, Some((object, name))) if matches!(&*name, "at" | "find" | "get" | "pop" | "shift") => {
-                self.follow_part(module, object, Step::Item, path);
-            }
-            _ => self.unresolved(module, callee),
-        }
-        self.of_type(&self.type_of(module, call.id), path);
-    }
-
-    /// What a package's function or class gives is the package's.
-    fn unresolved(&mut self, module: Module, callee: NodeId) {
-        let tree = module.tree();
-        let mut root = tree.origin(callee);
-        while let Node::Member(inner, _) | Node::Call { callee: inner, .. } = tree[root] {
-            root = Some(tree.origin(inner)).filter(|&origin| origin < root).unwrap_or(inner);
-        }
-        match self.linker.value(module, root) {
-            Value::Module { module, .. } if !module.is_project => self.find_in_package(module),
-            Value::Function(function) if !function.module.is_project => self.find_in_package(function.module),
-            missing @ Value::Missing(_) => self.value(missing, &[]),
-            _ => {}
+            _ => self.follow_part(module, callee, Step::Result, path),
         }
     }
 }

@@ -89,6 +89,7 @@ impl Typer<'_> {
             "Object.entries" => Type::builtin("Array", [Type::builtin("Entry", [Type::Text, value_of(argument(0))])]),
             "Array.from" if argument(1) == Type::Unknown => Type::builtin("Array", [argument(0).element()]),
             "Object.freeze" | "structuredClone" => argument(0),
+            "Buffer.alloc" | "Buffer.allocUnsafe" | "Buffer.concat" | "Buffer.from" => Type::builtin("Buffer", []),
             _ if path.starts_with("Math.") || path == "Number" => Type::Number,
             _ => Type::Unknown,
         }

@@ -6,7 +6,7 @@ use purity_ir::Name;
 use rayon::prelude::*;
 
 use super::{In, Linker, Module, Root, Type, Value};
-use crate::tree::{Annotation, BindingId, FunctionId, Key, Member, Node, NodeId, ShapeId, ShapeKind};
+use crate::tree::{Annotation, BindingId, FunctionId, Key, Node, NodeId, ShapeId, ShapeKind};
 
 enum Fact {
     Subtype(In<ShapeId>, In<ShapeId>),
@@ -23,6 +23,7 @@ enum Fact {
         is_at_home: bool,
     },
     Assigned(Name),
+    SwapsPrototype,
 }
 
 impl Linker {
@@ -43,6 +44,7 @@ impl Linker {
                     self.index.exposed_elsewhere.extend((!is_at_home).then_some(shape));
                 }
                 Fact::Assigned(name) => _ = self.index.assigned.insert(name),
+                Fact::SwapsPrototype => self.index.swaps_prototypes = true,
             }
         }
         // An interface that nothing declares to implement stays a condition.
@@ -70,8 +72,9 @@ impl Linker {
         for node in tree.node_ids() {
             let exposure = |shape: In<ShapeId>| Fact::Exposed { shape, is_at_home: shape.module == module };
             facts.extend(self.exposed(module, node).into_iter().map(exposure));
-            facts.extend(copied_names(module, node).map(Fact::Assigned));
+            facts.extend(copied_names(module, node).into_iter().map(Fact::Assigned));
             facts.extend(self.passed(module, node));
+            facts.extend(Self::swaps_prototype(module, node).then_some(Fact::SwapsPrototype));
             let (value, declared) = match &tree[node] {
                 Node::New { callee, .. } if tree.owner(node) != FunctionId::TOP => {
                     if let Value::Function(class) = self.value(module, *callee) {
@@ -128,6 +131,25 @@ impl Linker {
             (is_interface(interface) && !is_interface(shape)).then_some(Fact::Passed(interface, shape))
         };
         places.into_iter().filter_map(fact).collect()
+    }
+
+    /// Setting up a class, or an error's own prototype, is no such swap.
+    fn swaps_prototype(module: Module, node: NodeId) -> bool {
+        let tree = module.tree();
+        let object = match tree[node] {
+            Node::Call { callee, ref arguments, .. }
+                if tree.named_member(callee).is_some_and(|(_, name)| &*name == "setPrototypeOf") =>
+            {
+                arguments.first().copied()
+            }
+            Node::Assign { target, .. } if let Node::Member(object, Key::Base) = tree[target] => Some(object),
+            _ => None,
+        };
+        object.is_some_and(|object| {
+            let origin = tree.origin(object);
+            !matches!(tree[origin], Node::This | Node::Function(_) | Node::Object(..))
+                && tree.named_member(origin).is_none_or(|(_, name)| &*name != "prototype")
+        })
     }
 
     fn exposed(&self, module: Module, node: NodeId) -> Vec<In<ShapeId>> {
@@ -188,41 +210,60 @@ impl Linker {
         let (object, name) = match tree[target] {
             Node::Global(name) => return Some(Fact::Patched(name)),
             Node::Member(object, Key::Named(name)) => (object, name),
+            Node::Member(_, Key::Computed(key)) if let Value::Text(Some(name)) = self.value(module, key) => {
+                return Some(Fact::Assigned(name));
+            }
             _ => return None,
         };
         if matches!(tree[tree.origin(object)], Node::This) {
             return None;
         }
         let is_polyfill = matches!(tree[value], Node::Or(first, _) if self.truth(module, first) == Some(true));
-        let may_be_function = matches!(
-            tree[value],
-            Node::Function(_) | Node::Var(_) | Node::Call { .. } | Node::Member(..) | Node::Assign { .. }
-        );
+
         match self.value(module, object) {
             Value::Builtin(_) if is_polyfill => None,
             Value::Builtin(path) if &*path == "globalThis" => Some(Fact::Patched(name)),
             Value::Builtin(path) => Some(Fact::Patched(format!("{path}.{name}").into())),
             Value::Module { module, .. } if module.tree().is_facade => Some(Fact::Patched(module.member(name))),
             Value::Prototype(shape) => (shape.module != module).then_some(Fact::PatchedMethod(shape, name)),
-            _ => may_be_function.then_some(Fact::Assigned(name)),
+            _ => may_be_function(&tree[value]).then_some(Fact::Assigned(name)),
         }
     }
 }
 
-/// The keys of the literals that a call may copy to an earlier argument, as `Object.assign` does.
-fn copied_names(module: Module, node: NodeId) -> impl Iterator<Item = Name> {
+/// The names under which a call may put a function on an object, as `Object.assign` and `Reflect.set` do.
+fn copied_names(module: Module, node: NodeId) -> Vec<Name> {
     let tree = module.tree();
-    let sources = match &tree[node] {
-        Node::Call { arguments, .. } => arguments.get(1..).unwrap_or_default(),
-        _ => &[],
+    let (Node::Call { callee, arguments, .. } | Node::New { callee, arguments }) = &tree[node] else {
+        return Vec::new();
     };
-    let literals = sources
+    if let (true, &[_, key, _]) = (
+        tree.is_builtin(*callee, "Reflect", "set") || tree.is_builtin(*callee, "Reflect", "defineProperty"),
+        &arguments[..],
+    ) && let Node::Text(name) = tree[key]
+    {
+        return Vec::from_iter(name);
+    }
+    let literals = arguments
         .iter()
-        .filter_map(|&source| if let Node::Object(shape, _) = tree[tree.origin(source)] { Some(shape) } else { None });
-    let is_assign = matches!(tree[node], Node::Call { callee, .. } if tree.is_builtin(callee, "Object", "assign"));
-    let is_code = move |member: &Member| is_assign || member.values.iter().any(|&it| tree.function_at(it).is_some());
-    literals
-        .flat_map(|shape| tree[shape].sorted_members())
-        .filter(move |(_, member)| is_code(member))
+        .filter_map(|&it| if let Node::Object(shape, _) = tree[tree.origin(it)] { Some(shape) } else { None });
+    let members = literals.flat_map(|shape| tree[shape].sorted_members());
+    members
+        .filter(|(_, member)| member.values.iter().any(|&it| may_be_function(&tree[it])))
         .map(|(name, _)| name)
+        .collect()
+}
+
+fn may_be_function(node: &Node) -> bool {
+    matches!(
+        node,
+        Node::Function(_)
+            | Node::Var(_)
+            | Node::Call { .. }
+            | Node::Member(..)
+            | Node::Assign { .. }
+            | Node::If { .. }
+            | Node::Or(..)
+            | Node::New { .. }
+    )
 }

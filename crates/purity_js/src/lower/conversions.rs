@@ -64,7 +64,11 @@ impl Lowerer<'_> {
 
     /// Nearly all operands are numbers, and following each in case it is not would slow everything down.
     pub(super) fn convert_if_object(&mut self, node: NodeId, values: Var, hint: Hint) {
-        let is_candidate = || self.linker.index.has_conversions || self.tree.is_shared_name(node);
+        let is_candidate = || {
+            self.linker.index.has_conversions
+                || self.tree.is_shared_name(node)
+                || matches!(self.tree[self.tree.origin(node)], Node::Object(..) | Node::New { .. })
+        };
         if values != self.text && (is_candidate() || is_object(&self.type_of(node))) {
             self.convert(node, values, hint);
         }
@@ -73,7 +77,7 @@ impl Lowerer<'_> {
     /// `instanceof` calls a class's own `Symbol.hasInstance`.
     fn own_instance_test(&mut self, node: NodeId, subject: NodeId, class: NodeId) {
         let name = Name::new("@@hasInstance");
-        if self.linker.member_type(self.module, &self.type_of(class), name) != Type::Unknown {
+        if self.linker.member_type(self.module, &self.type_of(self.tree.origin(class)), name) != Type::Unknown {
             let (class, subject) = (self.var(class), self.var(subject));
             self.at(node);
             self.send_method(class, &Type::Unknown, Field::Named(name), [subject].into());

@@ -232,5 +232,5 @@ pub(super) fn method(linker: &Linker, shape: In<ShapeId>, name: Name) -> Option<
 fn is_fixed_method(linker: &Linker, shape: In<ShapeId>, name: Name) -> bool {
     matches!(shape.get().kind, ShapeKind::Instance(_))
         && method(linker, shape, name).is_some()
-        && !linker.index.assigned.contains(&name)
+        && !linker.index.is_assigned(name)
 }

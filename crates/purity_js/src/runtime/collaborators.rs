@@ -7,7 +7,7 @@ use purity_ir::{Certainty, Dispatch, Field, Name, Part, Receiver, Target};
 
 use super::methods::Lookup;
 use super::{Arity, Glue, Selector, Symbol, dispatch};
-use crate::link::{Held, Holdings, In, Linker};
+use crate::link::{Foreign, Held, Holdings, In, Linker};
 use crate::tree::{ShapeId, ShapeKind};
 
 /// `heirs` gives the classes that extend a package's class.
@@ -31,8 +31,7 @@ pub(crate) fn collaborators(
     let is_callback = usual.certainty == Certainty::Callback;
     let Holdings { declared: typed, mut stored, is_field } = linker.holdings(function, part.parameter, part.path, None);
     // A factory's arguments are the fields of its closures. What is passed for an interface implements it.
-    let is_captured = matches!(part.path, [Field::Capture(_), ..])
-        && matches!(parsed, Selector::Method(name, _) if !matches!(&*name, "call" | "apply"));
+    let is_captured = matches!(part.path, [Field::Capture(_), ..]);
     let is_given =
         !is_field && (is_captured || !is_callback && shape.is_some_and(|it| it.get().kind == ShapeKind::Interface));
     let given =
@@ -49,7 +48,8 @@ pub(crate) fn collaborators(
     let typed = typed
         .iter()
         .filter(|held| if matches!(held, Held::Foreign(_)) { is_callback } else { shape.is_none() && !is_cut });
-    for &held in typed.chain(stored.iter().filter(|&&held| is_unforeseen(linker, held, shape))) {
+    let stored = stored.into_iter().filter(|&held| is_unforeseen(linker, held, shape));
+    for held in typed.map(|&it| (it, false)).chain(stored.map(|it| (it, true))) {
         targets.extend(on(linker, held, parsed, selector));
     }
     if let Selector::Method(name, arity) = parsed {
@@ -110,22 +110,14 @@ fn needs_implementation(
 ) -> bool {
     match shape.and_then(|shape| linker.declaration_of(shape, name)) {
         Some(member) => member.is_method && !Lookup::new(linker, name, arity).is_implemented(shape),
-        None => found.is_empty() && !matches!(&*name, "*" | "call" | super::COMPUTED_NAME),
+        None => found.is_empty() && !is_computed(name) && &*name != "call",
     }
 }
 
-fn on(linker: &Linker, held: Held, parsed: Selector, selector: Name) -> Vec<Target> {
+fn on(linker: &Linker, (held, is_stored): (Held, bool), parsed: Selector, selector: Name) -> Vec<Target> {
     let receiver = match (held, parsed) {
-        (Held::Object(shape), Selector::Method(name, _))
-            if linker.declaration_of(shape, name).is_none()
-                && !linker.is_from_package(shape.module)
-                && linker.lineage(shape).shapes.len() == 1
-                && shape.get().parent.is_none() =>
-        {
-            return Vec::new();
-        }
-        (Held::Object(shape), Selector::Method(..)) => Receiver::Declared(Some(linker.name(Symbol::Shape(shape)))),
-        (Held::Object(shape), _) if linker.is_from_package(shape.module) => {
+        (Held::Object(shape), Selector::Method(name, _)) if lacks(linker, shape, name) => return Vec::new(),
+        (Held::Object(shape), _) if matches!(parsed, Selector::Method(..)) || linker.is_from_package(shape.module) => {
             Receiver::Declared(Some(linker.name(Symbol::Shape(shape))))
         }
         (Held::Instance(ty), Selector::Method(name, arity)) if linker.builtins.method(&ty, name, arity).is_some() => {
@@ -134,13 +126,27 @@ fn on(linker: &Linker, held: Held, parsed: Selector, selector: Name) -> Vec<Targ
         (Held::Object(_) | Held::Instance(_), _) => return Vec::new(),
         (Held::Function(function), Selector::Method(name, _)) if !matches!(&*name, "call" | "apply") => {
             let Some(statics) = function.get().statics else { return Vec::new() };
-            return on(linker, Held::Object(function.module.at(statics)), parsed, selector);
+            return on(linker, (Held::Object(function.module.at(statics)), is_stored), parsed, selector);
         }
         (Held::Function(function), _) => Receiver::Exact(linker.name(Symbol::Function(function))),
         (Held::Builtin(path), _) => Receiver::Exact(format!("&{path}").into()),
+        // What is called is no data.
+        (Held::Foreign(Foreign { origin, .. }), Selector::Call | Selector::Run) if is_stored => {
+            return vec![glue(linker, Glue::Lost(origin))];
+        }
         (Held::Foreign(foreign), _) => Receiver::Declared(Some(linker.name(Symbol::Foreign(foreign)))),
     };
     remembered(linker, receiver, selector).targets.clone()
+}
+
+/// Whether the project's own object surely has no such method.
+fn lacks(linker: &Linker, shape: In<ShapeId>, name: Name) -> bool {
+    let is_plain = shape.module.is_project && shape.get().parent.is_none() && !shape.get().is_open;
+    is_plain && !is_computed(name) && linker.declaration_of(shape, name).is_none()
+}
+
+fn is_computed(name: Name) -> bool {
+    matches!(&*name, "*" | super::COMPUTED_NAME)
 }
 
 /// Calls what the receiver holds under a name.

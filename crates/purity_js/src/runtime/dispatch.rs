@@ -345,7 +345,8 @@ impl Dispatcher<'_> {
         };
         if targets.is_empty() {
             // A string or a list may be a guess, and a function has properties of its own.
-            let is_guess = matches!(&*ty, "String" | "Number" | "Array" | "Function" | NOT_AN_OBJECT);
+            let is_guess =
+                matches!(&*ty, "String" | "Number" | "Array" | "Function" | "Date" | "Buffer" | NOT_AN_OBJECT);
             return match self.selector {
                 Selector::Method(name, arity)
                     if !is_guess

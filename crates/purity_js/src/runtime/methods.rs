@@ -34,7 +34,7 @@ impl<'a> Lookup<'a> {
             self.add_unlisted(shape);
             self.add_builtin(shape);
         }
-        if !is_found || has_own || self.is_held || lineage.is_open || self.linker.index.assigned.contains(&self.name) {
+        if !is_found || has_own || self.is_held || lineage.is_open || self.linker.index.is_assigned(self.name) {
             self.add_glue(Glue::Property(self.field(), self.arity));
         }
         Dispatch::settled(self.targets)
@@ -43,7 +43,7 @@ impl<'a> Lookup<'a> {
     /// On an argument or `this` that has this type, or one that extends it.
     pub fn declared(mut self, shape: In<ShapeId>) -> Dispatch {
         let is_found = self.add_class(shape);
-        let inherited = self.targets.len();
+
         self.add_own_values(shape);
         let descendants = self.linker.index.descendants(shape);
         if descendants.iter().chain([&shape]).any(|it| self.linker.index.extended_unseen.contains(it)) {
@@ -61,31 +61,16 @@ impl<'a> Lookup<'a> {
         // A function that the object itself holds may be replaced from outside.
         let is_own = shape.get().kind == ShapeKind::Literal
             || lineage.members(self.name).any(|(_, it)| !it.own_values.is_empty());
-        self.is_held |= is_own && self.linker.index.assigned.contains(&self.name);
+        self.is_held |= is_own && self.linker.index.is_assigned(self.name);
         let is_inherited = !is_found && !is_property && self.add_builtin(shape);
         if !is_found && !is_inherited && !is_property && lineage.is_open {
             self.add_unlisted(shape);
             self.is_held = true;
         }
-        let is_final = self.targets.len() == inherited
-            && is_found
-            && shape.module.is_project
-            && !shape.module.tree().is_typescript;
-        let certainty = match () {
-            () if self.is_held
-                || self.targets.is_empty()
-                || !is_found && !is_inherited && !self.is_implemented(Some(shape)) =>
-            {
-                Certainty::Callback
-            }
-            () if is_final
-                && shape.get().kind != ShapeKind::Literal
-                && !self.linker.index.assigned.contains(&self.name) =>
-            {
-                Certainty::Settled
-            }
-            () => Certainty::Open,
-        };
+
+        let is_missing = self.targets.is_empty() || !is_found && !is_inherited && !self.is_implemented(Some(shape));
+        // It is never settled: a type that is inferred, or is in a comment, does not rule out other objects.
+        let certainty = if self.is_held || is_missing { Certainty::Callback } else { Certainty::Open };
         if self.targets.is_empty() && !is_property {
             self.targets
                 .extend(self.linker.builtins.untyped_methods(self.name, self.arity).into_iter().map(Target::method));
@@ -130,6 +115,11 @@ impl<'a> Lookup<'a> {
                 self.name = name;
                 member.values.iter().for_each(|&value| self.add_value(shape, value));
             }
+            if class_of(shape).is_some()
+                && (shape.get().is_open || self.linker.index.exposed.contains(&shape) || self.linker.is_altered(shape))
+            {
+                self.add_prototype(shape, Field::named(UNNAMED));
+            }
         }
         self.targets
     }
@@ -167,7 +157,7 @@ impl<'a> Lookup<'a> {
                 values.iter().for_each(|&value| self.add_value(ancestor, value));
                 let is_exposed = ancestor.get().is_open || self.linker.index.exposed.contains(&ancestor);
                 if is_exposed && self.linker.extended_elsewhere(ancestor).is_none() {
-                    let is_assigned = self.linker.index.assigned.contains(&self.name);
+                    let is_assigned = self.linker.index.is_assigned(self.name);
                     self.add_prototype(ancestor, if is_assigned { self.field() } else { Field::named(UNNAMED) });
                 }
                 return true;
@@ -280,6 +270,6 @@ pub(super) fn prototype_field(linker: &Linker, shape: In<ShapeId>, name: Name) -
             || !ancestor.module.is_project
     };
     let is_listed =
-        lineage.root == Root::Dynamic || lineage.shapes.iter().any(is_named) || linker.index.assigned.contains(&name);
+        lineage.root == Root::Dynamic || lineage.shapes.iter().any(is_named) || linker.index.is_assigned(name);
     if is_listed { Field::Named(name) } else { Field::named(UNNAMED) }
 }
