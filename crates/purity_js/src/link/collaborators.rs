@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use super::flows::Flows;
 use super::{Foreign, In, Linker, Root, Type};
 use crate::runtime::COMPUTED_NAME;
-use crate::tree::{BindingId, FunctionId, ShapeId, ShapeKind, Storage};
+use crate::tree::{BindingId, FunctionId, ShapeId, ShapeKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Held {
@@ -31,6 +31,8 @@ pub(super) enum Step {
     Item,
     /// What calling it gives.
     Result,
+    /// A variable that a closure has captured.
+    Capture(u16),
     /// One or more steps.
     Deep,
 }
@@ -138,7 +140,7 @@ impl Linker {
         let (package, rest) = (self.package_behind(shape), &path[1..]);
         let name = match path[0] {
             Step::Named(name) => name,
-            Step::Item | Step::Result => {
+            Step::Item | Step::Result | Step::Capture(_) => {
                 found.add_foreign(package);
                 self.along(&self.typer(self.project[0], |typer| typer.indexed(ty)), rest, &mut found);
                 return found;
@@ -230,7 +232,7 @@ fn locate(
     let (code, tree) = (function.get(), function.module.tree());
     let (start, path) = match (parameter.checked_sub(u16::from(!code.captures.is_empty())), path) {
         (None, [Field::Capture(slot), rest @ ..]) => {
-            let binding = *code.captures.iter().find(|&&it| tree[it].storage == Storage::Captured(*slot))?;
+            let binding = function.captured(*slot)?;
             // A variable that closures assign lies in a cell.
             (Start::Captured(binding), rest.get(usize::from(tree[binding].written_elsewhere)..)?)
         }
@@ -258,6 +260,7 @@ fn step(field: Field) -> Option<Step> {
         Field::Named(name) => Some(Step::Named(name)),
         Field::Deep => Some(Step::Deep),
         Field::Base | Field::Prototype => None,
-        Field::Element | Field::Any | Field::Hidden(_) | Field::Capture(_) => Some(Step::Item),
+        Field::Capture(slot) => Some(Step::Capture(slot)),
+        Field::Element | Field::Any | Field::Hidden(_) => Some(Step::Item),
     }
 }

@@ -223,6 +223,12 @@ impl<'a> Flows<'a> {
             (Value::Builtin(origin), [Step::Result, ..]) if !self.linker.builtins.is_standard(origin) => {
                 self.find(Held::Foreign(Foreign::data(origin)))
             }
+            (Value::Function(function), [Step::Capture(slot), rest @ ..]) => {
+                if let Some(binding) = function.captured(*slot) {
+                    let in_cell = usize::from(function.module.tree()[binding].written_elsewhere).min(rest.len());
+                    self.ask(Question::Variable(function.module.at(binding), rest[in_cell..].into()));
+                }
+            }
             (Value::Function(function), _) => {
                 function
                     .get()

@@ -29,9 +29,9 @@ pub(crate) struct Index {
     /// Classes whose objects are made by functions, and not only while a module loads.
     pub made: FxHashSet<In<FunctionId>>,
     /// Properties that are given a function on some object or other.
-    pub(super) assigned: FxHashSet<Name>,
-    /// Some object is given another prototype after it is made, so any of its methods may change.
-    pub swaps_prototypes: bool,
+    pub assigned: FxHashSet<Name>,
+    /// Classes of which some object is given another prototype.
+    pub reclassed: FxHashSet<In<ShapeId>>,
     /// The exports that code which cannot be followed gets hold of, with a name for that code.
     pub given_away: FxHashMap<In<BindingId>, Name>,
     /// The classes and interfaces that such code builds on, or that a built-in is passed for.
@@ -73,11 +73,6 @@ impl Index {
             }
         }
         Self { only_called: only_called(project), ..index }
-    }
-
-    /// Whether an object may have another function under this name than its class gives it.
-    pub fn is_assigned(&self, name: Name) -> bool {
-        self.assigned.contains(&name) || self.swaps_prototypes && !name.contains(['@', '/'])
     }
 
     pub fn script_global(&self, name: Name) -> Option<In<BindingId>> {

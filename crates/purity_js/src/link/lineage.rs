@@ -108,7 +108,6 @@ impl Linker {
             && !shape.get().is_open
             && !self.index.exposed.contains(&shape)
             && !self.is_altered(shape)
-            && !self.index.swaps_prototypes
     }
 
     /// The nearest class, from this one up, whose prototype another file has had its hands on.

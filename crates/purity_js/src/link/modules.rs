@@ -228,6 +228,10 @@ impl In<FunctionId> {
         &self.module.tree()[self.id]
     }
 
+    pub fn captured(self, slot: u16) -> Option<BindingId> {
+        self.get().captures.iter().copied().find(|&it| self.module.tree()[it].storage == Storage::Captured(slot))
+    }
+
     /// Made once, when its module is loaded.
     pub fn is_top_level(self) -> bool {
         self.get().parent == Some(FunctionId::TOP)

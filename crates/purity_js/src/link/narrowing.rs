@@ -25,7 +25,7 @@ impl Linker {
 
     /// Whether a name is a protocol's mark, such as `@@transducer/step`, that only literals and classes have.
     pub fn is_unassigned_mark(&self, name: Name) -> bool {
-        name.contains(['@', '/']) && !self.index.is_assigned(name)
+        name.contains(['@', '/']) && !self.index.assigned.contains(&name)
     }
 }
 

@@ -23,7 +23,7 @@ enum Fact {
         is_at_home: bool,
     },
     Assigned(Name),
-    SwapsPrototype,
+    Reclassed(In<ShapeId>),
 }
 
 impl Linker {
@@ -44,7 +44,7 @@ impl Linker {
                     self.index.exposed_elsewhere.extend((!is_at_home).then_some(shape));
                 }
                 Fact::Assigned(name) => _ = self.index.assigned.insert(name),
-                Fact::SwapsPrototype => self.index.swaps_prototypes = true,
+                Fact::Reclassed(class) => _ = self.index.reclassed.insert(class),
             }
         }
         // An interface that nothing declares to implement stays a condition.
@@ -74,7 +74,7 @@ impl Linker {
             facts.extend(self.exposed(module, node).into_iter().map(exposure));
             facts.extend(copied_names(module, node).into_iter().map(Fact::Assigned));
             facts.extend(self.passed(module, node));
-            facts.extend(Self::swaps_prototype(module, node).then_some(Fact::SwapsPrototype));
+            facts.extend(self.reclassed(module, node).map(Fact::Reclassed));
             let (value, declared) = match &tree[node] {
                 Node::New { callee, .. } if tree.owner(node) != FunctionId::TOP => {
                     if let Value::Function(class) = self.value(module, *callee) {
@@ -133,8 +133,8 @@ impl Linker {
         places.into_iter().filter_map(fact).collect()
     }
 
-    /// Setting up a class, or an error's own prototype, is no such swap.
-    fn swaps_prototype(module: Module, node: NodeId) -> bool {
+    /// The class of an object that is given another prototype. A constructor only gives `this` its own.
+    fn reclassed(&self, module: Module, node: NodeId) -> Option<In<ShapeId>> {
         let tree = module.tree();
         let object = match tree[node] {
             Node::Call { callee, ref arguments, .. }
@@ -145,11 +145,11 @@ impl Linker {
             Node::Assign { target, .. } if let Node::Member(object, Key::Base) = tree[target] => Some(object),
             _ => None,
         };
-        object.is_some_and(|object| {
-            let origin = tree.origin(object);
-            !matches!(tree[origin], Node::This | Node::Function(_) | Node::Object(..))
-                && tree.named_member(origin).is_none_or(|(_, name)| &*name != "prototype")
-        })
+        let origin = object.map(|it| tree.origin(it)).filter(|&it| !matches!(tree[it], Node::This | Node::Or(..)))?;
+        match self.type_of(module, origin) {
+            Type::Shape(shape) if matches!(shape.get().kind, ShapeKind::Instance(_)) => Some(shape),
+            _ => None,
+        }
     }
 
     fn exposed(&self, module: Module, node: NodeId) -> Vec<In<ShapeId>> {

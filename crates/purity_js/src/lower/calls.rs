@@ -1,11 +1,11 @@
 //! Calls, made directly wherever the callee is known.
 
-use purity_ir::{Arguments, Class, Field, Name, Var};
+use purity_ir::{Arguments, Class, Field, Name, Op, Var};
 
 use super::arguments::Given;
 use super::{FORWARDED, Lowerer};
 use crate::link::{In, Module, Type, Value};
-use crate::runtime::{Arity, Filter, Selector, emit};
+use crate::runtime::{Arity, Filter, Selector, Symbol, emit};
 use crate::tree::{FunctionId, Key, Node, NodeId, Storage};
 
 impl Lowerer<'_> {
@@ -152,6 +152,19 @@ impl Lowerer<'_> {
                 let model = linker.builtins.constructor(&variant, Arity::of(&arguments));
                 arguments.fixed.insert(0, self.nothing);
                 match model {
+                    // A model for all of a namespace may not say what its classes make.
+                    Some(model)
+                        if !model.starts_with("new:")
+                            && !linker
+                                .builtins
+                                .body(model)
+                                .instructions
+                                .iter()
+                                .any(|it| matches!(it.op, Op::Return(_))) =>
+                    {
+                        self.at(node).call(model, arguments);
+                        self.builder.constant(linker.name(Symbol::Missing(path)))
+                    }
                     Some(model) => self.at(node).call(model, arguments),
                     None => emit::call_missing(linker, self.at(node), path, &arguments),
                 }

@@ -77,7 +77,8 @@ impl Lowerer<'_> {
     /// `instanceof` calls a class's own `Symbol.hasInstance`.
     fn own_instance_test(&mut self, node: NodeId, subject: NodeId, class: NodeId) {
         let name = Name::new("@@hasInstance");
-        if self.linker.member_type(self.module, &self.type_of(self.tree.origin(class)), name) != Type::Unknown {
+        let has_test = |node| self.linker.member_type(self.module, &self.type_of(node), name) != Type::Unknown;
+        if has_test(class) || has_test(self.tree.origin(class)) {
             let (class, subject) = (self.var(class), self.var(subject));
             self.at(node);
             self.send_method(class, &Type::Unknown, Field::Named(name), [subject].into());

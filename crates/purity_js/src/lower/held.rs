@@ -52,7 +52,7 @@ impl Lowerer<'_> {
         if let Some(arrow) = member.own_values.iter().find_map(function) {
             return emit::bound_arrow(linker, &mut self.builder, arrow, object);
         }
-        let is_replaced = member.only_value().is_none() || linker.index.is_assigned(name);
+        let is_replaced = member.only_value().is_none() || linker.index.assigned.contains(&name);
         let method = member.values.iter().find_map(function).filter(|method| is_replaced && method.is_top_level())?;
         // A constructor that assigns a method has most likely bound it.
         let method = self.builder.constant(linker.name(Symbol::Method(method)));

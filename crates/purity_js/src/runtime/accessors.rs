@@ -129,6 +129,13 @@ fn of_shape(linker: &Linker, shape: In<ShapeId>, is_exact: bool, field: Field, a
         {
             Glue::Decorated(class, slot, access)
         }
+        // An error's constructor gives it its own prototype, where a compiler has not.
+        (Field::Prototype, Access::Set)
+            if matches!(shape.get().kind, ShapeKind::Instance(_))
+                && lineage.root == Root::Builtin(Name::new("Object")) =>
+        {
+            Glue::Lost(Name::new(super::RECLASSED))
+        }
         (Field::Named(name), _) if let Some((_, only)) = accessors(linker, shape, Some(name), access).next() => {
             let is_overridden =
                 || linker.index.descendants(shape).iter().any(|it| it.get().members.contains_key(&name));
@@ -232,5 +239,5 @@ pub(super) fn method(linker: &Linker, shape: In<ShapeId>, name: Name) -> Option<
 fn is_fixed_method(linker: &Linker, shape: In<ShapeId>, name: Name) -> bool {
     matches!(shape.get().kind, ShapeKind::Instance(_))
         && method(linker, shape, name).is_some()
-        && !linker.index.is_assigned(name)
+        && !linker.index.assigned.contains(&name)
 }

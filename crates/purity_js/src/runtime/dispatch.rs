@@ -230,6 +230,13 @@ impl Dispatcher<'_> {
             Selector::Method(name, arity) if &*name == "*" && &*ty == "Array" => {
                 vec![Target::method(Name::new("Array.prototype.[index]")), self.property(name, arity)]
             }
+            Selector::Method(name, arity)
+                if &*name == "*"
+                    && !matches!(&*ty, "Object" | "Data" | "String" | "Number" | "Error" | A_TRACE)
+                    && builtins.method(&ty, name, arity).is_none() =>
+            {
+                vec![self.glue(Glue::Lost(format!("{ty}.prototype.*").into()))]
+            }
             Selector::Method(name, arity) => {
                 let is_function = builtins.own_call(ty).is_some();
                 let mut targets = self.builtin_methods(&ty, name, arity);

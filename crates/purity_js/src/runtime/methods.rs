@@ -2,7 +2,7 @@
 
 use purity_ir::{Certainty, Dispatch, Field, Name, Target};
 
-use super::{Arity, Glue, Symbol};
+use super::{Arity, Glue, RECLASSED, Symbol};
 use crate::link::{In, Linker, Root, Type, Value};
 use crate::tree::{FunctionId, Member, Node, NodeId, ShapeId, ShapeKind};
 
@@ -34,7 +34,7 @@ impl<'a> Lookup<'a> {
             self.add_unlisted(shape);
             self.add_builtin(shape);
         }
-        if !is_found || has_own || self.is_held || lineage.is_open || self.linker.index.is_assigned(self.name) {
+        if !is_found || has_own || self.is_held || lineage.is_open || self.linker.index.assigned.contains(&self.name) {
             self.add_glue(Glue::Property(self.field(), self.arity));
         }
         Dispatch::settled(self.targets)
@@ -61,7 +61,7 @@ impl<'a> Lookup<'a> {
         // A function that the object itself holds may be replaced from outside.
         let is_own = shape.get().kind == ShapeKind::Literal
             || lineage.members(self.name).any(|(_, it)| !it.own_values.is_empty());
-        self.is_held |= is_own && self.linker.index.is_assigned(self.name);
+        self.is_held |= is_own && self.linker.index.assigned.contains(&self.name);
         let is_inherited = !is_found && !is_property && self.add_builtin(shape);
         if !is_found && !is_inherited && !is_property && lineage.is_open {
             self.add_unlisted(shape);
@@ -142,6 +142,9 @@ impl<'a> Lookup<'a> {
     fn add_class(&mut self, shape: In<ShapeId>) -> bool {
         for &ancestor in &self.linker.lineage(shape).shapes {
             let member = ancestor.get().members.get(&self.name);
+            if self.linker.index.reclassed.contains(&ancestor) {
+                self.add_glue(Glue::Lost(Name::new(RECLASSED)));
+            }
             if member.is_some_and(|member| member.is_patched)
                 || self.linker.index.patched_methods.contains(&(ancestor, self.name))
 // A method that the class writes runs its decorators itself.
@@ -157,7 +160,7 @@ impl<'a> Lookup<'a> {
                 values.iter().for_each(|&value| self.add_value(ancestor, value));
                 let is_exposed = ancestor.get().is_open || self.linker.index.exposed.contains(&ancestor);
                 if is_exposed && self.linker.extended_elsewhere(ancestor).is_none() {
-                    let is_assigned = self.linker.index.is_assigned(self.name);
+                    let is_assigned = self.linker.index.assigned.contains(&self.name);
                     self.add_prototype(ancestor, if is_assigned { self.field() } else { Field::named(UNNAMED) });
                 }
                 return true;
@@ -270,6 +273,6 @@ pub(super) fn prototype_field(linker: &Linker, shape: In<ShapeId>, name: Name) -
             || !ancestor.module.is_project
     };
     let is_listed =
-        lineage.root == Root::Dynamic || lineage.shapes.iter().any(is_named) || linker.index.is_assigned(name);
+        lineage.root == Root::Dynamic || lineage.shapes.iter().any(is_named) || linker.index.assigned.contains(&name);
     if is_listed { Field::Named(name) } else { Field::named(UNNAMED) }
 }

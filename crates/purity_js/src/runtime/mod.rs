@@ -35,6 +35,8 @@ pub(crate) const COMPUTED_NAME: &str = "[name]";
 /// The type of a constant that stands for any prototype, so that writing to one is noticed.
 pub(crate) const A_PROTOTYPE: &str = "Prototype";
 
+/// Where the trail ends for an object whose methods are no longer those of its class.
+const RECLASSED: &str = "an object that is given another prototype";
 /// The type of the text in an error's `stack`.
 pub(crate) const A_TRACE: &str = "Trace";
 

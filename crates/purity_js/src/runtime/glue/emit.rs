@@ -46,8 +46,9 @@ pub(crate) fn construct(
 ) -> Var {
     let shape = class.get().instance.map(|shape| Symbol::Shape(class.module.at(shape)));
     let prototype = match class.get().instance.filter(|_| !needs_closure(class)) {
-        Some(shape) => (linker.lineage(class.module.at(shape)).is_open || linker.index.swaps_prototypes)
-            .then(|| builder.constant(linker.name(Symbol::Link(class)))),
+        Some(shape) => {
+            linker.lineage(class.module.at(shape)).is_open.then(|| builder.constant(linker.name(Symbol::Link(class))))
+        }
         None => Some(builder.load(closure, Field::named("prototype"))),
     };
     let prototype = prototype.map(|prototype| (Field::Prototype, prototype));
