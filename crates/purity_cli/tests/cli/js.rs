@@ -209,6 +209,15 @@ fn a_result_that_is_thrown_away_is_a_warning_unless_the_call_may_throw() {
           JSON.parse(text);
           list.push(1);
           list.map((n) => console.log(n));
+          double.call(null, 1);
+          check.call(null, 1);
+          validateAll(list);
+          new Account().verify();
+        }
+        const validateAll = (list: number[]) => list.map(check);
+        class Account {
+          verify() { return this.refuse(); }
+          refuse() { throw new RangeError(); }
         }";
     let warned = [5, 6, 7].map(|line| format!("warning discarded-result {line}"));
     assert_eq!(findings(&workspace().file("a.ts", source)), warned);

@@ -34,7 +34,9 @@ fn is_called_for_its_result(linker: &Linker, In { module, id }: In<NodeId>) -> b
     let is_useful = |model: Option<Name>| model.is_some_and(|model| linker.builtins.is_only_for_result(model));
     match (linker.value(module, callee), tree.named_member(callee)) {
         (Value::Function(function), _) => only_computes(linker, function, &mut FxHashSet::default()),
-        (Value::Builtin(path), _) => is_useful(linker.builtins.function(&path, Some(arity))),
+        (Value::Builtin(path), _) if !path.ends_with(".call") && !path.ends_with(".apply") => {
+            is_useful(linker.builtins.function(&path, Some(arity)))
+        }
         (_, Some((object, name))) => match linker.type_of(module, object) {
             Type::Text => is_useful(linker.builtins.method("String", name, arity)),
             // `call` and `apply` do whatever their function does.
@@ -49,7 +51,7 @@ fn is_called_for_its_result(linker: &Linker, In { module, id }: In<NodeId>) -> b
     }
 }
 
-/// It gives a value, and neither it nor a function that it calls by name has a `throw`.
+/// It gives a value, and neither it nor a function or a method that it names has a `throw`.
 fn only_computes(linker: &Linker, function: In<FunctionId>, seen: &mut FxHashSet<In<FunctionId>>) -> bool {
     let tree = function.module.tree();
     let gives_value = function.get().returns.iter().any(|&result| !matches!(tree[result], Node::Nullish));
@@ -68,8 +70,14 @@ fn may_throw(linker: &Linker, function: In<FunctionId>, seen: &mut FxHashSet<In<
         Node::Call { callee, .. } | Node::New { callee, .. } => match linker.value(function.module, callee) {
             Value::Function(callee) => may_throw(linker, callee, seen),
             Value::Builtin(path) => linker.builtins.is_validator(path),
-            _ => false,
+            _ => {
+                matches!(linker.type_of(function.module, callee), Type::Code(method) if may_throw(linker, method, seen))
+            }
         },
+        // A function that is handed on is there to be called.
+        Node::Var(_) if let Value::Function(named) = linker.value(function.module, node) => {
+            may_throw(linker, named, seen)
+        }
         _ => false,
     })
 }

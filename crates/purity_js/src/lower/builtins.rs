@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use purity_ir::{Arguments, Field, Name, Var};
+use purity_ir::{Arguments, Class, Field, Mode, Name, Var};
 
 use super::Lowerer;
 use super::arguments::Given;
 use super::conversions::{Hint, is_object};
-use crate::link::Type;
+use crate::link::{In, Type, Value};
 use crate::runtime::{Arity, Selector, emit};
-use crate::tree::{Node, NodeId};
+use crate::tree::{FunctionId, Node, NodeId, ShapeId, ShapeKind};
 
 impl Lowerer<'_> {
     pub(super) fn call_builtin(&mut self, node: NodeId, path: Name, this: Option<NodeId>, given: Given<'_>) -> Var {
@@ -61,6 +61,9 @@ impl Lowerer<'_> {
         };
         if parent.is_some() && &*path != "Object" {
             self.fill_like(receiver, result, &path, arity != Arity::NONE);
+        }
+        if let ("structuredClone", Given::Listed(&[original, ..])) = (&*path, given) {
+            return self.with_dates(result, &self.type_of(original));
         }
         first
             .filter(|_| path.ends_with(".getPrototypeOf"))
@@ -118,7 +121,12 @@ impl Lowerer<'_> {
             self.convert(parts, values, Hint::Text);
         }
         if let Given::Listed(listed) = given {
-            self.use_by_types(variant, listed, &arguments);
+            let (builtins, arity) = (&self.linker.builtins, Arity::of(&arguments));
+            let model = || builtins.function(&variant, Some(arity)).or_else(|| builtins.constructor(&variant, arity));
+            self.use_by_types(model, listed, &arguments);
+            if matches!(&*variant, "node:util.inspect" | "node:util.format" | "node:util.formatWithOptions") {
+                listed.iter().zip(&arguments.fixed).for_each(|(&node, &values)| self.show(node, values));
+            }
         }
         arguments
     }
@@ -140,8 +148,8 @@ impl Lowerer<'_> {
 
     /// A model cannot see the types that its arguments are declared with. So where it iterates, converts or serialises
     /// one whose type may act on that, the call does so too.
-    fn use_by_types(&mut self, path: Name, listed: &[NodeId], arguments: &Arguments) {
-        let (builtins, arity) = (&self.linker.builtins, Arity::of(arguments));
+    pub(super) fn use_by_types(&mut self, model: impl Fn() -> Option<Name>, listed: &[NodeId], arguments: &Arguments) {
+        let builtins = &self.linker.builtins;
         for (position, (&node, &values)) in (1..).zip(listed.iter().zip(&arguments.fixed)) {
             let ty = self.type_of(node);
             let may_act = |ty: &Type| match *ty {
@@ -151,13 +159,63 @@ impl Lowerer<'_> {
             if !ty.options().iter().any(may_act) {
                 continue;
             }
-            let models = builtins.function(&path, Some(arity)).or_else(|| builtins.constructor(&path, arity));
-            for field in models.map(|model| builtins.loads_from(model, position)).unwrap_or_default() {
+            for field in model().map(|model| builtins.loads_from(model, position)).unwrap_or_default() {
                 let values = self.cast(values, &ty);
                 self.load_at(node, values, field);
             }
         }
     }
+
+    /// A class shows itself with the method `[inspect.custom]`, which is among those whose names are computed.
+    fn show(&mut self, node: NodeId, values: Var) {
+        let (linker, ty) = (self.linker, self.type_of(node));
+        let shown = [ty.element(), ty];
+        let classes = shown.iter().flat_map(Type::options).filter_map(|ty| match *ty {
+            Type::Shape(shape) => Some(linker.family(shape)),
+            _ => None,
+        });
+        for class in classes.flat_map(|family| family.iter().copied().collect::<Vec<_>>()) {
+            for method in computed_methods(class) {
+                let objects = self.load_at(node, values, Field::Deep);
+                emit::call(linker, &mut self.builder, method, objects, objects, Arguments::default());
+            }
+        }
+    }
+
+    /// Whether turning it into text may run code or depend on the time zone.
+    pub(super) fn may_act_as_key(&self, node: NodeId) -> bool {
+        match self.type_of(node) {
+            Type::Unknown => self.linker.index.has_conversions,
+            ty => is_object(&ty),
+        }
+    }
+
+    /// Asking whether the global object has something that only some hosts offer.
+    pub(super) fn note_host_test(&mut self, operand: NodeId) {
+        if let Some((object, _)) = self.tree.named_member(operand)
+            && self.value(object).is_builtin("globalThis")
+            && let Value::Builtin(path) = self.value(operand)
+            && !self.linker.builtins.is_standard(path)
+        {
+            self.at(operand).effect(Class::System, Mode::Observes, Some(format!("a test for {path}").into()));
+        }
+    }
+}
+
+fn computed_methods(class: In<ShapeId>) -> impl Iterator<Item = In<FunctionId>> {
+    let (tree, shape) = (class.module.tree(), class.get());
+    let is_named = move |id| {
+        let mut members = shape.sorted_members().into_iter().map(|(_, member)| member);
+        members.any(|it| {
+            [it.getter, it.setter].contains(&Some(id)) || it.values.iter().any(|&it| tree[id].node == Some(it))
+        })
+    };
+    let is_method = move |id: FunctionId| {
+        tree[id].home == Some(class.id) && tree[id].parent == Some(shape.owner) && shape.kind != ShapeKind::Instance(id)
+    };
+    tree.function_ids()
+        .filter(move |&id| shape.is_open && is_method(id) && !is_named(id))
+        .map(move |id| class.module.at(id))
 }
 
 /// What a built-in function turns its arguments into, and which of them, where it does as an operator does.

@@ -52,6 +52,7 @@ impl Lowerer<'_> {
                     // The load shows whether anything replaces the function.
                     let field = self.field(key);
                     let closure = self.load_at(node, this, field);
+                    self.note_omitted_date(node, function, Given::Listed(arguments));
                     let arguments = self.arguments(Given::Listed(arguments));
                     emit::call(self.linker, self.at(node), function, closure, this, arguments)
                 }
@@ -77,6 +78,7 @@ impl Lowerer<'_> {
                     None => self.nothing,
                 };
                 let arguments = self.arguments(given);
+                self.note_omitted_date(node, function, given);
                 let result = emit::call(linker, self.at(node), function, closure, this, arguments);
                 if self.tree[self.function].is_class && linker.replaces_instance(function) {
                     let this = self.replaced_this();

@@ -32,6 +32,9 @@ impl Lowerer<'_> {
                 _ => {}
             }
         }
+        if let (Operator::Arithmetic, &[tested]) = (operator, operands) {
+            self.note_host_test(tested);
+        }
         if let (Operator::InstanceOf, &[subject, class]) = (operator, operands) {
             self.own_instance_test(node, subject, class);
         }

@@ -1,8 +1,11 @@
 //! What the source shows about a date: whether its text names a time zone, and whether it is there at all.
 
+use purity_ir::Name;
+
 use super::Lowerer;
-use crate::link::{Type, Value};
-use crate::tree::{Annotation, Key, Node, NodeId, Operator};
+use super::arguments::Given;
+use crate::link::{In, Linker, Type, Value};
+use crate::tree::{Annotation, FunctionId, Key, Node, NodeId, Operator, Tree};
 
 impl Lowerer<'_> {
     /// Whether text may be read in the machine's time zone, by what is seen of it.
@@ -47,23 +50,64 @@ impl Lowerer<'_> {
             _ => false,
         };
         matches!(self.tree[node], Node::Nullish)
-            || [node, self.tree.origin(node)].iter().any(may_be_left_out) && !self.is_tested(node)
+            || [node, self.tree.origin(node)].iter().any(may_be_left_out) && !is_tested(self.tree, node)
     }
 
-    /// Whether the function that a name is in tests it, or gives it a default.
-    fn is_tested(&self, name: NodeId) -> bool {
-        let (tree, spelling) = (self.tree, self.tree.spelling(name));
-        let is_same = |&other: &NodeId| spelling.is_some() && tree.spelling(other) == spelling;
-        let span = &tree[tree.owner(name)].span;
-        tree.node_ids().filter(|&node| tree[tree.owner(node)].span.contains(&span.start)).any(|node| {
-            match &tree[node] {
-                Node::If { test, .. } | Node::And(test, _) | Node::Or(test, _) => is_same(test),
-                Node::Assign { target, value, .. } => is_same(target) && matches!(tree[*value], Node::Or(..)),
-                Node::Operation(_, operands) => operands.iter().any(is_same),
-                _ => false,
-            }
-        })
+    /// `undefined` is no value that could be followed, so a call that leaves a helper's date out is charged itself.
+    pub(super) fn note_omitted_date(&mut self, call: NodeId, helper: In<FunctionId>, given: Given<'_>) {
+        let (Given::Listed(listed), true) = (given, helper.module.is_project) else { return };
+        let is_left_out = |index: usize| listed.get(index).is_none_or(|&it| self.may_be_undefined(it));
+        let is_spread = listed.iter().any(|&it| matches!(self.tree[it], Node::Spread(_)));
+        let mut positions = 0..helper.get().parameters.len();
+        if !is_spread && positions.any(|index| is_left_out(index) && formats(self.linker, helper, index, MOST_HELPERS))
+        {
+            self.at(call).call(Name::new("get:DateFormatter.prototype.#present"), []);
+        }
     }
+}
+
+/// How many functions a missing date is followed through.
+const MOST_HELPERS: u8 = 4;
+
+/// Whether a function hands a parameter, untested, to a formatter of dates.
+fn formats(linker: &Linker, function: In<FunctionId>, index: usize, depth: u8) -> bool {
+    let (module, tree) = (function.module, function.module.tree());
+    let Some(&Some(parameter)) = function.get().parameters.get(index) else { return false };
+    let has_default = || tree.values(parameter).any(|value| matches!(tree[value], Node::Or(..)));
+    if depth == 0 || !tree[parameter].escapes || has_default() {
+        return false;
+    }
+    tree.nodes_in(function.id).any(|node| {
+        let Node::Call { callee, ref arguments, .. } = tree[node] else { return false };
+        let Some(position) = arguments.iter().position(|&it| tree.is_var(it, parameter)) else { return false };
+        let is_formatted = match (linker.value(module, callee), tree.named_member(callee)) {
+            (Value::Function(next), _) => next != function && formats(linker, next, position, depth - 1),
+            (_, Some((object, name))) => {
+                matches!(&*name, "format" | "formatToParts") && is_date_formatter(linker, module.at(object))
+            }
+            _ => false,
+        };
+        is_formatted && !is_tested(tree, arguments[position])
+    })
+}
+
+fn is_date_formatter(linker: &Linker, In { module, id }: In<NodeId>) -> bool {
+    linker.type_of(module, id).is("DateFormatter")
+        || matches!(module.tree()[module.tree().origin(id)], Node::Call { callee, .. }
+            if linker.value(module, callee).is_builtin("Intl.DateTimeFormat"))
+}
+
+/// Whether the function that a name is in tests it, or gives it a default.
+fn is_tested(tree: &Tree, name: NodeId) -> bool {
+    let spelling = tree.spelling(name);
+    let is_same = |&other: &NodeId| spelling.is_some() && tree.spelling(other) == spelling;
+    let span = &tree[tree.owner(name)].span;
+    tree.node_ids().filter(|&node| tree[tree.owner(node)].span.contains(&span.start)).any(|node| match &tree[node] {
+        Node::If { test, .. } | Node::And(test, _) | Node::Or(test, _) => is_same(test),
+        Node::Assign { target, value, .. } => is_same(target) && matches!(tree[*value], Node::Or(..)),
+        Node::Operation(_, operands) => operands.iter().any(is_same),
+        _ => false,
+    })
 }
 
 /// Only a date in ISO's form, with no time, is taken to be in UTC.

@@ -10,10 +10,13 @@ use crate::tree::{Key, Node, NodeId, Property, ShapeId};
 impl Lowerer<'_> {
     pub(super) fn array(&mut self, elements: &[NodeId]) -> Var {
         let mut values: Vec<_> = elements.iter().map(|&element| self.passed(element)).collect();
+        // `Object.fromEntries` turns the first of a pair into text.
+        let key = matches!(*elements, [key, _] if self.may_act_as_key(key)).then(|| (Field::hidden("key"), values[0]));
         values.retain(|&value| value != self.nothing);
         values.sort_unstable();
         values.dedup();
-        self.builder.new_object(Name::new("Array"), values.into_iter().map(|value| (Field::Element, value)).collect())
+        let fields = values.into_iter().map(|value| (Field::Element, value)).chain(key);
+        self.builder.new_object(Name::new("Array"), fields.collect())
     }
 
     /// A list whose first two items can also be had apart, as those of a map's entry can.

@@ -70,6 +70,13 @@ impl Lowerer<'_> {
 
     /// What a built-in method does that its model cannot know.
     fn hidden_steps(&mut self, receiver: Var, ty: &Type, name: &str, listed: &[NodeId], arguments: &mut Arguments) {
+        let (builtins, arity) = (&self.linker.builtins, Arity::of(arguments));
+        let model = || match ty {
+            Type::Text => builtins.method("String", Name::new(name), arity),
+            Type::Builtin(class, _) => builtins.method(class, Name::new(name), arity),
+            _ => None,
+        };
+        self.use_by_types(model, listed, arguments);
         let takes_global = |callback| matches!(self.value(callback), Value::Function(it) if it.get().takes_global());
         match (name, listed) {
             ("join" | "toString", _) | ("sort" | "toSorted", []) if ty.is("Array") && is_object(&ty.element()) => {

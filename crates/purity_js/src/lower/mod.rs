@@ -5,6 +5,7 @@ mod builtins;
 mod calls;
 mod casts;
 mod conversions;
+mod copies;
 mod cycles;
 mod dates;
 mod decorators;

@@ -4,10 +4,9 @@
 use purity_ir::Name;
 
 use super::Lowerer;
-use super::conversions::is_object;
 use crate::link::{Type, Value};
 use crate::runtime::Arity;
-use crate::tree::{Node, NodeId, regexp_type};
+use crate::tree::{Node, NodeId, Operator, regexp_type};
 
 impl Lowerer<'_> {
     /// The path of the model for a call of a built-in function or class.
@@ -18,7 +17,7 @@ impl Lowerer<'_> {
             "Date.parse" if matches!(*arguments, [text] if self.is_zoned_time(text)) => "zoned",
             "Array.from" if arguments.get(1).is_some_and(|&map| self.is_function(map)) => "mapped",
             "Map" | "Object.fromEntries" if matches!(*arguments, [list] if self.is_list_of_pairs(list)) => "pairs",
-            "Array" if matches!(*arguments, [item] if is_object(&self.type_of(item))) => "item",
+            "Array" if matches!(*arguments, [length] if self.is_count(length)) => "sized",
             "Buffer.allocUnsafe" | "Buffer.allocUnsafeSlow" if self.is_written(call) => "filled",
             "File" if self.option(arguments.get(2), "lastModified").is_some() => "dated",
             "Intl.DateTimeFormat" if self.names_zone(arguments) => "zone",
@@ -75,6 +74,12 @@ impl Lowerer<'_> {
         matches!(self.tree[only], Node::Call { callee, .. } if self.tree.is_builtin(callee, "Object", "getPrototypeOf"))
     }
 
+    /// Whether it is declared to be a number, or is used as one and as nothing else.
+    fn is_count(&self, node: NodeId) -> bool {
+        self.type_of(node) == Type::Number
+            || matches!(self.tree[node], Node::Var(binding) if self.tree[binding].is_only_counted())
+    }
+
     fn is_literal(&self, argument: Option<&NodeId>) -> bool {
         argument.is_some_and(|&argument| matches!(self.value(argument), Value::Text(Some(_))))
     }
@@ -118,13 +123,17 @@ impl Lowerer<'_> {
             [pattern] if matches!(self.tree[pattern], Node::Spread(_)) => None,
             [pattern] => Some(if self.type_of(pattern) == Type::Text { "plain" } else { "copy" }),
             [_, flags] => {
-                let type_for = |source| match self.value(source) {
-                    Value::Text(Some(flags)) => regexp_type(&flags),
-                    _ => "GlobalRegExp",
+                let has_g = |&part: &NodeId| matches!(self.value(part), Value::Text(Some(text)) if text.contains('g'));
+                let type_for = |source| match (self.value(source), &self.tree[source]) {
+                    (Value::Text(Some(flags)), _) => regexp_type(&flags),
+                    (_, Node::Operation(Operator::Add | Operator::Template, parts)) if parts.iter().any(has_g) => {
+                        "GlobalRegExp"
+                    }
+                    _ => "StickyRegExp",
                 };
                 let types: Vec<_> = self.tree.sources(flags).into_iter().map(type_for).collect();
-                let plain = types.iter().all(|&ty| ty == "RegExp").then_some("plain");
-                types.contains(&"StickyRegExp").then_some("sticky").or(plain)
+                let variant = if types.contains(&"GlobalRegExp") { "global" } else { "plain" };
+                (!types.contains(&"StickyRegExp")).then_some(variant)
             }
             _ => None,
         }
@@ -151,11 +160,11 @@ impl Lowerer<'_> {
         match self.type_of(first) {
             _ if matches!(self.tree[first], Node::Spread(_)) => true,
             Type::Unknown => {
-                let is_length = matches!(self.tree[first], Node::Var(binding) if self.tree[binding].is_only_counted());
-                !is_length && !arguments.get(1).is_some_and(|&encoding| matches!(self.tree[encoding], Node::Text(_)))
+                !self.is_count(first)
+                    && !arguments.get(1).is_some_and(|&encoding| matches!(self.tree[encoding], Node::Text(_)))
             }
             ty => !ty.options().iter().all(|ty| match ty {
-                Type::Builtin(..) => !ty.is("ArrayBuffer"),
+                Type::Builtin(..) => !ty.is("ArrayBuffer") && !ty.is("SharedArrayBuffer"),
                 _ => matches!(ty, Type::Nullish | Type::Number | Type::Text | Type::Shape(_)),
             }),
         }

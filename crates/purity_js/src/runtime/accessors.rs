@@ -178,7 +178,7 @@ pub(crate) fn is_hidden_call(ty: Name, field: Field) -> bool {
     let Field::Hidden(name) = field else { return false };
     matches!(
         &*name,
-        "boundary" | "copy" | "json" | "match" | "pattern" | "present" | "promise" | "tag" | "take" | "text"
+        "boundary" | "copy" | "json" | "match" | "pattern" | "present" | "promise" | "spread" | "tag" | "take" | "text"
     ) || &*name == "number" && matches!(&*ty, "Array" | "Object")
         || (&*ty, &*name) == ("RegExp", "position")
 }
@@ -194,6 +194,7 @@ fn protocol(linker: &Linker, shape: In<ShapeId>, is_exact: bool, field: Field) -
             ("protocol:match", &["@@match", "@@matchAll", "@@replace", "@@search", "@@split"])
         }
         Field::Hidden(name) if &*name == "tag" => ("protocol:tag", &["@@toStringTag"]),
+        Field::Hidden(name) if &*name == "spread" => ("protocol:spread", &["@@isConcatSpreadable"]),
         Field::Hidden(name) if &*name == "json" => ("protocol:serialise", &["toJSON"]),
         Field::Hidden(name) if &*name == "resolved" => ("protocol:await", &["then"]),
         _ => return None,

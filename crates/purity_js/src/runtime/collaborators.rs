@@ -21,6 +21,9 @@ pub(crate) fn collaborators(
         return Vec::new();
     };
     let Some(parsed) = Selector::parse(&selector).filter(|_| function.module.is_project) else { return Vec::new() };
+    if super::builtins::hook(&selector).is_some() {
+        return Vec::new();
+    }
     let declared = part.declared.filter(|ty| super::Filter::parse(ty).is_none());
     let shape =
         declared.and_then(|ty| if let Symbol::Shape(shape) = linker.symbols.find(ty)? { Some(shape) } else { None });

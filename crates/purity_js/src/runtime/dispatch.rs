@@ -2,7 +2,7 @@
 
 use purity_ir::{Certainty, Dispatch, Field, Name, Receiver, Target};
 
-use super::builtins::without_variant;
+use super::builtins::{hook, hooked, without_variant};
 use super::methods::Lookup;
 use super::{A_TRACE, Arity, COMPUTED_NAME, Filter, Glue, NOT_AN_OBJECT, Selector, Symbol};
 use crate::link::{Foreign, In, Linker, Root, Type};
@@ -15,6 +15,9 @@ const CLIENTS_METHODS: [&str; 13] =
 pub(crate) fn dispatch(linker: &Linker, receiver: Receiver, selector: Name) -> Dispatch {
     if let Some(Symbol::Original(_)) = linker.symbols.find(selector) {
         return Dispatch::open([Target::function(selector)]);
+    }
+    if let Some(hook) = hook(&selector) {
+        return hooked(linker, receiver, hook);
     }
     let Some(selector) = Selector::parse(&selector) else { return Dispatch::callback([]) };
     let is_array = matches!(receiver, Receiver::Exact(ty) if &*ty == "Array");

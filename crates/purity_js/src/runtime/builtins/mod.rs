@@ -1,5 +1,7 @@
 //! The models of built-ins. `docs/javascript.md` explains how they are named.
 
+mod hooks;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::path::Path;
@@ -8,6 +10,7 @@ use std::sync::LazyLock;
 use purity_ir::{Access, Body, BodyKind, Field, Known, Memo, Models, Name, Op};
 use rustc_hash::FxHashSet;
 
+pub(crate) use self::hooks::{hook, hooked};
 use super::{Arity, Selector};
 
 const STANDARD: [&str; 4] = [
@@ -219,6 +222,15 @@ impl Builtins {
         self.has("call", &ty).then(|| format!("call:{ty}").into())
     }
 
+    /// The model that `send .%hook/0` reaches on an object of this kind.
+    pub fn hook(&self, hook: &str, kind: &str) -> Option<Name> {
+        [kind, "any"]
+            .iter()
+            .map(|kind| format!("hook:{hook}.{kind}"))
+            .find(|it| self.models.contains(it))
+            .map(Name::from)
+    }
+
     /// What the built-in methods of one name do.
     pub fn untyped_methods(&self, name: Name, arity: Arity) -> Vec<Name> {
         self.untyped.get((name, arity), || match self.method("any", name, arity) {
@@ -291,11 +303,17 @@ impl Builtins {
     pub fn loads_from(&self, model: Name, position: u16) -> Vec<Field> {
         let body = self.body(model);
         let ops = || body.instructions.iter().map(|instruction| &instruction.op);
-        let is_parameter =
-            |var| ops().any(|op| matches!(*op, Op::Param { to, index } if to == var && index == position));
+        let is_parameter = |var| {
+            ops().any(|op| match *op {
+                Op::Param { to, index } => to == var && index == position,
+                Op::Rest { to, from } => to == var && from <= position,
+                _ => false,
+            })
+        };
+        let is_joined = |var| ops().any(|op| matches!(*op, Op::Copy { to, from } if to == var && is_parameter(from)));
         let load = |op: &Op| match *op {
-            Op::Load { object, field: field @ (Field::Element | Field::Hidden(_)), .. } if is_parameter(object) => {
-                Some(field)
+            Op::Load { object, field: field @ (Field::Element | Field::Hidden(_) | Field::Named(_)), .. } => {
+                (is_parameter(object) || is_joined(object)).then_some(field)
             }
             _ => None,
         };
@@ -334,7 +352,9 @@ fn package(file: &Path) -> Option<&str> {
 
 /// Whether a model's name is that of something that code can mention.
 fn is_path(name: &str) -> bool {
-    !["alias:", "package:", "protocol:", "computed:", "facade:", "bundled:"].iter().any(|kind| name.starts_with(kind))
+    !["alias:", "package:", "protocol:", "computed:", "hook:", "facade:", "bundled:"]
+        .iter()
+        .any(|kind| name.starts_with(kind))
 }
 
 /// The path in a model's name.
