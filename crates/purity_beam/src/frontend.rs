@@ -132,7 +132,7 @@ impl Program for Beam {
     }
 
     fn has_parts(&self, constant: Name) -> bool {
-        constant == types::COMMON.data || constant == types::COMMON.names
+        [types::COMMON.data, types::COMMON.names, types::COMMON.unseen].contains(&constant)
     }
 
     fn is_immutable(&self) -> bool {

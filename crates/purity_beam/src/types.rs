@@ -36,6 +36,8 @@ pub(crate) struct Common {
     pub data: Name,
     /// Like `data`, but its atoms may be any `name`.
     pub names: Name,
+    /// Stands beside an opaque value that was caught or decoded. Any part of that may be any module.
+    pub unseen: Name,
     pub key: Field,
     pub tag: Field,
     pub struct_key: Field,
@@ -64,6 +66,7 @@ pub(crate) static COMMON: LazyLock<Common> = LazyLock::new(|| Common {
     fun: "fun".into(),
     data: "data".into(),
     names: "names".into(),
+    unseen: "unseen".into(),
     key: Field::hidden("key"),
     tag: Field::hidden("tag"),
     struct_key: Field::named("__struct__"),
@@ -108,7 +111,7 @@ pub(crate) fn named_module(ty: Name) -> Option<&'static str> {
 
 /// Whether an exact type is of atoms that may name a module that was not found.
 pub(crate) fn is_unknown_name(ty: Name) -> bool {
-    [COMMON.name, COMMON.names, COMMON.module].contains(&ty) || ty.starts_with(":/")
+    [COMMON.name, COMMON.names, COMMON.module, COMMON.unseen].contains(&ty) || ty.starts_with(":/")
 }
 
 /// The declared type of a value that may be anything, and that the project is seen to give these modules.

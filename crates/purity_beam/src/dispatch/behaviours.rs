@@ -90,8 +90,7 @@ impl Beam {
 
     /// Everything that `Module:name(...)` can reach, when nothing shows which module it is.
     pub(super) fn callbacks_named(&self, name: &str, arity: Option<u32>, tie: Tie) -> Vec<Target> {
-        let subject = arity.map_or_else(|| name.to_owned(), |arity| format!("{name}/{arity}"));
-        let contract = self.knowledge.helper("anyone", &subject);
+        let contract = self.contract_for(name, arity);
         let last_tier = if contract.is_some() { Tier::Sibling } else { Tier::Platform };
         let (mut functions, mut notes) = (BTreeSet::new(), Vec::new());
         for (behaviour, arity) in self.behaviours_with(name, arity) {
@@ -115,14 +114,26 @@ impl Beam {
         if let Some(contract) = contract {
             notes = vec![Target::method(contract)];
         } else if notes.is_empty() || self.has_unlisted_implementations(name, arity) {
+            let subject = arity.map_or_else(|| name.to_owned(), |arity| format!("{name}/{arity}"));
             notes = vec![Glue::Lost(&format!("<module>:{subject}")).target()];
         }
         functions.into_iter().map(Target::function).chain(notes).collect()
     }
 
+    /// The model for a function of this name in a module that is not known.
+    pub(super) fn contract_for(&self, name: &str, arity: Option<u32>) -> Option<Name> {
+        self.knowledge.helper("anyone", &format!("{name}/{}", arity?))
+    }
+
     /// Elixir calls only a calendar by the name of a calendar's callback.
-    pub(super) fn is_calendars(&self, name: &str, arity: Option<u32>, tie: Tie) -> bool {
+    fn is_calendars(&self, name: &str, arity: Option<u32>, tie: Tie) -> bool {
         self.behaviours_with(name, arity).iter().all(|(unit, _)| standard_of(unit).is_some() && tie.holds_for(unit))
+    }
+
+    /// A calendar, or the implementation of a protocol, is never an atom such as `:plain`.
+    pub(super) fn takes_no_plain_name(&self, name: &str, arity: Option<u32>, tie: Tie) -> bool {
+        let is_protocols = || self.behaviours_with(name, arity).iter().all(|(unit, _)| unit.is_protocol());
+        self.is_calendars(name, arity, tie) || tie == Tie::Library && is_protocols()
     }
 
     /// The platform has implementations of its own behaviours, and they are not searched for.

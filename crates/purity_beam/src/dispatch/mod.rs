@@ -29,6 +29,11 @@ impl Beam {
     pub(crate) fn resolve(&self, receiver: Receiver, selector: Name) -> Dispatch {
         match (Selector::parse(selector.as_str()), receiver) {
             (None, _) => Dispatch::settled([Glue::Lost(&selector).target()]),
+            (Some(selector), Receiver::Exact(ty))
+                if ty == COMMON.unseen && !matches!(selector, Selector::Remote { .. }) =>
+            {
+                Dispatch::settled([])
+            }
             (Some(Selector::Call { .. } | Selector::Remote { .. }), Receiver::Exact(ty)) if ty == COMMON.any_list => {
                 Dispatch::settled([Target::method(Glue::Tail(&selector).name())])
             }
@@ -120,15 +125,18 @@ impl Beam {
                 Dispatch::settled(self.functions_of(module, name, arity, doubt))
             }
             Receiver::Exact(ty) if !is_unknown_name(ty) => Dispatch::settled([]),
+            // The opaque value beside it goes by the same contract, and guards can narrow that one.
+            Receiver::Exact(ty) if ty == COMMON.unseen && self.contract_for(name, arity).is_some() => {
+                Dispatch::settled([])
+            }
             Receiver::Declared(Some(bound)) if !Sorts::of(&bound).meets(Sorts::ATOM) => Dispatch::settled([]),
             Receiver::Declared(_) if doubt == Doubt::Callback => Dispatch::callback([]),
             _ => Dispatch::open(match (doubt, receiver) {
                 (Doubt::Field, _) => self.dot(receiver, name),
                 (Doubt::Struct, _) => self.index().struct_callbacks(name, arity),
                 (Doubt::Search(tie), Receiver::Declared(_)) => self.callbacks_named(name, arity, tie),
-                // The literal atoms that get mixed up with a date's fields are no calendars.
                 (Doubt::Search(tie), Receiver::Exact(ty))
-                    if ty != COMMON.module && self.is_calendars(name, arity, tie) =>
+                    if (ty == COMMON.name || ty == COMMON.names) && self.takes_no_plain_name(name, arity, tie) =>
                 {
                     self.callbacks_named(name, arity, tie)
                 }
@@ -145,6 +153,7 @@ impl Beam {
             Receiver::Declared(Some(ty)) if ty == COMMON.module => {
                 return self.callbacks_named(name, Some(0), Tie::Project);
             }
+            Receiver::Exact(ty) if ty == COMMON.unseen => self.namesakes(name, Some(0)),
             Receiver::Declared(Some(ty)) if ty == COMMON.atom => self.namesakes(name, Some(0)),
             Receiver::Declared(Some(ty)) => {
                 maybe_modules(ty).flat_map(|module| self.functions_of(module, name, Some(0), Doubt::Field)).collect()

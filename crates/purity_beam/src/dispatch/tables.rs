@@ -3,7 +3,6 @@
 use purity_ir::{Arguments, Body, BodyKind, Builder, Class, Dispatch, Field, Name, Receiver, Target};
 
 use crate::Beam;
-use crate::library::Tier;
 use crate::names::Mfa;
 
 impl Beam {
@@ -48,11 +47,13 @@ impl Beam {
     fn call_implementations(&self, callback: Mfa, builder: &mut Builder) {
         let (index, behaviour) = (self.index(), Name::new(callback.module));
         let home = self.library.listing(callback.module).map(|listing| listing.folder);
-        let is_foreign = |module: &str| {
-            self.library.listing(module).is_some_and(|it| it.tier <= Tier::Sibling || Some(it.folder) != home)
+        let is_foreign = |module: &str| self.library.listing(module).is_some_and(|it| Some(it.folder) != home);
+        let implements = |&at: &usize| {
+            let fits = || self.library.unit(&behaviour).is_some_and(|unit| index.fits(at, unit.callbacks()));
+            is_foreign(&index.modules[at].name) && (index.modules[at].declares.contains(&behaviour) || fits())
         };
-        let modules = index.exporters(callback.name, Some(callback.arity)).map(|(_, at)| &index.modules[at]);
-        for module in modules.filter(|module| module.declares.contains(&behaviour) && is_foreign(&module.name)) {
+        let exporters = index.exporters(callback.name, Some(callback.arity)).map(|(_, at)| at);
+        for module in exporters.filter(implements).map(|at| &index.modules[at]) {
             let fixed = (0..).take(callback.arity as usize).map(|position| builder.param(position)).collect();
             let function = Mfa { module: &module.name, ..callback }.intern();
             let result = builder.call(function, Arguments { fixed, spread: None });

@@ -95,6 +95,16 @@ impl Emitter<'_> {
         let value = self.builder.load(object, field);
         match field {
             _ if field == COMMON.struct_key => self.builder.cast(value, COMMON.module),
+            Field::Named(key) if let Some(ty) = self.holders.and_then(|it| it.type_of(Place::Inside(key))) => {
+                // A cast says nothing of a value's parts, so they are cast too, and stand beside it in a list.
+                let (parts, items) = (self.builder.load(value, Field::Deep), self.builder.variable());
+                let (module, list) =
+                    (self.builder.cast(parts, ty), self.builder.new_frozen(COMMON.list, vec![(Field::Any, items)]));
+                self.builder.copy(items, module);
+                self.builder.copy(items, list);
+                let value = self.held(value, Place::Key(key));
+                self.builder.join([value, list])
+            }
             Field::Named(key) => self.held(value, Place::Key(key)),
             _ => value,
         }

@@ -209,8 +209,7 @@ impl<'a> Emitter<'a> {
                     self.builder.push(Op::Catch { to });
                 }
                 // A module in it is any module, and no mere implementation of a behaviour.
-                self.builder.push(Op::Const { to, ty: COMMON.names });
-                self.builder.push(Op::Const { to, ty: COMMON.module });
+                self.builder.push(Op::Const { to, ty: COMMON.unseen });
                 Op::Opaque { to, ty: None }
             }
             Node::Join(_, ref sources) => {

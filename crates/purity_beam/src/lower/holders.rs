@@ -18,6 +18,8 @@ use crate::types::{COMMON, maybe_module};
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Place {
     Key(Name),
+    /// Anywhere in a list, tuple or map that is the value of such a field.
+    Inside(Name),
     Parameter(Name, u16),
     Result(Name),
 }
@@ -63,9 +65,9 @@ struct Survey {
 impl Survey {
     fn literal(&mut self, term: &Term, library: &Library) {
         let mut pair = |key: &Term, value: &Term| {
-            if let (Some(key), Some(module)) = (key.atom(), value.atom().filter(|atom| library.contains(atom))) {
-                self.seeds.push((module.into(), Place::Key(key.into())));
-            }
+            let Some(key) = key.atom() else { return };
+            let place = if value.atom().is_some() { Place::Key } else { Place::Inside };
+            self.seeds.extend(modules_in(value, library).into_iter().map(|module| (module, place(key.into()))));
         };
         if let [key, value] = term.tuple() {
             pair(key, value);
@@ -107,7 +109,19 @@ impl Survey {
         let mut seen = FxHashSet::default();
         while let Some((value, to)) = stores.pop() {
             let mut flow = |from| self.flows.entry(from).or_default().push(to);
+            let inside = if let Place::Key(key) | Place::Inside(key) = to { Some(Place::Inside(key)) } else { None };
             match *graph.node(graph.uncast(value)) {
+                Node::Cons(head, tail) if let Some(inside) = inside.filter(|&it| seen.insert((value, it))) => {
+                    stores.extend([(head, inside), (tail, inside)]);
+                }
+                Node::Tuple(ref parts) if let Some(inside) = inside.filter(|&it| seen.insert((value, it))) => {
+                    stores.extend(graph.parts[parts.clone()].iter().map(|&part| (part, inside)));
+                }
+                Node::Literal(index)
+                    if let (Some(inside), Some(term)) = (inside, lowering.unit.module.literal(index)) =>
+                {
+                    self.seeds.extend(modules_in(&term, &lowering.beam.library).into_iter().map(|it| (it, inside)));
+                }
                 Node::Atom(index) if lowering.type_of_atom(index).starts_with(':') => {
                     self.seeds.push((lowering.unit.module.atom(index).into(), to));
                 }
@@ -151,6 +165,19 @@ impl Survey {
         let types = places.into_iter().map(|place| (place, maybe_module(held[&place].iter().copied()))).collect();
         Holders { types, keys: self.keys }
     }
+}
+
+/// The modules that a literal is, or that it lists. The fields of a struct in it are places of their own.
+fn modules_in(term: &Term, library: &Library) -> Vec<Name> {
+    let (mut modules, mut pending) = (Vec::new(), vec![term]);
+    while let Some(term) = pending.pop() {
+        match term {
+            Term::Atom(atom) if library.contains(atom) => modules.push(Name::new(atom)),
+            Term::Map(pairs) if term.get("__struct__").is_none() => pending.extend(pairs.iter().map(|pair| &pair.1)),
+            _ => pending.extend(term.list().iter().chain(term.tuple())),
+        }
+    }
+    modules
 }
 
 /// The name of a map's field. A struct's tag and a tuple's positions have none.

@@ -78,7 +78,11 @@ impl Lowering<'_> {
                 self.end_catch();
             }
             Op::BuildStacktrace => self.build_trace(),
-            Op::RawRaise => self.set(X(0), Value::OPAQUE),
+            Op::RawRaise => {
+                let reason = self.get(X(1));
+                self.graph.looked_at.push(reason);
+                self.set(X(0), Value::OPAQUE);
+            }
 
             Op::Send => {
                 self.act(Action::Effect(Class::Message, "erlang:send/2"));

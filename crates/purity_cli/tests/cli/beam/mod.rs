@@ -82,6 +82,18 @@ end
 }
 
 #[test]
+fn showing_a_date_asks_the_projects_calendars() {
+    let source = "defmodule Lunar do
+  @behaviour Calendar
+  def date_to_string(_, _, _), do: System.get_env(\"MOON\")
+  # want shown: impure system
+  def shown(date), do: inspect(date)
+end
+";
+    workspace().file("lunar.ex", source).compiled().assert_verdicts();
+}
+
+#[test]
 fn disguises() {
     workspace().markdown(include_str!("../../suites/beam/disguises.md")).compiled().assert_verdicts();
 }
