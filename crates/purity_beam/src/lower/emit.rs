@@ -131,7 +131,6 @@ impl<'a> Emitter<'a> {
             Node::None => self.nothing,
             Node::Load(..) | Node::Cast(..) => return self.path(value),
             Node::Param(index) => self.parameter(index),
-            Node::Traced(value, _) => self.variable(value),
             Node::Constant(ty) => self.constant(ty),
             Node::Position(_) => self.constant(COMMON.integer),
             Node::Atom(index) => self.constant(self.lowering.type_of_atom(index)),
@@ -219,6 +218,7 @@ impl<'a> Emitter<'a> {
                 sources.retain(|from| *from != self.nothing && *from != to);
                 return sources.into_iter().for_each(|from| self.builder.copy(to, from));
             }
+            Node::Traced(value, _) => Op::Copy { to, from: self.variable(value) },
             Node::Cons(..) => {
                 let fields = self.cells(value);
                 let is_open = fields.last().is_some_and(|&(field, _)| field == Field::Base);
