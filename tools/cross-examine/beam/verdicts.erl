@@ -7,12 +7,13 @@
 
 -define(STATE, [<<"ets">>, <<"mutable_state">>, <<"persistent_term">>, <<"process_dictionary">>, <<"system">>]).
 
-%% The public functions in a file of JSON.
+%% The public functions in a file of JSON, but for an application's scripts.
 -spec read(file:filename()) -> [verdict()].
 read(File) ->
     {ok, Json} = file:read_file(File),
     #{<<"functions">> := Functions} = json:decode(Json),
-    [Function || #{<<"public">> := true} = Function <- Functions].
+    [Function || #{<<"public">> := true, <<"language">> := Language} = Function <- Functions,
+        lists:member(Language, [<<"elixir">>, <<"erlang">>, <<"gleam">>])].
 
 -spec mfa(verdict()) -> mfa().
 mfa(#{<<"id">> := Id, <<"name">> := Name}) ->

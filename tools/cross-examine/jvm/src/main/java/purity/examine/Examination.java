@@ -41,7 +41,7 @@ final class Examination {
 
   static Outcome of(Verdict verdict, Library library) {
     Method method = library.find(verdict).orElse(null);
-    if (method == null) {
+    if (method == null || Excuses.breaksCondition(verdict)) {
       return new Outcome(false, null);
     }
     Examination examination = new Examination(verdict.assumes());

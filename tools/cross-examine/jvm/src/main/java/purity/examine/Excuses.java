@@ -13,7 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.spi.ToolProvider;
 
-/** The two kinds of field that a pure method may write. */
+/** The two kinds of field that a pure method may write, and the conditions that are not met. */
 final class Excuses {
   private Excuses() {}
 
@@ -54,6 +54,15 @@ final class Excuses {
           return oneMethodFields(type);
         }
       };
+
+  /**
+   * This is pure if the map that its receiver holds is. One of the receivers that can be made holds
+   * a view of a multimap, which fills a cache.
+   */
+  static boolean breaksCondition(Verdict verdict) {
+    return verdict.isConditional()
+        && verdict.id().equals("com.google.common.collect.Maps$EntrySet.size()");
+  }
 
   static boolean assumesWorkingSpace(List<String> assumes) {
     return assumes.stream().anyMatch(sentence -> sentence.contains(ASSUMPTION));
