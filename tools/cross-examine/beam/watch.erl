@@ -68,7 +68,7 @@ effects(Call, Assumes, Conditions) ->
     Callbacks = [lists:nth(Position, element(3, Call)) || Position <- Conditions],
     case lists:any(fun(Event) -> is_out_of_bounds(Event, Assumes, Callbacks) end, Events) of
         true -> [];
-        false -> [Event || Event <- Events, not is_assumed(Event, Assumes)] ++ Differs
+        false -> [Event || Event <- Events, not is_assumed(Event, Assumes), not is_unused(Event, Call)] ++ Differs
     end.
 
 -spec is_same(term(), term(), [binary()]) -> boolean().
@@ -109,7 +109,9 @@ event({trace, _, exit, _}) -> [];
 event(Trace) -> [list_to_tuple(tl(tl(tuple_to_list(Trace))))].
 
 %% On the way to some errors the runtime makes sure that code is loaded. Raising is a result.
+%% Jason has a model, but is not installed here.
 -spec only_raises(term(), [binary()]) -> boolean().
+only_raises({call, {error_handler, _, ['Elixir.Jason' | _]}}, _) -> true;
 only_raises({call, {error_handler, _, [Module | _]}}, _) -> erlang:module_loaded(Module);
 only_raises({call, {io_lib, test_modules_loaded, _}}, Assumes) -> mentions(Assumes, "`io_lib` are loaded");
 only_raises(_, _) -> false.
@@ -135,11 +137,18 @@ is_assumed({call, {erlang, system_info, [Key]}}, Assumes) when Key =:= os_type; 
 is_assumed({call, {persistent_term, get, [{'Elixir.Inspect.Opts', _} | _]}}, Assumes) -> mentions(Assumes, "`inspect`");
 is_assumed({call, {persistent_term, get, [{erl_features, _} | _]}}, Assumes) -> mentions(Assumes, "tokenizers");
 is_assumed({call, {persistent_term, get, [elixir_config | _]}}, Assumes) -> mentions(Assumes, "tokenizers");
+is_assumed({call, {ets, lookup, [elixir_config, {uri, _}]}}, Assumes) -> mentions(Assumes, "no default port");
 is_assumed(_, _) -> false.
+
+%% These read the time zone database for a default argument, and never use it for UTC.
+-spec is_unused(term(), {module(), atom(), [term()]}) -> boolean().
+is_unused({call, {ets, _, [ac_tab, {env, elixir, time_zone_database} | _]}}, {'Elixir.DateTime', Name, [_, _]}) ->
+    Name =:= new orelse Name =:= 'new!';
+is_unused(_, _) -> false.
 
 %% Whether a verdict says that it holds only while nobody changes a setting, as an impure function may.
 -spec assumes_settings([binary()]) -> boolean().
-assumes_settings(Assumes) -> mentions(Assumes, "`inspect`").
+assumes_settings(Assumes) -> mentions(Assumes, "`inspect`") orelse mentions(Assumes, "no default port").
 
 -spec mentions([binary()], string()) -> boolean().
 mentions(Assumes, Words) -> lists:any(fun(Sentence) -> string:find(Sentence, Words) =/= nomatch end, Assumes).

@@ -12,11 +12,12 @@ function generate(language, seed) {
   const { entry, links } = planner.plan();
   const writer = new Writer(language, random);
   const outside = writer.program(entry[1], links);
+  const handed = entry[1].held ? links[0].made.flatMap(([, { gives }]) => gives ?? []) : [];
   const steps = [entry, ...links.flatMap(({ made, carried, site }) => [...made, ...carried, site])];
   return {
     seed,
     impure,
-    takesCallback: links[0].made.some(([, { gives = '' }]) => entry[1].callbacks?.includes(gives)),
+    takesCallback: handed.some((sort) => entry[1].callbacks?.includes(sort) || language.sorts[sort].hasContract),
     hops: steps.map(([name]) => name),
     traits: features,
     files: language.render({ seed, features, groups: writer.groups, outside }, random),
@@ -32,5 +33,5 @@ module.exports = LANGUAGES.map((language) => ({
   generate: (seed) => generate(language, seed),
   observe: language.observe,
   judged: language.judged,
-  leastKeptPure: language.leastKeptPure,
+  leastKeptPure: 0.5,
 }));

@@ -48,6 +48,8 @@
  * @typedef {object} Sort
  * @property {string} [type]
  * @property {string} idle
+ * @property {boolean} [hasContract] It is one of the platform's types, so a call of it on an argument or a field may
+ *   make a condition.
  * @property {string[]} [top] What a link must declare to have such a value.
  */
 
@@ -77,7 +79,6 @@
  * @property {(draft: Draft, random: import('../random').Random) => Record<string, string>} render
  * @property {import('../types').Generator['observe']} observe
  * @property {string} judged
- * @property {number} leastKeptPure
  */
 
 module.exports = {};

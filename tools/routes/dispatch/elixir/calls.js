@@ -38,6 +38,13 @@ const sites = {
   'access-key-update': onFun('update_in(%{}, [Access.key(:a, IN)], IT)'),
   'keyword-update': onFun('Keyword.update([a: IN], :a, 0, IT)'),
   'erlang-apply': onTriple('{m$, f$, a$} = IT; :erlang.apply(&apply/3, [m$, f$, [IN | a$]])'),
+  'joined-value': taking('printable')('Enum.join([IN, IT])'),
+  'query-value': taking('printable')('URI.encode_query(%{a: IT})'),
+  'counted-value': taking('enumerable')('Enum.count(IT)'),
+  'zipped-value': taking('enumerable')('Enum.zip([[1, 2], IT])'),
+  'value-into-set': taking('enumerable')('MapSet.new(IT)'),
+  'sorted-with': taking('sorter')('Enum.sort([IN, IN], IT)'),
+  'sorted-by-with': taking('sorter')('Enum.sort_by([1, 2], fn _ -> IN end, IT)'),
 };
 
 const ODD = '%{box: OUT}';
@@ -53,7 +60,7 @@ const UNASKED = [
       'map-join': 'Enum.map_join([1], fn _ -> it$ end)',
     },
   ],
-  [`defimpl List.Chars do def to_charlist(${ODD}) do NEXT; [] end end`, { 'to-charlist': 'to_charlist(it$)' }],
+  [`defimpl List.Chars do def to_charlist(${ODD}) do NEXT; [] end end`, { 'to-charlist': 'Kernel.to_charlist(it$)' }],
   [
     `defimpl Inspect do def inspect(${ODD}, _) do NEXT; "a" end end`,
     { inspect: 'inspect(it$)', 'nested-inspect': 'inspect(%{a: [it$]})' },
@@ -104,7 +111,7 @@ const hidden = {
     'try do raise Error$, IN rescue _ -> 1 end',
     'defmodule Error$ do defexception [:message]; def exception(OUT) do NEXT; %__MODULE__{} end end',
   ),
-  'inspect-option': piece('inspect(IN, inspect_fun: fn OUT, _ -> NEXT; "a" end)'),
+  'inspect-option': piece('Kernel.inspect(IN, inspect_fun: fn OUT, _ -> NEXT; "a" end)'),
   'fun-in-path': piece('get_in(IN, [fn :get, OUT, _ -> NEXT end])'),
   'fun-in-update-path': piece('put_in(IN, [fn :get_and_update, OUT, _ -> NEXT; {1, 2} end], 3)'),
   'fun-as-enumerable': piece('Enum.to_list(fn _, _ -> OUT = IN; NEXT; {:done, []} end)'),
@@ -134,9 +141,17 @@ const argument = (takes, parameter, held, given) => ({
 
 /** @type {Record<string, Entry>} */
 const entries = {
+  // An argument is taken to be no stream with effects, so only the project's own implementation is handed in.
+  'enumerable-argument': {
+    takes: 'enumerable',
+    unseen: true,
+    held: 'part',
+    top: ['defmodule Main do def reader(box, part) do BODY end end'],
+    code: 'given = IT; &Main.reader(&1, given)',
+  },
   alone: piece('&Main.reader/1', 'defmodule Main do def reader(box) do BODY end end'),
   ...Object.fromEntries(
-    ['module', 'struct', 'fun', 'mfa'].flatMap((sort) => [
+    ['module', 'struct', 'fun', 'mfa', 'printable'].flatMap((sort) => [
       [`${sort}-argument`, argument(sort, 'part', 'part', 'IT')],
       [`${sort}-in-context`, argument(sort, 'context', 'context.part', '%{part: IT}')],
       [`${sort}-in-options`, argument(sort, 'options', 'Keyword.get(options, :part, IDLE)', '[part: IT]')],

@@ -89,4 +89,17 @@ module.exports = {
     'Help$.name(%{__struct__: IT})',
     help('def name(%name{}), do: name'),
   ),
+  'fun-in-stream': taking('fun', 'enumerable')('Stream.each([1], IT)'),
+  'fun-in-unfold': taking('fun', 'enumerable')('Stream.unfold(1, fn box$ -> IT.(box$); nil end)'),
+  'stream-concat': taking('enumerable', 'enumerable')('Stream.concat(IDLE, IT)'),
+  'stream-flat-map': taking('enumerable', 'enumerable')('Stream.flat_map([IT], fn it$ -> it$ end)'),
+  'fun-in-printable': taking('fun', 'printable')(
+    'struct(Text$, act: IT)',
+    'defmodule Text$ do defstruct [:act]; defimpl String.Chars do def to_string(it) do it.act.(1); "a" end end end',
+  ),
+  'printable-captured': taking('printable', 'fun')('Help$.close(IT)', help('def close(it), do: fn _ -> "a#{it}" end')),
+  'fun-as-sorter': taking('fun', 'sorter')(
+    'Help$.order(IT)',
+    help('def order(act), do: fn box, _ -> act.(box); true end'),
+  ),
 };

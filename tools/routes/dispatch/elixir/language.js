@@ -33,5 +33,4 @@ module.exports = {
     return JSON.parse(execFileSync('elixir', words, { encoding: 'utf8', stdio: 'pipe', maxBuffer: Infinity, timeout }));
   },
   judged: 'ebin',
-  leastKeptPure: 0.5,
 };

@@ -17,11 +17,14 @@ const sorts = {
   },
   fun: { idle: '(&Function.identity/1)' },
   mfa: { idle: '{Function, :identity, []}' },
-  // A module or a map, for `x.name`. Nothing can be passed, so the chain goes on with a new box.
+  // A module or a map, for `x.name`. Nothing can be passed, so from here on the chain takes a new box.
   named: { idle: '%{RUN: 0}' },
+  printable: { idle: '"a"' },
+  enumerable: { idle: '[1]' },
+  sorter: { idle: ':asc' },
 };
 
-const [atom, struct, fun, mfa, named] = Object.keys(sorts).map(giving);
+const [atom, struct, fun, mfa, named, printable, enumerable, sorter] = Object.keys(sorts).map(giving);
 const DEFINITION = 'def RUN(OUT) do NEXT end';
 const IMPLEMENTATION = 'def RUN(_, OUT) do NEXT end';
 const PLAIN = 'defmodule Real$ do def act(OUT) do NEXT end end';
@@ -82,6 +85,19 @@ const makers = {
   triple: mfa('{Real$, :act, []}', PLAIN),
   'triple-with-computed-name': mfa('{Real$, String.to_atom("a" <> String.downcase("CT")), []}', PLAIN),
   'module-with-name': named('Real$', 'defmodule Real$ do def RUN do OUT = 1; NEXT end end'),
+  'printable-struct': printable(
+    'struct(Real$)',
+    'defmodule Real$ do defstruct []; defimpl String.Chars do def to_string(_) do OUT = 1; NEXT; "a" end end end',
+  ),
+  'enumerable-struct': {
+    ...enumerable(
+      'struct(Real$)',
+      `defmodule Real$ do defstruct []; defimpl Enumerable do def count(_), do: {:error, __MODULE__}; def member?(_, _), do: {:error, __MODULE__}; def slice(_), do: {:error, __MODULE__};
+   def reduce(_, state, step) do OUT = 1; NEXT; Enumerable.reduce([1], state, step) end end end`,
+    ),
+    named: true,
+  },
+  'comparing-module': sorter('Real$', 'defmodule Real$ do def compare(OUT, _) do NEXT; :eq end end'),
 };
 
 /** @type {Record<string, import('../types').BuiltIn>} */

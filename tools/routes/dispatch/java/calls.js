@@ -20,6 +20,17 @@ const sites = {
   'if-present': onFunction('Optional.of(IN).ifPresent(IT);'),
   'stream-peek': onFunction('Stream.of(IN).peek(IT).toList();'),
   'for-each-remaining': onFunction('List.of(IN).iterator().forEachRemaining(IT);'),
+  'method-handle': onPort(
+    'call$(IT, IN);',
+    'static void call$(PORT port, Box box) { try { java.lang.invoke.MethodHandles.lookup().findVirtual(PORT.class, "RUN", java.lang.invoke.MethodType.methodType(void.class, Box.class)).invoke(port, box); } catch (Throwable e) { throw new IllegalStateException(); } }',
+  ),
+  contains: taking('collection')('Collection<Box> all$ = IT; all$.contains(IN);'),
+  'remove-all': taking('collection')('new ArrayList<>(List.of(IN)).removeAll(IT);'),
+  'stream-max': taking('comparator')('Stream.of(IN, IN).max(IT);'),
+  'priority-queue': taking('comparator')(
+    'Queue<Box> queue$ = new PriorityQueue<Box>(2, IT); queue$.add(IN); queue$.add(IN);',
+  ),
+  'binary-search': taking('comparator')('Arrays.binarySearch(new Box[] { IN }, IN, IT);'),
 };
 
 /** @type {[supertype: string, members: string, uses: Record<string, string>][]} Each use is of `it$`, an `Odd$`. */
@@ -316,6 +327,21 @@ const entries = {
       'public static Context build() { return new Context(IT); }',
     ],
     code: 'var given = Main.build(); return box -> Main.reader(box, given);',
+  },
+  'inner-class-reader': {
+    held: 'part',
+    top: [
+      `public static final class Outer { private final SORT part; Outer(SORT part) { this.part = part; } public final class Service { ${READER} } }`,
+      'public static Outer.Service build() { return new Outer(IT).new Service(); }',
+    ],
+    code: BUILT,
+  },
+  'subclass-list-argument': {
+    takes: 'base',
+    held: 'parts.get(0)',
+    top: ['public static void reader(Box box, List<? extends SORT> parts) { BODY }'],
+    code: 'List<SORT> given = List.of(IT); return box -> Main.reader(box, given);',
+    unseen: true,
   },
 };
 

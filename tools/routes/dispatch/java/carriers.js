@@ -130,6 +130,16 @@ const WRAPPERS = {
     `enum Step$ implements PORT { PLAIN(IDLE), LOUD(IT); private final Consumer<Box> act; Step$(Consumer<Box> act) { this.act = act; }
       public void RUN(Box box) { act.accept(box); } }`,
   ),
+  'unmodifiable-view': taking('collection', 'collection')('Collections.<Box>unmodifiableCollection(IT)'),
+  'synchronized-view': taking('collection', 'collection')('Collections.<Box>synchronizedCollection(IT)'),
+  'collection-as-port': taking('collection', 'port')('((PORT) ((Collection<Box>) IT)::contains)'),
+  reversed: taking('comparator', 'comparator')('Collections.<Box>reverseOrder(IT)'),
+  'nulls-first': taking('comparator', 'comparator')('Comparator.<Box>nullsFirst(IT)'),
+  'then-comparing': taking('comparator', 'comparator')('IDLE.thenComparing((Comparator<Box>) IT)'),
+  'sorted-set': taking('comparator', 'collection')(
+    'sorted$(IT)',
+    'static Collection<Box> sorted$(Comparator<Box> order) { return new AbstractCollection<Box>() { public int size() { return 0; } public Iterator<Box> iterator() { return Collections.emptyIterator(); } public boolean contains(Object item) { return new TreeSet<>(order).add((Box) item); } }; }',
+  ),
 };
 
 module.exports = { ...KEEPERS, ...WRAPPERS };

@@ -46,5 +46,4 @@ module.exports = {
     return answers;
   },
   judged: 'classes',
-  leastKeptPure: 0.5,
 };

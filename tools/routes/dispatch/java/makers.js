@@ -19,11 +19,13 @@ const sorts = {
     ],
   },
   fn: { type: 'Consumer<Box>', idle: '((Consumer<Box>) Main::ignore)', top: ['static void ignore(Box box) {}'] },
+  collection: { type: 'Collection<Box>', idle: 'List.<Box>of()', hasContract: true },
+  comparator: { type: 'Comparator<Box>', idle: 'Comparator.comparingInt(Box::twice)', hasContract: true },
 };
 
 const METHOD = 'public void RUN(Box OUT) { NEXT }';
 
-const [port, base, fn] = ['port', 'base', 'fn'].map(giving);
+const [port, base, fn, collection, comparator] = ['port', 'base', 'fn', 'collection', 'comparator'].map(giving);
 
 /** @type {Record<string, import('../types').Piece>} */
 const NAMED = {
@@ -95,6 +97,36 @@ const makers = {
   lambda: fn('((Consumer<Box>) OUT -> { NEXT })'),
   'static-reference': fn('((Consumer<Box>) Main::act$)', 'static void act$(Box OUT) { NEXT }'),
   curried: fn('make$.apply(1)', 'static final IntFunction<Consumer<Box>> make$ = level$ -> OUT -> { NEXT };'),
+  'local-class': port(
+    'make$()',
+    `static PORT make$() { class Local implements PORT { ${METHOD} } return new Local(); }`,
+  ),
+  'cloned-subclass': port(
+    'new Real$().copy()',
+    'static class Parent$ extends QUIET implements Cloneable { Parent$ copy() { try { return (Parent$) clone(); } catch (CloneNotSupportedException e) { throw new IllegalStateException(); } } }',
+    `static final class Real$ extends Parent$ { ${METHOD} }`,
+  ),
+  'made-from-class': port(
+    'create(Real$.class)',
+    `public static final class Real$ implements PORT { ${METHOD} }`,
+    'static <T> T create(Class<T> type) { try { return type.getConstructor().newInstance(); } catch (ReflectiveOperationException e) { throw new IllegalStateException(); } }',
+  ),
+  'enum-from-class': port(
+    'EnumSet.allOf(Kind$.class).iterator().next()',
+    `enum Kind$ implements PORT { LOUD; ${METHOD} }`,
+  ),
+  'list-subclass': collection(
+    'new Real$()',
+    'static final class Real$ extends ArrayList<Box> { public boolean contains(Object item) { Box OUT = (Box) item; NEXT return false; } }',
+  ),
+  'own-collection': collection(
+    'new AbstractCollection<Box>() { public int size() { return 0; } public Iterator<Box> iterator() { return Collections.emptyIterator(); } public boolean contains(Object item$) { Box OUT = (Box) item$; NEXT return false; } }',
+  ),
+  'comparator-lambda': comparator('((Comparator<Box>) (OUT, other$) -> { NEXT return 0; })'),
+  'comparator-class': comparator(
+    'Order$.ONE',
+    'enum Order$ implements Comparator<Box> { ONE; public int compare(Box OUT, Box other) { NEXT return 0; } }',
+  ),
 };
 
 /** @type {Record<string, import('../types').BuiltIn>} */

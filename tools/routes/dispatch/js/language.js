@@ -32,5 +32,4 @@ module.exports = {
   render,
   observe: (programs, folder) => askHarness([process.execPath, path.join(__dirname, 'harness.js')], programs, folder),
   judged: 'project',
-  leastKeptPure: 0.5,
 };

@@ -97,7 +97,8 @@ final class Examination {
     statics
         .difference(Snapshot.ofStatics(owner, isExcused))
         .ifPresent(at -> refute("changes a static at " + at));
-    return Snapshot.ofValue(result.value());
+    // What only shapes the message of an error that is thrown is not charged.
+    return Snapshot.ofValue(result.returned() ? result.value() : result.value().getClass());
   }
 
   private void refute(String reason) {
