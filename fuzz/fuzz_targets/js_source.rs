@@ -41,6 +41,10 @@ impl Host for OneFile {
         None
     }
 
+    fn release(&self, _: &Path) -> Option<(String, String)> {
+        None
+    }
+
     fn scripts_below(&self, _folder: &Path) -> Vec<PathBuf> {
         Vec::new()
     }

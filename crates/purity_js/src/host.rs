@@ -20,6 +20,9 @@ pub trait Host: Send + Sync {
     /// The folder of the installed package that a file is part of.
     fn package(&self, file: &Path) -> Option<PathBuf>;
 
+    /// The name and the version that an installed package gives itself.
+    fn release(&self, package: &Path) -> Option<(String, String)>;
+
     /// The JavaScript files in a folder of an installed package, and below it, sorted.
     fn scripts_below(&self, folder: &Path) -> Vec<PathBuf>;
 

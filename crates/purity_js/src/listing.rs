@@ -91,7 +91,7 @@ fn list_module(linker: &Linker, module: Module) -> Vec<Listed> {
     for function in tree.function_ids().map(|id| module.at(id)).filter(|&function| is_listed(function)) {
         let code = function.get();
         let Some(label) = &code.label else { continue };
-        all.push(listed(symbol_of(function), label, &code.span, code.is_public, !function.is_top_level()));
+        all.push(listed(symbol_of(linker, function), label, &code.span, code.is_public, !function.is_top_level()));
     }
     for wrapped in tree.wrapped.iter().filter(|wrapped| is_computed_function(linker, module, wrapped)) {
         let label = Label { kind: ListedKind::Wrapped, ..wrapped.label.clone() };
@@ -112,9 +112,13 @@ pub(crate) fn language(module: Module) -> Language {
 }
 
 /// The body that a function is judged by.
-pub(crate) fn symbol_of(function: In<FunctionId>) -> Symbol {
+pub(crate) fn symbol_of(linker: &Linker, function: In<FunctionId>) -> Symbol {
     let has_cells = function.get().captures.iter().any(|&binding| function.module.tree()[binding].is_unsteady());
-    if has_cells { Symbol::Detached(function) } else { Symbol::Function(function) }
+    if has_cells || linker.drafted_state(function).is_some() {
+        Symbol::Detached(function)
+    } else {
+        Symbol::Function(function)
+    }
 }
 
 fn is_listed(function: In<FunctionId>) -> bool {
@@ -175,7 +179,9 @@ fn gives_function(linker: &Linker, module: Module, node: NodeId, passed: &[bool]
                     .returns
                     .iter()
                     .any(|&result| gives_function(linker, callee.module, result, &given, fuel)),
-                Value::Builtin(path) => linker.builtins.is_wrapper(path) && given.contains(&true),
+                Value::Builtin(path) => {
+                    linker.builtins.is_maker(path) || linker.builtins.is_wrapper(path) && given.first() == Some(&true)
+                }
                 Value::Missing(_) => given.contains(&true),
                 // A wrapper that is itself wrapped.
                 _ => given.contains(&true) && is_import_or_variable(module, *callee),

@@ -127,7 +127,7 @@ impl Walk<'_> {
                 continue;
             };
             let keeps = match self.linker.value(home, *callee) {
-                Value::Builtin(path) => self.linker.builtins.known(&path).is_some(),
+                Value::Builtin(path) => self.linker.builtins.known(&path).is_some() || path.starts_with("lib:"),
                 Value::Function(function) => function.module != home,
                 _ => !is_one_of(tree, *callee, &ITERATING) && !stores_in_own_object(tree, *callee),
             };
@@ -308,7 +308,7 @@ impl Walk<'_> {
             Some((holder, depth)) if !code.captures.is_empty() => {
                 self.add_call(Callee::Held { function, holder, depth }, way);
             }
-            _ => self.add(symbol_of(function), own_name.unwrap_or(way.name), way.line),
+            _ => self.add(symbol_of(self.linker, function), own_name.unwrap_or(way.name), way.line),
         }
         self.methods(function, code.instance, way);
     }
@@ -329,7 +329,7 @@ impl Walk<'_> {
                 let functions = functions.chain(member.getter).chain(member.setter).map(|id| shape.module.at(id));
                 for method in functions.filter(|it| it.get().label.as_ref().is_some_and(|label| !label.is_private)) {
                     if way.within(Some(name)).is_some() {
-                        self.add(symbol_of(method), format!("{}.{name}", way.name).into(), way.line);
+                        self.add(symbol_of(self.linker, method), format!("{}.{name}", way.name).into(), way.line);
                     }
                 }
             }

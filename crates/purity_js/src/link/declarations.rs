@@ -28,10 +28,7 @@ impl Linker {
 
     /// `axios`, or `@nestjs/common`.
     pub fn package_name(&self, module: Module) -> Name {
-        let Some(folder) = self.host.package(&module.path) else { return module.name };
-        let parts = folder.iter().rev().take_while(|&part| part != "node_modules").filter(|&part| part != "@types");
-        let parts: Vec<_> = parts.map(|part| part.to_string_lossy()).collect();
-        parts.into_iter().rev().collect::<Vec<_>>().join("/").into()
+        self.host.package(&module.path).map_or(module.name, |folder| installed_name(&folder))
     }
 
     /// What a name stands for, if it is part of a namespace or comes from outside the project's sources.
@@ -180,6 +177,12 @@ impl Linker {
         }
         found
     }
+}
+
+pub(super) fn installed_name(package: &Path) -> Name {
+    let parts = package.iter().rev().take_while(|&part| part != "node_modules").filter(|&part| part != "@types");
+    let parts: Vec<_> = parts.map(|part| part.to_string_lossy()).collect();
+    parts.into_iter().rev().collect::<Vec<_>>().join("/").into()
 }
 
 /// `./client.mjs` for `client.d.mts`.

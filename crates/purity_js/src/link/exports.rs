@@ -34,6 +34,12 @@ impl Linker {
             }
             let extension = import.specifier.rsplit_once('.').map(|(_, end)| end.split('?').next().unwrap_or(end));
             match self.host.resolve(&module.path, &import.specifier, import.style) {
+                Resolution::File(path)
+                    if !import.specifier.starts_with('.')
+                        && let Some(modelled) = self.modelled_file(&path) =>
+                {
+                    Value::Builtin(modelled)
+                }
                 Resolution::File(path) if path.extension().is_some_and(|end| CODE.iter().any(|code| end == *code)) => {
                     let load = if self.builtins.is_facade(&path) { Modules::load_facade } else { Modules::load };
                     let loaded = load(&self.modules, &*self.host, &path);
@@ -73,6 +79,9 @@ impl Linker {
 
     /// What `name` is in a module's namespace, or on its `module.exports`.
     pub fn export(&self, module: Module, is_namespace: bool, name: Name) -> Export {
+        if let Some(modelled) = self.modelled_export(module, name) {
+            return modelled;
+        }
         let tree = module.tree();
         let whole = tree.common_exports.map(|binding| module.at(binding));
         if let Some(whole) = whole.filter(|_| is_namespace && &*name == "default" && !tree.was_es_module) {
@@ -94,6 +103,9 @@ impl Linker {
         const MAX_MODULES: usize = 5000;
         if !seen.insert((module, name)) || seen.len() > MAX_MODULES {
             return None;
+        }
+        if let Some(modelled) = self.modelled_export(module, name) {
+            return Some(modelled);
         }
         let tree = module.tree();
         if tree.is_facade {

@@ -11,6 +11,7 @@ impl Evaluator<'_> {
         let tree = self.module.tree();
         match &tree[node] {
             _ if !self.burn() => None,
+            _ if let Some(outcome) = self.linker.in_production(self.module, node) => Some(outcome),
             Node::Operation(Operator::Not, operands) => self.truth(operands[0]).map(|outcome| !outcome),
             Node::Operation(operator @ (Operator::Equal | Operator::NotEqual), operands) => {
                 let is_same =

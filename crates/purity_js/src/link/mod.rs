@@ -11,6 +11,7 @@ mod features;
 mod flows;
 mod index;
 mod known;
+mod libraries;
 mod lineage;
 mod modules;
 mod narrowing;
@@ -65,6 +66,8 @@ pub(crate) struct Linker {
 #[derive(Default)]
 struct Memos {
     exports: Memo<(Module, Name), Option<Export>>,
+    libraries: Memo<PathBuf, Arc<libraries::Library>>,
+    entries: Memo<Module, Option<Name>>,
     caches: Memo<(In<ShapeId>, Name), bool>,
     lineages: Memo<In<ShapeId>, Arc<Lineage>>,
     families: Memo<In<ShapeId>, Arc<IndexSet<In<ShapeId>>>>,

@@ -224,6 +224,11 @@ impl Linker {
             Value::Builtin(_) if is_polyfill => None,
             Value::Builtin(path) if &*path == "globalThis" => Some(Fact::Patched(name)),
             Value::Builtin(path) => Some(Fact::Patched(format!("{path}.{name}").into())),
+            Value::Module { module, .. }
+                if let Some(super::Export::Value(Value::Builtin(path))) = self.modelled_export(module, name) =>
+            {
+                Some(Fact::Patched(path))
+            }
             Value::Module { module, .. } if module.tree().is_facade => Some(Fact::Patched(module.member(name))),
             Value::Prototype(shape) => (shape.module != module).then_some(Fact::PatchedMethod(shape, name)),
             _ => may_be_function(&tree[value]).then_some(Fact::Assigned(name)),

@@ -15,6 +15,11 @@ impl Lowerer<'_> {
     pub(super) fn call_builtin(&mut self, node: NodeId, path: Name, this: Option<NodeId>, given: Given<'_>) -> Var {
         let (linker, builtins) = (self.linker, &self.linker.builtins);
         emit::mention(linker, self.at(node), path);
+        if let Given::Listed(listed) = given
+            && let Some(result) = self.call_library(node, path, listed)
+        {
+            return result;
+        }
         if let ("Object.assign", Given::Listed([target, sources @ ..])) = (&*path, given)
             && std::iter::once(target).chain(sources).all(|&it| !matches!(self.tree[it], Node::Spread(_)))
         {

@@ -15,6 +15,10 @@ pub(super) enum Hint {
 
 impl Lowerer<'_> {
     pub(super) fn operation(&mut self, node: NodeId, operator: Operator, operands: &[NodeId]) -> Values {
+        if self.linker.in_production(self.module, node).is_some() {
+            self.builder.assume(Name::new("dependencies run as they do in production"));
+            return None;
+        }
         let makes_text = operator == Operator::Template
             || operator == Operator::Add && operands.iter().any(|&operand| self.is_written_as_text(operand));
         let mut has_values = false;

@@ -4,7 +4,7 @@ use purity_ir::{Field, Name, Var};
 
 use super::Lowerer;
 use crate::link::{In, Type};
-use crate::tree::{ShapeId, ShapeKind};
+use crate::tree::{NodeId, ShapeId, ShapeKind};
 
 /// How far into a type its parts are looked for.
 const DEEPEST: usize = 5;
@@ -18,14 +18,40 @@ impl Lowerer<'_> {
         let mut copies = vec![clone];
         for (path, _) in self.parts_that(ty, &|part| part.is("Date")) {
             let date = self.builder.new_object(Name::new("Date"), Vec::new());
-            copies.push(self.nested("Data", &path, date));
+            copies.push(self.nested(&path, date));
         }
         self.builder.join(copies)
     }
 
+    /// Objects that lead to the parts that a library's copy of plain data cannot stand in for, if the type has any.
+    pub(super) fn uncopied(&mut self, original: Var, ty: &Type) -> Option<Var> {
+        let mut ways = Vec::new();
+        for (path, part) in self.parts_that(ty, &|part| !is_plain(part)) {
+            let value = if part.is("Date") {
+                self.builder.new_object(Name::new("Date"), Vec::new())
+            } else {
+                let value = path.iter().fold(original, |object, &field| self.load(object, field));
+                self.cast(value, &part)
+            };
+            ways.push(self.nested(&path, value));
+        }
+        (!ways.is_empty()).then(|| self.builder.join(ways))
+    }
+
+    /// Whether its type has a part that is an object of a class.
+    pub(super) fn holds_instances(&self, whole: NodeId) -> bool {
+        !self.parts_that(&self.type_of(whole), &|part| matches!(part, Type::Shape(_)) && !is_plain(part)).is_empty()
+    }
+
+    /// Whether its type has a part that is neither an array nor a plain object.
+    pub(super) fn has_unmerged(&self, source: NodeId) -> bool {
+        let is_unmerged = |part: &Type| !is_plain(part) || part.is("Map") || part.is("Set");
+        !self.parts_that(&self.type_of(source), &is_unmerged).is_empty()
+    }
+
     /// New objects that lead to a value.
-    fn nested(&mut self, ty: &str, path: &[Field], value: Var) -> Var {
-        path.iter().rfold(value, |inner, &field| self.builder.new_object(Name::new(ty), vec![(field, inner)]))
+    fn nested(&mut self, path: &[Field], value: Var) -> Var {
+        path.iter().rfold(value, |inner, &field| self.builder.new_object(Name::new("Data"), vec![(field, inner)]))
     }
 
     fn parts_that(&self, whole: &Type, fits: &dyn Fn(&Type) -> bool) -> Vec<Part> {
@@ -62,5 +88,13 @@ impl Lowerer<'_> {
             }
             _ => Vec::new(),
         }
+    }
+}
+
+fn is_plain(ty: &Type) -> bool {
+    match ty {
+        Type::Shape(shape) => !matches!(shape.get().kind, ShapeKind::Instance(_)) && shape.get().declares.is_none(),
+        Type::Builtin(..) => ["Array", "Entry", "Map", "Record", "Set"].iter().any(|name| ty.is(name)),
+        _ => true,
     }
 }

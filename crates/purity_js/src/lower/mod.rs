@@ -12,6 +12,7 @@ mod decorators;
 mod exits;
 mod flow;
 mod held;
+mod libraries;
 mod literals;
 mod loads;
 mod methods;
@@ -213,6 +214,7 @@ impl<'a> Lowerer<'a> {
                 None
             }
             Node::This => Some(self.this()),
+            Node::Param(0) if self.is_detached => Some(self.first_parameter()),
             Node::Param(index) => Some(self.builder.param(self.this_index + 1 + index)),
             Node::Rest(index) => {
                 let rest = self.builder.rest(self.this_index + 1 + index);

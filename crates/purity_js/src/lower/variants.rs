@@ -27,6 +27,11 @@ impl Lowerer<'_> {
             "process.binding" if arguments.iter().all(|&it| self.value(it) == Value::Text(Some("util".into()))) => {
                 "util"
             }
+            "lib:immer.produce" if arguments.first().is_some_and(|&it| self.is_function(it)) => "curried",
+            "lib:lodash.omit" if arguments.iter().skip(1).any(|&it| self.is_path(it)) => "nested",
+            _ if path.starts_with("lib:lodash.") && arguments.get(1).is_some_and(|&it| self.is_function(it)) => {
+                "called"
+            }
             _ if path.starts_with("Intl.") && self.is_locale(arguments.first()) => "locale",
             _ => return path,
         };
@@ -84,7 +89,17 @@ impl Lowerer<'_> {
         argument.is_some_and(|&argument| matches!(self.value(argument), Value::Text(Some(_))))
     }
 
-    fn is_function(&self, node: NodeId) -> bool {
+    /// Whether a key, or one in a list, is written as a path such as `a.b`.
+    fn is_path(&self, key: NodeId) -> bool {
+        let is_written = |&part: &NodeId| matches!(self.value(part), Value::Text(Some(it)) if it.contains(['.', '[']));
+        match &self.tree[self.tree.origin(key)] {
+            Node::Array(keys) => keys.iter().any(|key| is_written(key) || matches!(self.tree[*key], Node::Array(_))),
+            Node::Operation(_, parts) => parts.iter().any(is_written),
+            _ => is_written(&key),
+        }
+    }
+
+    pub(super) fn is_function(&self, node: NodeId) -> bool {
         matches!(self.value(node), Value::Function(_) | Value::Builtin(_))
             || matches!(self.type_of(node), Type::Function(_)) && !self.may_be_undefined(node)
     }
@@ -104,7 +119,7 @@ impl Lowerer<'_> {
     }
 
     /// What a literal of options gives for one of them.
-    fn option(&self, options: Option<&NodeId>, name: &str) -> Option<NodeId> {
+    pub(super) fn option(&self, options: Option<&NodeId>, name: &str) -> Option<NodeId> {
         let Node::Object(shape, _) = self.tree[self.tree.origin(*options?)] else { return None };
         self.tree[shape].members.get(&Name::new(name))?.only_value()
     }

@@ -107,7 +107,7 @@ fn of_builtin_object(linker: &Linker, ty: Name, is_exact: bool, field: Field, ac
             return builtins.own_getter(format!("{ty}.prototype.#{name}").into());
         }
         Field::Element => {
-            return builtins.own_getter(format!("{ty}.prototype.[]").into()).filter(|_| access == Access::Get);
+            return builtins.own_accessor(&format!("{ty}.prototype.[]"), access);
         }
         Field::Any => Name::new("*"),
         _ => return None,
@@ -115,7 +115,9 @@ fn of_builtin_object(linker: &Linker, ty: Name, is_exact: bool, field: Field, ac
     let path = format!("{ty}.prototype.{name}");
     let method = match (&*name, access) {
         ("constructor", Access::Get) if is_exact => builtins.global(ty),
-        (_, Access::Get) if builtins.is_callable(&path) && &*name != "*" => Some(Name::new(&path)),
+        (_, Access::Get) if builtins.is_callable(&path) && &*name != "*" && !ty.starts_with("made:") => {
+            Some(Name::new(&path))
+        }
         _ => None,
     };
     method.map(|method| linker.name(Symbol::Glue(Glue::Builtin(method)))).or_else(|| builtins.accessor(&path, access))

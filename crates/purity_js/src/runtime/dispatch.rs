@@ -42,7 +42,13 @@ pub(crate) fn dispatch(linker: &Linker, receiver: Receiver, selector: Name) -> D
             dispatcher.untyped(if filter == Filter::Instance { "any.new" } else { "any.renew" })
         }
         Receiver::Declared(Some(ty)) => match linker.symbols.find(ty) {
-            Some(Symbol::Shape(shape)) => dispatcher.declared_shape(shape),
+            Some(Symbol::Shape(shape)) => {
+                let mut dispatch = dispatcher.declared_shape(shape);
+                if let Selector::Method(name, _) = selector {
+                    dispatch.targets.extend(linker.client_method(shape, name).map(Target::method));
+                }
+                dispatch
+            }
             Some(Symbol::Foreign(foreign)) => dispatcher.foreign(foreign),
             _ => dispatcher.declared_builtin(ty),
         },
@@ -196,6 +202,7 @@ impl Dispatcher<'_> {
             |types: &[&str]| types.iter().find_map(|ty| builtins.method(ty, name, arity)).into_iter().collect();
         let models = match ty {
             "Data" => builtins.untyped_methods(name, arity),
+            _ if let Some(models) = builtins.plain_methods(ty, name, arity) => models,
             // A sum is taken for a string, although it may be a number.
             "String" | A_TRACE => first_of(&["String", "Number"]),
             _ => first_of(&[ty]),
@@ -336,8 +343,13 @@ impl Dispatcher<'_> {
                 if may_be_data && self.is_builtin(name, arity) && !CLIENTS_METHODS.contains(&&*name) {
                     return self.untyped("any.renew");
                 }
-                lost(&format!("{origin}{}{name}", if origin.ends_with('#') { "" } else { "." }))
+                let mut dispatch = lost(&format!("{origin}{}{name}", if origin.ends_with('#') { "" } else { "." }));
+                let package = origin.split_once('#').map(|(package, _)| package);
+                let client = package.and_then(|package| self.linker.builtins.client_method(package, None, name));
+                dispatch.targets.extend(client.map(Target::method));
+                dispatch
             }
+            Selector::New(_) => lost(&origin),
             _ if may_be_data => self.untyped("any.renew"),
             _ => lost(&origin),
         }

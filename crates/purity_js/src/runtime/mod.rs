@@ -64,7 +64,10 @@ fn described(linker: &Linker, function: In<FunctionId>) -> Option<Body> {
     let receivers = receivers(function);
     let mut body = match linker.builtins.known(&label) {
         Some(known) => builtins::described(known, label, u16::from(receivers.len() > 1) + 1),
-        None if receivers.len() == 1 => linker.builtins.package_function(&function.module.path, name, label)?,
+        None if receivers.len() == 1 => {
+            let public = || linker.builtins.library_function(linker.library_of(function.module)?, name, label);
+            linker.builtins.package_function(&function.module.path, name, label).or_else(public)?
+        }
         None => return None,
     };
     for instruction in &mut body.instructions {

@@ -19,6 +19,7 @@ pub(crate) enum Symbol {
     /// The body of a function that has a model too, and the selector by which the model gets there.
     Original(In<FunctionId>),
     /// A closure taken on its own, for which the variables that it shares with others are state.
+    /// Likewise a reducer, which gets a draft of its argument.
     Detached(In<FunctionId>),
     /// Calls the function that a binding holds.
     Wrapped(In<BindingId>),

@@ -77,6 +77,10 @@ impl Host for Disk {
         packages::folder_of(file).map(Path::to_owned)
     }
 
+    fn release(&self, package: &Path) -> Option<(String, String)> {
+        packages::release(package)
+    }
+
     fn scripts_below(&self, folder: &Path) -> Vec<PathBuf> {
         crate::walk::sources_below(folder, &["js", "cjs", "mjs"])
     }

@@ -37,6 +37,12 @@ pub(super) fn folder_of(file: &Path) -> Option<&Path> {
     file.ancestors().find(|folder| !is_scope(folder) && folder.parent().is_some_and(holds_packages))
 }
 
+/// A package's name and version.
+pub(super) fn release(package: &Path) -> Option<(String, String)> {
+    let manifest: Value = serde_json::from_str(&read_text(&package.join("package.json")).ok()?).ok()?;
+    Some((manifest["name"].as_str()?.to_owned(), manifest["version"].as_str()?.to_owned()))
+}
+
 impl Packages {
     pub fn depends_on(&self, package: &Path, other: &Path) -> bool {
         let all = self.all.get(package.to_owned(), || {

@@ -1,6 +1,7 @@
 //! The models of built-ins. `docs/javascript.md` explains how they are named.
 
 mod hooks;
+mod libraries;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
@@ -33,7 +34,8 @@ const HOSTED: [&str; 6] = [
 const UNTYPED: [&str; 11] =
     ["Array", "String", "Map", "Set", "Date", "Number", "RegExp", "Promise", "Function", "DataView", "Object"];
 
-static MODELS: LazyLock<Models<'static>> = LazyLock::new(|| Models::new(STANDARD.into_iter().chain(HOSTED)));
+static MODELS: LazyLock<Models<'static>> =
+    LazyLock::new(|| Models::new(STANDARD.into_iter().chain(HOSTED).chain(libraries::FILES)));
 
 /// Every path that leads to a model.
 static NAMESPACES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
@@ -42,8 +44,13 @@ static NAMESPACES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
 });
 
 /// The names of the methods of all built-in types.
-static METHODS: LazyLock<FxHashSet<&str>> =
-    LazyLock::new(|| MODELS.names().filter_map(|name| Some(plain(name).split_once(".prototype.")?.1)).collect());
+static METHODS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
+    MODELS
+        .names()
+        .filter(|name| !name.contains("made:"))
+        .filter_map(|name| Some(plain(name).split_once(".prototype.")?.1))
+        .collect()
+});
 
 pub(crate) struct Builtins {
     models: &'static Models<'static>,
@@ -137,7 +144,7 @@ impl Builtins {
 
     /// Whether the language itself defines it, so that every engine has it.
     pub fn is_standard(&self, path: Name) -> bool {
-        self.has("standard", path.split('.').next().unwrap_or_default())
+        self.has("standard", path.split('.').next().unwrap_or_default()) && !self.has("added", &path)
     }
 
     /// Whether it gives back a function that stands for the one that it is given.
@@ -261,7 +268,13 @@ impl Builtins {
 
     /// What merely mentioning a namespace runs, as for `process.env`.
     pub fn own_getter(&self, path: Name) -> Option<Name> {
-        self.has("get", &path).then(|| format!("get:{path}").into())
+        self.own_accessor(&path, Access::Get)
+    }
+
+    /// An accessor that no wildcard stands in for.
+    pub fn own_accessor(&self, path: &str, access: Access) -> Option<Name> {
+        let kind = if access == Access::Get { "get" } else { "set" };
+        self.has(kind, path).then(|| format!("{kind}:{path}").into())
     }
 
     fn find(&self, name: &str) -> Option<String> {
@@ -352,9 +365,8 @@ fn package(file: &Path) -> Option<&str> {
 
 /// Whether a model's name is that of something that code can mention.
 fn is_path(name: &str) -> bool {
-    !["alias:", "package:", "protocol:", "computed:", "hook:", "facade:", "bundled:"]
-        .iter()
-        .any(|kind| name.starts_with(kind))
+    let kinds = ["alias", "bundled", "client", "computed", "facade", "hook", "library", "package", "protocol"];
+    name.split_once(':').is_none_or(|(kind, _)| !kinds.contains(&kind))
 }
 
 /// The path in a model's name.
@@ -372,6 +384,7 @@ pub(super) fn without_variant(name: &str) -> Option<&str> {
 /// How users spell a model's name.
 pub(super) fn label(name: &str) -> String {
     let path = plain(name).trim_start_matches("node:").trim_start_matches("npm:");
+    let path = ["lib:", "made:", "client:"].iter().find_map(|kind| path.strip_prefix(kind)).unwrap_or(path);
     let path = path.replace("GlobalRegExp", "RegExp").replace("StickyRegExp", "RegExp");
     let path = without_variant(&path).unwrap_or(&path);
     let path = path.strip_prefix("any.prototype").unwrap_or(path);

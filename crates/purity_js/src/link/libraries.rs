@@ -1,0 +1,138 @@
+//! Which installed packages have models, and which of the project's functions those hand a draft.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use purity_ir::Name;
+
+use super::{Export, In, Linker, Module, Type, Value};
+use crate::tree::{FunctionId, Key, Node, NodeId, Operator, Property, ShapeId, ShapeKind, Tree};
+use crate::{Resolution, Style};
+
+/// The files of a package whose exports have models, each with the namespace of those.
+#[derive(Default)]
+pub(super) struct Library {
+    entries: Vec<(PathBuf, Name)>,
+    /// Each file in the package's top folder is the export of its name.
+    split: Option<Name>,
+}
+
+impl Linker {
+    fn library(&self, file: &Path) -> Option<(PathBuf, Arc<Library>)> {
+        let folder = self.host.package(file).filter(|_| !self.modules.is_in_project(file))?;
+        let library = self.memos.libraries.get(folder.clone(), || Arc::new(self.find_library(&folder)));
+        Some((folder, library))
+    }
+
+    fn find_library(&self, folder: &Path) -> Library {
+        let mut library = Library::default();
+        let Some((name, version)) = self.host.release(folder) else { return library };
+        for (subpath, namespace) in self.builtins.library_entries(&name, &version) {
+            if subpath == "/*" {
+                library.split = Some(namespace);
+                continue;
+            }
+            // It may be installed under another name.
+            let specifier = format!("{}{subpath}", super::declarations::installed_name(folder));
+            for style in [Style::Import, Style::Require] {
+                if let Resolution::File(entry) = self.host.resolve(&folder.join("package.json"), &specifier, style) {
+                    library.entries.push((entry, namespace));
+                }
+            }
+        }
+        library
+    }
+
+    /// The namespace of the models for a module's exports.
+    pub fn library_of(&self, module: Module) -> Option<Name> {
+        let find = || Some(self.library(&module.path)?.1.entries.iter().find(|(file, _)| *file == module.path)?.1);
+        (!module.is_project).then(|| self.memos.entries.get(module, find))?
+    }
+
+    /// An export that has a model, which wins over the package's code.
+    pub(super) fn modelled_export(&self, module: Module, name: Name) -> Option<Export> {
+        let library = self.library_of(module)?;
+        if self.builtins.is_library_itself(library, &name) {
+            return Some(Export::Value(Value::Module { module, is_namespace: true }));
+        }
+        Some(Export::Value(Value::Builtin(self.builtins.library_export(library, &name)?)))
+    }
+
+    /// The model of the one function that a file such as `lodash/sortBy.js` exports.
+    pub(super) fn modelled_file(&self, file: &Path) -> Option<Name> {
+        let (_, library) = self.library(file).filter(|(folder, _)| file.parent() == Some(folder))?;
+        self.builtins.library_export(library.split?, file.file_stem()?.to_str()?)
+    }
+
+    /// The models for a method of a class or an interface, by the packages that it comes from.
+    pub fn client_method(&self, shape: In<ShapeId>, name: Name) -> Option<Name> {
+        let parents = (shape.get().kind == ShapeKind::Interface).then(|| self.outside_parents(shape));
+        let parents =
+            parents.into_iter().flatten().filter_map(|it| if let Type::Shape(it) = it { Some(it) } else { None });
+        let all = self.lineage(shape).shapes.clone().into_iter().chain(parents);
+        all.filter(|it| self.is_from_package(it.module)).find_map(|it| {
+            let class = match it.get().kind {
+                ShapeKind::Instance(class) => it
+                    .module
+                    .at(class)
+                    .get()
+                    .label
+                    .as_ref()
+                    .and_then(|label| label.qualified.as_str().split('.').next()),
+                _ => it.get().declares.map(Name::as_str),
+            };
+            self.builtins.client_method(&self.package_name(it.module), class, name)
+        })
+    }
+
+    /// For a function that is written where Redux Toolkit takes a reducer, the type of its state.
+    pub fn drafted_state(&self, function: In<FunctionId>) -> Option<Type> {
+        let (module, tree) = (function.module, function.module.tree());
+        let (mut inner, mut keys) = (function.get().node?, Vec::new());
+        while let Node::Object(_, properties) = &tree[*tree.contexts.get(&inner)?] {
+            keys.push(key_of(properties, inner)?.name().map(Name::as_str));
+            inner = tree.contexts[&inner];
+        }
+        let Node::Call { callee, ref arguments, .. } = tree[tree.contexts[&inner]] else { return None };
+        let Value::Builtin(path) = self.value(module, callee) else { return None };
+        let initial = match (&*path, &keys[..], &arguments[..]) {
+            (
+                "lib:redux-toolkit.createSlice",
+                [_, Some("reducers" | "extraReducers")] | [Some("reducer"), _, Some("reducers")],
+                &[options],
+            ) => literal_member(tree, options, "initialState"),
+            ("lib:redux-toolkit.createReducer", [_], &[initial, cases, ..]) if cases == inner => Some(initial),
+            _ => return None,
+        };
+        let declared = function.get().typed_parameters.first().map(|&state| self.type_of(module, state));
+        let inferred = || initial.map_or(Type::Unknown, |initial| self.type_of(module, initial));
+        Some(declared.filter(|ty| *ty != Type::Unknown).unwrap_or_else(inferred))
+    }
+
+    /// The outcome in production of a dependency's comparison of `NODE_ENV` with a text.
+    pub fn in_production(&self, module: Module, test: NodeId) -> Option<bool> {
+        let tree = module.tree();
+        let Node::Operation(operator @ (Operator::Equal | Operator::NotEqual), operands) = &tree[test] else {
+            return None;
+        };
+        let is_mode = |node| {
+            tree.named_member(node)
+                .is_some_and(|(env, name)| &*name == "NODE_ENV" && tree.is_builtin(env, "process", "env"))
+        };
+        let compared = operands.iter().find_map(|&it| if let Node::Text(text) = tree[it] { text } else { None })?;
+        (operands.iter().any(|&it| is_mode(it)) && self.is_from_package(module))
+            .then(|| (&*compared == "production") == (*operator == Operator::Equal))
+    }
+}
+
+fn key_of(properties: &[Property], value: NodeId) -> Option<Key> {
+    properties.iter().find_map(|property| match *property {
+        Property::Keyed(key, it) if it == value => Some(key),
+        _ => None,
+    })
+}
+
+fn literal_member(tree: &Tree, literal: NodeId, name: &str) -> Option<NodeId> {
+    let Node::Object(shape, _) = tree[literal] else { return None };
+    tree[shape].members.get(&Name::new(name))?.only_value()
+}
