@@ -197,6 +197,24 @@ fn what_bundlers_take_on_trust_is_checked_with_warnings() {
 }
 
 #[test]
+fn a_claim_covers_the_reducers_that_a_builder_is_given() {
+    let source = "/** @pureModule */
+        import { createSlice } from '@reduxjs/toolkit';
+        const slice = createSlice({
+          extraReducers(builder) {
+            builder.addCase('counted', (state) => { state.count++; });
+            builder.addCase('stamped', (state) => { state.at = Date.now(); });
+          },
+        });
+        export default slice.reducer;";
+    let project = workspace()
+        .file("node_modules/@reduxjs/toolkit/package.json", r#"{ "name": "@reduxjs/toolkit", "version": "2.0.0" }"#)
+        .file("node_modules/@reduxjs/toolkit/index.js", "export function createSlice() {}")
+        .file("slice.js", source);
+    assert_eq!(findings(&project), ["error broken-claim 6"]);
+}
+
+#[test]
 fn a_result_that_is_thrown_away_is_a_warning_unless_the_call_may_throw() {
     let source = "const double = (n: number) => n * 2;
         function check(n: number) { if (n < 0) throw new RangeError(); return n; }

@@ -121,6 +121,10 @@ impl Walk<'_> {
         let (home, tree) = (self.home, self.home.tree());
         let computed = tree.wrapped.iter().filter(|wrapped| is_computed_function(self.linker, home, wrapped));
         let wrapping: FxHashSet<_> = computed.flat_map(|wrapped| wrapped.first.0..=wrapped.value.0).collect();
+        for case in tree.node_ids().filter_map(|node| self.linker.added_case(home, node)) {
+            let way = Way { is_handed: true, ..Way::new(Name::new("addCase()"), tree.line(case)) };
+            self.pending.push((home.at(case), way));
+        }
         let loading = run_while_loading(tree);
         for node in tree.node_ids().filter(|&node| loading.contains(&tree.owner(node)) && !wrapping.contains(&node.0)) {
             let (Node::Call { callee, arguments, .. } | Node::New { callee, arguments }) = &tree[node] else {

@@ -1,4 +1,4 @@
-//! Which installed packages have models, and which of the project's functions those hand a draft.
+//! Which installed packages have models, and for which of their exports and types.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -6,7 +6,8 @@ use std::sync::Arc;
 use purity_ir::Name;
 
 use super::{Export, In, Linker, Module, Type, Value};
-use crate::tree::{FunctionId, Key, Node, NodeId, Operator, Property, ShapeId, ShapeKind, Tree};
+use crate::runtime::Arity;
+use crate::tree::{Node, NodeId, Operator, ShapeId, ShapeKind};
 use crate::{Resolution, Style};
 
 /// The files of a package whose exports have models, each with the namespace of those.
@@ -85,28 +86,10 @@ impl Linker {
         })
     }
 
-    /// For a function that is written where Redux Toolkit takes a reducer, the type of its state.
-    pub fn drafted_state(&self, function: In<FunctionId>) -> Option<Type> {
-        let (module, tree) = (function.module, function.module.tree());
-        let (mut inner, mut keys) = (function.get().node?, Vec::new());
-        while let Node::Object(_, properties) = &tree[*tree.contexts.get(&inner)?] {
-            keys.push(key_of(properties, inner)?.name().map(Name::as_str));
-            inner = tree.contexts[&inner];
-        }
-        let Node::Call { callee, ref arguments, .. } = tree[tree.contexts[&inner]] else { return None };
-        let Value::Builtin(path) = self.value(module, callee) else { return None };
-        let initial = match (&*path, &keys[..], &arguments[..]) {
-            (
-                "lib:redux-toolkit.createSlice",
-                [_, Some("reducers" | "extraReducers")] | [Some("reducer"), _, Some("reducers")],
-                &[options],
-            ) => literal_member(tree, options, "initialState"),
-            ("lib:redux-toolkit.createReducer", [_], &[initial, cases, ..]) if cases == inner => Some(initial),
-            _ => return None,
-        };
-        let declared = function.get().typed_parameters.first().map(|&state| self.type_of(module, state));
-        let inferred = || initial.map_or(Type::Unknown, |initial| self.type_of(module, initial));
-        Some(declared.filter(|ty| *ty != Type::Unknown).unwrap_or_else(inferred))
+    /// The model that takes the place of a method of any of a library's declared types.
+    pub fn declared_method(&self, shape: In<ShapeId>, name: Name, arity: Arity) -> Option<Name> {
+        let (_, library) = self.library(&shape.module.path).filter(|_| self.index.descendants(shape).is_empty())?;
+        self.builtins.library_method(library.entries.first()?.1, name, arity)
     }
 
     /// The outcome in production of a dependency's comparison of `NODE_ENV` with a text.
@@ -123,16 +106,4 @@ impl Linker {
         (operands.iter().any(|&it| is_mode(it)) && self.is_from_package(module))
             .then(|| (&*compared == "production") == (*operator == Operator::Equal))
     }
-}
-
-fn key_of(properties: &[Property], value: NodeId) -> Option<Key> {
-    properties.iter().find_map(|property| match *property {
-        Property::Keyed(key, it) if it == value => Some(key),
-        _ => None,
-    })
-}
-
-fn literal_member(tree: &Tree, literal: NodeId, name: &str) -> Option<NodeId> {
-    let Node::Object(shape, _) = tree[literal] else { return None };
-    tree[shape].members.get(&Name::new(name))?.only_value()
 }

@@ -15,6 +15,7 @@ mod libraries;
 mod lineage;
 mod modules;
 mod narrowing;
+mod reducers;
 mod results;
 mod stores;
 mod survey;

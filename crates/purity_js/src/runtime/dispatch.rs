@@ -42,6 +42,12 @@ pub(crate) fn dispatch(linker: &Linker, receiver: Receiver, selector: Name) -> D
             dispatcher.untyped(if filter == Filter::Instance { "any.new" } else { "any.renew" })
         }
         Receiver::Declared(Some(ty)) => match linker.symbols.find(ty) {
+            Some(Symbol::Shape(shape))
+                if let Selector::Method(name, arity) = selector
+                    && let Some(model) = linker.declared_method(shape, name, arity) =>
+            {
+                Dispatch::open([Target::method(model)])
+            }
             Some(Symbol::Shape(shape)) => {
                 let mut dispatch = dispatcher.declared_shape(shape);
                 if let Selector::Method(name, _) = selector {

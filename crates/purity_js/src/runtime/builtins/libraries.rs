@@ -7,12 +7,13 @@ use purity_ir::{Body, Name};
 use super::{Builtins, MODELS};
 use crate::runtime::Arity;
 
-pub(super) const FILES: [&str; 10] = [
+pub(super) const FILES: [&str; 11] = [
     include_str!("../../../models/libraries/shorthands.ir"),
     include_str!("../../../models/libraries/classes.ir"),
     include_str!("../../../models/libraries/clients.ir"),
     include_str!("../../../models/libraries/graphql.ir"),
     include_str!("../../../models/libraries/immer.ir"),
+    include_str!("../../../models/libraries/immutable.ir"),
     include_str!("../../../models/libraries/lodash.ir"),
     include_str!("../../../models/libraries/metadata.ir"),
     include_str!("../../../models/libraries/redux.ir"),
@@ -64,6 +65,11 @@ impl Builtins {
     pub fn plain_methods(&self, ty: &str, name: Name, arity: Arity) -> Option<Vec<Name>> {
         let own = || self.method(ty, name, arity);
         self.has("plain", ty).then(|| self.untyped_methods(name, arity).into_iter().chain(own()).collect())
+    }
+
+    /// A method of the type that stands for all those that a library declares, unless only a wildcard has it.
+    pub fn library_method(&self, library: Name, name: Name, arity: Arity) -> Option<Name> {
+        self.method(&self.pointer("declared", &library)?, name, arity).filter(|model| self.models.contains(model))
     }
 
     /// What a method of a package's types does, or of one of its classes.

@@ -365,7 +365,8 @@ fn package(file: &Path) -> Option<&str> {
 
 /// Whether a model's name is that of something that code can mention.
 fn is_path(name: &str) -> bool {
-    let kinds = ["alias", "bundled", "client", "computed", "facade", "hook", "library", "package", "protocol"];
+    let kinds =
+        ["alias", "bundled", "client", "computed", "declared", "facade", "hook", "library", "package", "protocol"];
     name.split_once(':').is_none_or(|(kind, _)| !kinds.contains(&kind))
 }
 
