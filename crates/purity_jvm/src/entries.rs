@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use crate::Jvm;
 use crate::classfile::{Class, Definition, Nesting, Step};
+use crate::facts::ATOMIC_REFERENCE;
 
 /// Classes nest less deeply than this, unless a damaged one names itself as its outer class.
 const MAX_NESTING: usize = 64;
@@ -57,7 +58,7 @@ pub(crate) fn is_generated(definition: Definition) -> bool {
     definition.is(AccessFlags::SYNTHETIC | AccessFlags::BRIDGE)
         || class.flags.contains(AccessFlags::SYNTHETIC)
         || definition.is_lambda()
-        || definition.method.is_lomboks
+        || definition.method.is_lomboks && !runs_initialisers(definition)
         || class.name.contains("$$inlined$")
         || of_enum && extends("java.lang.Enum")
         || extends("java.lang.Record") && is_record_boilerplate(definition)
@@ -71,6 +72,12 @@ fn is_record_boilerplate(definition: Definition) -> bool {
             if definition.class.call_site(*index).is_ok_and(|site| &*site.bootstrap.class == "java.lang.runtime.ObjectMethods"))
     };
     definition.is(AccessFlags::FINAL) && definition.steps().iter().any(is_bootstrapped)
+}
+
+/// Lombok moves what is written after a field's name into a constructor, a lazy getter or a builder.
+fn runs_initialisers(definition: Definition) -> bool {
+    let is_sign = |step: &Step| matches!(step, Step::Invoke(_, it) if &*it.class == ATOMIC_REFERENCE || it.member.name.starts_with("$default$"));
+    definition.member().is_constructor() || definition.steps().iter().any(is_sign)
 }
 
 fn is_kotlins_own(definition: Definition) -> bool {

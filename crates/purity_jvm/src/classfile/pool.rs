@@ -41,11 +41,15 @@ pub(crate) enum Constant {
     Computed(Name),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Format {
     /// It gives the same text everywhere.
     Plain,
     Localised,
+    /// It shows a hash code.
+    Hashed,
+    /// It ends a line as the platform does.
+    Lined,
     /// It shows a date or a time, in the default zone.
     Zoned,
 }
@@ -158,10 +162,11 @@ impl<'a> Pool<'a> {
         self.0.iter_indices().filter(move |(_, item)| wanted(item)).map(|(index, _)| index.as_u16())
     }
 
-    /// What each `invokedynamic` call site makes.
+    /// What each `invokedynamic` call site makes, unless that is a string.
     pub(super) fn call_site_types(&self) -> Vec<(u16, Name)> {
         let sites = self.indexes(|item| matches!(item, Item::InvokeDynamic(_)));
-        sites.filter_map(|index| Some((index, self.call_site(index).ok()?.1.result))).collect()
+        let made = sites.filter_map(|index| Some((index, self.call_site(index).ok()?.1.result)));
+        made.filter(|(_, ty)| &**ty != "java.lang.String").collect()
     }
 
     pub fn member_hashes(&self) -> Vec<u32> {
@@ -203,12 +208,14 @@ fn hash_of(class: &[u8], name: &[u8]) -> u32 {
 }
 
 impl Format {
-    fn of(text: &[u8]) -> Self {
+    pub fn of(text: &[u8]) -> Self {
         let mut bytes = text.iter();
         let conversions = std::iter::from_fn(|| {
             bytes.find(|&&byte| byte == b'%')?;
             Some(match bytes.find(|byte| !b"0123456789$-.#<".contains(byte)) {
                 Some(b's' | b'b' | b'c' | b'x' | b'X' | b'o' | b'%') => Self::Plain,
+                Some(b'h' | b'H') => Self::Hashed,
+                Some(b'n') => Self::Lined,
                 Some(b't' | b'T') => Self::Zoned,
                 _ => Self::Localised,
             })

@@ -45,6 +45,10 @@ impl Jvm {
         let field = owner.zip(holder.field).and_then(|(owner, name)| Some((owner, owner.field(name)?)));
         let stored = field.map_or_else(Stored::untraced, |(owner, field)| self.stored_in(owner, field));
         let is_in_dependency = owner.is_some_and(|owner| owner.origin == Origin::Dependency);
+        // What a library's collection keeps, such as a comparator, counts by the collection's contract.
+        if is_in_dependency && stored.is_open && self.inherits_trait(holder.class, Trait::Container) {
+            return Dispatch::callback([]);
+        }
         let is_generic = self.functional_method(interface.name).is_some_and(|it| it.method.signature.is_some());
         if is_in_dependency
             && (stored.is_lost || stored.types.len() > MOST_IN_A_DEPENDENCY)

@@ -63,9 +63,12 @@ impl Jvm {
         let mut bodies = functions.iter().map(|&function| self.code_of(function));
         let mut has_forwarder = false;
         let all = bodies.all(|body| {
-            // No proxy extends a class, so there a way round the call is the real thing.
-            let may_branch =
-                |body: &Definition| kind.is_interface() || body.steps().iter().all(|it| it.targets().is_empty());
+            // No proxy extends a class, so there a result that comes another way is the real thing.
+            let may_branch = |body: &Definition| {
+                kind.is_interface()
+                    || method.member.returns_nothing()
+                    || body.steps().iter().all(|it| it.targets().is_empty())
+            };
             let forwards = body.filter(may_branch).is_some_and(|body| self.forwards(body, method));
             has_forwarder |= forwards;
             forwards || body.is_some_and(is_unsupported)

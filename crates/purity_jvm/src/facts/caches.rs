@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use noak::AccessFlags;
 use purity_ir::Name;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fills::Fill;
 use crate::Jvm;
@@ -16,6 +16,14 @@ use crate::names::OBJECT;
 /// How many constructors, one calling the next, a view may have.
 const MAX_WRAPPER_DEPTH: u32 = 6;
 
+/// What a cache keeps.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Content {
+    View,
+    /// An object whose state is nowhere else.
+    Own,
+}
+
 /// Whether only its nest can change it.
 pub(super) fn is_private_variable(field: &Field) -> bool {
     field.flags.contains(AccessFlags::PRIVATE) && !field.is_static() && !field.is_final()
@@ -23,11 +31,20 @@ pub(super) fn is_private_variable(field: &Field) -> bool {
 
 impl Jvm {
     pub(crate) fn is_harmless_cache(&self, class: &'static Class, field: Name) -> bool {
-        class.field(field).is_some_and(is_private_variable)
-            && self.memos.facts.caches.get(class.name, || Arc::new(self.caches(class))).contains(&field)
+        self.cached_in(class, field).is_some()
     }
 
-    fn caches(&self, class: &'static Class) -> FxHashSet<Name> {
+    pub(crate) fn caches_own_object(&self, class: &'static Class, field: Name) -> bool {
+        class.field(field).is_some_and(|it| self.can_change_through(it.ty))
+            && self.cached_in(class, field) == Some(Content::Own)
+    }
+
+    fn cached_in(&self, class: &'static Class, field: Name) -> Option<Content> {
+        class.field(field).filter(|field| is_private_variable(field))?;
+        self.memos.facts.caches.get(class.name, || Arc::new(self.caches(class))).get(&field).copied()
+    }
+
+    fn caches(&self, class: &'static Class) -> FxHashMap<Name, Content> {
         let nest = self.nest_methods(class);
         let fields = class.fields.iter().filter(|field| is_private_variable(field));
         let fields = fields.map(|field| FieldRef { class: class.name, name: field.name, ty: field.ty });
@@ -39,12 +56,11 @@ impl Jvm {
             guards.any(|&(guard, _)| fill.is_invisible(&Fill::new(code, guard), has_parameters))
         };
         let (filled, fillers): (Vec<_>, Vec<_>) = owned.iter().filter(is_filled).copied().unzip();
-        let is_harmless = |&(field, filler): &(&FieldRef, Definition)| {
-            self.methods_reading_fixed_state(class, filler, &filled).is_some_and(|methods| {
-                self.make_a_view(&methods) || self.is_left_as_it_is(filler, field.ty, Some(field.name))
-            })
+        let content = |(field, filler): (&FieldRef, Definition)| {
+            let methods = self.methods_reading_fixed_state(class, filler, &filled)?;
+            Some((field.name, if self.make_a_view(&methods) { Content::View } else { Content::Own }))
         };
-        filled.iter().zip(fillers).filter(is_harmless).map(|(field, _)| field.name).collect()
+        filled.iter().zip(fillers).filter_map(content).collect()
     }
 
     /// Whether these make a collection with no elements of its own, so that changing it changes what it shows.

@@ -15,8 +15,8 @@ use crate::lower::{self, Detail};
 use crate::models::Trait;
 use crate::types::Type;
 
-/// How many calls deep a field's object is followed.
-const MAX_DEPTH: u32 = 4;
+/// How many calls deep an object is followed. Code below that is taken to change it.
+const MAX_DEPTH: u32 = 5;
 
 impl Jvm {
     pub(super) fn keeps_its_value(&self, field: FieldRef) -> bool {
@@ -44,45 +44,6 @@ impl Jvm {
             || self.memos.facts.unchanging.get((owner.name, field.name), || {
                 !self.has_changing_fields(field.ty) && !self.later_users(owner, declared).iter().any(changes)
             })
-    }
-
-    /// Whether nothing changes an object that a getter caches, in the getter's `field` or after the getter returns it.
-    pub(super) fn is_left_as_it_is(&self, getter: Definition, ty: Name, field: Option<Name>) -> bool {
-        let is_source = |op: &Op| matches!(*op, Op::Load { field: IrField::Named(name), .. } if Some(name) == field);
-        !self.can_change_through(ty)
-            || (field.is_none() || !self.changes(&lower::method(self, getter, Detail::Plain), &is_source, MAX_DEPTH))
-                && !self.is_result_changed(getter, MAX_DEPTH)
-    }
-
-    /// Whether a caller changes what a method returns, or returns it to one that does.
-    fn is_result_changed(&self, method: Definition, depth: u32) -> bool {
-        if !self.can_change_through(method.member().result) {
-            return false;
-        }
-        let is_it = |named: MethodRef| {
-            named.member.name == method.member().name && named.member.params == method.member().params
-        };
-        let is_source = |op: &Op| match *op {
-            Op::Send { selector, .. } => self.functions.selected(selector).is_some_and(is_it),
-            Op::Call { function, .. } => {
-                matches!(self.functions.get(function), Some(Function::Method(it) | Function::Told(it, _)) if is_it(it.reference()))
-            }
-            _ => false,
-        };
-        let changes = |caller: Name| {
-            let body = self.build(caller, Detail::Plain);
-            let held = self.derived(&body, &is_source);
-            let returns_it =
-                body.instructions.iter().any(|it| matches!(it.op, Op::Return(value) if held.contains(&value)));
-            self.changes(&body, &is_source, MAX_DEPTH)
-                || returns_it
-                    && depth > 0
-                    && matches!(self.functions.get(caller), Some(Function::Method(it)) if self.is_result_changed(it, depth - 1))
-        };
-        self.memos.facts.changed_results.get((method.class.name, method.member().key, depth), || {
-            self.callers_of(self.functions.method(method))
-                .is_none_or(|callers| callers.by_name.into_iter().any(changes))
-        })
     }
 
     /// The methods that can reach a field, less constructors and what deserialises in place of one.
@@ -113,9 +74,10 @@ impl Jvm {
     fn changes(&self, body: &Body, is_source: &dyn Fn(&Op) -> bool, depth: u32) -> bool {
         let held = self.derived(body, is_source);
         let changes_in = |function: Option<Name>, is_source: &dyn Fn(&Op) -> bool| {
-            depth > 0
-                && function
-                    .is_some_and(|function| self.changes(&self.build(function, Detail::Plain), is_source, depth - 1))
+            function.is_some_and(|function| match depth.checked_sub(1) {
+                Some(depth) => self.changes(&self.build(function, Detail::Plain), is_source, depth),
+                None => !matches!(self.functions.get(function), Some(Function::Model(_))),
+            })
         };
         let changes_any = |function: Option<Name>, arguments: &mut dyn Iterator<Item = Var>| {
             let given: Vec<u16> =

@@ -32,7 +32,12 @@ impl Jvm {
             let declared = self.declared_type(field.ty, field.signature.and_then(generic_field).as_deref());
             return Some(format!("{}:{RECENT}{}", field.ty, &declared[field.ty.len()..]).into());
         }
-        assignments.exact.get(&field.name).copied().flatten().filter(|_| field.is_final())
+        assignments
+            .exact
+            .get(&field.name)
+            .copied()
+            .flatten()
+            .filter(|_| field.is_final() && !self.is_written_by_reflection(class, field.name))
     }
 
     /// The function for what a call does besides, on a declared type that is known to be in order of access.

@@ -86,7 +86,7 @@ impl<'a> Fill<'a> {
     }
 
     fn follows_a_store(&self, at: usize) -> bool {
-        !self.unreached(self.stores.clone(), |_| None)[at]
+        !unreached(self.code, self.stores.clone(), |_| None)[at]
     }
 
     /// Whether the steps just before `at` leave the field's value on the stack.
@@ -105,25 +105,7 @@ impl<'a> Fill<'a> {
 
     /// For each step, whether it can be reached only by finding the field equal to its empty value.
     fn steps_run_only_when_empty(&self) -> Vec<bool> {
-        self.unreached(vec![0], |at| self.way_when_filled(at))
-    }
-
-    /// For each step, whether no way leads there from the `pending` ones. A branch may have an `only_way`.
-    fn unreached(&self, mut pending: Vec<usize>, only_way: impl Fn(usize) -> Option<usize>) -> Vec<bool> {
-        let mut unreached = vec![true; self.code.steps.len()];
-        while let Some(at) = pending.pop() {
-            if !unreached.get_mut(at).is_some_and(std::mem::take) {
-                continue;
-            }
-            let step = &self.code.steps[at];
-            match only_way(at) {
-                Some(next) => pending.push(next),
-                None => pending.extend(step.targets().iter().copied().chain(step.falls_through().then_some(at + 1))),
-            }
-            let handlers = self.code.handlers.iter().filter(|handler| handler.covers.contains(&at));
-            pending.extend(handlers.map(|handler| handler.target));
-        }
-        unreached
+        unreached(self.code, vec![0], |at| self.way_when_filled(at))
     }
 
     /// Where a test of the field goes on when the field is not empty.
@@ -173,4 +155,22 @@ impl<'a> Fill<'a> {
             _ => self.leaves_field(branch),
         }
     }
+}
+
+/// For each step, whether no way leads there from the `pending` ones. A branch may have an `only_way`.
+pub(super) fn unreached(code: &Code, mut pending: Vec<usize>, only_way: impl Fn(usize) -> Option<usize>) -> Vec<bool> {
+    let mut unreached = vec![true; code.steps.len()];
+    while let Some(at) = pending.pop() {
+        if !unreached.get_mut(at).is_some_and(std::mem::take) {
+            continue;
+        }
+        let step = &code.steps[at];
+        match only_way(at) {
+            Some(next) => pending.push(next),
+            None => pending.extend(step.targets().iter().copied().chain(step.falls_through().then_some(at + 1))),
+        }
+        let handlers = code.handlers.iter().filter(|handler| handler.covers.contains(&at));
+        pending.extend(handlers.map(|handler| handler.target));
+    }
+    unreached
 }

@@ -41,7 +41,6 @@ impl Jvm {
         if let Some(annotation) = annotations.find(|&name| !self.library.has_trait(name.into(), Trait::Describes)) {
             return Some(format!("whatever reads @{annotation}"));
         }
-        let reflected = &self.reflection().written;
-        (reflected.contains(&class.name) || reflected.contains(&field.name)).then(|| "reflection".to_owned())
+        self.is_written_by_reflection(class, field.name).then(|| "reflection".to_owned())
     }
 }

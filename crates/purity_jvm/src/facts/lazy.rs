@@ -17,9 +17,7 @@ impl Jvm {
         }
         let mut constructors = class.definitions().filter(|method| method.member().is_constructor());
         let (recipe, body) = constructors.find_map(|constructor| self.recipe_in(class, constructor.steps(), field))?;
-        let is_harmless = self.methods_reading_fixed_state(class, body, &[]).is_some()
-            && self.is_left_as_it_is(getter, getter.member().result, None);
-        is_harmless.then_some(recipe)
+        self.methods_reading_fixed_state(class, body, &[]).map(|_| recipe)
     }
 
     /// A recipe that captures only its object, or values.

@@ -17,7 +17,7 @@ const MAX_DEPTH: u32 = 4;
 
 /// Each set holds the strings and the class literals of the classes that use reflection in one way.
 pub(super) struct Reflection {
-    pub written: FxHashSet<Name>,
+    written: FxHashSet<Name>,
     read: FxHashSet<Name>,
     proxied: FxHashSet<Name>,
     /// The classes that are spelt out where fields, or methods, are listed.
@@ -28,7 +28,7 @@ pub(super) struct Reflection {
 }
 
 impl Jvm {
-    pub(super) fn reflection(&self) -> &Reflection {
+    fn reflection(&self) -> &Reflection {
         self.memos.facts.reflection.get_or_init(|| {
             let with = |wanted| self.spelt_by(|it| self.library.member_has_trait(it.class, &it.member.name, wanted));
             let listing =
@@ -54,6 +54,11 @@ impl Jvm {
     /// Whether any class of the project gets at members by their names.
     pub(crate) fn uses_reflection(&self) -> bool {
         self.reflection().is_used
+    }
+
+    pub(super) fn is_written_by_reflection(&self, class: &Class, field: Name) -> bool {
+        let written = &self.reflection().written;
+        written.contains(&class.name) || written.contains(&field)
     }
 
     pub(crate) fn is_read_by_reflection(&self, class: &Class, field: Name) -> bool {
@@ -83,10 +88,6 @@ impl Jvm {
             builder.give(result, Party::Unknown);
             self.functions.add(format!("reflection on {function}"), Function::Made(Arc::new(builder.finish())))
         })
-    }
-
-    fn own_classes(&self) -> impl Iterator<Item = &'static Class> {
-        self.classes.project.iter().map(|&(_, class)| class).chain(self.classes.siblings.iter().copied())
     }
 
     /// The strings and class literals in the project's classes that call such a method, or a helper that leads to one.

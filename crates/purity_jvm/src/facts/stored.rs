@@ -107,6 +107,7 @@ impl Search<'_> {
             return;
         }
         self.found.is_open |= !field.is_final();
+        self.found.is_lost |= self.jvm.is_written_by_reflection(class, field.name);
         let assigns = |method: &Definition| {
             let is_store =
                 |step: &Step| matches!(step, Step::PutField(it) | Step::PutStatic(it) if it.name == field.name);

@@ -1,10 +1,10 @@
 //! Calls, and the few that mean more than their target says.
 
-use purity_ir::{Class as Effect, Field, Mode, Name, Var};
+use purity_ir::{Class as Effect, Field, Name, Var};
 
 use super::{Call, Detail, Lowering, Value};
-use crate::classfile::{Class, Constant, Decoded, Format, Invoke, Member, MethodRef, slots};
-use crate::facts::makes_map_in_order_of_insertion;
+use crate::classfile::{Class, Constant, Decoded, Invoke, Member, MethodRef, slots};
+use crate::facts::{ATOMIC_REFERENCE, makes_map_in_order_of_insertion};
 use crate::functions::pseudo;
 use crate::names::{CLASS, ENUM, boxed};
 use crate::types::Type;
@@ -26,7 +26,9 @@ impl Lowering<'_> {
             let (line, arguments) = (self.code.lines[at], arguments.clone());
             self.calls.push(Call { line, method, arguments, kind, is_on_this });
         }
-        let special = self.model_for_format(kind, method, &arguments);
+        let special =
+            self.model_for_format(kind, method, &arguments).or_else(|| self.model_without_default(at, kind, method));
+        let special = special.filter(|_| self.emitter.detail != Detail::Listed);
         let result = if let Some(model) = special.or_else(|| self.emitter.jvm.parallel_model(method, &flags)) {
             let vars: Vec<_> = arguments.iter().map(|&value| self.emitter.or_nothing(value)).collect();
             let result = self.emitter.call(model, &vars, &[]);
@@ -99,13 +101,18 @@ impl Lowering<'_> {
                 }
                 return Ok(None);
             }
+            "set"
+                if &*method.class == ATOMIC_REFERENCE
+                    && matches!(self.emitter.detail, Detail::Lean | Detail::Identity)
+                    && self.emitter.jvm.fills_atomic_cache(self.definition) =>
+            {
+                return Ok(None);
+            }
             // A generic interface leaves a lambda no choice but to box.
             "valueOf" if self.definition.is_lambda() && is_boxing(method) => {
                 return Ok(Some(self.emitter.constant(method.class)));
             }
-            "format" | "formatted" | "printf" if self.format_in(arguments) == Some(Format::Zoned) => {
-                self.emitter.builder.effect(Effect::System, Mode::Observes, Some("the default time zone".into()));
-            }
+            "format" | "formatted" | "printf" => self.convert_values(method, arguments),
             "valueOf" | "allOf" | "getEnumConstants" => {
                 if let Some(result) = self.enum_constants(method, arguments)? {
                     return Ok(result);
@@ -118,18 +125,6 @@ impl Lowering<'_> {
             _ => {}
         }
         Ok(self.emitter.invoke(kind, method, arguments))
-    }
-
-    /// A format comes just before its values.
-    fn format_in(&self, arguments: &[Value]) -> Option<Format> {
-        let [.., format, _] = *arguments else { return None };
-        if let Constant::Text(format) = self.literal_in(format)? { Some(format) } else { None }
-    }
-
-    /// A method that is given a format that no locale affects may have a model for just that case.
-    fn model_for_format(&self, kind: Invoke, method: MethodRef, arguments: &[Value]) -> Option<Name> {
-        let applies = self.format_in(arguments)? == Format::Plain && self.emitter.detail != Detail::Listed;
-        applies.then(|| self.emitter.jvm.tagged_model(method, "plain", kind == Invoke::Static))?
     }
 
     /// The result of a method that finds an enum's constants by reflection, when the class is a literal.

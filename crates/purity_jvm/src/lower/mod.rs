@@ -9,9 +9,11 @@ mod exceptions;
 mod fields;
 mod flags;
 mod flow;
+mod formats;
 mod invoke;
 pub(crate) mod prune;
 mod shape;
+mod stand_ins;
 mod values;
 
 use purity_ir::{Body, BodyKind, Field, Name, Receiver, Role, Skipped, Var};
@@ -167,6 +169,7 @@ impl<'a> Lowering<'a> {
         self.call_interceptors();
         let arguments = defaults.map(|defaults| self.lower_defaults(defaults)).transpose()?;
         self.take_parameters(&arguments.unwrap_or_default());
+        self.fill_caches();
         self.walk(Flow::new(self.code, self.told)?)?;
         Ok((self.emitter.finish(), self.calls))
     }

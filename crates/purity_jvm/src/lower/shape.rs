@@ -5,7 +5,7 @@ use purity_ir::{Body, Name, Op, Var};
 
 use super::Detail;
 use crate::Jvm;
-use crate::classfile::{Definition, Origin, Step};
+use crate::classfile::{Definition, Field, Origin, Step};
 use crate::functions::Function;
 
 /// Longer methods are seldom so simple.
@@ -46,7 +46,9 @@ impl Jvm {
             Step::Invoke(_, callee) => self.classes.is_platform(callee.class),
             _ => !matches!(step, Step::InvokeDynamic(_) | Step::GetField(_) | Step::PutField(_)),
         };
+        let may_be_cache = |field: &Field| !field.is_static() && self.can_change_through(field.ty);
         method.class.origin != Origin::Platform
+            && !(method.member().is_constructor() && method.class.fields.iter().any(may_be_cache))
             && method.steps().len() <= MAX_STEPS
             && method.steps().iter().all(is_simple)
     }

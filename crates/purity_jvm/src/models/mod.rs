@@ -18,7 +18,7 @@ use crate::functions::Function;
 use crate::names::{OBJECT, THROWABLE};
 use crate::types::Type;
 
-const FILES: [&str; 9] = [
+const FILES: [&str; 11] = [
     include_str!("../../models/lang.ir"),
     include_str!("../../models/collections.ir"),
     include_str!("../../models/streams.ir"),
@@ -27,6 +27,8 @@ const FILES: [&str; 9] = [
     include_str!("../../models/concurrent.ir"),
     include_str!("../../models/reflection.ir"),
     include_str!("../../models/libraries.ir"),
+    include_str!("../../models/frameworks.ir"),
+    include_str!("../../models/kotlin.ir"),
     include_str!("../../models/shorthands.ir"),
 ];
 

@@ -72,9 +72,10 @@ fn ids_visibility_and_what_is_left_out() {
             public record Line(int n) { }
             enum Size { S }
             protected int total(int n, String[] names) { Runnable r = () -> { }; return n; }
-            static class Hidden { public void f() { } }
+            static class Hidden { @lombok.Generated Hidden() { } public void f() { } @lombok.Generated void g() { } }
         }";
-    let project = workspace().file("a/b/Cart.java", source).compiled();
+    let marker = "package lombok; public @interface Generated { }";
+    let project = workspace().file("a/b/Cart.java", source).file("lombok/Generated.java", marker).compiled();
     let found = project.analyse(&["report", "--format", "json"]).json();
     let functions = found["functions"].as_array().unwrap();
     let ids = |public: bool| -> Vec<_> {
