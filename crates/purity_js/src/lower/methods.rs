@@ -52,6 +52,11 @@ impl Lowerer<'_> {
         self.at(node);
         if let (Field::Named(name), Given::Listed(listed)) = (field, given) {
             self.hidden_steps(receiver, &ty, &name, listed, &mut arguments);
+            if matches!(ty, Type::Shape(_))
+                && let Type::Code(method) = self.linker.member_type(self.module, &ty, name)
+            {
+                self.note_omitted_date(node, method, given);
+            }
         }
         let (Key::Computed(key), Field::Any) = (key, field) else {
             let got = self
