@@ -147,6 +147,7 @@ impl Linker {
             }
             Step::Deep => {
                 found.add_foreign(self.package_below(ty));
+                found.stored.extend(has_fields.then(|| Flows::new(self).in_field(shape, path)).into_iter().flatten());
                 return found;
             }
         };
@@ -158,9 +159,8 @@ impl Linker {
         self.along(&member, rest, &mut found);
         // Below a field that is declared with a class, that class's own fields take over.
         let has_class = member.options().iter().all(|ty| matches!(ty, Type::Shape(it) if is_class(*it)));
-        let is_told =
-            has_class && !rest.is_empty() && lineage.members(name).any(|it| it.1.is_typed(it.0.module.tree()));
-        if has_fields && !is_told {
+        let has_class = has_class && lineage.members(name).any(|it| it.1.is_typed(it.0.module.tree()));
+        if has_fields && (!has_class || rest.is_empty()) {
             let flows = if has_class { Flows::new(self).briefly() } else { Flows::new(self) };
             found.stored.extend(flows.in_field(shape, path));
         }

@@ -3,7 +3,7 @@
 //! A question is an expression and a path below its value. Reading a property adds a step to the path, and a literal
 //! or a store takes one off. All calls of a function count together.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use indexmap::IndexSet;
@@ -14,14 +14,14 @@ use smallvec::SmallVec;
 use super::collaborators::Step;
 use super::stores::{Place, Store, Stores};
 use super::{Export, Foreign, Held, In, Linker, Module, Type, Value};
-use crate::tree::{BindingId, FunctionId, Key, Node, NodeId, Property, ShapeId, ShapeKind};
+use crate::tree::{BindingId, FunctionId, Key, Node, NodeId, ShapeId, ShapeKind};
 
 /// How many questions one field may lead to.
 const MOST_QUESTIONS: usize = 1500;
 /// Likewise where the answer is known but for look-alikes, or only says whose field a store is to.
 const FEW_QUESTIONS: usize = 100;
 /// A longer path goes round a structure that holds its own kind.
-const LONGEST_PATH: usize = 6;
+const LONGEST_PATH: usize = 8;
 
 type Path = SmallVec<[Step; LONGEST_PATH]>;
 
@@ -41,6 +41,8 @@ enum Source {
     Item,
     /// Its properties are copied or inherited.
     Copy,
+    /// A parent class that is computed.
+    Parent,
 }
 
 /// What all walks share. A walk aside gets rougher answers, which the `bool` keeps apart.
@@ -120,6 +122,9 @@ impl<'a> Flows<'a> {
     fn follow(&mut self, module: Module, node: NodeId, path: &[Step]) {
         if !is_plain_data(&module.tree()[node]) {
             self.ask(Question::Node(module.at(node), path.into()));
+            if let [Step::Deep, rest @ ..] = path {
+                self.ask(Question::Node(module.at(node), rest.into()));
+            }
         }
     }
 
@@ -150,14 +155,7 @@ impl<'a> Flows<'a> {
                 .home
                 .into_iter()
                 .for_each(|it| self.ask(Question::Object(module.at(it), path.into()))),
-            (Node::Object(shape, properties), _) => {
-                self.ask(Question::Object(module.at(*shape), path.into()));
-                for (property, rest) in properties.iter().zip(path.split_first().map(|it| it.1).into_iter().cycle()) {
-                    if let Property::Keyed(Key::Computed(_) | Key::Index(_), value) = *property {
-                        self.follow(module, value, rest);
-                    }
-                }
-            }
+            (Node::Object(shape, _), _) => self.ask(Question::Object(module.at(*shape), path.into())),
             (Node::Member(object, Key::Named(name)), _) => self.follow_part(module, *object, Step::Named(*name), path),
             (Node::Member(object, _) | Node::Elements(object) | Node::Spread(object), _) => {
                 self.follow_part(module, *object, Step::Item, path)
@@ -165,6 +163,7 @@ impl<'a> Flows<'a> {
             (Node::Array(items), _) => match path {
                 // The pairs that a map is made from count as their items.
                 [Step::Item, rest @ ..] => items.iter().for_each(|&item| self.follow(module, item, rest)),
+                [Step::Deep, ..] => items.iter().for_each(|&item| self.follow(module, item, path)),
                 [] => self.find(Held::Instance(Name::new("Array"))),
                 _ => {}
             },
@@ -222,6 +221,13 @@ impl<'a> Flows<'a> {
             }
             (Value::Builtin(origin), [Step::Result, ..]) if !self.linker.builtins.is_standard(origin) => {
                 self.find(Held::Foreign(Foreign::data(origin)))
+            }
+            (Value::Function(function), [Step::Deep, rest @ ..]) if function.get().statics.is_none() => {
+                for &binding in &function.get().captures {
+                    [path, rest]
+                        .into_iter()
+                        .for_each(|path| self.ask(Question::Variable(function.module.at(binding), path.into())));
+                }
             }
             (Value::Function(function), [Step::Capture(slot), rest @ ..]) => {
                 if let Some(binding) = function.captured(*slot) {
@@ -291,25 +297,27 @@ impl<'a> Flows<'a> {
         }
         tree.values(binding.id).for_each(|value| self.follow(module, value, path));
         let stores = Arc::clone(&self.stores);
-        let (place, rest) = match path {
-            [Step::Item, rest @ ..] => (Place::ItemOfVariable(binding), rest),
-            [Step::Named(name), rest @ ..] if tree[binding.id].has_assigned_parts => (Place::Property(*name), rest),
+        let Some((&step, rest)) = path.split_first() else { return };
+        let rest = if step == Step::Deep { path } else { rest };
+        let named = match step {
+            Step::Named(name) if tree[binding.id].has_assigned_parts => stores.at(Place::Property(name)),
+            Step::Item | Step::Deep => &[],
             _ => return,
         };
-        let computed =
-            if matches!(place, Place::Property(_)) { stores.at(Place::ItemOfVariable(binding)) } else { &[] };
-        for store in stores
-            .at(place)
-            .iter()
-            .chain(computed)
-            .filter(|it| it.module == module && tree.is_var(it.object, binding.id))
-        {
-            self.follow(module, store.value, rest);
+        let own = named.iter().filter(|it| it.module == module && tree.is_var(it.object, binding.id));
+        for store in own.chain(stores.at(Place::ItemOfVariable(binding))) {
+            self.follow(store.module, store.value, rest);
         }
     }
 
     fn field(&mut self, shape: In<ShapeId>, path: &[Step], has_methods: bool) {
         let (linker, rest) = (self.linker, &path[1..]);
+        if path[0] == Step::Deep {
+            let names: BTreeSet<_> =
+                linker.lineage(shape).shapes.iter().flat_map(|it| it.get().members.keys().copied()).collect();
+            let steps = names.into_iter().map(Step::Named).chain([Step::Item]);
+            return steps.for_each(|step| self.field(shape, &[&[step], path].concat(), false));
+        }
         if has_methods && !rest.is_empty() && linker.is_from_package(shape.module) {
             self.find_in_package(shape.module);
         }
@@ -320,8 +328,10 @@ impl<'a> Flows<'a> {
                 (Source::Method, _) if !module.is_project => self.value(linker.value(module, id), rest),
                 (Source::Method | Source::Value, _) => self.follow(module, id, rest),
                 (Source::Item, [Step::Item, below @ ..]) => self.follow(module, id, below),
+                (Source::Item, [Step::Deep, ..]) => self.follow(module, id, rest),
                 (Source::Item, _) => {}
                 (Source::Copy, _) => self.follow(module, id, path),
+                (Source::Parent, _) => self.follow_part(module, id, Step::Result, path),
             }
         }
     }
@@ -354,6 +364,18 @@ impl<'a> Flows<'a> {
                         .chain(got)
                         .filter(|_| module.is_project)
                         .map(|&it| (Source::Value, module.at(it))),
+                );
+            }
+            if module.is_project && step != Step::Result {
+                found.extend(owner.get().computed.iter().map(|&value| (Source::Value, module.at(value))));
+            }
+            if module.is_project && kind != ShapeKind::Literal && self.linker.lineage(owner).shapes.len() == 1 {
+                found.extend(
+                    owner
+                        .get()
+                        .parent
+                        .filter(|&it| self.linker.value(module, it) == Value::Unknown)
+                        .map(|it| (Source::Parent, module.at(it))),
                 );
             }
             if module.is_project && kind == ShapeKind::Literal {
@@ -455,7 +477,7 @@ impl<'a> Flows<'a> {
                 self.find(Held::Instance(self.linker.builtins.instance_type(class)))
             }
             Value::Builtin(class) => {
-                let pairs = if class.ends_with("Map") { &[Step::Item][..] } else { &[] };
+                let pairs = if class.ends_with("Map") && path[0] != Step::Deep { &[Step::Item][..] } else { &[] };
                 arguments.iter().for_each(|&source| self.follow(module, source, &[pairs, path].concat()));
             }
             _ => self.follow_part(module, class, Step::Result, path),
@@ -473,6 +495,12 @@ impl<'a> Flows<'a> {
             (Value::Builtin(name), _, [pairs], [_, rest @ ..]) if &*name == "Object.fromEntries" => {
                 self.follow(module, *pairs, &[&[Step::Item; 2], rest].concat());
             }
+            (Value::Builtin(name), _, [base, descriptors], [step, rest @ ..])
+                if matches!(&*name, "Object.create" | "Object.defineProperties") =>
+            {
+                self.follow(module, *base, path);
+                self.follow(module, *descriptors, &[&[*step, Step::Named(Name::new("value"))], rest].concat());
+            }
             // A built-in may give back an argument, or a part of one.
             (Value::Builtin(name), ..)
                 if self.linker.builtins.is_standard(name) && !matches!(ty, Type::Number | Type::Text) =>
@@ -486,6 +514,14 @@ impl<'a> Flows<'a> {
             }
             (Value::Unknown, Some((object, name)), ..) => {
                 match (name, arguments, path) {
+                    // What a method goes on to do with another object than the field's owner is not followed.
+                    ("bind", [this, ..], [])
+                        if !matches!(module.tree()[module.tree().origin(*this)], Node::This | Node::Nullish)
+                            && !matches!(self.named_value(module, object), Value::Builtin(_)) =>
+                    {
+                        self.follow(module, object, path);
+                        self.find(Held::Foreign(Foreign { origin: Name::new("a bound method"), may_be_data: false }));
+                    }
                     ("bind" | "concat" | "filter" | "slice" | "sort" | "values", ..) => {
                         self.follow(module, object, path)
                     }

@@ -62,6 +62,12 @@ impl Linker {
         })
     }
 
+    /// Whether an object of a class may have another function under this name than the class gives it.
+    pub fn is_assigned(&self, shape: In<ShapeId>, name: Name) -> bool {
+        self.index.assigned.contains(&name)
+            || self.lineage(shape).shapes.iter().any(|it| it.module.tree().replaced_methods.contains(&name))
+    }
+
     /// A shape, its ancestors and its descendants.
     pub fn family(&self, shape: In<ShapeId>) -> Arc<IndexSet<In<ShapeId>>> {
         self.memos.families.get(shape, || {

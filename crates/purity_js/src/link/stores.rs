@@ -6,7 +6,7 @@ use purity_ir::Name;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{In, Linker, Module, Value};
+use super::{Export, In, Linker, Module, Value};
 use crate::tree::{BindingId, FunctionId, Key, Node, NodeId, Property, Tree};
 
 /// The methods that put their arguments in a collection.
@@ -59,6 +59,12 @@ impl Linker {
         let (tree, mut found) = (module.tree(), Vec::new());
         let mut add = |place, object, value| found.push((place, Store { module, object, value }));
         let items_of = |collection| match tree[collection] {
+            Node::Member(from, Key::Named(name))
+                if let Value::Module { module: other, is_namespace } = self.project_value(module, from)
+                    && let Export::Binding(binding) = self.export(other, is_namespace, name) =>
+            {
+                Some((Place::ItemOfVariable(binding), collection))
+            }
             Node::Member(object, Key::Named(name)) => Some((Place::ItemOfProperty(name), object)),
             Node::Var(binding) => Some((Place::ItemOfVariable(module.at(binding)), collection)),
             _ => None,

@@ -21,8 +21,7 @@ impl Lowerer<'_> {
         let (is_shared, any) = (self.tree.is_shared_name(node), Name::new("*"));
         let mut names: BTreeSet<_> = match field {
             Field::Named(name) => [name, any].into_iter().filter(|it| own.contains(it) || all.contains(it)).collect(),
-            Field::Any if is_shared => own | all,
-            Field::Any => own.clone(),
+            Field::Any => own | all,
             _ => return None,
         };
         names.retain(|&name| is_shared || name != any);
@@ -64,7 +63,17 @@ impl Lowerer<'_> {
     /// `const handler = this[name]`, where `handler` is then called, may be any method.
     pub(super) fn any_method(&mut self, value: NodeId) -> Values {
         let Node::Member(object, Key::Computed(key)) = self.tree[value] else { return None };
-        let Type::Shape(shape) = self.type_of(object) else { return None };
-        (self.value(key) != Value::Number).then(|| self.builder.constant(self.linker.name(Symbol::AnyMethod(shape))))
+        if self.value(key) == Value::Number || !self.is_name(object) && !matches!(self.type_of(object), Type::Shape(_))
+        {
+            return None;
+        }
+        match self.type_of(object) {
+            Type::Shape(shape) => Some(self.builder.constant(self.linker.name(Symbol::AnyMethod(shape)))),
+            Type::Unknown => {
+                let object = self.lower(object)?;
+                Some(self.load(object, Field::hidden("methods")))
+            }
+            _ => None,
+        }
     }
 }

@@ -32,9 +32,12 @@ impl Lowerer<'_> {
         let (stored, nothing) = (new.unwrap_or(self.nothing), self.nothing);
         self.at(node).store(values, field, stored);
         match key {
-            Key::Getter(name) | Key::Setter(name) if &*name == "*" => {
+            // Other files do not look for a package's loose accessors.
+            Key::Getter(name) | Key::Setter(name)
+                if &*name == "*" || !self.module.is_project && self.tree.loose_accessors.contains(&name) =>
+            {
                 let got = self.run_accessor(stored, values, None);
-                self.builder.store(values, Field::Any, got);
+                self.builder.store(values, if &*name == "*" { Field::Any } else { Field::Named(name) }, got);
             }
             _ if how == Assignment::Delete => {}
             _ => _ = self.loose_accessor(object, values, field, Some(stored)),

@@ -156,6 +156,11 @@ fn of_shape(linker: &Linker, shape: In<ShapeId>, is_exact: bool, field: Field, a
         {
             Glue::Class(class_of(shape).filter(|_| is_exact || linker.index.descendants(shape).is_empty())?)
         }
+        (Field::Hidden(name), Access::Get)
+            if &*name == "methods" && matches!(shape.get().kind, ShapeKind::Instance(_)) =>
+        {
+            Glue::AnyMethod(shape)
+        }
         (Field::Named(name), Access::Get) if is_fixed_method(linker, shape, name) => {
             Glue::Methods { shape, is_exact, name }
         }
@@ -180,7 +185,18 @@ pub(crate) fn is_hidden_call(ty: Name, field: Field) -> bool {
     let Field::Hidden(name) = field else { return false };
     matches!(
         &*name,
-        "boundary" | "copy" | "json" | "match" | "pattern" | "present" | "promise" | "spread" | "tag" | "take" | "text"
+        "boundary"
+            | "copy"
+            | "json"
+            | "match"
+            | "methods"
+            | "pattern"
+            | "present"
+            | "promise"
+            | "spread"
+            | "tag"
+            | "take"
+            | "text"
     ) || &*name == "number" && matches!(&*ty, "Array" | "Object")
         || (&*ty, &*name) == ("RegExp", "position")
 }
@@ -242,5 +258,5 @@ pub(super) fn method(linker: &Linker, shape: In<ShapeId>, name: Name) -> Option<
 fn is_fixed_method(linker: &Linker, shape: In<ShapeId>, name: Name) -> bool {
     matches!(shape.get().kind, ShapeKind::Instance(_))
         && method(linker, shape, name).is_some()
-        && !linker.index.assigned.contains(&name)
+        && !linker.is_assigned(shape, name)
 }

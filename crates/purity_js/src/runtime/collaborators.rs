@@ -27,7 +27,10 @@ pub(crate) fn collaborators(
     let declared = part.declared.filter(|ty| super::Filter::parse(ty).is_none());
     let shape =
         declared.and_then(|ty| if let Symbol::Shape(shape) = linker.symbols.find(ty)? { Some(shape) } else { None });
-    if declared.is_some() && shape.is_none() {
+    // Below a path that was cut short, a class of the project says all that can be told.
+    let is_cut = part.path.contains(&Field::Deep);
+    let is_class = shape.is_some_and(|it| it.module.is_project && it.get().kind != ShapeKind::Interface);
+    if declared.is_some() && shape.is_none() || is_cut && is_class {
         return Vec::new();
     }
     let usual = remembered(linker, Receiver::Declared(declared), selector);
@@ -46,7 +49,7 @@ pub(crate) fn collaborators(
             && linker.holdings(function, part.parameter, &[], None).declared.contains(&Held::Object(shape))
     };
     let mut targets = Vec::new();
-    let is_cut = part.path.contains(&Field::Deep);
+
     // The type matters only where a helper has dropped it, or where it leads nowhere.
     let typed = typed
         .iter()
@@ -119,6 +122,12 @@ fn needs_implementation(
 
 fn on(linker: &Linker, (held, is_stored): (Held, bool), parsed: Selector, selector: Name) -> Vec<Target> {
     let receiver = match (held, parsed) {
+        // Anything that the project gives such an object, under any name, may be meant.
+        (Held::Object(shape), Selector::Method(name, _))
+            if is_computed(name) && is_stored && matches!(shape.get().kind, ShapeKind::Instance(_)) =>
+        {
+            return vec![glue(linker, Glue::Lost(Name::new(super::PICKED)))];
+        }
         (Held::Object(shape), Selector::Method(name, _)) if lacks(linker, shape, name) => return Vec::new(),
         (Held::Object(shape), _) if matches!(parsed, Selector::Method(..)) || linker.is_from_package(shape.module) => {
             Receiver::Declared(Some(linker.name(Symbol::Shape(shape))))
@@ -134,7 +143,9 @@ fn on(linker: &Linker, (held, is_stored): (Held, bool), parsed: Selector, select
         (Held::Function(function), _) => Receiver::Exact(linker.name(Symbol::Function(function))),
         (Held::Builtin(path), _) => Receiver::Exact(format!("&{path}").into()),
         // What is called is no data.
-        (Held::Foreign(Foreign { origin, .. }), Selector::Call | Selector::Run) if is_stored => {
+        (Held::Foreign(Foreign { origin, .. }), _)
+            if is_stored && !matches!(parsed, Selector::Method(name, _) if !matches!(&*name, "call" | "apply")) =>
+        {
             return vec![glue(linker, Glue::Lost(origin))];
         }
         (Held::Foreign(foreign), _) => Receiver::Declared(Some(linker.name(Symbol::Foreign(foreign)))),

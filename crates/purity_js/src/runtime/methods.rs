@@ -2,7 +2,7 @@
 
 use purity_ir::{Certainty, Dispatch, Field, Name, Target};
 
-use super::{Arity, Glue, RECLASSED, Symbol};
+use super::{Arity, Glue, PICKED, RECLASSED, Symbol};
 use crate::link::{In, Linker, Root, Type, Value};
 use crate::tree::{FunctionId, Member, Node, NodeId, ShapeId, ShapeKind};
 
@@ -34,7 +34,7 @@ impl<'a> Lookup<'a> {
             self.add_unlisted(shape);
             self.add_builtin(shape);
         }
-        if !is_found || has_own || self.is_held || lineage.is_open || self.linker.index.assigned.contains(&self.name) {
+        if !is_found || has_own || self.is_held || lineage.is_open || self.linker.is_assigned(shape, self.name) {
             self.add_glue(Glue::Property(self.field(), self.arity));
         }
         Dispatch::settled(self.targets)
@@ -61,7 +61,7 @@ impl<'a> Lookup<'a> {
         // A function that the object itself holds may be replaced from outside.
         let is_own = shape.get().kind == ShapeKind::Literal
             || lineage.members(self.name).any(|(_, it)| !it.own_values.is_empty());
-        self.is_held |= is_own && self.linker.index.assigned.contains(&self.name);
+        self.is_held |= is_own && self.linker.is_assigned(shape, self.name);
         let is_inherited = !is_found && !is_property && self.add_builtin(shape);
         if !is_found && !is_inherited && !is_property && lineage.is_open {
             self.add_unlisted(shape);
@@ -115,10 +115,16 @@ impl<'a> Lookup<'a> {
                 self.name = name;
                 member.values.iter().for_each(|&value| self.add_value(shape, value));
             }
-            if class_of(shape).is_some()
-                && (shape.get().is_open || self.linker.index.exposed.contains(&shape) || self.linker.is_altered(shape))
-            {
+            if class_of(shape).is_some() && (shape.get().is_open || self.linker.index.exposed.contains(&shape)) {
                 self.add_prototype(shape, Field::named(UNNAMED));
+            }
+            let is_class = matches!(shape.get().kind, ShapeKind::Instance(_));
+            if is_class
+                && (self.linker.is_altered(shape)
+                    || self.linker.index.reclassed.contains(&shape)
+                    || !matches!(self.linker.lineage(shape).root, Root::Builtin(_)))
+            {
+                self.add_glue(Glue::Lost(Name::new(PICKED)));
             }
         }
         self.targets

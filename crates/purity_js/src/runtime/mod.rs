@@ -37,6 +37,8 @@ pub(crate) const A_PROTOTYPE: &str = "Prototype";
 
 /// Where the trail ends for an object whose methods are no longer those of its class.
 const RECLASSED: &str = "an object that is given another prototype";
+/// Likewise for a method that is picked by name, where not all of an object's methods can be listed.
+const PICKED: &str = "an object.*";
 /// The type of the text in an error's `stack`.
 pub(crate) const A_TRACE: &str = "Trace";
 

@@ -127,6 +127,8 @@ pub(crate) struct Tree {
     pub contexts: FxHashMap<NodeId, NodeId>,
     /// The names of getters and setters that no shape has, with `*` for any that are computed.
     pub loose_accessors: BTreeSet<Name>,
+    /// The properties that the file gives a function which it writes on the spot, other than through `this`.
+    pub replaced_methods: BTreeSet<Name>,
     /// Types that comments define.
     pub typedefs: FxHashMap<Name, Annotation>,
     pub markers: Vec<Marker>,

@@ -21,6 +21,8 @@ pub(crate) struct Shape {
     pub implements: Vec<Annotation>,
     /// The objects that are spread into it.
     pub spreads: Vec<NodeId>,
+    /// What it is given under computed keys.
+    pub computed: Vec<NodeId>,
     /// The type under any key.
     pub indexed: Option<Annotation>,
     /// It may have members that are not listed here.
@@ -65,6 +67,7 @@ impl Shape {
             declares: None,
             implements: Vec::new(),
             spreads: Vec::new(),
+            computed: Vec::new(),
             indexed: None,
             is_open: false,
         }
@@ -139,6 +142,11 @@ impl Tree {
                 &Node::Assign { target, value, how } => {
                     let Node::Member(object, key) = self[target] else { continue };
                     let shape = self.shape_at(object);
+                    if let (None, Key::Named(name), Node::Function(_)) = (shape, key, &self[value])
+                        && !matches!(self[self.origin(object)], Node::This)
+                    {
+                        self.replaced_methods.insert(name);
+                    }
                     if let Key::Getter(name) | Key::Setter(name) = key
                         && (shape.is_none() || &*name == "*")
                     {
@@ -209,8 +217,10 @@ impl Tree {
             (Key::Setter(name), _) => self[shape].members.entry(name).or_default().setter = function,
             (Key::Base, ShapeKind::Instance(_)) => self[shape].parent = self.prototype_owner(value),
             (Key::Base, _) => self[shape].parent = Some(value),
-            (Key::Computed(_), _) => self[shape].is_open = true,
-            (Key::Index(_), _) => {}
+            (Key::Computed(_) | Key::Index(_), _) => {
+                self[shape].is_open |= matches!(key, Key::Computed(_));
+                self[shape].computed.push(value);
+            }
         }
     }
 
@@ -244,7 +254,16 @@ impl Tree {
             self.loose_accessors.insert(Name::new("*"));
         }
         if self.is_builtin(callee, "Object", "assign") {
-            let Some(shape) = self.shape_at(first) else { return };
+            let Some(shape) = self.shape_at(first) else {
+                let literals = arguments[1..]
+                    .iter()
+                    .filter_map(|&it| if let Node::Object(_, all) = &self[it] { Some(all.iter()) } else { None });
+                let names = literals.flatten().filter_map(|it| match *it {
+                    Property::Keyed(Key::Named(name), value) => self.function_at(value).map(|_| name),
+                    _ => None,
+                });
+                return self.replaced_methods.extend(names.collect::<Vec<_>>());
+            };
             for &source in &arguments[1..] {
                 match &self[source] {
                     Node::Object(literal, properties) => self.adopt(shape, *literal, &properties.clone(), at),

@@ -41,6 +41,7 @@ pub(crate) enum Glue {
         name: Name,
     },
     Method(In<FunctionId>),
+    AnyMethod(In<ShapeId>),
     Class(In<FunctionId>),
     /// Gives a property of a top-level prototype.
     FromPrototype(In<FunctionId>, Field),
@@ -96,10 +97,21 @@ impl Writer<'_> {
     fn write(&mut self, glue: Glue, this: Var) -> Vec<Var> {
         let (linker, builder) = (self.linker, &mut self.builder);
         match glue {
+            // The object may be an heir of a class's object, whose methods are not among its properties.
+            Glue::Property(Field::Any, arity) => {
+                let base = builder.load(this, Field::hidden("prototype"));
+                vec![
+                    self.call_field(this, Field::Any, this, arity),
+                    self.call_field(base, Field::hidden("methods"), this, arity),
+                ]
+            }
             Glue::Property(field, arity) => vec![self.call_field(this, field, this, arity)],
             Glue::Closure(function, field, arity) => {
-                let closure =
-                    emit::bound_arrow(linker, builder, function, this).unwrap_or_else(|| builder.load(this, field));
+                let closure = emit::bound_arrow(linker, builder, function, this).unwrap_or_else(|| {
+                    // The class that the object is declared with would give its own method.
+                    let plain = builder.cast(this, Name::new("Object"));
+                    builder.load(plain, field)
+                });
                 let arguments = forwarded(builder, arity);
                 vec![emit::call(linker, builder, function, closure, this, arguments)]
             }
@@ -157,6 +169,7 @@ impl Writer<'_> {
                 vec![got, builder.load(this, Field::Any)]
             }
             Glue::Method(method) => vec![builder.constant(linker.name(Symbol::Method(method)))],
+            Glue::AnyMethod(shape) => vec![builder.constant(linker.name(Symbol::AnyMethod(shape)))],
             Glue::FromPrototype(class, field) => {
                 let class = emit::class(linker, builder, class);
                 let prototype = builder.load(class, Field::named("prototype"));
