@@ -73,6 +73,7 @@ impl Linker {
             let exposure = |shape: In<ShapeId>| Fact::Exposed { shape, is_at_home: shape.module == module };
             facts.extend(self.exposed(module, node).into_iter().map(exposure));
             facts.extend(copied_names(module, node).into_iter().map(Fact::Assigned));
+            facts.extend(self.names_to_store(module, node).into_iter().map(Fact::Assigned));
             facts.extend(self.passed(module, node));
             facts.extend(self.reclassed(module, node).map(Fact::Reclassed));
             let (value, declared) = match &tree[node] {
@@ -150,6 +151,24 @@ impl Linker {
             Type::Shape(shape) if matches!(shape.get().kind, ShapeKind::Instance(_)) => Some(shape),
             _ => None,
         }
+    }
+
+    /// The texts that a call gives to a function which stores under computed keys, as in `install(target, 'run', f)`.
+    fn names_to_store(&self, module: Module, node: NodeId) -> Vec<Name> {
+        let tree = module.tree();
+        let Node::Call { callee, ref arguments, .. } = tree[node] else { return Vec::new() };
+        let items = |argument: &'static NodeId| {
+            if let Node::Array(items) = &tree[*argument] { &items[..] } else { std::slice::from_ref(argument) }
+        };
+        let text = |&item: &NodeId| if let Node::Text(text) = tree[item] { text } else { None };
+        let names: Vec<_> = arguments.iter().skip(1).flat_map(items).filter_map(text).collect();
+        let stores = |function: In<FunctionId>| {
+            let tree = function.module.tree();
+            tree.nodes_in(function.id).any(|it| matches!(tree[it], Node::Assign { target, .. } if matches!(tree[target], Node::Member(_, Key::Computed(_)))))
+        };
+        let is_stored =
+            !names.is_empty() && matches!(self.value(module, callee), Value::Function(function) if stores(function));
+        if is_stored { names } else { Vec::new() }
     }
 
     fn exposed(&self, module: Module, node: NodeId) -> Vec<In<ShapeId>> {

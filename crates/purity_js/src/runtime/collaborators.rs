@@ -8,7 +8,7 @@ use purity_ir::{Certainty, Dispatch, Field, Name, Part, Receiver, Target};
 use super::methods::Lookup;
 use super::{Arity, Glue, Selector, Symbol, dispatch};
 use crate::link::{Foreign, Held, Holdings, In, Linker};
-use crate::tree::{ShapeId, ShapeKind};
+use crate::tree::{FunctionId, ShapeId, ShapeKind};
 
 /// `heirs` gives the classes that extend a package's class.
 pub(crate) fn collaborators(
@@ -38,8 +38,8 @@ pub(crate) fn collaborators(
     let Holdings { declared: typed, mut stored, is_field } = linker.holdings(function, part.parameter, part.path, None);
     // A factory's arguments are the fields of its closures. What is passed for an interface implements it.
     let is_captured = matches!(part.path, [Field::Capture(_), ..]);
-    let is_given =
-        !is_field && (is_captured || !is_callback && shape.is_some_and(|it| it.get().kind == ShapeKind::Interface));
+    let is_implemented = |held: &Held| matches!(*held, Held::Object(it) if it.get().kind == ShapeKind::Interface && !linker.index.descendants(it).is_empty());
+    let is_given = !is_field && (is_captured || shape.map(Held::Object).iter().chain(&typed).any(is_implemented));
     let given =
         |member| if is_given { linker.given(function, part.parameter, part.path, member) } else { IndexSet::new() };
     stored.extend(given(None));
@@ -58,6 +58,7 @@ pub(crate) fn collaborators(
     for held in typed.map(|&it| (it, false)).chain(stored.map(|it| (it, true))) {
         targets.extend(on(linker, held, parsed, selector));
     }
+    targets.extend(borrowed(linker, function, part, parsed));
     if let Selector::Method(name, arity) = parsed {
         let members = linker.holdings(function, part.parameter, part.path, Some(name)).stored;
         targets.extend(
@@ -73,7 +74,7 @@ pub(crate) fn collaborators(
             Some(shape) if of_package.is_some() => Some(format!("{}#{name}", linker.package_name(shape.module))),
             // An argument's own wrappers leave it a condition.
             _ if is_field
-                && targets.is_empty()
+                && targets.iter().all(|it| usual.targets.contains(it))
                 && !shape.is_some_and(is_of_roots_type)
                 && needs_implementation(linker, shape, name, arity, &usual.targets) =>
             {
@@ -86,6 +87,23 @@ pub(crate) fn collaborators(
     let mut seen = rustc_hash::FxHashSet::default();
     targets.retain(|&target| seen.insert(target));
     targets
+}
+
+/// `object.method.call(object)`, however the two steps lie apart, is a call of that method.
+fn borrowed(linker: &Linker, function: In<FunctionId>, part: Part<'_>, selector: Selector) -> Option<Target> {
+    let [owner @ .., Field::Named(name)] = part.path else { return None };
+    if selector != Selector::Call && !matches!(selector, Selector::Method(how, _) if &*how == "call") {
+        return None;
+    }
+    let Holdings { declared, stored, .. } = linker.holdings(function, part.parameter, owner, None);
+    let has_method = |held: &Held| match *held {
+        Held::Object(shape) if shape.get().is_open && matches!(shape.get().kind, ShapeKind::Instance(_)) => true,
+        Held::Object(shape) => linker.declaration_of(shape, *name).is_some_and(|it| {
+            it.is_method || !it.values.is_empty() && matches!(shape.get().kind, ShapeKind::Instance(_))
+        }),
+        _ => false,
+    };
+    declared.iter().chain(&stored).any(has_method).then(|| glue(linker, Glue::Borrowed(*name)))
 }
 
 fn remembered(linker: &Linker, receiver: Receiver, selector: Name) -> Arc<Dispatch> {

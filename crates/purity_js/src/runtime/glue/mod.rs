@@ -19,6 +19,8 @@ pub(crate) enum Glue {
     Closure(In<FunctionId>, Field, Arity),
     /// Calls what a top-level class holds for its objects.
     Inherited(In<ShapeId>, Field, Arity),
+    /// Takes a method, its `this` and its arguments, and looks the method up again by this name.
+    Borrowed(Name),
     /// Calls a sloppy function with the global object for `this`.
     OnGlobal(In<FunctionId>),
     /// `new` on a function.
@@ -122,6 +124,11 @@ impl Writer<'_> {
                     holder = builder.load(holder, Field::named("prototype"));
                 }
                 vec![self.call_field(holder, field, this, arity)]
+            }
+            Glue::Borrowed(name) => {
+                let mut arguments = forwarded(builder, Arity { fixed: 5, spread: true });
+                let owner = arguments.fixed.remove(0);
+                vec![builder.send(Selector::Method(name, Arity::of(&arguments)).name(), owner, arguments)]
             }
             Glue::OnGlobal(function) => {
                 let mut arguments = forwarded(builder, Arity { fixed: 5, spread: true });
