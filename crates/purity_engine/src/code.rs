@@ -86,7 +86,7 @@ fn leak_unmentioned(body: Body) -> Body {
         ops().filter_map(|op| if let Op::Param { index, .. } = *op { Some(index) } else { None }).collect();
     let rest = ops().filter_map(|op| if let Op::Rest { from, .. } = *op { Some(from) } else { None }).min();
     let end = rest.unwrap_or_else(|| named.iter().max().map_or(0, |last| last + 1));
-    let mut builder = Builder { body, line: 0 };
+    let mut builder = Builder { body, line: 0, region: purity_ir::Region::default() };
     let mut unmentioned: Vec<_> =
         (0..end).filter(|index| !named.contains(index)).map(|index| builder.param(index)).collect();
     unmentioned.extend(rest.is_none().then(|| builder.rest(end)));

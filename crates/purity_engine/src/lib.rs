@@ -8,6 +8,7 @@ mod analysis;
 mod answer;
 mod code;
 mod domain;
+mod literals;
 mod queries;
 mod schedule;
 mod solve;

@@ -11,6 +11,7 @@ use purity_ir::{
 use crate::code::Code;
 use crate::domain::budget::Budget;
 use crate::domain::node::digest;
+use crate::literals::Versions;
 use crate::schedule::{Aspect, Goal, Job, Join, Task};
 
 /// Where a send goes. Receivers whose types lead to the same targets have equal routes.
@@ -60,6 +61,7 @@ pub struct Queries<'p> {
     pub program: &'p dyn Program,
     pub is_immutable: bool,
     pub budget: Budget,
+    pub versions: Versions,
     functions: Memo<Name, Arc<Code>>,
     routes: Memo<(Receiver, Name), &'static Route>,
     /// By the digest of the question.
@@ -77,6 +79,7 @@ impl<'p> Queries<'p> {
             program,
             budget,
             is_immutable: program.is_immutable(),
+            versions: Versions::default(),
             functions: Memo::default(),
             routes: Memo::default(),
             collaborators: Memo::default(),
@@ -93,11 +96,12 @@ impl<'p> Queries<'p> {
         Job { task, goal, aspect: if self.is_immutable { Aspect::Actions } else { Aspect::Whole } }
     }
 
-    pub fn code(&self, task: Task) -> Arc<Code> {
+    pub fn code(&self, job: Job) -> Arc<Code> {
         let made_up = |body| Arc::new(Code::new(body, self.program));
         let empty = |label| made_up(Builder::new(label, BodyKind::Glue).finish());
-        match task {
-            Task::Summarise(function) | Task::Close(function, _) => self.function(function),
+        match job.task {
+            Task::Summarise(function) | Task::Close(function, _) if job.is_for_values() => self.function(function),
+            Task::Summarise(function) | Task::Close(function, _) => self.version(function),
             Task::Initialise(global) => {
                 self.program.initialiser(global).map_or_else(|| empty(global), |function| self.function(function))
             }

@@ -8,7 +8,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{Class, Mode, Name};
+use crate::{Class, Guards, Mode, Name, Region};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Var(pub u32);
@@ -28,6 +28,7 @@ pub struct Body {
     pub receivers: &'static [&'static str],
     pub variables: u32,
     pub instructions: Vec<Instruction>,
+    pub guards: Guards,
 }
 
 /// How a body appears in a chain of calls.
@@ -83,6 +84,7 @@ impl Party {
 pub struct Instruction {
     /// The source line, or 0 when there is none.
     pub line: u32,
+    pub region: Region,
     pub op: Op,
 }
 

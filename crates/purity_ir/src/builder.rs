@@ -1,12 +1,16 @@
 //! Writing a body one instruction at a time.
 
-use crate::{Allocation, Arguments, Body, BodyKind, Class, Field, Instruction, Mode, Name, Op, Party, Role, Var};
+use crate::{
+    Allocation, Arguments, Body, BodyKind, Class, Field, Guards, Instruction, Mode, Name, Op, Party, Region, Role, Var,
+};
 
 pub struct Builder {
     /// Set `file`, `role` and the like here.
     pub body: Body,
     /// The line that the next instructions get.
     pub line: u32,
+    /// Likewise.
+    pub region: Region,
 }
 
 impl Builder {
@@ -23,8 +27,10 @@ impl Builder {
                 receivers: &[],
                 variables: 0,
                 instructions,
+                guards: Guards::default(),
             },
             line: 0,
+            region: Region::default(),
         }
     }
 
@@ -39,7 +45,7 @@ impl Builder {
     }
 
     pub fn push(&mut self, op: Op) {
-        self.body.instructions.push(Instruction { line: self.line, op });
+        self.body.instructions.push(Instruction { line: self.line, region: self.region, op });
     }
 
     fn assign(&mut self, op: impl FnOnce(Var) -> Op) -> Var {

@@ -8,6 +8,7 @@ mod builder;
 mod claim;
 mod effect;
 mod frontend;
+mod guards;
 mod known;
 mod memo;
 mod name;
@@ -26,6 +27,7 @@ pub use claim::{
 };
 pub use effect::{Class, Mode};
 pub use frontend::{Change, Entry, Frontend, Language, Skipped};
+pub use guards::{Guards, Literals, Region, Test, Tested, Told};
 pub use known::Known;
 pub use memo::Memo;
 pub use name::Name;

@@ -17,6 +17,10 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
         let computed = compute();
         self.0.entry(key).or_insert(computed).clone()
     }
+
+    pub fn find(&self, key: &K) -> Option<V> {
+        self.0.get(key).map(|known| known.clone())
+    }
 }
 
 impl<K: Hash + Eq, V> Default for Memo<K, V> {

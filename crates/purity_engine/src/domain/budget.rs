@@ -8,6 +8,10 @@ const PATH_DEPTH: u8 = 5;
 const IMMUTABLE_PATH_DEPTH: u8 = 3;
 /// Links shown of one chain in a report. Deep call graphs would otherwise make reports quadratic.
 pub const CHAIN_LINKS: usize = 40;
+/// Calls through which a literal is followed to the branch that it rules out.
+pub const LITERAL_CALLS: u8 = 2;
+/// Parameters, and fields of them, whose literals tell the versions of one function apart.
+pub const LITERALS: usize = 6;
 /// Targets of a send past which it is *wide*: it is sketched from their verdicts, if the arguments allow.
 pub const NARROW_TARGETS: usize = 8;
 /// Targets of a send that are called one by one, without a join.

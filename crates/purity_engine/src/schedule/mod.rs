@@ -91,7 +91,7 @@ impl<'p> Schedule<'p> {
 
     /// A job's code, and the unsettled jobs that it surely needs.
     fn load(&self, job: Job) -> (Arc<Code>, Vec<Job>) {
-        let code = self.queries.code(job.task);
+        let code = self.queries.code(job);
         let functions = match job.task {
             Task::Sketch(route) => route.targets.iter().map(|target| target.function).collect(),
             _ if job.aspect == Aspect::Result => code.returned_calls(),

@@ -148,10 +148,8 @@ impl Solver<'_> {
     pub(super) fn passes_on_writes(&self, global: Name) -> bool {
         self.job.is_for_values()
             || self.body.kind != BodyKind::Source
-            || self
-                .job
-                .task
-                .function()
-                .is_some_and(|function| self.world.proofs.serves(self.world, function) == Some(global))
+            || self.job.task.function().is_some_and(|function| {
+                self.world.proofs.serves(self.world, self.world.queries.whole(function)) == Some(global)
+            })
     }
 }

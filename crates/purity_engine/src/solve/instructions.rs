@@ -23,7 +23,7 @@ impl Solver<'_> {
             self.mark(Effects::BREAKS_CONTRACT, 0, Origin::Body);
         }
         let mut callees = SmallVec::<[_; 16]>::new();
-        for &Instruction { line, ref op } in &self.body.instructions {
+        for &Instruction { line, ref op, .. } in &self.body.instructions {
             match *op {
                 Op::Effect { class, mode, origin } => {
                     self.leaf(class, mode, line, origin.map_or(Origin::Body, Origin::Named));
@@ -64,7 +64,7 @@ impl Solver<'_> {
             self.let_escape(self.given_to(Party::Unknown), Escape::World);
         }
         self.graph.copy(self.caught, self.thrown);
-        for (index, &Instruction { line, ref op }) in (0..).zip(&self.body.instructions) {
+        for (index, &Instruction { line, ref op, .. }) in (0..).zip(&self.body.instructions) {
             let site = Site::instruction(index, line);
             match *op {
                 Op::Effect { .. } | Op::Assume(_) => {}
@@ -126,7 +126,7 @@ impl Solver<'_> {
     }
 
     pub(super) fn evaluate_instruction(&mut self, index: u32) {
-        let Instruction { line, ref op } = self.body.instructions[index as usize];
+        let Instruction { line, ref op, .. } = self.body.instructions[index as usize];
         match *op {
             Op::Param { to, index } => {
                 let value = self.parameter(index);

@@ -77,7 +77,7 @@ impl Linker {
         });
         match (start, ty) {
             (Start::This, Some(Type::Shape(this))) if !steps.is_empty() => {
-                found.add(&self.below_shape(this, &steps, true))
+                found.add(&self.below_shape(this, &steps, true));
             }
             (_, ty) => self.along(&ty.unwrap_or(Type::Unknown), &steps, &mut found),
         }
@@ -108,12 +108,12 @@ impl Linker {
                 (Type::Builtin(name, _), []) => _ = found.declared.insert(Held::Instance(*name)),
                 (_, []) => found.declared.extend(self.when_running(ty.clone()).shape().map(|it| Held::Object(it.0))),
                 (Type::Builtin(_, parts), [Step::Deep, ..]) => {
-                    parts.iter().for_each(|part| self.along(part, &[Step::Deep], found))
+                    parts.iter().for_each(|part| self.along(part, &[Step::Deep], found));
                 }
                 (Type::Builtin(..), [Step::Item, rest @ ..]) => self.along(&ty.item(), rest, found),
                 (Type::Builtin(class, _), [Step::Named(name), rest @ ..]) => match self.typed_member(ty, *name) {
                     Type::Unknown if !self.builtins.is_standard(*class) && !ty.is("Record") => {
-                        found.add_foreign(Some(format!("{class}.{name}")))
+                        found.add_foreign(Some(format!("{class}.{name}")));
                     }
                     member => self.along(&member, rest, found),
                 },

@@ -73,7 +73,7 @@ impl Linker {
             for (base, overlay) in overlays(tree, node) {
                 match &tree[overlay] {
                     Node::Object(_, properties) => {
-                        named(properties).for_each(|(name, value)| add(Place::Property(name), base, value))
+                        named(properties).for_each(|(name, value)| add(Place::Property(name), base, value));
                     }
                     _ => add(Place::Overlay, base, overlay),
                 }

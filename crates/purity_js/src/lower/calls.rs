@@ -53,8 +53,10 @@ impl Lowerer<'_> {
                     let field = self.field(key);
                     let closure = self.load_at(node, this, field);
                     self.note_omitted_date(node, function, Given::Listed(arguments));
-                    let arguments = self.arguments(Given::Listed(arguments));
-                    emit::call(self.linker, self.at(node), function, closure, this, arguments)
+                    let values = self.arguments(Given::Listed(arguments));
+                    let result = emit::call(self.linker, self.at(node), function, closure, this, values);
+                    self.tell(function, arguments);
+                    result
                 }
                 _ => self.call_method(node, object, key, Given::Listed(arguments)),
             },
@@ -80,6 +82,9 @@ impl Lowerer<'_> {
                 let arguments = self.arguments(given);
                 self.note_omitted_date(node, function, given);
                 let result = emit::call(linker, self.at(node), function, closure, this, arguments);
+                if let Given::Listed(listed) = given {
+                    self.tell(function, listed);
+                }
                 if self.tree[self.function].is_class && linker.replaces_instance(function) {
                     let this = self.replaced_this();
                     self.builder.copy(this, result);
@@ -144,8 +149,10 @@ impl Lowerer<'_> {
             (Value::Function(class), _) => {
                 let is_needed = emit::needs_closure(class) || !self.is_constant_name(callee);
                 let closure = if is_needed { self.var(callee) } else { self.nothing };
-                let arguments = self.arguments(given);
-                emit::construct(linker, self.at(node), class, closure, arguments)
+                let values = self.arguments(given);
+                let object = emit::construct(linker, self.at(node), class, closure, values);
+                self.tell(class, arguments);
+                object
             }
             (Value::Builtin(path), _) if self.is_name(callee) => {
                 emit::mention(linker, self.at(node), path);

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use purity_ir::{Field, Var};
+use purity_ir::{Field, Region, Var};
 
 use super::thrift::Repeatable;
 use super::{Lowerer, Values};
@@ -81,7 +81,7 @@ impl Lowerer<'_> {
     pub(super) fn region(&mut self, nodes: RangeInclusive<NodeId>, parts: &[NodeId]) -> Values {
         let mut joined = self.flow.state.clone();
         joined.stored.clear();
-        let mut opened = Vec::new();
+        let (mut opened, start) = (Vec::new(), self.builder.region);
         for (slot, &binding) in self.tree[self.function].reassigned.iter().enumerate() {
             if self.tree[binding].writes.iter().any(|write| nodes.contains(write)) {
                 let watcher = self.watch(slot);
@@ -92,6 +92,7 @@ impl Lowerer<'_> {
         for &part in parts {
             self.flow.state.clone_from(&joined);
             self.block(&[part]);
+            self.builder.region = start;
         }
         self.flow.state = joined;
         for (slot, watcher) in opened {
@@ -102,21 +103,35 @@ impl Lowerer<'_> {
 
     /// Lowers something that may not run.
     pub(super) fn perhaps(&mut self, node: NodeId) -> Values {
-        let skipped = self.flow.state.clone();
+        let (skipped, start) = (self.flow.state.clone(), self.builder.region);
         let values = self.block(&[node]);
-        self.merge(skipped);
+        self.merge(skipped, start);
         values
     }
 
-    fn merge(&mut self, other: State) {
+    /// Goes on from here, or from another state and its region.
+    fn merge(&mut self, other: State, region: Region) {
         if !self.flow.state.is_reachable {
-            self.flow.state = other;
+            (self.flow.state, self.builder.region) = (other, region);
         } else if other.is_reachable {
             for (slot, values) in other.values.into_iter().enumerate() {
-                self.flow.state.values[slot] = self.join(self.flow.state.values[slot], values);
+                self.flow.state.values[slot] = self.choose(self.flow.state.values[slot], values, region);
             }
             self.flow.state.stored.retain(|stored| other.stored.contains(stored));
+            self.builder.region = self.builder.either(self.builder.region, region);
         }
+    }
+
+    /// The values from here, or the others if control comes through their region.
+    fn choose(&mut self, here: Values, other: Values, region: Region) -> Values {
+        if here == other || region == self.builder.region {
+            return self.join(here, other);
+        }
+        let choice = self.builder.choice();
+        here.inspect(|&values| self.builder.copy(choice, values));
+        other.inspect(|&values| self.builder.copy_in(region, choice, values));
+        // Lowering goes by whether an expression is text.
+        Some(if [here, other].into_iter().flatten().all(|it| it == self.text) { self.text } else { choice })
     }
 
     /// An `if`, `||` or `&&`.
@@ -133,19 +148,29 @@ impl Lowerer<'_> {
         }
         // The left side of `&&` is the result only when it is falsy, and so no object.
         let passed_on = tested.filter(|&tested| then.is_none() || tested == self.text);
-        if let Some(outcome) = self.linker.truth(self.module, test) {
+        // What is false need not be `null`, so `??` may still pass it on.
+        let is_decided = |&outcome: &bool| outcome || then.is_some();
+        if let Some(outcome) =
+            self.linker.truth(self.module, test).or_else(|| self.constant_truth(test).filter(is_decided))
+        {
             return (if outcome { then } else { otherwise }).map_or(passed_on, |branch| self.lower(branch));
         }
+        let [if_true, if_false] = self.tests(test);
+        let regions =
+            [if then.is_some() { if_true } else { Vec::new() }, if_false].map(|tests| self.builder.guarded(tests));
         let before = self.flow.state.clone();
+        self.builder.region = regions[0];
         let first = then.map_or(passed_on, |then| self.branch(test, true, then));
         let after_first = std::mem::replace(&mut self.flow.state, before);
+        let end_of_first = std::mem::replace(&mut self.builder.region, regions[1]);
         let second = otherwise.map_or(passed_on, |otherwise| self.branch(test, false, otherwise));
         // What follows `if (test) return` knows that the test failed.
         if after_first.is_reachable != self.flow.state.is_reachable {
             self.learn(test, after_first.is_reachable);
         }
-        self.merge(after_first);
-        self.join(first, second)
+        let values = self.choose(second, first, end_of_first);
+        self.merge(after_first, end_of_first);
+        values
     }
 
     fn branch(&mut self, test: NodeId, outcome: bool, body: NodeId) -> Values {

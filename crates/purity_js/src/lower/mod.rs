@@ -11,6 +11,7 @@ mod dates;
 mod decorators;
 mod exits;
 mod flow;
+mod guards;
 mod held;
 mod libraries;
 mod literals;
@@ -31,7 +32,7 @@ pub(crate) use stand_ins::{bare_call, offered, wrapped};
 use crate::link::{In, Linker, Module, Value};
 use crate::listing;
 use crate::runtime::{self, A_TRACE, Symbol, emit};
-use crate::tree::{FunctionId, Node, NodeId, ShapeKind, Tree};
+use crate::tree::{FunctionId, Literal, Node, NodeId, ShapeKind, Tree};
 
 /// How many arguments are told apart where a function passes on all that it gets.
 const FORWARDED: u16 = 4;
@@ -108,6 +109,7 @@ impl<'a> Lowerer<'a> {
             _ if function.id == FunctionId::TOP => Role::Initialiser(linker.name(Symbol::Global(function.module))),
             _ => Role::Ordinary,
         };
+        builder.body.guards.omitted = Some(guards::name(Literal::Undefined));
         builder.line = tree.line_at(code.span.start);
         let (nothing, text) = (builder.variable(), builder.constant(Name::new("String")));
         Self {

@@ -2,7 +2,7 @@
 //!
 //! The heap has no order, so a second load or cast of the same values could only give what the first did.
 
-use purity_ir::{Field, Name, Var};
+use purity_ir::{Field, Name, Region, Var};
 use rustc_hash::FxHashMap;
 
 use super::Lowerer;
@@ -17,12 +17,15 @@ pub(super) enum Repeatable {
     Export(Module, bool, Name),
 }
 
-pub(super) type Emitted = FxHashMap<Repeatable, Var>;
+pub(super) type Emitted = FxHashMap<(Region, Repeatable), Var>;
 
 impl Lowerer<'_> {
     pub(super) fn once(&mut self, instruction: Repeatable) -> Var {
+        if let Some(&everywhere) = self.emitted.get(&(Region::default(), instruction)) {
+            return everywhere;
+        }
         let builder = &mut self.builder;
-        *self.emitted.entry(instruction).or_insert_with(|| match instruction {
+        *self.emitted.entry((builder.region, instruction)).or_insert_with(|| match instruction {
             Repeatable::Load(object, field) => builder.load(object, field),
             Repeatable::Cast(values, ty) => builder.cast(values, ty),
             Repeatable::Constant(ty) => builder.constant(ty),

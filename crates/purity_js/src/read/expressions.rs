@@ -12,7 +12,7 @@ use purity_ir::{Class, Name};
 use super::Reader;
 use crate::ListedKind;
 use crate::tree::{
-    Annotation, Assignment, BindingId, Key, List, Node, NodeId, Operator, Property, ShapeKind, regexp_type,
+    Annotation, Assignment, BindingId, Key, List, Literal, Node, NodeId, Operator, Property, ShapeKind, regexp_type,
 };
 
 /// Longer strings are data, and not worth keeping.
@@ -38,10 +38,8 @@ impl<'a> Reader<'a> {
     /// An expression that is one node around its operands.
     fn simple_expression(&mut self, expression: &'a Expression<'a>) -> Option<Node> {
         Some(match expression {
-            Expression::NullLiteral(_) | Expression::Super(_) => Node::Nullish,
-            Expression::BooleanLiteral(_) | Expression::NumericLiteral(_) | Expression::BigIntLiteral(_) => {
-                Node::Number
-            }
+            Expression::Super(_) => Node::Nullish,
+            Expression::NumericLiteral(_) | Expression::BigIntLiteral(_) => Node::Number,
             Expression::StringLiteral(literal) => text(&literal.value),
             Expression::RegExpLiteral(literal) => {
                 Node::RegExp(regexp_type(literal.regex.flags.to_inline_string().as_str()))
@@ -106,6 +104,8 @@ impl<'a> Reader<'a> {
         match expression {
             Expression::Identifier(identifier) => self.identifier(identifier),
             Expression::ThisExpression(_) => self.this(),
+            Expression::NullLiteral(_) => self.literal(Literal::Null),
+            Expression::BooleanLiteral(boolean) => self.literal(Literal::Boolean(boolean.value)),
             Expression::NewTarget(_) => {
                 self.note_check_for_new();
                 let this = self.this();
@@ -172,7 +172,7 @@ impl<'a> Reader<'a> {
             }
             Some(symbol) if !self.is_ambient(symbol) => self.reference(symbol, Node::Var),
             _ => match identifier.name.as_str() {
-                "undefined" => self.add(Node::Nullish),
+                "undefined" => self.literal(Literal::Undefined),
                 "NaN" | "Infinity" => self.add(Node::Number),
                 "arguments" if self.scope.receiver_owner.is_some() => self.arguments_object(),
                 "exports" if !self.tree.is_es_module => self.exports_alias(),
@@ -333,6 +333,14 @@ impl<'a> Reader<'a> {
         }
         let operands: List =
             std::iter::once(left).chain(rights.into_iter().rev()).map(|it| self.expression(it)).collect();
+        for &operand in operands.iter().filter(|_| is_loose) {
+            if matches!(self.tree[operand], Node::Nullish) {
+                self.tree.literals.insert(operand, Literal::Nullish);
+            }
+        }
+        if is_loose && !operands.iter().any(|&it| matches!(self.tree[it], Node::Nullish)) {
+            self.tree.loose_comparisons.insert(self.next_node());
+        }
         self.operation(operator, operands)
     }
 
@@ -341,7 +349,7 @@ impl<'a> Reader<'a> {
         match unary.operator {
             UnaryOperator::LogicalNot => self.operation(Operator::Not, [operand]),
             UnaryOperator::Typeof => self.operation(Operator::TypeOf, [operand]),
-            UnaryOperator::Void if unary.argument.is_literal() => self.add(Node::Nullish),
+            UnaryOperator::Void if unary.argument.is_literal() => self.literal(Literal::Undefined),
             UnaryOperator::Delete if matches!(self.tree[operand], Node::Member(..) | Node::Global(_)) => {
                 let value = self.add(Node::Nullish);
                 self.add(Node::Assign { target: operand, value, how: Assignment::Delete })

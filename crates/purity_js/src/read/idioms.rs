@@ -105,6 +105,7 @@ impl<'a> Reader<'a> {
             values.push(self.keep(value, &mut parts));
         }
         let result = self.temporary();
+        self.tree[result].may_be_unset = true;
         let mut scope = Scope { inline_result: Some(result), hoisted: Vec::new(), ..self.scope.clone() };
         if !callable.is_arrow {
             let this = match this {

@@ -33,7 +33,9 @@ pub use helpers::replaces_itself;
 pub use jsdoc::{Tag as DocTag, tags as doc_tags};
 pub use stack::with_stack_for;
 
-use crate::tree::{Assignment, Binding, BindingId, Function, FunctionId, ImportId, Key, Node, NodeId, Operator, Tree};
+use crate::tree::{
+    Assignment, Binding, BindingId, Function, FunctionId, ImportId, Key, Literal, Node, NodeId, Operator, Tree,
+};
 
 /// How deeply expressions and statements may nest. Everything that walks a tree recurses this far.
 const MAX_DEPTH: u32 = 2000;
@@ -213,6 +215,12 @@ impl<'a> Reader<'a> {
         self.tree.nodes.push(node);
         self.tree.sites.push((self.offset, self.function()));
         NodeId::new(self.tree.nodes.len() - 1)
+    }
+
+    fn literal(&mut self, literal: Literal) -> NodeId {
+        let node = self.add(if matches!(literal, Literal::Boolean(_)) { Node::Number } else { Node::Nullish });
+        self.tree.literals.insert(node, literal);
+        node
     }
 
     fn next_node(&self) -> NodeId {

@@ -131,7 +131,9 @@ impl<'a> Reader<'a> {
     pub(super) fn or_default(&mut self, value: NodeId, default: Option<&'a Expression<'a>>) -> NodeId {
         let Some(default) = default else { return value };
         let default = self.expression(default);
-        self.add(Node::Or(value, default))
+        let node = self.add(Node::Or(value, default));
+        self.tree.defaults.insert(node);
+        node
     }
 
     /// Keeps a value and, if it is written as a list, each of its elements, which an array would mix.

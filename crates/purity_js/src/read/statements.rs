@@ -231,6 +231,14 @@ impl<'a> Reader<'a> {
                 }
             });
             parts.push(part);
+            for identifier in declarator
+                .id
+                .get_binding_identifiers()
+                .into_iter()
+                .filter(|_| declarator.init.is_none() || declaration.kind.is_var())
+            {
+                self.tree[BindingId::new(identifier.symbol_id().index())].may_be_unset = true;
+            }
             if let Some(identifier) = declarator.id.get_binding_identifier().filter(|_| declaration.kind.is_using()) {
                 let resource = self.var(BindingId::new(identifier.symbol_id().index()));
                 let callee =

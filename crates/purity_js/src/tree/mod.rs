@@ -14,10 +14,10 @@ use std::collections::BTreeSet;
 use std::ops::{Index, IndexMut, Range};
 
 use purity_ir::Name;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-pub(crate) use node::{Assignment, Key, List, Node, Operator, Property, regexp_type};
+pub(crate) use node::{Assignment, Key, List, Literal, Node, Operator, Property, regexp_type};
 pub(crate) use shapes::{Member, Shape, ShapeKind};
 
 use crate::{ListedKind, Style};
@@ -129,6 +129,12 @@ pub(crate) struct Tree {
     pub loose_accessors: BTreeSet<Name>,
     /// The properties that the file gives a function which it writes on the spot, other than through `this`.
     pub replaced_methods: BTreeSet<Name>,
+    /// Which boolean, or which of `null` and `undefined`, a node is.
+    pub literals: FxHashMap<NodeId, Literal>,
+    /// Each `==` and `!=` that may convert an operand.
+    pub loose_comparisons: FxHashSet<NodeId>,
+    /// The [`Node::Or`] of each default value.
+    pub defaults: FxHashSet<NodeId>,
     /// Types that comments define.
     pub typedefs: FxHashMap<Name, Annotation>,
     pub markers: Vec<Marker>,
@@ -144,6 +150,8 @@ pub(crate) struct Tree {
 #[expect(clippy::struct_excessive_bools, reason = "independent facts")]
 pub(crate) struct Binding {
     pub is_called: bool,
+    /// It may be read before anything is assigned to it.
+    pub may_be_unset: bool,
     /// Something asks what it is, or uses a property of it.
     pub is_examined: bool,
     /// Something asks, with `instanceof`, which class it is of.

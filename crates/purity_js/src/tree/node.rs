@@ -143,3 +143,17 @@ pub(crate) fn regexp_type(flags: &str) -> &'static str {
         (false, false) => "RegExp",
     }
 }
+
+/// What the source shows a value to be, as far as a test could tell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Literal {
+    Undefined,
+    Null,
+    /// Either of those, as `== null` asks.
+    Nullish,
+    Boolean(bool),
+    Text(Name),
+    /// A new object or array.
+    Object,
+    Function,
+}

@@ -157,24 +157,7 @@ impl Writer<'_> {
                     self.possible(shape, is_exact).into_iter().filter_map(|shape| method(linker, shape, name));
                 methods.map(|method| self.builder.constant(linker.name(Symbol::Method(method)))).collect()
             }
-            Glue::Decorated(class, slot, access) => {
-                let name = slot.key.name().unwrap_or_else(|| Name::new("*"));
-                let key = if access == Access::Get { Key::Getter(name) } else { Key::Setter(name) };
-                let got = emit::run_decorated(
-                    linker,
-                    builder,
-                    class,
-                    (Slot { key, ..slot }, format!("@ on {name}").into()),
-                    0,
-                );
-                // It may still be a plain field. Naming it would lead back here.
-                if access == Access::Set {
-                    let value = builder.param(1);
-                    builder.store(this, Field::Any, value);
-                    return Vec::new();
-                }
-                vec![got, builder.load(this, Field::Any)]
-            }
+            Glue::Decorated(class, slot, access) => self.decorated(class, slot, access, this),
             Glue::Method(method) => vec![builder.constant(linker.name(Symbol::Method(method)))],
             Glue::AnyMethod(shape) => vec![builder.constant(linker.name(Symbol::AnyMethod(shape)))],
             Glue::FromPrototype(class, field) => {
@@ -203,6 +186,20 @@ impl Writer<'_> {
             Glue::Lost(origin) => vec![emit::missing(linker, builder, origin)],
             Glue::Nothing => Vec::new(),
         }
+    }
+
+    fn decorated(&mut self, class: In<FunctionId>, slot: Slot, access: Access, this: Var) -> Vec<Var> {
+        let (builder, name) = (&mut self.builder, slot.key.name().unwrap_or_else(|| Name::new("*")));
+        let key = if access == Access::Get { Key::Getter(name) } else { Key::Setter(name) };
+        let got =
+            emit::run_decorated(self.linker, builder, class, (Slot { key, ..slot }, format!("@ on {name}").into()), 0);
+        // It may still be a plain field. Naming it would lead back here.
+        if access == Access::Set {
+            let value = builder.param(1);
+            builder.store(this, Field::Any, value);
+            return Vec::new();
+        }
+        vec![got, builder.load(this, Field::Any)]
     }
 
     fn possible(&self, shape: In<ShapeId>, is_exact: bool) -> Vec<In<ShapeId>> {

@@ -1,0 +1,146 @@
+//! The expressions that fill a field.
+
+use std::collections::BTreeSet;
+
+use indexmap::IndexSet;
+
+use super::{Flows, is_plain_data};
+use crate::link::collaborators::Step;
+use crate::link::stores::{Place, Store};
+use crate::link::{Held, In, Linker, Type, Value};
+use crate::tree::{NodeId, ShapeId, ShapeKind};
+
+/// How an expression bears on a field.
+#[derive(Clone, Copy)]
+pub(super) enum Source {
+    Value,
+    Method,
+    /// It is put in the collection that the field holds.
+    Item,
+    /// Its properties are copied or inherited.
+    Copy,
+    /// A parent class that is computed.
+    Parent,
+}
+
+impl Flows<'_> {
+    pub(super) fn field(&mut self, shape: In<ShapeId>, path: &[Step], has_methods: bool) {
+        let (linker, rest) = (self.linker, &path[1..]);
+        if path[0] == Step::Deep {
+            let names: BTreeSet<_> =
+                linker.lineage(shape).shapes.iter().flat_map(|it| it.get().members.keys().copied()).collect();
+            let steps = names.into_iter().map(Step::Named).chain([Step::Item]);
+            return steps.for_each(|step| self.field(shape, &[&[step], path].concat(), false));
+        }
+        if has_methods && !rest.is_empty() && linker.is_from_package(shape.module) {
+            self.find_in_package(shape.module);
+        }
+        let sources = linker.flows.fields.get((shape, path[0], self.is_aside), || self.sources(shape, path[0]).into());
+        for &(source, In { module, id }) in sources.iter().filter(|it| has_methods || !matches!(it.0, Source::Method)) {
+            match (source, rest) {
+                (Source::Method, _) if !module.is_project => self.value(linker.value(module, id), rest),
+                (Source::Method | Source::Value, _) | (Source::Item, [Step::Deep, ..]) => self.follow(module, id, rest),
+                (Source::Item, [Step::Item, below @ ..]) => self.follow(module, id, below),
+                (Source::Item, _) => {}
+                (Source::Copy, _) => self.follow(module, id, path),
+                (Source::Parent, _) => self.follow_part(module, id, Step::Result, path),
+            }
+        }
+    }
+
+    /// The expressions that fill one field of a shape, or of its family.
+    fn sources(&self, shape: In<ShapeId>, step: Step) -> Vec<(Source, In<NodeId>)> {
+        let (family, mut found) = (self.linker.family(shape), Vec::new());
+        let name = if let Step::Named(name) = step { Some(name) } else { None };
+        for &owner in family.iter() {
+            let (module, kind) = (owner.module, owner.get().kind);
+            let members = match name {
+                Some(name) => owner.get().members.get(&name).into_iter().collect(),
+                None if kind == ShapeKind::Literal && step == Step::Item => {
+                    owner.get().sorted_members().into_iter().map(|it| it.1).collect()
+                }
+                None => Vec::new(),
+            };
+            let defined = if module.is_project && !matches!(kind, ShapeKind::Instance(_)) {
+                Source::Value
+            } else {
+                Source::Method
+            };
+            for member in members {
+                found.extend(member.values.iter().map(|&value| (defined, module.at(value))));
+                let got = member.getter.iter().flat_map(|&getter| &module.tree()[getter].returns);
+                found.extend(
+                    member
+                        .own_values
+                        .iter()
+                        .chain(got)
+                        .filter(|_| module.is_project)
+                        .map(|&it| (Source::Value, module.at(it))),
+                );
+            }
+            if module.is_project && step != Step::Result {
+                found.extend(owner.get().computed.iter().map(|&value| (Source::Value, module.at(value))));
+            }
+            if module.is_project && kind != ShapeKind::Literal && self.linker.lineage(owner).shapes.len() == 1 {
+                found.extend(
+                    owner
+                        .get()
+                        .parent
+                        .filter(|&it| self.linker.value(module, it) == Value::Unknown)
+                        .map(|it| (Source::Parent, module.at(it))),
+                );
+            }
+            if module.is_project && kind == ShapeKind::Literal {
+                found.extend(
+                    owner.get().spreads.iter().chain(&owner.get().parent).map(|&base| (Source::Copy, module.at(base))),
+                );
+            }
+        }
+        let places = name
+            .into_iter()
+            .flat_map(|it| [(Place::Property(it), Source::Value), (Place::ItemOfProperty(it), Source::Item)]);
+        for (place, source) in places.chain([(Place::Overlay, Source::Copy)]) {
+            found
+                .extend(self.stores_to(place, &family).into_iter().map(|store| (source, store.module.at(store.value))));
+        }
+        found
+    }
+
+    /// The stores at a place whose object may be of one of these shapes.
+    pub(super) fn stores_to(&self, place: Place, family: &IndexSet<In<ShapeId>>) -> Vec<Store> {
+        let all = self.linker.flows.places.get((place, self.is_aside), || {
+            let stores = self.stores.at(place).iter().filter(|store| !is_plain_data(&store.module.tree()[store.value]));
+            stores
+                .map(|&store| (store, self.shapes(store.module.at(store.object))))
+                .filter(|it| !it.1.is_empty())
+                .collect()
+        });
+        all.iter().filter(|(_, shapes)| shapes.iter().any(|shape| family.contains(shape))).map(|it| it.0).collect()
+    }
+
+    fn shapes(&self, In { module, id }: In<NodeId>) -> Vec<In<ShapeId>> {
+        match self.linker.type_of(module, id) {
+            Type::Unknown if !self.is_aside => {
+                let mut aside = Self { is_aside: true, ..Self::new(self.linker).briefly() };
+                aside.follow(module, id, &[]);
+                aside
+                    .finish()
+                    .into_iter()
+                    .filter_map(|held| if let Held::Object(it) = held { Some(it) } else { None })
+                    .collect()
+            }
+            ty => ty.options().iter().flat_map(|ty| shapes_of(self.linker, ty)).collect(),
+        }
+    }
+}
+
+fn shapes_of(linker: &Linker, ty: &Type) -> Vec<In<ShapeId>> {
+    match *ty {
+        Type::Shape(shape) if shape.get().kind == ShapeKind::Interface => {
+            [vec![shape], linker.index.descendants(shape)].concat()
+        }
+        Type::Shape(shape) => vec![shape],
+        Type::Code(class) => Vec::from_iter(class.get().statics.map(|it| class.module.at(it))),
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,306 @@
+//! Following the values in a field back to where they are made.
+//!
+//! A question is an expression and a path below its value. Reading a property adds a step to the path, and a literal
+//! or a store takes one off. All calls of a function count together.
+
+mod calls;
+mod fields;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use purity_ir::{Memo, Name};
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use super::collaborators::Step;
+use super::stores::{Place, Store, Stores};
+use super::{Export, Foreign, Held, In, Linker, Module, Type, Value};
+use crate::tree::{BindingId, FunctionId, Key, Node, NodeId, ShapeId, ShapeKind};
+
+/// How many questions one field may lead to.
+const MOST_QUESTIONS: usize = 1500;
+/// Likewise where the answer is known but for look-alikes, or only says whose field a store is to.
+const FEW_QUESTIONS: usize = 100;
+/// A longer path goes round a structure that holds its own kind.
+const LONGEST_PATH: usize = 8;
+
+type Path = SmallVec<[Step; LONGEST_PATH]>;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Question {
+    Node(In<NodeId>, Path),
+    Variable(In<BindingId>, Path),
+    Object(In<ShapeId>, Path),
+}
+
+/// What all walks share. A walk aside gets rougher answers, which the `bool` keeps apart.
+#[derive(Default)]
+pub(super) struct Shared {
+    fields: Memo<(In<ShapeId>, Step, bool), Sources>,
+    places: Memo<(Place, bool), TypedStores>,
+    types: Memo<In<NodeId>, Type>,
+    calls: Memo<(In<FunctionId>, bool), Arc<[Store]>>,
+}
+
+type Sources = Arc<[(fields::Source, In<NodeId>)]>;
+type TypedStores = Arc<[(Store, Vec<In<ShapeId>>)]>;
+
+pub(super) struct Flows<'a> {
+    linker: &'a Linker,
+    stores: Arc<Stores>,
+    asked: FxHashSet<Question>,
+    pending: VecDeque<Question>,
+    most: usize,
+    found: IndexSet<Held>,
+    /// It only finds out which objects another walk's store is to.
+    is_aside: bool,
+}
+
+impl<'a> Flows<'a> {
+    pub fn new(linker: &'a Linker) -> Self {
+        let (asked, pending, found) = Default::default();
+        Self { linker, stores: linker.stores(), asked, pending, found, most: MOST_QUESTIONS, is_aside: false }
+    }
+
+    pub fn briefly(self) -> Self {
+        Self { most: FEW_QUESTIONS, ..self }
+    }
+
+    /// A class's own methods are left out, since dispatch finds those.
+    pub fn in_field(mut self, shape: In<ShapeId>, path: &[Step]) -> IndexSet<Held> {
+        self.field(shape, path, false);
+        self.finish()
+    }
+
+    pub fn in_variable(mut self, binding: In<BindingId>, path: &[Step]) -> IndexSet<Held> {
+        self.ask(Question::Variable(binding, path.into()));
+        self.finish()
+    }
+
+    pub fn in_argument(mut self, function: In<FunctionId>, position: usize, path: &[Step]) -> IndexSet<Held> {
+        self.arguments(function, position, path);
+        self.finish()
+    }
+
+    fn finish(mut self) -> IndexSet<Held> {
+        while let Some(question) = self.pending.pop_front() {
+            if self.asked.len() > self.most {
+                if self.most == MOST_QUESTIONS {
+                    self.find(Held::Foreign(Foreign::data(Name::new("a field that too much flows into"))));
+                }
+                break;
+            }
+            match question {
+                Question::Node(node, path) => self.node(node, &path),
+                Question::Variable(binding, path) => self.variable(binding, &path),
+                Question::Object(shape, path) if path.is_empty() => self.find(Held::Object(shape)),
+                Question::Object(shape, path) => self.field(shape, &path, true),
+            }
+        }
+        self.found
+    }
+
+    fn ask(&mut self, question: Question) {
+        let (Question::Node(_, path) | Question::Variable(_, path) | Question::Object(_, path)) = &question;
+        if path.len() <= LONGEST_PATH && self.asked.insert(question.clone()) {
+            self.pending.push_back(question);
+        }
+    }
+
+    fn follow(&mut self, module: Module, node: NodeId, path: &[Step]) {
+        if !is_plain_data(&module.tree()[node]) {
+            self.ask(Question::Node(module.at(node), path.into()));
+            if let [Step::Deep, rest @ ..] = path {
+                self.ask(Question::Node(module.at(node), rest.into()));
+            }
+        }
+    }
+
+    fn follow_part(&mut self, module: Module, node: NodeId, step: Step, path: &[Step]) {
+        self.follow(module, node, &[&[step], path].concat());
+    }
+
+    fn find(&mut self, held: Held) {
+        self.found.insert(held);
+    }
+
+    fn find_in_package(&mut self, module: Module) {
+        self.find(Held::Foreign(Foreign::data(self.linker.package_name(module))));
+    }
+
+    fn node(&mut self, In { module, id }: In<NodeId>, path: &[Step]) {
+        let tree = module.tree();
+        match (&tree[id], self.named_value(module, id)) {
+            (_, value @ (Value::Builtin(_) | Value::Missing(_) | Value::Function(_) | Value::Module { .. })) => {
+                self.value(value, path);
+            }
+            (Node::Var(binding), _) => self.ask(Question::Variable(module.at(*binding), path.into())),
+            (Node::Rest(from), _) if let [Step::Item, rest @ ..] = path => {
+                (*from..from + 4).for_each(|index| self.arguments(module.at(tree.owner(id)), usize::from(index), rest));
+            }
+            (Node::Param(index), _) => self.arguments(module.at(tree.owner(id)), usize::from(*index), path),
+            (Node::This, _) => tree[tree.owner(id)]
+                .home
+                .into_iter()
+                .for_each(|it| self.ask(Question::Object(module.at(it), path.into()))),
+            (Node::Object(shape, _), _) => self.ask(Question::Object(module.at(*shape), path.into())),
+            (Node::Member(object, Key::Named(name)), _) => self.follow_part(module, *object, Step::Named(*name), path),
+            (Node::Member(object, _) | Node::Elements(object) | Node::Spread(object), _) => {
+                self.follow_part(module, *object, Step::Item, path);
+            }
+            (Node::Array(items), _) => match path {
+                // The pairs that a map is made from count as their items.
+                [Step::Item, rest @ ..] => items.iter().for_each(|&item| self.follow(module, item, rest)),
+                [Step::Deep, ..] => items.iter().for_each(|&item| self.follow(module, item, path)),
+                [] => self.find(Held::Instance(Name::new("Array"))),
+                _ => {}
+            },
+            (Node::New { callee, arguments }, _) => self.made(module, *callee, arguments, path),
+            (Node::Call { callee, arguments, .. }, _) => self.result(module.at(id), *callee, arguments, path),
+            (Node::Typed(value, declared), _) => {
+                self.of_type(&self.linker.annotated(module, declared), path);
+                self.follow(module, *value, path);
+            }
+            (Node::Assign { value, .. } | Node::Await(value) | Node::And(_, value), _) => {
+                self.follow(module, *value, path);
+            }
+            (Node::Block(parts), _) => parts.last().into_iter().for_each(|&last| self.follow(module, last, path)),
+            (Node::If { then: left, otherwise: right, .. } | Node::Or(left, right), _) => {
+                self.follow(module, *left, path);
+                self.follow(module, *right, path);
+            }
+            _ => {}
+        }
+    }
+
+    /// What a name, or a chain of properties on one, is known to be.
+    fn named_value(&self, module: Module, node: NodeId) -> Value {
+        let tree = module.tree();
+        let root = std::iter::successors(Some(node), |&it| Some(tree.named_member(it)?.0)).last().unwrap_or(node);
+        match tree[root] {
+            Node::Var(_) if root != node && self.linker.value(module, root) == Value::Unknown => Value::Unknown,
+            Node::Var(_) | Node::Global(_) | Node::Import(_) | Node::Function(_) => self.linker.value(module, node),
+            _ => Value::Unknown,
+        }
+    }
+
+    fn type_of(&self, module: Module, node: NodeId) -> Type {
+        self.linker.flows.types.get(module.at(node), || self.linker.type_of(module, node))
+    }
+
+    fn value(&mut self, value: Value, path: &[Step]) {
+        match (value, path) {
+            (Value::Missing(origin), _) => self.find(Held::Foreign(Foreign { origin, may_be_data: false })),
+            (Value::Builtin(name), []) => self.find(Held::Builtin(name)),
+            (Value::Builtin(_), [Step::Named(name), rest @ ..]) => {
+                self.value(self.linker.member_of_foreign(value, *name), rest);
+            }
+            (Value::Function(function), []) => self.find(Held::Function(function)),
+            (Value::Function(function), [Step::Result, ..]) if !function.module.is_project => {
+                self.find_in_package(function.module);
+            }
+            (Value::Function(function), [Step::Result, rest @ ..]) => {
+                function.get().returns.iter().for_each(|&it| self.follow(function.module, it, rest));
+                function
+                    .get()
+                    .instance
+                    .into_iter()
+                    .for_each(|it| self.ask(Question::Object(function.module.at(it), rest.into())));
+            }
+            (Value::Builtin(origin), [Step::Result, ..]) if !self.linker.builtins.is_standard(origin) => {
+                self.find(Held::Foreign(Foreign::data(origin)));
+            }
+            (Value::Function(function), [Step::Deep, rest @ ..]) if function.get().statics.is_none() => {
+                for &binding in &function.get().captures {
+                    for path in [path, rest] {
+                        self.ask(Question::Variable(function.module.at(binding), path.into()));
+                    }
+                }
+            }
+            (Value::Function(function), [Step::Capture(slot), rest @ ..]) => {
+                if let Some(binding) = function.captured(*slot) {
+                    let in_cell = usize::from(function.module.tree()[binding].written_elsewhere).min(rest.len());
+                    self.ask(Question::Variable(function.module.at(binding), rest[in_cell..].into()));
+                }
+            }
+            (Value::Function(function), _) => {
+                function
+                    .get()
+                    .statics
+                    .into_iter()
+                    .for_each(|it| self.ask(Question::Object(function.module.at(it), path.into())));
+            }
+            (Value::Module { module, is_namespace }, [Step::Named(name), rest @ ..]) => {
+                match (self.linker.export_value(module, *name), self.linker.export(module, is_namespace, *name)) {
+                    (
+                        value @ (Value::Function(_) | Value::Builtin(_) | Value::Missing(_) | Value::Module { .. }),
+                        _,
+                    ) => self.value(value, rest),
+                    _ if !module.is_project => self.find_in_package(module),
+                    (_, Export::Binding(binding)) => self.ask(Question::Variable(binding, rest.into())),
+                    (_, Export::Property(whole, _)) => self.ask(Question::Variable(whole, path.into())),
+                    (_, Export::Value(_)) => {}
+                }
+            }
+            (Value::Module { module, .. }, _) if !module.is_project => self.find_in_package(module),
+            (Value::Module { module, .. }, _) => {
+                module
+                    .tree()
+                    .common_exports
+                    .into_iter()
+                    .for_each(|whole| self.ask(Question::Variable(module.at(whole), path.into())));
+            }
+            _ => {}
+        }
+    }
+
+    fn of_type(&mut self, ty: &Type, path: &[Step]) {
+        for ty in ty.options() {
+            match (ty, path) {
+                (Type::Foreign(foreign), _) => self.find(Held::Foreign(*foreign)),
+                (Type::Shape(shape), _) => self.ask(Question::Object(*shape, path.into())),
+                (Type::Builtin(name, _), []) => self.find(Held::Instance(*name)),
+                (Type::Builtin(..), [Step::Item, rest @ ..]) => self.of_type(&ty.item(), rest),
+                _ => {}
+            }
+        }
+    }
+
+    fn variable(&mut self, binding: In<BindingId>, path: &[Step]) {
+        let (module, tree) = (binding.module, binding.module.tree());
+        if !module.is_project {
+            return self.find_in_package(module);
+        }
+        if let Some(declared) = &tree[binding.id].declared {
+            let ty = self.linker.annotated(module, declared);
+            self.of_type(&ty, path);
+            // The class says what its fields hold. Whether the object itself only looks like one is still of interest.
+            let is_told = |ty: &Type| match ty {
+                Type::Shape(shape) => shape.get().kind != ShapeKind::Interface && !path.is_empty(),
+                _ => matches!(ty, Type::Number | Type::Text),
+            };
+            if ty.options().iter().all(is_told) {
+                return;
+            }
+        }
+        tree.values(binding.id).for_each(|value| self.follow(module, value, path));
+        let stores = Arc::clone(&self.stores);
+        let Some((&step, rest)) = path.split_first() else { return };
+        let rest = if step == Step::Deep { path } else { rest };
+        let named = match step {
+            Step::Named(name) if tree[binding.id].has_assigned_parts => stores.at(Place::Property(name)),
+            Step::Item | Step::Deep => &[],
+            _ => return,
+        };
+        let own = named.iter().filter(|it| it.module == module && tree.is_var(it.object, binding.id));
+        for store in own.chain(stores.at(Place::ItemOfVariable(binding))) {
+            self.follow(store.module, store.value, rest);
+        }
+    }
+}
+
+fn is_plain_data(node: &Node) -> bool {
+    matches!(node, Node::Nullish | Node::Number | Node::Text(_) | Node::Operation(..))
+}
