@@ -139,6 +139,11 @@ impl<'p> Queries<'p> {
         self.accessors.get((owner, field, access), || self.program.accessor(owner, field, access))
     }
 
+    /// Whether an accessor takes the place of the access.
+    pub fn replaces(&self, accessor: Name, field: Field) -> bool {
+        !matches!(field, Field::Any | Field::Deep) && !self.program.only_adds(accessor)
+    }
+
     pub fn supertype(&self, exact: Name) -> Option<Name> {
         self.supertypes.get(exact, || self.program.supertype(exact))
     }

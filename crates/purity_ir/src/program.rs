@@ -45,6 +45,11 @@ pub trait Program: Sync {
         None
     }
 
+    /// Whether an accessor only adds to what its field holds, and leaves the access to be made as well.
+    fn only_adds(&self, _accessor: Name) -> bool {
+        false
+    }
+
     /// The function that fills a global. What it stores is constant until other code writes there.
     fn initialiser(&self, _global: Name) -> Option<Name> {
         None

@@ -26,7 +26,7 @@ pub use host::{Host, Resolution, Standing, Style};
 use link::Linker;
 pub use listing::{Listed, ListedKind};
 pub use read::{DocTag, doc_tags, replaces_itself, source_type, with_stack_for};
-use runtime::{Selector, Symbol};
+use runtime::{Glue, Selector, Symbol};
 
 /// A project's files, and the packages that they import.
 pub struct JavaScript {
@@ -80,6 +80,14 @@ impl Program for JavaScript {
 
     fn accessor(&self, receiver: Receiver, field: Field, access: Access) -> Option<Name> {
         runtime::accessor(&self.linker, receiver, field, access)
+    }
+
+    fn only_adds(&self, accessor: Name) -> bool {
+        matches!(self.linker.symbols.find(accessor), Some(Symbol::Glue(Glue::Methods { shape, is_exact, name })) if !is_exact || self.linker.is_assigned(shape, name))
+    }
+
+    fn field_type(&self, owner: Name, field: Field) -> Option<Name> {
+        runtime::field_type(&self.linker, owner, field)
     }
 
     fn initialiser(&self, global: Name) -> Option<Name> {

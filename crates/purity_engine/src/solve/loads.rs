@@ -126,6 +126,6 @@ impl Solver<'_> {
         let this = self.graph.variable();
         self.graph.add(this, object);
         self.call(Task::Summarise(function), std::iter::once(this).chain(stored).into(), to, Site::accessor(line));
-        !matches!(field, Field::Any | Field::Deep)
+        self.world.queries.replaces(function, field)
     }
 }

@@ -54,6 +54,10 @@ impl<'a> Parser<'a, '_> {
         let start = self.rest;
         let word = self.identifier();
         if !word.is_empty() && self.eat("=") {
+            // Shorthands are shared by all files, and its uses would silently mean the shorthand.
+            if self.shorthands.contains_key(word) {
+                return Err(format!("`{word}` is a shorthand, and cannot be assigned"));
+            }
             let from = self.expression()?;
             let local = self.local(word);
             local.assigned = true;

@@ -87,7 +87,14 @@ impl Linker {
                     if !arguments.is_empty() =>
                 {
                     match (self.project_value(module, callee), tree.named_member(callee)) {
-                        (Value::Function(function), _) => add(Place::CallOf(function), callee, node),
+                        (Value::Function(function), _) => {
+                            add(Place::CallOf(function), callee, node);
+                            for name in self.names_to_store(module, node) {
+                                arguments[1..]
+                                    .iter()
+                                    .for_each(|&value| add(Place::Property(name), arguments[0], value));
+                            }
+                        }
                         (_, Some((object, name))) => {
                             add(Place::CallOfMethod(name), object, node);
                             if let Some((place, owner)) = items_of(object).filter(|_| ADDERS.contains(&&*name)) {

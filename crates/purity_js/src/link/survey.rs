@@ -154,7 +154,7 @@ impl Linker {
     }
 
     /// The texts that a call gives to a function which stores under computed keys, as in `install(target, 'run', f)`.
-    fn names_to_store(&self, module: Module, node: NodeId) -> Vec<Name> {
+    pub(super) fn names_to_store(&self, module: Module, node: NodeId) -> Vec<Name> {
         let tree = module.tree();
         let Node::Call { callee, ref arguments, .. } = tree[node] else { return Vec::new() };
         let items = |argument: &'static NodeId| {
@@ -250,7 +250,7 @@ impl Linker {
             }
             Value::Module { module, .. } if module.tree().is_facade => Some(Fact::Patched(module.member(name))),
             Value::Prototype(shape) => (shape.module != module).then_some(Fact::PatchedMethod(shape, name)),
-            _ => may_be_function(&tree[value]).then_some(Fact::Assigned(name)),
+            _ => tree[value].may_be_function().then_some(Fact::Assigned(name)),
         }
     }
 }
@@ -273,21 +273,7 @@ fn copied_names(module: Module, node: NodeId) -> Vec<Name> {
         .filter_map(|&it| if let Node::Object(shape, _) = tree[tree.origin(it)] { Some(shape) } else { None });
     let members = literals.flat_map(|shape| tree[shape].sorted_members());
     members
-        .filter(|(_, member)| member.values.iter().any(|&it| may_be_function(&tree[it])))
+        .filter(|(_, member)| member.values.iter().any(|&it| tree[it].may_be_function()))
         .map(|(name, _)| name)
         .collect()
-}
-
-fn may_be_function(node: &Node) -> bool {
-    matches!(
-        node,
-        Node::Function(_)
-            | Node::Var(_)
-            | Node::Call { .. }
-            | Node::Member(..)
-            | Node::Assign { .. }
-            | Node::If { .. }
-            | Node::Or(..)
-            | Node::New { .. }
-    )
 }

@@ -56,6 +56,12 @@ pub(crate) fn accessor(linker: &Linker, receiver: Receiver, field: Field, access
     Some(linker.name(Symbol::Glue(glue)))
 }
 
+/// What an object holds in the place of its class's method is no callback of the caller's.
+pub(crate) fn field_type(linker: &Linker, owner: Name, field: Field) -> Option<Name> {
+    let (Some(Symbol::Shape(shape)), Field::Named(name)) = (linker.symbols.find(owner), field) else { return None };
+    is_method(linker, shape, name).then(|| Name::new("Function"))
+}
+
 /// Whether generic code reads this of whatever it is given: a length, or the mark of a protocol that nothing assigns.
 fn is_probe(linker: &Linker, field: Field) -> bool {
     match field {
@@ -161,9 +167,7 @@ fn of_shape(linker: &Linker, shape: In<ShapeId>, is_exact: bool, field: Field, a
         {
             Glue::AnyMethod(shape)
         }
-        (Field::Named(name), Access::Get) if is_fixed_method(linker, shape, name) => {
-            Glue::Methods { shape, is_exact, name }
-        }
+        (Field::Named(name), Access::Get) if is_method(linker, shape, name) => Glue::Methods { shape, is_exact, name },
         (_, Access::Get) if let Some(protocol) = protocol(linker, shape, is_exact, field) => {
             return Some(Name::new(protocol));
         }
@@ -255,8 +259,6 @@ pub(super) fn method(linker: &Linker, shape: In<ShapeId>, name: Name) -> Option<
 }
 
 /// Whether reading the property gives a method of the class, whose objects do not link to their prototype.
-fn is_fixed_method(linker: &Linker, shape: In<ShapeId>, name: Name) -> bool {
-    matches!(shape.get().kind, ShapeKind::Instance(_))
-        && method(linker, shape, name).is_some()
-        && !linker.is_assigned(shape, name)
+fn is_method(linker: &Linker, shape: In<ShapeId>, name: Name) -> bool {
+    matches!(shape.get().kind, ShapeKind::Instance(_)) && method(linker, shape, name).is_some()
 }

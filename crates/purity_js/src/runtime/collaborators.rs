@@ -17,14 +17,18 @@ pub(crate) fn collaborators(
     selector: Name,
     heirs: impl Fn(In<ShapeId>) -> Vec<In<ShapeId>>,
 ) -> Vec<Target> {
-    let Some(Symbol::Function(function) | Symbol::Detached(function)) = linker.symbols.find(part.function) else {
-        return Vec::new();
+    let (function, part) = match (linker.symbols.find(part.function), part.path) {
+        (Some(Symbol::Function(function) | Symbol::Detached(function)), _) => (function, part),
+        (Some(Symbol::Glue(Glue::Closure(function, field, _))), [first, path @ ..]) if *first == field => {
+            (function, Part { path, ..part })
+        }
+        _ => return Vec::new(),
     };
     let Some(parsed) = Selector::parse(&selector).filter(|_| function.module.is_project) else { return Vec::new() };
     if super::builtins::hook(&selector).is_some() {
         return Vec::new();
     }
-    let declared = part.declared.filter(|ty| super::Filter::parse(ty).is_none());
+    let declared = part.declared.filter(|ty| super::Filter::parse(ty).is_none() && &**ty != "Function");
     let shape =
         declared.and_then(|ty| if let Symbol::Shape(shape) = linker.symbols.find(ty)? { Some(shape) } else { None });
     // Below a path that was cut short, a class of the project says all that can be told.
@@ -39,7 +43,12 @@ pub(crate) fn collaborators(
     // A factory's arguments are the fields of its closures. What is passed for an interface implements it.
     let is_captured = matches!(part.path, [Field::Capture(_), ..]);
     let is_implemented = |held: &Held| matches!(*held, Held::Object(it) if it.get().kind == ShapeKind::Interface && !linker.index.descendants(it).is_empty());
-    let is_given = !is_field && (is_captured || shape.map(Held::Object).iter().chain(&typed).any(is_implemented));
+    let borrowed = borrowed(linker, function, part, parsed);
+    let is_given = !is_field
+        && (is_captured
+            || borrowed.is_some()
+            || shape.is_some() && typed.is_empty()
+            || shape.map(Held::Object).iter().chain(&typed).any(is_implemented));
     let given =
         |member| if is_given { linker.given(function, part.parameter, part.path, member) } else { IndexSet::new() };
     stored.extend(given(None));
@@ -58,7 +67,7 @@ pub(crate) fn collaborators(
     for held in typed.map(|&it| (it, false)).chain(stored.map(|it| (it, true))) {
         targets.extend(on(linker, held, parsed, selector));
     }
-    targets.extend(borrowed(linker, function, part, parsed));
+    targets.extend(borrowed);
     if let Selector::Method(name, arity) = parsed {
         let members = linker.holdings(function, part.parameter, part.path, Some(name)).stored;
         targets.extend(
@@ -91,11 +100,17 @@ pub(crate) fn collaborators(
 
 /// `object.method.call(object)`, however the two steps lie apart, is a call of that method.
 fn borrowed(linker: &Linker, function: In<FunctionId>, part: Part<'_>, selector: Selector) -> Option<Target> {
-    let [owner @ .., Field::Named(name)] = part.path else { return None };
+    let [owner @ .., Field::Named(name) | Field::Hidden(name)] = part.path else { return None };
     if selector != Selector::Call && !matches!(selector, Selector::Method(how, _) if &*how == "call") {
         return None;
     }
     let Holdings { declared, stored, .. } = linker.holdings(function, part.parameter, owner, None);
+    if part.path.last() == Some(&Field::hidden("methods")) {
+        let has_methods = declared.iter().chain(&stored).any(
+            |it| matches!(it, Held::Object(it) if it.get().kind != ShapeKind::Literal && it.get().indexed.is_none()),
+        );
+        return has_methods.then(|| glue(linker, Glue::Lost(Name::new(super::PICKED))));
+    }
     let has_method = |held: &Held| match *held {
         Held::Object(shape) if shape.get().is_open && matches!(shape.get().kind, ShapeKind::Instance(_)) => true,
         Held::Object(shape) => linker.declaration_of(shape, *name).is_some_and(|it| {
@@ -118,7 +133,7 @@ fn glue(linker: &Linker, glue: Glue) -> Target {
 fn is_unforeseen(linker: &Linker, held: Held, receiver: Option<In<ShapeId>>) -> bool {
     let root = |shape| linker.lineage(shape).shapes.last().copied();
     match (held, receiver.filter(|it| it.get().kind != ShapeKind::Interface)) {
-        (Held::Object(shape), Some(class)) => root(shape) != root(class),
+        (Held::Object(shape), Some(class)) => root(shape) != root(class) || !shape.module.is_project && shape != class,
         (Held::Foreign(foreign), Some(_)) => !foreign.may_be_data,
         _ => true,
     }

@@ -114,6 +114,9 @@ impl<'a> Lookup<'a> {
             for (name, member) in shape.get().sorted_members() {
                 self.name = name;
                 member.values.iter().for_each(|&value| self.add_value(shape, value));
+                if self.linker.index.patched_methods.contains(&(shape, name)) {
+                    self.add_prototype(shape, self.field());
+                }
             }
             if class_of(shape).is_some() && (shape.get().is_open || self.linker.index.exposed.contains(&shape)) {
                 self.add_prototype(shape, Field::named(UNNAMED));

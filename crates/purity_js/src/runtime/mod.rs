@@ -16,7 +16,7 @@ mod users;
 
 use purity_ir::{Body, Field, Name, Op};
 
-pub(crate) use accessors::{accessor, is_hidden_call};
+pub(crate) use accessors::{accessor, field_type, is_hidden_call};
 pub(crate) use builtins::Builtins;
 pub(crate) use casts::{Filter, NOT_AN_OBJECT, narrow};
 pub(crate) use collaborators::collaborators;

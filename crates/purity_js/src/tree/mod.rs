@@ -127,7 +127,7 @@ pub(crate) struct Tree {
     pub contexts: FxHashMap<NodeId, NodeId>,
     /// The names of getters and setters that no shape has, with `*` for any that are computed.
     pub loose_accessors: BTreeSet<Name>,
-    /// The properties that the file gives a function which it writes on the spot, other than through `this`.
+    /// The properties that the file may give a function, other than through `this`.
     pub replaced_methods: BTreeSet<Name>,
     /// Which boolean, or which of `null` and `undefined`, a node is.
     pub literals: FxHashMap<NodeId, Literal>,

@@ -97,6 +97,22 @@ pub(crate) enum Key {
     Base,
 }
 
+impl Node {
+    pub fn may_be_function(&self) -> bool {
+        matches!(
+            self,
+            Self::Function(_)
+                | Self::Var(_)
+                | Self::Call { .. }
+                | Self::Member(..)
+                | Self::Assign { .. }
+                | Self::If { .. }
+                | Self::Or(..)
+                | Self::New { .. }
+        )
+    }
+}
+
 impl Key {
     pub fn name(self) -> Option<Name> {
         if let Self::Named(name) | Self::Getter(name) | Self::Setter(name) = self { Some(name) } else { None }

@@ -142,7 +142,7 @@ impl Tree {
                 &Node::Assign { target, value, how } => {
                     let Node::Member(object, key) = self[target] else { continue };
                     let shape = self.shape_at(object);
-                    if let (None, Key::Named(name), Node::Function(_)) = (shape, key, &self[value])
+                    if let (None, Key::Named(name), true) = (shape, key, self[value].may_be_function())
                         && !matches!(self[self.origin(object)], Node::This)
                     {
                         self.replaced_methods.insert(name);

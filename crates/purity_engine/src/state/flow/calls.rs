@@ -296,7 +296,7 @@ impl Flow<'_> {
         let Some(accessor) = self.world.queries.accessor(receiver, field, access) else { return false };
         let receivers = self.receivers(frame, index, Target::method(accessor));
         self.add(receivers, object, slot);
-        !matches!(field, Field::Any | Field::Deep)
+        self.world.queries.replaces(accessor, field)
     }
 
     /// Likewise for a load that no instruction makes, as of an object's base.
@@ -312,6 +312,6 @@ impl Flow<'_> {
             );
         });
         self.add(receivers, base, to);
-        !matches!(field, Field::Any | Field::Deep)
+        self.world.queries.replaces(getter, field)
     }
 }

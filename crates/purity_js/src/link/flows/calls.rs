@@ -6,7 +6,7 @@ use super::{Flows, Question};
 use crate::link::collaborators::Step;
 use crate::link::stores::{Place, Store};
 use crate::link::{Foreign, Held, In, Module, Type, Value};
-use crate::tree::{FunctionId, Node, NodeId, ShapeKind};
+use crate::tree::{FunctionId, Node, NodeId};
 
 impl Flows<'_> {
     /// What the project's calls of a function pass at a position.
@@ -43,6 +43,9 @@ impl Flows<'_> {
                 self.find(Held::Foreign(Foreign { origin, may_be_data: false }));
             }
             Value::Function(class) => {
+                if !class.module.is_project && self.linker.replaces_instance(class) {
+                    return self.find(Held::Foreign(Foreign { origin: class.label(), may_be_data: false }));
+                }
                 class
                     .get()
                     .returns
@@ -81,9 +84,6 @@ impl Flows<'_> {
         self.of_type(&ty, path);
         let method = module.tree().named_member(callee).map(|(object, name)| (object, name.as_str()));
         match (self.named_value(module, callee), method, arguments, path) {
-            (Value::Function(function), ..)
-                if !function.module.is_project
-                    && matches!(ty, Type::Shape(it) if it.get().kind != ShapeKind::Literal) => {}
             (Value::Builtin(name), _, [pairs], [_, rest @ ..]) if &*name == "Object.fromEntries" => {
                 self.follow(module, *pairs, &[&[Step::Item; 2], rest].concat());
             }
@@ -99,6 +99,11 @@ impl Flows<'_> {
             {
                 for &argument in arguments {
                     self.follow(module, argument, path);
+                    if &*name == "Object.getOwnPropertyDescriptors"
+                        && let [step, Step::Named(_), rest @ ..] = path
+                    {
+                        self.follow(module, argument, &[&[*step], rest].concat());
+                    }
                     if name.starts_with("Reflect.") {
                         self.follow_part(module, argument, Step::Item, path);
                     }
@@ -114,10 +119,21 @@ impl Flows<'_> {
                         self.follow(module, object, path);
                         self.find(Held::Foreign(Foreign { origin: Name::new("a bound method"), may_be_data: false }));
                     }
-                    ("bind" | "concat" | "filter" | "slice" | "sort" | "values", ..) => {
+                    (
+                        "concat" | "flat" | "flatMap" | "reduce" | "reverse" | "splice" | "toReversed" | "toSorted",
+                        ..,
+                    ) => {
+                        self.follow(module, object, path);
+                        self.follow_part(module, object, Step::Item, path);
+                        for &argument in arguments {
+                            self.follow(module, argument, path);
+                            self.follow_part(module, argument, Step::Result, path);
+                        }
+                    }
+                    ("bind" | "filter" | "slice" | "sort" | "values", ..) => {
                         self.follow(module, object, path);
                     }
-                    ("at" | "deref" | "find" | "get" | "pop" | "shift", ..) => {
+                    ("at" | "deref" | "find" | "findLast" | "get" | "pop" | "shift", ..) => {
                         self.follow_part(module, object, Step::Item, path);
                     }
                     ("call" | "apply", ..) => self.follow_part(module, object, Step::Result, path),

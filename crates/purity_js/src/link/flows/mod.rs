@@ -225,6 +225,13 @@ impl<'a> Flows<'a> {
                     self.ask(Question::Variable(function.module.at(binding), rest[in_cell..].into()));
                 }
             }
+            (Value::Function(class), [Step::Named(name), rest @ ..]) if &**name == "prototype" => {
+                class
+                    .get()
+                    .instance
+                    .into_iter()
+                    .for_each(|it| self.ask(Question::Object(class.module.at(it), rest.into())));
+            }
             (Value::Function(function), _) => {
                 function
                     .get()

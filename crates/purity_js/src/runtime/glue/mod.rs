@@ -109,11 +109,8 @@ impl Writer<'_> {
             }
             Glue::Property(field, arity) => vec![self.call_field(this, field, this, arity)],
             Glue::Closure(function, field, arity) => {
-                let closure = emit::bound_arrow(linker, builder, function, this).unwrap_or_else(|| {
-                    // The class that the object is declared with would give its own method.
-                    let plain = builder.cast(this, Name::new("Object"));
-                    builder.load(plain, field)
-                });
+                let closure =
+                    emit::bound_arrow(linker, builder, function, this).unwrap_or_else(|| builder.load(this, field));
                 let arguments = forwarded(builder, arity);
                 vec![emit::call(linker, builder, function, closure, this, arguments)]
             }
