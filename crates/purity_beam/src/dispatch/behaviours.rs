@@ -68,9 +68,17 @@ impl Beam {
                     && module.name != behaviour.name
                     && index.fits(at, behaviour.callbacks())
             };
-            (module.tier <= last_tier && (module.declares.contains(&behaviour.name) || fits())).then_some(module.name)
+            let implements = || {
+                module.declares.contains(&behaviour.name) || fits() || self.may_stand_in(module.name, &behaviour.name)
+            };
+            (module.tier <= last_tier && implements()).then_some(module.name)
         });
         found.chain(standard_of(behaviour)).chain(index.unreadable.iter().copied()).collect()
+    }
+
+    /// Elixir takes any module for a calendar, however few of the callbacks it has.
+    pub(super) fn may_stand_in(&self, module: Name, behaviour: &str) -> bool {
+        STANDARD.iter().any(|it| it.0 == behaviour) && self.module_values().contains(&module)
     }
 
     /// The implementations of the project's behaviours that `module.name` can call.
@@ -84,7 +92,7 @@ impl Beam {
         let index = self.index();
         let exporters = index.exporters(name, arity).map(|(_, at)| &index.modules[at]);
         let own = exporters.filter(|module| module.tier <= Tier::Sibling).map(|module| module.name);
-        let modules = own.chain(self.borrowed_modules().iter().copied());
+        let modules = own.chain(self.borrowed_modules());
         modules.flat_map(|module| self.functions_of(&module, name, arity, Doubt::Field)).collect()
     }
 

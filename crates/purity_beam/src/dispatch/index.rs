@@ -20,6 +20,8 @@ pub(crate) struct Index {
     pub(super) unreadable: Vec<Name>,
     /// The functions that change a library's setting, and that code outside that library calls.
     called_setters: FxHashSet<Name>,
+    /// Some code decodes terms or makes atoms from text, and so can get at a module that it never names.
+    makes_names: bool,
 }
 
 pub(super) struct Exporter {
@@ -82,6 +84,15 @@ impl Index {
     }
 }
 
+fn makes_name(function: Mfa) -> bool {
+    matches!(
+        (function.module, function.name),
+        ("erlang", "binary_to_term" | "binary_to_atom" | "list_to_atom")
+            | ("Elixir.String" | "Elixir.List", "to_atom")
+            | ("Elixir.Module", "concat")
+    )
+}
+
 impl Beam {
     pub(crate) fn index(&self) -> &Index {
         // Not in parallel: a worker that waited here could be handed a task that needs the index too.
@@ -94,6 +105,7 @@ impl Beam {
                 let tier = if Some(listing.folder) == elixir { Tier::Platform } else { listing.tier };
                 let add = |interface: &Interface| {
                     index.add(interface, tier);
+                    index.makes_names |= tier != Tier::Platform && interface.imports().any(makes_name);
                     let called = interface.imports().filter(|import| setters.contains(import));
                     let foreign = called.map(Mfa::intern).filter(|setter| {
                         Mfa::parse(setter.as_str()).is_some_and(|it| folder_of(it.module) != Some(listing.folder))
@@ -108,18 +120,19 @@ impl Beam {
         })
     }
 
-    /// The modules of dependencies and the platform that the project uses as values, and so may call by a variable.
-    pub(super) fn borrowed_modules(&self) -> &BTreeSet<Name> {
-        self.borrowed_modules.get_or_init(|| {
+    /// The modules that the project uses as values, and so may call by a variable.
+    pub(super) fn module_values(&self) -> &BTreeSet<Name> {
+        self.module_values.get_or_init(|| {
             let mut modules = BTreeSet::new();
             let mut note = |atom: &str| {
-                if self.library.listing(atom).is_some_and(|listing| listing.tier > Tier::Sibling) {
+                if self.library.contains(atom) {
                     modules.insert(Name::new(atom));
                 }
             };
             for unit in self.library.own() {
                 let mut is_used = vec![false; unit.module.interface.atom_count()];
-                for function in &unit.module.functions {
+                let is_about_itself = |name| matches!(unit.module.atom(name), "module_info" | "__info__");
+                for function in unit.module.functions.iter().filter(|function| !is_about_itself(function.name)) {
                     unit.module.scan(function, |opcode, operands| {
                         for &operand in operands.iter().filter(|_| opcode.can_keep_operands()) {
                             if let Operand::Atom(atom) = operand
@@ -136,16 +149,33 @@ impl Beam {
         })
     }
 
+    /// Those of them that belong to dependencies and the platform.
+    pub(super) fn borrowed_modules(&self) -> impl Iterator<Item = Name> {
+        let is_borrowed = |module: &Name| self.library.listing(module).is_some_and(|it| it.tier > Tier::Sibling);
+        self.module_values().iter().copied().filter(is_borrowed)
+    }
+
     /// The names of their functions that take no arguments.
     pub(super) fn borrowed_nullary(&self) -> &FxHashSet<String> {
-        self.borrowed_nullary.get_or_init(|| {
-            let mut names = FxHashSet::default();
-            for beam in self.borrowed_modules().iter().filter_map(|module| self.library.position(module)) {
-                self.library.peek(beam, |interface| {
-                    names.extend(interface.exports().filter(|export| export.1 == 0).map(|(name, _)| name.to_owned()));
-                });
-            }
-            names
-        })
+        let beams = || self.borrowed_modules().filter_map(|module| self.library.position(&module));
+        self.borrowed_nullary.get_or_init(|| self.nullary(beams()))
+    }
+
+    /// Whether a module that is decoded, or whose name is made from text, can have this function of no arguments.
+    pub(super) fn is_nameable(&self, name: &str) -> bool {
+        let platform = || self.library.select(|listing| listing.tier == Tier::Platform).map(|it| it.0);
+        self.index().makes_names
+            && (self.index().is_exported(name, Some(0))
+                || self.nameable_nullary.get_or_init(|| self.nullary(platform())).contains(name))
+    }
+
+    fn nullary(&self, beams: impl Iterator<Item = usize>) -> FxHashSet<String> {
+        let mut names = FxHashSet::default();
+        for beam in beams {
+            self.library.peek(beam, |interface| {
+                names.extend(interface.exports().filter(|export| export.1 == 0).map(|(name, _)| name.to_owned()));
+            });
+        }
+        names
     }
 }

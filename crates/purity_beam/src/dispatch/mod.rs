@@ -18,6 +18,7 @@ pub(crate) use protocols::{Implementation, is_for_collections};
 use selector::{Doubt, Selector};
 
 use crate::Beam;
+use crate::library::Tier;
 use crate::names::{Mfa, split_captures};
 use crate::types::{COMMON, Sorts, is_plain_atom, is_unknown_name, maybe_modules, named_module};
 
@@ -79,9 +80,11 @@ impl Beam {
         }
     }
 
-    /// Whether `value.name` could call a function of the project or a dependency, or of a module that is used as a value.
-    pub(crate) fn may_be_called_by_dot(&self, name: &str) -> bool {
-        self.index().is_exported(name, Some(0)) || self.borrowed_nullary().contains(name)
+    /// Whether `value.name`, in code of this tier, could call a function of any module that can be a value.
+    pub(crate) fn may_be_called_by_dot(&self, name: &str, tier: Tier) -> bool {
+        self.index().is_exported(name, Some(0))
+            || self.borrowed_nullary().contains(name)
+            || tier != Tier::Platform && self.is_nameable(name)
     }
 
     fn apply_plain(&self, module: Receiver) -> Dispatch {
@@ -153,7 +156,10 @@ impl Beam {
             Receiver::Declared(Some(ty)) if ty == COMMON.module => {
                 return self.callbacks_named(name, Some(0), Tie::Project);
             }
-            Receiver::Exact(ty) if ty == COMMON.unseen => self.namesakes(name, Some(0)),
+            Receiver::Exact(ty) if ty == COMMON.unseen => {
+                let lost = self.is_nameable(name).then(|| Glue::Lost(&format!("<module>:{name}/0")).target());
+                self.namesakes(name, Some(0)).into_iter().chain(lost).collect()
+            }
             Receiver::Declared(Some(ty)) if ty == COMMON.atom => self.namesakes(name, Some(0)),
             Receiver::Declared(Some(ty)) => {
                 maybe_modules(ty).flat_map(|module| self.functions_of(module, name, Some(0), Doubt::Field)).collect()

@@ -2,6 +2,7 @@
 
 use purity_ir::{Arguments, Body, BodyKind, Builder, Class, Dispatch, Field, Name, Receiver, Target};
 
+use super::index::Exporter;
 use crate::Beam;
 use crate::names::Mfa;
 
@@ -50,7 +51,8 @@ impl Beam {
         let is_foreign = |module: &str| self.library.listing(module).is_some_and(|it| Some(it.folder) != home);
         let implements = |&at: &usize| {
             let fits = || self.library.unit(&behaviour).is_some_and(|unit| index.fits(at, unit.callbacks()));
-            is_foreign(&index.modules[at].name) && (index.modules[at].declares.contains(&behaviour) || fits())
+            let Exporter { name, ref declares, .. } = index.modules[at];
+            is_foreign(&name) && (declares.contains(&behaviour) || fits() || self.may_stand_in(name, &behaviour))
         };
         let exporters = index.exporters(callback.name, Some(callback.arity)).map(|(_, at)| at);
         for module in exporters.filter(implements).map(|at| &index.modules[at]) {

@@ -139,9 +139,7 @@ impl Lowering<'_> {
                 if special == Special::Throw {
                     self.act(Action::Throw(reason));
                 }
-                // Whoever catches it may use what it holds.
-                self.graph.looked_at.push(reason);
-                self.registers.reachable = false;
+                self.raise(reason);
                 Value::NONE
             }
             (Special::NifError, _) => {

@@ -51,7 +51,7 @@ impl Emitter<'_> {
         let (beam, Some(name)) = (self.lowering.beam, self.lowering.atom(name)) else { return };
         if name != "__struct__" && self.is_module(value) {
             self.remote(result, value, name, &[]);
-        } else if beam.may_be_called_by_dot(name) {
+        } else if beam.may_be_called_by_dot(name, self.lowering.unit.tier) {
             let mut receiver = self.variable(value);
             // The name of a callback, which no map has as a key, is surely meant as that callback.
             let implementers = self.holders.filter(|it| !it.is_key(name)).map(|_| beam.implementers_by_dot(name));

@@ -68,9 +68,11 @@ impl Lowering<'_> {
             }
             Op::SelectVal => self.select(operands)?,
             Op::IsEqExact | Op::IsNeExact | Op::IsEq | Op::IsNe => self.compare(opcode, operands)?,
-            Op::Badmatch | Op::IfEnd | Op::CaseEnd | Op::TryCaseEnd | Op::Badrecord | Op::Raise => {
-                self.registers.reachable = false;
+            Op::Badmatch | Op::CaseEnd | Op::TryCaseEnd | Op::Badrecord => {
+                let culprit = self.get(*operands.first()?);
+                self.raise(culprit);
             }
+            Op::IfEnd | Op::Raise => self.registers.reachable = false,
             Op::Try | Op::Catch => self.install_handler(operands)?,
             Op::TryEnd | Op::TryCase => self.set(*operands.first()?, Value::NONE),
             Op::CatchEnd => {
@@ -134,6 +136,12 @@ impl Lowering<'_> {
     pub(super) fn leave(&mut self) {
         let result = self.get(X(0));
         self.act(Action::Return(result));
+        self.registers.reachable = false;
+    }
+
+    /// Whoever catches an error may use what it holds.
+    pub(super) fn raise(&mut self, reason: Value) {
+        self.graph.looked_at.push(reason);
         self.registers.reachable = false;
     }
 

@@ -94,6 +94,29 @@ end
 }
 
 #[test]
+fn any_module_that_is_used_as_a_value_may_be_a_calendar() {
+    let calendar = "defmodule Lunar do
+  def date_to_string(_, _, _), do: System.get_env(\"MOON\")
+end
+";
+    let user = |calendar: &str, verdict: &str| {
+        format!(
+            "defmodule Diary do
+  def first, do: %Date{{year: 1, month: 1, day: 1, calendar: {calendar}}}
+  # want shown: {verdict}
+  def shown(date), do: inspect(date)
+  # want written: {verdict}
+  def written(date), do: Date.to_string(date)
+end
+"
+        )
+    };
+    for user in [user("Lunar", "impure system"), user("Calendar.ISO", "pure")] {
+        workspace().file("lunar.ex", calendar).file("diary.ex", &user).compiled().assert_verdicts();
+    }
+}
+
+#[test]
 fn disguises() {
     workspace().markdown(include_str!("../../suites/beam/disguises.md")).compiled().assert_verdicts();
 }
