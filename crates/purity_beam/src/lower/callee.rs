@@ -44,6 +44,7 @@ pub(crate) enum Special {
     /// What `map.field` does when `map` is no map, from Elixir 1.17.
     Dot,
     Warn,
+    ProcessInfo,
     /// It has models for certain literal arguments.
     Varied,
 }
@@ -73,6 +74,7 @@ impl Callee {
             ("erlang", "apply", 3) => Special::ApplyName,
             ("erlang", "make_fun", 3) => Special::MakeFun,
             ("elixir_erl_pass", "no_parens_remote", 2) => Special::Dot,
+            ("erlang", "process_info", 2) | ("Elixir.Process", "info", 2) => Special::ProcessInfo,
             ("Elixir.IO", "warn", 1) => Special::Warn,
             // A derived `Inspect` asks its struct for the fields.
             (_, "__info__", 1) if unit.name.starts_with("Elixir.Inspect.") => return Self::Constant(COMMON.names),

@@ -139,7 +139,9 @@ impl Lowering<'_> {
                 if special == Special::Throw {
                     self.act(Action::Throw(reason));
                 }
-                self.raise(reason);
+                // Whoever catches it may use what it holds.
+                self.graph.looked_at.push(reason);
+                self.registers.reachable = false;
                 Value::NONE
             }
             (Special::NifError, _) => {
@@ -188,6 +190,9 @@ impl Lowering<'_> {
                 self.act(Action::Dot { result, module, name });
                 let parts = self.graph.add_parts([Value::NONE, result]);
                 self.graph.add(Node::Tuple(parts))
+            }
+            (Special::ProcessInfo, &[pid, item]) if self.atom(item) == Some("current_stacktrace") => {
+                self.read_own_stack(pid)?
             }
             (Special::Varied, _) => self.call_variant(function, arguments)?,
             (Special::Warn, _) if self.is_stock_exception() => self.call("Elixir.Exception~unknown_fields".into(), &[]),

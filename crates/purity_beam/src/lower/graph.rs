@@ -81,6 +81,8 @@ pub(super) struct Graph {
     pub looked_at: Vec<Value>,
     /// The values that are compared with a constant, and the tails that are tested for being empty.
     pub tested: Vec<Value>,
+    /// The values that a failed match puts into its error, and the label at which it does.
+    pub mismatched: Vec<(Value, u32)>,
 }
 
 impl Graph {

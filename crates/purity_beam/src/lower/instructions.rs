@@ -70,7 +70,8 @@ impl Lowering<'_> {
             Op::IsEqExact | Op::IsNeExact | Op::IsEq | Op::IsNe => self.compare(opcode, operands)?,
             Op::Badmatch | Op::CaseEnd | Op::TryCaseEnd | Op::Badrecord => {
                 let culprit = self.get(*operands.first()?);
-                self.raise(culprit);
+                self.graph.mismatched.push((culprit, self.label));
+                self.registers.reachable = false;
             }
             Op::IfEnd | Op::Raise => self.registers.reachable = false,
             Op::Try | Op::Catch => self.install_handler(operands)?,
@@ -118,9 +119,10 @@ impl Lowering<'_> {
     /// The other instructions jump to their first operand if it is a label, and may test a type or make a scalar.
     fn test_or_compute(&mut self, opcode: Op, operands: &[Operand]) -> Option<()> {
         operands.first().inspect(|&&fail| self.branch(fail));
-        if let (Op::IsNil | Op::IsNonemptyList, &[_, subject]) = (opcode, operands)
+        if let (Op::IsNil | Op::IsNonemptyList, &[Label(fail), subject]) = (opcode, operands)
             && let list = self.get(subject)
             && matches!(*self.graph.node(list), Node::Cast(_, ty) if ty == COMMON.tail)
+            && !self.lacks_frames_at(fail)
         {
             self.note_test(subject);
         }
@@ -136,12 +138,6 @@ impl Lowering<'_> {
     pub(super) fn leave(&mut self) {
         let result = self.get(X(0));
         self.act(Action::Return(result));
-        self.registers.reachable = false;
-    }
-
-    /// Whoever catches an error may use what it holds.
-    pub(super) fn raise(&mut self, reason: Value) {
-        self.graph.looked_at.push(reason);
         self.registers.reachable = false;
     }
 

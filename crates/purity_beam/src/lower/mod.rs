@@ -11,6 +11,7 @@ mod graph;
 mod holders;
 mod instructions;
 mod literal;
+mod own_stack;
 mod terms;
 mod traces;
 mod variants;
@@ -40,11 +41,15 @@ struct Lowering<'a> {
     registers: Registers,
     /// One value for each atom and literal.
     constants: FxHashMap<(bool, u32), Value>,
+    /// The latest one.
+    label: u32,
     line: u32,
     /// Overrides `line` for the next action.
     found_line: Option<u32>,
     /// Where the function first gets a stack trace.
     trace_line: Option<u32>,
+    /// The results of `self()` that are given to `process_info` in order to read the stack.
+    stack_owners: Vec<Value>,
 }
 
 /// The body of a function. With `captures`, it takes a closure first, and the last arguments come from that.
@@ -67,6 +72,9 @@ pub(crate) fn lower(beam: &Beam, unit: &Unit, function: &Function, captures: u32
         let head = std::mem::replace(&mut builder.line, line);
         builder.effect(Class::CodeLoading, Mode::Observes, Some("the stack trace".into()));
         builder.line = head;
+    }
+    if !lowering.stack_owners.is_empty() {
+        builder.assume(own_stack::IS_DEEP_ENOUGH.into());
     }
     emit::emit(&lowering, builder)
 }
@@ -101,8 +109,10 @@ impl<'a> Lowering<'a> {
             graph: Graph { nodes, ..Graph::default() },
             registers: Registers::new(x_count, y_count),
             constants: FxHashMap::default(),
+            label: 0,
             found_line: None,
             trace_line: None,
+            stack_owners: Vec::new(),
             line: unit.line_of(function, &beam.library),
         };
         lowering.receive_arguments(u16::try_from(captures).ok()?)?;
@@ -113,7 +123,10 @@ impl<'a> Lowering<'a> {
         let mut instructions = unit.module.instructions(function);
         loop {
             match (instructions.advance().ok()?, &instructions.operands[..]) {
-                (Opcode::IntCodeEnd, _) => return Some(lowering),
+                (Opcode::IntCodeEnd, _) => {
+                    lowering.excuse_stack_owners();
+                    return Some(lowering);
+                }
                 (Opcode::Label, &[Operand::Unsigned(label)]) => lowering.enter(label),
                 (Opcode::Line, &[Operand::Unsigned(index)]) => {
                     lowering.line = lowering.line_at(unit.module.lines.get(index));
@@ -139,6 +152,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn enter(&mut self, label: u32) {
+        self.label = label;
         self.registers.enter(label, &mut self.graph);
         if self.function.loops.binary_search(&label).is_ok() {
             self.registers.open_loop(label, &mut self.graph);

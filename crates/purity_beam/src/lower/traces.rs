@@ -20,6 +20,10 @@ pub(super) enum Taint {
     Trace,
     /// The first frame. It is the call that failed, so its parts tell nothing of the callers.
     Top,
+    /// `{current_stacktrace, Frames}`.
+    Info,
+    /// The running function's own stack, or a tail of it.
+    Frames,
     /// Any part of it may be, or come from, a trace.
     Mixed,
 }
@@ -36,13 +40,14 @@ impl Taint {
             Self::Pair => may_be_second.then_some(Self::Trace),
             Self::Trace => Some(Self::Top),
             Self::Top => None,
-            Self::Mixed => Some(Self::Mixed),
+            Self::Info => may_be_second.then_some(Self::Frames),
+            Self::Frames | Self::Mixed => Some(Self::Mixed),
         }
     }
 }
 
 /// How many helpers a trace may pass through on its way to being raised again.
-const HELPERS: u32 = 3;
+pub(super) const HELPERS: u32 = 3;
 
 impl Lowering<'_> {
     pub(super) fn build_trace(&mut self) {
@@ -114,8 +119,8 @@ impl Lowering<'_> {
         self.trace_line.filter(|_| !self.is_in_yecc("yeccpars0", 5) && self.uses_trace(None, HELPERS))
     }
 
-    /// `given` is a parameter that holds a trace.
-    fn uses_trace(&self, given: Option<(u16, Taint)>, helpers: u32) -> bool {
+    /// `given` is one more value that holds a trace.
+    pub(super) fn uses_trace(&self, given: Option<(Value, Taint)>, helpers: u32) -> bool {
         let taints = self.taints(given);
         let holds = |value: Value| taints[value.0].is_some();
         let is_used_by = |(_, action): &(u32, Action)| match *action {
@@ -130,28 +135,39 @@ impl Lowering<'_> {
         };
         self.graph.actions.iter().any(is_used_by)
             || self.graph.looked_at.iter().copied().any(holds)
-            || self.graph.tested.iter().any(|value| taints[value.0] == Some(Taint::Mixed))
+            || self.graph.tested.iter().any(|value| matches!(taints[value.0], Some(Taint::Mixed | Taint::Frames)))
+            || self.graph.mismatched.iter().any(|&(value, label)| match taints[value.0] {
+                Some(Taint::Info | Taint::Frames) => !self.lacks_frames_at(label),
+                taint => taint.is_some(),
+            })
     }
 
-    fn only_raises(&self, function: Name, given: (u16, Taint), helpers: u32) -> bool {
+    fn only_raises(&self, function: Name, (position, taint): (u16, Taint), helpers: u32) -> bool {
         let helper = || {
             let mfa = Mfa::parse(&function).filter(|&mfa| helpers > 0 && !self.beam.knowledge.describes(mfa))?;
             let unit = self.beam.library.unit(mfa.module)?;
             Lowering::run(self.beam, unit, unit.function(function)?, 0)
         };
         let without_variant = function.split('~').next().unwrap_or_default();
-        let is_last = Mfa::parse(without_variant).is_some_and(|it| it.arity == u32::from(given.0) + 1);
+        let is_last = Mfa::parse(without_variant).is_some_and(|it| it.arity == u32::from(position) + 1);
         is_last && self.beam.knowledge.helper("raising", without_variant).is_some()
-            || helper().is_some_and(|helper| !helper.uses_trace(Some(given), helpers - 1))
+            || helper().is_some_and(|helper| {
+                let parameter =
+                    helper.graph.nodes.iter().rposition(|it| matches!(*it, Node::Param(at) if at == position));
+                parameter.is_some_and(|at| !helper.uses_trace(Some((Value(at), taint)), helpers - 1))
+            })
     }
 
     /// By value.
-    fn taints(&self, given: Option<(u16, Taint)>) -> Vec<Option<Taint>> {
+    fn taints(&self, given: Option<(Value, Taint)>) -> Vec<Option<Taint>> {
         let mut taints = vec![None; self.graph.nodes.len()];
+        if let Some((value, taint)) = given {
+            taints[value.0] = Some(taint);
+        }
         loop {
             let mut has_changed = false;
             for (index, node) in self.graph.nodes.iter().enumerate() {
-                let taint = self.taint(node, given, &taints).into_iter().chain(taints[index]).reduce(Taint::join);
+                let taint = self.taint(node, &taints).into_iter().chain(taints[index]).reduce(Taint::join);
                 has_changed |= std::mem::replace(&mut taints[index], taint) != taint;
             }
             if !has_changed {
@@ -160,12 +176,11 @@ impl Lowering<'_> {
         }
     }
 
-    fn taint(&self, node: &Node, given: Option<(u16, Taint)>, taints: &[Option<Taint>]) -> Option<Taint> {
+    fn taint(&self, node: &Node, taints: &[Option<Taint>]) -> Option<Taint> {
         let mixed = |part: Value| taints[part.0].map(|_| Taint::Mixed);
         match *node {
-            Node::Param(index) => given.filter(|given| given.0 == index).map(|given| given.1),
             Node::Traced(value, taint) => Some(mixed(value).unwrap_or(taint)),
-            Node::Cast(list, ty) if ty == COMMON.tail => {
+            Node::Cast(list, ty) if ty == COMMON.tail && taints[list.0] != Some(Taint::Frames) => {
                 taints[list.0].filter(|&it| it == Taint::Trace || it == Taint::Mixed).and(mixed(list))
             }
             Node::Cast(value, _) => taints[value.0],
