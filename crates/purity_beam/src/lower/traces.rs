@@ -87,6 +87,13 @@ impl Lowering<'_> {
         let subject = self.get(subject);
         let (traced, is_tag) = match *self.graph.node(self.graph.uncast(subject)) {
             Node::Load(tuple, field) if field == COMMON.position(1) => (tuple, true),
+            // An exit that holds a trace has a pair as its reason.
+            Node::Load(tuple, field)
+                if field == COMMON.position(2)
+                    && matches!((opcode, rest), (Op::IsTuple, []) | (Op::TestArity, [Unsigned(2)])) =>
+            {
+                (tuple, false)
+            }
             _ => (subject, false),
         };
         if !matches!(self.graph.node(traced), Node::Traced(_, Taint::Exit)) {
