@@ -38,6 +38,8 @@ pub(crate) struct Common {
     pub names: Name,
     /// Stands beside an opaque value that was caught or decoded. Any part of that may be any module.
     pub unseen: Name,
+    /// The literal of a term that is neither an atom nor `[]`.
+    pub other: Name,
     pub key: Field,
     pub tag: Field,
     pub struct_key: Field,
@@ -67,6 +69,7 @@ pub(crate) static COMMON: LazyLock<Common> = LazyLock::new(|| Common {
     data: "data".into(),
     names: "names".into(),
     unseen: "unseen".into(),
+    other: "~other".into(),
     key: Field::hidden("key"),
     tag: Field::hidden("tag"),
     struct_key: Field::named("__struct__"),

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use purity_ir::{Field, Language, Name};
+use purity_ir::{Language, Name};
 use rustc_hash::FxHashMap;
 
 use crate::format::{Function, Module, Operand};
@@ -29,7 +29,7 @@ pub(crate) struct Unit {
     pub atom_types: Lazy<Name>,
     pub literals: Lazy<Box<Literal>>,
     by_name: FxHashMap<Name, usize>,
-    fields: Lazy<Name>,
+    atom_names: Lazy<Name>,
     sources: Lazy<Name>,
     callbacks: OnceLock<Vec<Callback>>,
     text: OnceLock<Option<(Name, Source)>>,
@@ -75,7 +75,7 @@ impl Unit {
             callees: Lazy::new(module.interface.imports().count()),
             atom_types: Lazy::new(module.interface.atom_count()),
             literals: Lazy::new(module.literal_count()),
-            fields: Lazy::new(module.interface.atom_count()),
+            atom_names: Lazy::new(module.interface.atom_count()),
             sources: Lazy::new(module.lines.files.len() + 1),
             callbacks: OnceLock::new(),
             text: OnceLock::new(),
@@ -127,9 +127,8 @@ impl Unit {
         })
     }
 
-    /// The field that an atom names as a map's key.
-    pub fn field(&self, atom: u32) -> Field {
-        Field::Named(*self.fields.get(atom, || Name::new(self.module.atom(atom))))
+    pub fn atom_name(&self, atom: u32) -> Name {
+        *self.atom_names.get(atom, || Name::new(self.module.atom(atom)))
     }
 
     /// The file that a function was written in.

@@ -51,6 +51,13 @@ impl Opcode {
             || matches!(self, Self::IsList | Self::IsNonemptyList | Self::IsNil)
     }
 
+    /// Whether it is a test of a term's type that no atom passes, nor `[]`.
+    pub fn tests_for_other_than_atom_or_nil(self) -> bool {
+        matches!(self, Self::IsNonemptyList | Self::IsTuple | Self::IsTaggedTuple | Self::IsMap | Self::IsPid)
+            || matches!(self, Self::IsInteger | Self::IsFloat | Self::IsNumber | Self::IsBinary | Self::IsBitstr)
+            || matches!(self, Self::IsFunction | Self::IsFunction2)
+    }
+
     /// Whether its operands can end up in a register or a term, and are not just compared or used as flags.
     pub fn can_keep_operands(self) -> bool {
         matches!(

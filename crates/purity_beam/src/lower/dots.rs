@@ -59,7 +59,7 @@ impl Emitter<'_> {
                 receiver = self.builder.cast(receiver, maybe_module(modules.iter().map(|module| module.as_str())));
             }
             self.send(result, format!(".{name}/0").into(), receiver, &[]);
-        } else if !std::mem::replace(&mut self.has_assumed_fields, true) {
+        } else if self.assumes_fields.insert(self.builder.region) {
             self.builder.assume(DOT_READS_A_FIELD.into());
         }
     }

@@ -1,6 +1,6 @@
 //! Writing out a function's actions, and the values that they need.
 
-use purity_ir::{Allocation, Arguments, Body, Builder, Class, Field, Mode, Name, Op, Var};
+use purity_ir::{Allocation, Arguments, Body, Builder, Class, Field, Mode, Name, Op, Region, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -25,8 +25,9 @@ pub(super) struct Emitter<'a> {
     /// Clauses take the same arguments apart again and again.
     parts: FxHashMap<(Var, Step), Var>,
     shapes: FxHashMap<&'a Shape, Var>,
-    returned: FxHashSet<Var>,
-    pub has_assumed_fields: bool,
+    /// A region may be ruled out, so these are said once in each.
+    returned: FxHashSet<(Region, Var)>,
+    pub assumes_fields: FxHashSet<Region>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -49,10 +50,12 @@ pub(super) fn emit(lowering: &Lowering, mut builder: Builder) -> Body {
         parts: FxHashMap::default(),
         shapes: FxHashMap::default(),
         returned: FxHashSet::default(),
-        has_assumed_fields: false,
+        assumes_fields: FxHashSet::default(),
     };
-    for (line, action) in &lowering.graph.actions {
-        emitter.builder.line = *line;
+    let regions = lowering.regions.emit(&mut emitter.builder);
+    for (site, action) in &lowering.graph.actions {
+        emitter.builder.line = site.line;
+        emitter.builder.region = regions.get(site.region).copied().unwrap_or_default();
         emitter.action(action);
         while let Some((value, to)) = emitter.pending.pop() {
             emitter.define(value, to);
@@ -76,6 +79,9 @@ impl<'a> Emitter<'a> {
                     }
                     None => self.builder.push(Op::Call { to, function, arguments }),
                 }
+                if let Some(told) = self.lowering.tell_all(&self.lowering.graph.parts[parts.clone()]) {
+                    self.builder.tell(told);
+                }
             }
             Action::Send(result, selector, ref parts) => {
                 let values = self.sequence(parts.clone());
@@ -91,7 +97,7 @@ impl<'a> Emitter<'a> {
             }
             Action::Return(value) => {
                 let value = self.variable(value);
-                if value != self.nothing && self.returned.insert(value) {
+                if value != self.nothing && self.returned.insert((self.builder.region, value)) {
                     self.builder.ret(value);
                 }
             }
@@ -132,6 +138,9 @@ impl<'a> Emitter<'a> {
             Node::Load(..) | Node::Cast(..) => return self.path(value),
             Node::Param(index) => self.parameter(index),
             Node::Constant(ty) => self.constant(ty),
+            // An action that is ruled out gives nothing to the places where its result would have met others.
+            Node::Result if self.lowering.regions.has_tests => self.builder.choice(),
+            Node::Join(0, ref sources) if let [only] = sources[..] => self.variable(only),
             Node::Position(_) => self.constant(COMMON.integer),
             Node::Atom(index) => self.constant(self.lowering.type_of_atom(index)),
             Node::Literal(index) => self.shape(&self.lowering.literal(index).shape),

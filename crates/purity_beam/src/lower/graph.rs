@@ -69,12 +69,17 @@ pub(super) enum Action {
     Throw(Value),
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct Site {
+    pub line: u32,
+    pub region: usize,
+}
+
 #[derive(Default)]
 pub(super) struct Graph {
     pub nodes: Vec<Node>,
     pub parts: Vec<Value>,
-    /// With the line of each.
-    pub actions: Vec<(u32, Action)>,
+    pub actions: Vec<(Site, Action)>,
     /// The values that were tried as maps, with the key.
     pub lookups: FxHashSet<(Value, Field)>,
     /// The values that bear on the result through no action, as an operand of arithmetic does.
@@ -223,7 +228,7 @@ impl Registers {
                     *old = graph.meet(label, *old, new);
                 }
             }
-        } else if label != 0 {
+        } else {
             let copy = self.save();
             self.at_labels.insert(label, copy);
         }

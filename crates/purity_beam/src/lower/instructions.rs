@@ -4,7 +4,7 @@ use purity_ir::{Class, Field, Name};
 
 use super::Lowering;
 use super::graph::{Action, Node, Value};
-use crate::format::Operand::{self, Atom, Label, Unsigned, X};
+use crate::format::Operand::{self, Atom, Label, Nil, Unsigned, X};
 use crate::format::opcode::Opcode as Op;
 use crate::types::{COMMON, struct_type};
 
@@ -118,7 +118,13 @@ impl Lowering<'_> {
 
     /// The other instructions jump to their first operand if it is a label, and may test a type or make a scalar.
     fn test_or_compute(&mut self, opcode: Op, operands: &[Operand]) -> Option<()> {
-        operands.first().inspect(|&&fail| self.branch(fail));
+        let (failing, passing) = match (opcode, operands) {
+            (Op::IsNil, &[_, subject]) => (self.differs(subject, [Nil]), self.is_equal(subject, Nil)),
+            (_, &[_, subject, ..]) if opcode.tests_for_other_than_atom_or_nil() => (None, self.is_other(subject)),
+            _ => (None, None),
+        };
+        operands.first().inspect(|&&fail| self.branch_if(fail, failing));
+        self.regions.proceed(passing);
         if let (Op::IsNil | Op::IsNonemptyList, &[Label(fail), subject]) = (opcode, operands)
             && let list = self.get(subject)
             && matches!(*self.graph.node(list), Node::Cast(_, ty) if ty == COMMON.tail)
@@ -192,7 +198,8 @@ impl Lowering<'_> {
     fn branch_if_equal(&mut self, target: Operand, subject: Operand, constant: Operand) {
         let value = self.get(subject);
         if self.tagged_map(value).is_none() {
-            return self.branch(target);
+            let test = self.is_equal(subject, constant);
+            return self.branch_if(target, test);
         }
         let before = self.registers.save();
         self.learn(subject, constant);
@@ -208,10 +215,14 @@ impl Lowering<'_> {
         } else {
             self.note_test(subject);
         }
+        let differs = self.differs(subject, [constant]);
         if matches!(opcode, Op::IsNeExact | Op::IsNe) {
             self.branch_if_equal(fail, subject, constant);
+            self.regions.proceed(differs);
         } else {
-            self.branch(fail);
+            self.branch_if(fail, differs);
+            let is_equal = self.is_equal(subject, constant);
+            self.regions.proceed(is_equal);
             self.learn(subject, constant);
         }
         Some(())
@@ -231,15 +242,17 @@ impl Lowering<'_> {
         for &[constant, target] in cases {
             let value = self.get(subject);
             if is_choice && matches!(self.graph.node(value), Node::Param(_)) {
+                let test = self.is_equal(subject, constant);
                 let (atom, before) = (self.get(constant), self.registers.save());
                 self.registers.replace(value, atom, &self.graph);
-                self.branch(target);
+                self.branch_if(target, test);
                 self.registers.restore(before);
             } else {
                 self.branch_if_equal(target, subject, constant);
             }
         }
-        self.branch(otherwise);
+        let test = self.differs(subject, cases.iter().map(|&[constant, _]| constant));
+        self.branch_if(otherwise, test);
         self.registers.reachable = false;
         Some(())
     }

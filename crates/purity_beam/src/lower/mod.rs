@@ -8,6 +8,7 @@ mod calls;
 mod dots;
 mod emit;
 mod graph;
+mod guards;
 mod holders;
 mod instructions;
 mod literal;
@@ -20,7 +21,8 @@ use purity_ir::{Body, BodyKind, Builder, Class, Field, Mode, Name};
 use rustc_hash::FxHashMap;
 
 pub(crate) use callee::Callee;
-use graph::{Action, Graph, Node, Registers, Value};
+use graph::{Action, Graph, Node, Registers, Site, Value};
+use guards::Regions;
 pub(crate) use holders::Holders;
 pub(crate) use literal::Literal;
 
@@ -39,6 +41,7 @@ struct Lowering<'a> {
     function: &'a Function,
     graph: Graph,
     registers: Registers,
+    regions: Regions,
     /// One value for each atom and literal.
     constants: FxHashMap<(bool, u32), Value>,
     /// The latest one.
@@ -83,7 +86,7 @@ pub(crate) fn lower(beam: &Beam, unit: &Unit, function: &Function, captures: u32
 pub(crate) fn lower_statement(beam: &Beam, unit: &Unit, function: &Function, callee: Name, line: u32) -> Option<Body> {
     let mut lowering = Lowering::run(beam, unit, function, 0)?;
     let Graph { nodes, actions, .. } = &mut lowering.graph;
-    actions.retain(|(at, action)| *at == line && matches!(*action, Action::Call(_, called, _) if called == callee));
+    actions.retain(|(at, action)| at.line == line && matches!(*action, Action::Call(_, called, _) if called == callee));
     for node in nodes.iter_mut().filter(|node| matches!(node, Node::Result)) {
         *node = Node::Opaque;
     }
@@ -108,6 +111,7 @@ impl<'a> Lowering<'a> {
             function,
             graph: Graph { nodes, ..Graph::default() },
             registers: Registers::new(x_count, y_count),
+            regions: Regions::default(),
             constants: FxHashMap::default(),
             label: 0,
             found_line: None,
@@ -153,8 +157,10 @@ impl<'a> Lowering<'a> {
 
     fn enter(&mut self, label: u32) {
         self.label = label;
+        let is_loop = self.function.loops.binary_search(&label).is_ok();
+        self.regions.enter(label, self.registers.reachable, is_loop);
         self.registers.enter(label, &mut self.graph);
-        if self.function.loops.binary_search(&label).is_ok() {
+        if is_loop {
             self.registers.open_loop(label, &mut self.graph);
         }
     }
@@ -186,9 +192,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn branch(&mut self, target: Operand) {
-        if let Operand::Label(label) = target {
-            self.registers.branch(label, &mut self.graph);
-        }
+        self.branch_if(target, None);
     }
 
     /// The line table skips what cannot fail: local tail calls, `receive`, and built-ins such as `self()`.
@@ -200,7 +204,8 @@ impl<'a> Lowering<'a> {
     }
 
     fn act(&mut self, action: Action) {
-        self.graph.actions.push((self.found_line.take().unwrap_or(self.line), action));
+        let site = Site { line: self.found_line.take().unwrap_or(self.line), region: self.regions.current };
+        self.graph.actions.push((site, action));
     }
 
     fn atom(&self, value: Value) -> Option<&'a str> {

@@ -1,6 +1,6 @@
 //! Building terms and reading their parts.
 
-use purity_ir::{Field, Name};
+use purity_ir::{Field, Name, Told};
 use smallvec::SmallVec;
 
 use super::Lowering;
@@ -107,7 +107,7 @@ impl Lowering<'_> {
     /// The field that a value names as a map's key.
     pub(super) fn key(&self, key: Value) -> Field {
         match *self.graph.node(key) {
-            Node::Atom(index) => self.unit.field(index),
+            Node::Atom(index) => Field::Named(self.unit.atom_name(index)),
             Node::Literal(index) => self.literal(index).key,
             _ => Field::Any,
         }
@@ -117,8 +117,13 @@ impl Lowering<'_> {
         self.graph.add(Node::Load(self.graph.uncast(term), field))
     }
 
+    /// A list stands for its tails too, but a tail must not pass for the very parameter or literal that it is cut from.
     pub(super) fn tail(&mut self, list: Value) -> Value {
-        self.graph.add(Node::Cast(self.graph.uncast(list), COMMON.tail))
+        let mut list = self.graph.uncast(list);
+        if self.tell(list) != Told::Nothing {
+            list = self.graph.add(Node::Join(0, SmallVec::from_slice(&[list])));
+        }
+        self.graph.add(Node::Cast(list, COMMON.tail))
     }
 
     /// Counted from 1.

@@ -4,7 +4,7 @@
 use purity_ir::{Field, Name};
 
 use super::Lowering;
-use super::graph::{Action, Node, Value};
+use super::graph::{Action, Node, Site, Value};
 use crate::format::Operand::{self, Atom, Label, Unsigned, X};
 use crate::format::opcode::Opcode as Op;
 use crate::names::Mfa;
@@ -130,7 +130,7 @@ impl Lowering<'_> {
     pub(super) fn uses_trace(&self, given: Option<(Value, Taint)>, helpers: u32) -> bool {
         let taints = self.taints(given);
         let holds = |value: Value| taints[value.0].is_some();
-        let is_used_by = |(_, action): &(u32, Action)| match *action {
+        let is_used_by = |(_, action): &(Site, Action)| match *action {
             Action::Call(_, function, ref parts) => (0..).zip(&self.graph.parts[parts.clone()]).any(|(index, part)| {
                 taints[part.0].is_some_and(|taint| !self.only_raises(function, (index, taint), helpers))
             }),

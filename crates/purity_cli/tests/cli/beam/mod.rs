@@ -64,6 +64,11 @@ fn modules() {
 }
 
 #[test]
+fn branches() {
+    workspace().markdown(include_str!("../../suites/beam/branches.md")).compiled().assert_verdicts();
+}
+
+#[test]
 fn models() {
     workspace().markdown(include_str!("../../suites/beam/models.md")).compiled().assert_verdicts();
 }
