@@ -33,8 +33,8 @@ const isWronglyPure = ({ verdict, takesCallback }) =>
 const isKeptPure = ({ verdict }) => verdict === 'pure' || verdict === 'conditional';
 
 /** Tells whether the verdicts are good enough.
- * @param {import('./types').Generator} generator @param {Judged[]} programs @param {number[]} known */
-function report({ kind, language, leastKeptPure }, programs, known) {
+ * @param {import('./types').Generator} generator @param {Judged[]} programs */
+function report({ kind, language, leastKeptPure }, programs) {
   const title = `${kind} in ${language}`;
   const impure = programs.filter((program) => program.impure);
   const harmless = programs.filter((program) => !program.impure);
@@ -51,7 +51,7 @@ function report({ kind, language, leastKeptPure }, programs, known) {
     `${title}: ${wrong.length} of ${impure.length} impure programs wrongly pure; ` +
       `${kept} of ${harmless.length} harmless programs pure (${(100 * share).toFixed(1)}%)`,
   );
-  return wrong.every(({ seed }) => known.includes(seed)) && failed.length === 0 && share >= leastKeptPure;
+  return wrong.length === 0 && failed.length === 0 && share >= leastKeptPure;
 }
 
 module.exports = { report };

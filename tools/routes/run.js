@@ -7,11 +7,10 @@
 // Exits 1 if a reader is wrongly pure or gets no verdict, or if too few of the harmless programs' readers are pure.
 // Exits 2 if the job could not be done, as when a program does not do what it was meant to.
 //
-//   run.js [--count N] [--seed S] [--keep DIR] [--known SEED]... [state] [dispatch] [js] [java] [elixir]
+//   run.js [--count N] [--seed S] [--keep DIR] [state] [dispatch] [js] [java] [elixir]
 //
 // Program k has the seed S + k, so `--seed K --count 1 --keep DIR` leaves a miss in DIR/KIND-LANGUAGE/K.
 // A second run with the same arguments and DIR only judges again.
-// A seed that is `--known` to be wrongly pure is listed and counted as that, but does not fail the run.
 
 const fs = require('node:fs');
 const os = require('node:os');
@@ -46,25 +45,19 @@ function choose(words) {
 
 function readArguments() {
   const { values, positionals } = parseArgs({
-    options: {
-      count: { type: 'string' },
-      seed: { type: 'string' },
-      keep: { type: 'string' },
-      known: { type: 'string', multiple: true },
-    },
+    options: { count: { type: 'string' }, seed: { type: 'string' }, keep: { type: 'string' } },
     allowPositionals: true,
   });
   return {
     count: wholeNumber('--count', values.count ?? '200', 1),
     seed: wholeNumber('--seed', values.seed ?? '1', 0),
     keep: values.keep,
-    known: (values.known ?? []).map((text) => wholeNumber('--known', text, 0)),
     generators: choose(positionals),
   };
 }
 
 async function main() {
-  const { count, seed, keep, known, generators } = readArguments();
+  const { count, seed, keep, generators } = readArguments();
   if (!fs.existsSync(BINARY)) throw new Error(`${BINARY} is missing: build it, or set PURITY_BIN`);
   const root = keep ? path.resolve(keep) : fs.mkdtempSync(path.join(os.tmpdir(), 'purity-routes-'));
   try {
@@ -76,7 +69,7 @@ async function main() {
         programs.map((program) => path.join(folder, String(program.seed), generator.judged)),
       );
       const judged = programs.map((program, at) => ({ ...program, verdict: verdicts[at] }));
-      if (!report(generator, judged, known)) process.exitCode = 1;
+      if (!report(generator, judged)) process.exitCode = 1;
     }
   } finally {
     if (!keep) fs.rmSync(root, { recursive: true });
