@@ -1,5 +1,6 @@
 //! Going through the project to fill the index.
 
+use std::cell::LazyCell;
 use std::ops::RangeInclusive;
 
 use purity_ir::Name;
@@ -68,7 +69,7 @@ impl Linker {
 
             shape.implements.iter().for_each(|interface| self.implementation(module.at(interface), child, &mut facts));
         }
-        let dead = self.dead_code(module);
+        let dead = LazyCell::new(|| self.dead_code(module));
         for node in tree.node_ids() {
             let exposure = |shape: In<ShapeId>| Fact::Exposed { shape, is_at_home: shape.module == module };
             facts.extend(self.exposed(module, node).into_iter().map(exposure));
@@ -87,9 +88,12 @@ impl Linker {
                 Node::Return(value) => (*value, tree[tree.owner(node)].result.as_ref()),
                 &Node::Assign { target, value, .. } => match tree[target] {
                     Node::Var(binding) => (value, tree[binding].declared.as_ref()),
-                    _ if dead.iter().any(|range| range.contains(&node)) => continue,
+
                     _ => {
-                        facts.extend(self.patch(module, target, value));
+                        let is_live = |fact: &Fact| {
+                            !matches!(fact, Fact::Patched(_)) || !dead.iter().any(|range| range.contains(&node))
+                        };
+                        facts.extend(self.patch(module, target, value).filter(is_live));
                         continue;
                     }
                 },
@@ -210,7 +214,7 @@ impl Linker {
         }
     }
 
-    /// Polyfills: top-level code that runs only where a standard feature is lacking.
+    /// Polyfills: code that runs only where a standard feature is lacking.
     fn dead_code(&self, module: Module) -> Vec<RangeInclusive<NodeId>> {
         let tree = module.tree();
         let after = |node: NodeId| NodeId(node.0 + 1);
@@ -221,7 +225,7 @@ impl Linker {
             Node::Or(left, right) => self.truth(module, left)?.then_some(after(left)..=right),
             _ => None,
         };
-        tree.node_ids().filter(|&node| tree.owner(node) == FunctionId::TOP).filter_map(dead).collect()
+        tree.node_ids().filter_map(dead).collect()
     }
 
     fn patch(&self, module: Module, target: NodeId, value: NodeId) -> Option<Fact> {

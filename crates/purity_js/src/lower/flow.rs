@@ -176,6 +176,7 @@ impl Lowerer<'_> {
     fn branch(&mut self, test: NodeId, outcome: bool, body: NodeId) -> Values {
         let facts = self.flow.facts.len();
         self.learn(test, outcome);
+        self.rule_out_original(test, outcome);
         let values = self.lower(body);
         self.flow.facts.truncate(facts);
         values

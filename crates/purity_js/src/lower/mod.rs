@@ -17,6 +17,7 @@ mod libraries;
 mod literals;
 mod loads;
 mod methods;
+mod originals;
 mod stand_ins;
 mod stores;
 mod thrift;
@@ -88,6 +89,7 @@ struct Lowerer<'a> {
     result: Option<Var>,
     emitted: thrift::Emitted,
     variables: variables::Variables,
+    originals: originals::Originals,
     flow: flow::Flow,
 }
 
@@ -131,6 +133,7 @@ impl<'a> Lowerer<'a> {
             result: None,
             emitted: thrift::Emitted::default(),
             variables: variables::Variables::default(),
+            originals: originals::Originals::default(),
             flow: flow::Flow::new(code.reassigned.len()),
         }
     }
@@ -154,6 +157,7 @@ impl<'a> Lowerer<'a> {
         if let Some(body) = code.body {
             self.lower(body);
         }
+        self.finish_originals();
         if self.outcome.is_some() && self.function != FunctionId::TOP {
             self.go_on_later();
         }

@@ -78,7 +78,7 @@ impl Lowerer<'_> {
     }
 
     /// What a computed key is, if it is the same at each use.
-    fn constant_key(&self, key: Key) -> Result<Option<BindingId>, ()> {
+    pub(super) fn constant_key(&self, key: Key) -> Result<Option<BindingId>, ()> {
         match key {
             Key::Named(_) => Ok(None),
             Key::Computed(key) => match self.tree[key] {

@@ -70,7 +70,7 @@ impl Lowerer<'_> {
     }
 
     /// Where the flow keeps a variable that is assigned more than once.
-    fn slot(&self, binding: BindingId) -> Option<usize> {
+    pub(super) fn slot(&self, binding: BindingId) -> Option<usize> {
         let reassigned = &self.tree[self.function].reassigned;
         (self.tree[binding].writes.len() > 1).then(|| reassigned.binary_search(&binding).ok()).flatten()
     }
@@ -209,6 +209,7 @@ impl Lowerer<'_> {
         };
         let method = if self.tree[binding].is_called { self.any_method(value) } else { None };
         let new = self.join(new, method);
+        self.note_assignment(binding, if how == Assignment::Plain { value } else { node }, new);
         self.write(node, binding, new);
         new
     }

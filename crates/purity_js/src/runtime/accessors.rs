@@ -94,7 +94,11 @@ fn of_namespace(linker: &Linker, path: Name, field: Field, access: Access) -> Op
         _ if linker.index.patched.contains(&full) => Glue::Patched(full),
         _ if matches!(field, Field::Any | Field::Deep) => return None,
         _ if matches!(field, Field::Element) || matches!(&*name, "name" | "length") => Glue::Nothing,
-        _ if let Some(inherited) = builtins.method("Function", name, Arity::NONE) => Glue::Builtin(inherited),
+        _ if let Some(inherited) =
+            ["Function", "Object"].iter().find_map(|ty| builtins.method(ty, name, Arity::ANY)) =>
+        {
+            Glue::Builtin(inherited)
+        }
         _ if builtins.lacks(path, name) => Glue::Nothing,
         // Generic code probes prototypes and the language's classes. What else no model names may be the host's state.
         _ if builtins.is_standard(path) || name.starts_with(['@', '_']) || full.contains(".prototype") => {

@@ -6,11 +6,13 @@ use super::{Flows, Question};
 use crate::link::collaborators::Step;
 use crate::link::stores::{Place, Store};
 use crate::link::{Foreign, Held, In, Module, Type, Value};
+use crate::runtime::Arity;
 use crate::tree::{FunctionId, Node, NodeId};
 
 impl Flows<'_> {
     /// What the project's calls of a function pass at a position.
     pub(super) fn arguments(&mut self, function: In<FunctionId>, position: usize, path: &[Step]) {
+        self.callback_arguments(function, position, path);
         let (linker, code) = (self.linker, function.get());
         let calls = linker.flows.calls.get((function, self.is_aside), || {
             let method = code.home.zip(code.label.as_ref()).filter(|_| !code.is_class);
@@ -34,6 +36,29 @@ impl Flows<'_> {
                 Some(spread) => arguments[spread..].iter().for_each(|&argument| self.follow(module, argument, path)),
                 None => arguments.get(position).into_iter().for_each(|&argument| self.follow(module, argument, path)),
             }
+        }
+    }
+
+    /// What a function gets from the call that it is written in.
+    fn callback_arguments(&mut self, function: In<FunctionId>, position: usize, path: &[Step]) {
+        let (module, tree) = (function.module, function.module.tree());
+        let Some(&Node::Call { callee, .. }) =
+            function.get().node.and_then(|node| tree.contexts.get(&node)).map(|&call| &tree[call])
+        else {
+            return;
+        };
+        match tree.named_member(callee) {
+            Some((promise, name)) if &*name == "then" => self.follow(module, promise, path),
+            Some((items, name)) if !self.linker.builtins.untyped_methods(name, Arity::ANY).is_empty() => {
+                self.follow_part(module, items, Step::Item, path)
+            }
+            // Its type, if it has one, has been taken into account.
+            _ if function
+                .get()
+                .typed_parameters
+                .get(position)
+                .is_some_and(|&it| self.type_of(module, it) != Type::Unknown) => {}
+            _ => self.lose_track(),
         }
     }
 

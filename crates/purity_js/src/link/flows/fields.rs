@@ -32,6 +32,17 @@ impl Flows<'_> {
             let steps = names.into_iter().map(Step::Named).chain([Step::Item]);
             return steps.for_each(|step| self.field(shape, &[&[step], path].concat(), false));
         }
+        match path[0] {
+            Step::Named(name)
+                if linker.lineage(shape).shapes.iter().any(|&it| linker.decorated_field(it, name).is_some()) =>
+            {
+                self.lose_track()
+            }
+            Step::Item if linker.lineage(shape).defines("@@iterator") => {
+                self.field(shape, &[&[Step::Named("@@iterator".into()), Step::Result], path].concat(), true)
+            }
+            _ => {}
+        }
         if has_methods && !rest.is_empty() && linker.is_from_package(shape.module) {
             self.find_in_package(shape.module);
         }

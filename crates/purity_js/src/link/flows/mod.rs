@@ -88,7 +88,7 @@ impl<'a> Flows<'a> {
         while let Some(question) = self.pending.pop_front() {
             if self.asked.len() > self.most {
                 if self.most == MOST_QUESTIONS {
-                    self.find(Held::Foreign(Foreign::data(Name::new("a field that too much flows into"))));
+                    self.lose_track();
                 }
                 break;
             }
@@ -126,6 +126,10 @@ impl<'a> Flows<'a> {
         self.found.insert(held);
     }
 
+    fn lose_track(&mut self) {
+        self.find(Held::Foreign(Foreign::data(Name::new("a stored value of unknown origin"))));
+    }
+
     fn find_in_package(&mut self, module: Module) {
         self.find(Held::Foreign(Foreign::data(self.linker.package_name(module))));
     }
@@ -159,6 +163,7 @@ impl<'a> Flows<'a> {
             },
             (Node::New { callee, arguments }, _) => self.made(module, *callee, arguments, path),
             (Node::Call { callee, arguments, .. }, _) => self.result(module.at(id), *callee, arguments, path),
+            (Node::Caught | Node::Yield(_), _) => self.lose_track(),
             (Node::Typed(value, declared), _) => {
                 self.of_type(&self.linker.annotated(module, declared), path);
                 self.follow(module, *value, path);
@@ -200,6 +205,14 @@ impl<'a> Flows<'a> {
             (Value::Function(function), []) => self.find(Held::Function(function)),
             (Value::Function(function), [Step::Result, ..]) if !function.module.is_project => {
                 self.find_in_package(function.module);
+            }
+            (Value::Function(function), [Step::Result, step, rest @ ..]) if function.get().is_generator => {
+                let (tree, path) = (function.module.tree(), if *step == Step::Deep { &path[1..] } else { rest });
+                for node in tree.nodes_in(function.id).filter(|&it| tree.owner(it) == function.id) {
+                    if let Node::Yield(value) = tree[node] {
+                        self.follow(function.module, value, path);
+                    }
+                }
             }
             (Value::Function(function), [Step::Result, rest @ ..]) => {
                 function.get().returns.iter().for_each(|&it| self.follow(function.module, it, rest));
