@@ -1,99 +1,15 @@
-//! The regions of a function, the tests of parameters that lead to them, and the literals that calls pass.
+//! The tests that a function makes of its parameters, and the literals that calls pass.
 //!
-//! A literal is an atom, `[]`, or one name for every other term.
+//! A literal is an atom, `[]`, or one name for every other term. Lists, tuples and maps are not told: they are
+//! mostly accumulators and states, which would make many versions of a function and rule out little.
 
-use purity_ir::{Builder, Name, Region, Test, Tested, Told};
-use rustc_hash::FxHashMap;
+use purity_ir::{Name, Test, Tested, Told};
 
 use super::Lowering;
-use super::graph::{Node, Value};
+use super::graph::{Action, Graph, Node, Value};
 use super::literal::Shape;
 use crate::format::Operand::{self, Label};
 use crate::types::COMMON;
-
-/// Regions are numbered from 0, where the function starts.
-#[derive(Default)]
-pub(super) struct Regions {
-    pub current: usize,
-    last: usize,
-    branches: Vec<(usize, usize, Option<Test>)>,
-    at_labels: FxHashMap<u32, Arrival>,
-    pub has_tests: bool,
-}
-
-#[derive(Clone, Copy)]
-enum Arrival {
-    /// So far only this region leads to the label, and with no test, so the label can be part of it.
-    From(usize),
-    Own(usize),
-}
-
-impl Regions {
-    fn fresh(&mut self) -> usize {
-        self.last += 1;
-        self.last
-    }
-
-    /// Control may go to `label` from here, if it passes the test.
-    pub fn branch(&mut self, label: u32, test: Option<Test>) {
-        match (self.at_labels.get(&label), &test) {
-            (None, None) => drop(self.at_labels.insert(label, Arrival::From(self.current))),
-            (Some(&Arrival::From(region)), _) if region == self.current => {}
-            _ => {
-                let to = self.own(label);
-                self.has_tests |= test.is_some();
-                self.branches.push((self.current, to, test));
-            }
-        }
-    }
-
-    fn own(&mut self, label: u32) -> usize {
-        let before = match self.at_labels.get(&label) {
-            Some(&Arrival::Own(region)) => return region,
-            Some(&Arrival::From(region)) => Some(region),
-            None => None,
-        };
-        let region = self.fresh();
-        self.branches.extend(before.map(|from| (from, region, None)));
-        self.at_labels.insert(label, Arrival::Own(region));
-        region
-    }
-
-    /// Control goes on to the next instruction, if it passes the test.
-    pub fn proceed(&mut self, test: Option<Test>) {
-        if test.is_some() {
-            let to = self.fresh();
-            self.has_tests = true;
-            self.branches.push((std::mem::replace(&mut self.current, to), to, test));
-        }
-    }
-
-    /// The head of a loop has a region of its own, since not all the ways to it are known yet.
-    pub fn enter(&mut self, label: u32, falls_through: bool, is_loop: bool) {
-        if falls_through {
-            self.branch(label, None);
-        }
-        if is_loop {
-            self.own(label);
-        }
-        if let Some(&(Arrival::From(region) | Arrival::Own(region))) = self.at_labels.get(&label) {
-            self.current = region;
-        }
-    }
-
-    /// The IR's region for each, or none where nothing can be ruled out.
-    pub fn emit(&self, builder: &mut Builder) -> Vec<Region> {
-        if !self.has_tests {
-            return Vec::new();
-        }
-        let regions: Vec<_> =
-            std::iter::once(Region::default()).chain((0..self.last).map(|_| builder.new_region())).collect();
-        for (from, to, test) in &self.branches {
-            builder.branch(regions[*from], regions[*to], test.iter().cloned().collect());
-        }
-        regions
-    }
-}
 
 impl Lowering<'_> {
     fn parameter_in(&self, value: Value) -> Option<u16> {
@@ -105,14 +21,32 @@ impl Lowering<'_> {
             _ if value == Value::NIL => Some(COMMON.nil),
             _ if value == Value::INTEGER => Some(COMMON.other),
             Node::Atom(index) => Some(self.unit.atom_name(index)).filter(|&it| it != COMMON.nil && it != COMMON.other),
-            Node::Position(_) | Node::Cons(..) | Node::Tuple(_) | Node::Object(..) => Some(COMMON.other),
-            Node::Literal(index) => match self.literal(index).shape {
-                Shape::Object(..) => Some(COMMON.other),
-                Shape::Constant(ty) => (ty == COMMON.binary || ty.starts_with('&')).then_some(COMMON.other),
-                Shape::Opaque => None,
-            },
+            Node::Position(_) => Some(COMMON.other),
+            Node::Literal(index) if let Shape::Constant(ty) = self.literal(index).shape => {
+                (ty == COMMON.binary || ty.starts_with('&')).then_some(COMMON.other)
+            }
             _ => None,
         }
+    }
+
+    /// A branch is worth ruling out if it returns a module or a fun, or makes a call that can lead out of the function.
+    pub(super) fn drop_idle_tests(&mut self) {
+        let mut regions = std::mem::take(&mut self.regions);
+        let own = self.unit.module.functions.element_offset(self.function).map(|at| self.unit.function_names[at]);
+        let Graph { actions, nodes, .. } = &self.graph;
+        let is_elsewhere = |action: &Action| match *action {
+            Action::Call(_, function, _) => Some(function) != own,
+            Action::Return(value) => match nodes[value.0] {
+                Node::Atom(index) => self.type_of_atom(index).starts_with(':'),
+                Node::Constant(ty) | Node::Object(ty, _) => ty.starts_with('&'),
+                Node::Literal(index) => matches!(self.literal(index).shape, Shape::Constant(ty) if ty.starts_with('&')),
+                _ => false,
+            },
+            _ => true,
+        };
+        let does_more = actions.iter().any(|(_, action)| is_elsewhere(action));
+        regions.keep_useful_tests(actions, |it| does_more && (matches!(it, Action::Call(..)) || is_elsewhere(it)));
+        self.regions = regions;
     }
 
     fn tested(&mut self, subject: Operand) -> Option<Tested> {
@@ -150,7 +84,7 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn tell(&self, value: Value) -> Told {
+    fn tell(&self, value: Value) -> Told {
         match self.parameter_in(value) {
             Some(index) => Told::Parameter(index),
             None => self.literal_in(value).map_or(Told::Nothing, Told::Literal),

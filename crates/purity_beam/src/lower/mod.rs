@@ -13,6 +13,7 @@ mod holders;
 mod instructions;
 mod literal;
 mod own_stack;
+mod regions;
 mod terms;
 mod traces;
 mod variants;
@@ -22,9 +23,9 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use callee::Callee;
 use graph::{Action, Graph, Node, Registers, Site, Value};
-use guards::Regions;
 pub(crate) use holders::Holders;
 pub(crate) use literal::Literal;
+use regions::Regions;
 
 use crate::Beam;
 use crate::format::opcode::Opcode;
@@ -129,6 +130,7 @@ impl<'a> Lowering<'a> {
             match (instructions.advance().ok()?, &instructions.operands[..]) {
                 (Opcode::IntCodeEnd, _) => {
                     lowering.excuse_stack_owners();
+                    lowering.drop_idle_tests();
                     return Some(lowering);
                 }
                 (Opcode::Label, &[Operand::Unsigned(label)]) => lowering.enter(label),

@@ -1,6 +1,6 @@
 //! Building terms and reading their parts.
 
-use purity_ir::{Field, Name, Told};
+use purity_ir::{Field, Name};
 use smallvec::SmallVec;
 
 use super::Lowering;
@@ -117,10 +117,10 @@ impl Lowering<'_> {
         self.graph.add(Node::Load(self.graph.uncast(term), field))
     }
 
-    /// A list stands for its tails too, but a tail must not pass for the very parameter or literal that it is cut from.
+    /// A list stands for its tails too, but a tail must not pass for the very parameter or list that it is cut from.
     pub(super) fn tail(&mut self, list: Value) -> Value {
         let mut list = self.graph.uncast(list);
-        if self.tell(list) != Told::Nothing {
+        if matches!(self.graph.node(list), Node::Param(_) | Node::Cons(..) | Node::Literal(_)) {
             list = self.graph.add(Node::Join(0, SmallVec::from_slice(&[list])));
         }
         self.graph.add(Node::Cast(list, COMMON.tail))
