@@ -57,7 +57,7 @@ pub(crate) struct Class {
     pub marked_functional: bool,
     /// It has an annotation that a framework can see.
     pub is_annotated: bool,
-    /// For an interface, the types of the annotations that a framework can see.
+    /// The types of the annotations that a framework can see.
     pub markers: Vec<Name>,
     /// Those that are written on the class, for its methods to keep.
     pub promises: Vec<Annotation>,
@@ -149,9 +149,7 @@ impl Class {
                 self.marked_functional = self.is_interface() && self.pool.mentions(b"Ljava/lang/FunctionalInterface;");
                 self.is_annotated = !self.is_interface();
                 self.promises.extend(annotations::parse(attribute.content(), &self.pool)?);
-                if self.is_interface() {
-                    self.markers = annotations::types(attribute.content(), &self.pool)?;
-                }
+                self.markers = annotations::types(attribute.content(), &self.pool)?;
                 return Ok(());
             }
             b"RuntimeInvisibleAnnotations" => {

@@ -12,7 +12,9 @@ use crate::Jvm;
 use crate::classfile::{Class, Definition, Field, MethodRef, Origin, Step};
 use crate::functions::Function;
 use crate::lower::{self, Detail};
-use crate::names::OBJECT;
+use crate::models::Trait;
+use crate::names::{OBJECT, STRING};
+use crate::types::lambda_type;
 
 /// How many values are followed for one field.
 const MOST_VALUES: usize = 2000;
@@ -58,7 +60,8 @@ struct Search<'a> {
     fields: Vec<(&'static Class, &'static Field)>,
     parameters: Vec<(Definition, u16)>,
     steps: usize,
-    /// Whatever other data a class is given counts by contract.
+    /// The declared type of the field.
+    wanted: Name,
     is_for_functions: bool,
 }
 
@@ -73,7 +76,8 @@ impl Jvm {
         self.memos.facts.stored.get((class.name, field.name), || {
             let (found, seen, parameters) = Default::default();
             let fields = vec![(class, field)];
-            let mut search = Search { jvm: self, found, seen, fields, parameters, steps: 0, is_for_functions };
+            let wanted = field.ty;
+            let mut search = Search { jvm: self, found, seen, fields, parameters, steps: 0, wanted, is_for_functions };
             while search.steps < MOST_VALUES {
                 if let Some((class, field)) = search.fields.pop() {
                     search.field(class, field);
@@ -83,7 +87,10 @@ impl Jvm {
                     break;
                 }
             }
-            search.found.is_lost |= search.steps >= MOST_VALUES || !is_for_functions;
+            search.found.is_lost |= search.steps >= MOST_VALUES;
+            if !is_for_functions && std::mem::replace(&mut search.found.is_lost, true) {
+                search.any_collaborator();
+            }
             search.found
         })
     }
@@ -129,12 +136,33 @@ impl Search<'_> {
         }
     }
 
+    /// A store that cannot be followed may be of any implementation of the project's. Plain data counts by contract.
+    fn any_collaborator(&mut self) {
+        let classes = &self.jvm.classes;
+        if !classes.get(self.wanted).is_some_and(Class::is_interface)
+            || self.jvm.inherits_trait(self.wanted, Trait::Container)
+            || classes.is_subtype(*STRING, self.wanted)
+        {
+            return;
+        }
+        for name in classes.descendants(self.wanted) {
+            let sites = classes.call_sites_of(name).iter().filter(|site| !classes.is_dependency(site.0));
+            for &(owner, site) in sites.filter(|site| self.jvm.lambda_at(site.0, site.1).is_some()) {
+                self.found.types.push(lambda_type(owner, site));
+            }
+            if classes.get(name).is_some_and(|class| class.origin == Origin::Project && !class.is_abstract()) {
+                self.made(name);
+            }
+        }
+    }
+
     fn parameter(&mut self, method: Definition, index: u16) {
         if !self.seen.insert((method.class.name, method.member().key, Some(index.into()))) {
             return;
         }
         let is_open = method.is_open() && !(method.is(AccessFlags::SYNTHETIC) && method.member().is_constructor());
-        if is_open && !self.is_for_functions {
+        // What a class takes as any object counts by contract.
+        if is_open && self.wanted == *OBJECT {
             return;
         }
         let Some(callers) = self.jvm.callers_of(self.jvm.functions.method(method)).filter(|it| it.by_value.is_empty())
@@ -263,7 +291,8 @@ impl Search<'_> {
         if method.class.origin == Origin::Platform && result != *OBJECT {
             // It may wrap an argument, or be made of the functions that it is given, as by `andThen`.
             let is_function = jvm.holds_functions(result);
-            (self.found.is_open, self.found.is_lost) = (true, self.found.is_lost || !is_function);
+            (self.found.is_open, self.found.is_lost) =
+                (true, self.found.is_lost || !is_function && self.is_for_functions);
             let is_part = |ty: Name| ty == result || (is_function || method.is_static()) && jvm.holds_functions(ty);
             let types = (!method.is_static()).then_some(&callee.class).into_iter().chain(&callee.member.params);
             for (_, &argument) in types.zip(arguments).filter(|(ty, _)| is_part(**ty)) {

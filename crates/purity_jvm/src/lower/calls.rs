@@ -3,7 +3,7 @@
 use purity_ir::{Class as Effect, Field, Name, Var};
 
 use super::{Call, Detail, Lowering, Value};
-use crate::classfile::{Class, Constant, Decoded, Invoke, Member, MethodRef, slots};
+use crate::classfile::{Class, Constant, Decoded, Invoke, Member, MethodRef, Origin, slots};
 use crate::facts::{ATOMIC_REFERENCE, makes_map_in_order_of_insertion};
 use crate::functions::pseudo;
 use crate::names::{CLASS, ENUM, boxed};
@@ -72,9 +72,18 @@ impl Lowering<'_> {
         }
     }
 
-    /// What a framework does round a method because of an annotation on it, such as `@Cacheable`.
+    /// What a framework does round a method because of an annotation such as `@Cacheable`: on the method, on its class,
+    /// or on what they inherit from.
     pub(super) fn call_interceptors(&mut self) {
-        for &marker in &self.definition.method.markers {
+        let (classes, definition) = (&self.emitter.jvm.classes, self.definition);
+        let is_proxied =
+            definition.class.origin == Origin::Project && definition.is_virtual() && !definition.is_lambda();
+        let owners = is_proxied.then(|| classes.lineage(definition.class.name)).into_iter().flatten();
+        let inherited = owners.filter(|class| class.origin != Origin::Platform).flat_map(|class| {
+            let declared = class.method(definition.member()).into_iter().flat_map(|it| &it.method.markers);
+            declared.chain(&class.markers)
+        });
+        for &marker in inherited.chain(definition.method.markers.iter().filter(|_| !is_proxied)) {
             if let Some(model) = self.emitter.jvm.own_model(Type::of(marker), pseudo("<around>").member, true) {
                 self.emitter.builder.call(model, []);
             }

@@ -47,16 +47,26 @@ impl Jvm {
         faults
     }
 
-    /// The members that users can call on a class, and that a broad model would call harmless.
-    fn unreviewed(&self, class: Name) -> impl Iterator<Item = String> {
-        let is_refused = move |found: &Definition| {
-            let written = self.written_nearest(Type::of(class), found.member(), found.is_static());
-            written.is_some_and(|written| !self.admits(written, class, found.member()))
-        };
-        self.callable(class).filter(is_refused).map(|found| {
+    /// The members that users can call on a class, and that a model which was not written for them would call harmless.
+    fn unreviewed(&self, class: Name) -> Vec<String> {
+        let tagged = self.library.owners.keys().filter_map(|owner| owner.split_once(':'));
+        let tagged = tagged.filter(|(owner, _)| self.classes.is_subtype(class, Name::new(owner)));
+        let kinds: Vec<_> = tagged.map(|(owner, tag)| format!("{owner}:{tag}")).collect();
+        let mut faults = Vec::new();
+        for found in self.callable(class) {
             let member = found.member();
-            format!("reviewed.txt: {} lacks {}({})", found.class.name, member.name, parameter_list(member))
-        })
+            let for_kinds = kinds.iter().filter_map(|kind| self.library.find(kind, member));
+            let nearest = self.written_nearest(Type::of(class), member, found.is_static());
+            let models = for_kinds.filter(|&written| !self.is_broad(written, class, member)).chain(nearest);
+            for written in models.filter(|&written| !self.admits(written, class, member)) {
+                let (file, owner) = match self.unlisted_overload(class, member) {
+                    Some(owner) if !self.is_broad(written, class, member) => ("overloads.txt", owner),
+                    _ => ("reviewed.txt", found.class.name),
+                };
+                faults.push(format!("{file}: {owner} lacks {}({})", member.name, parameter_list(member)));
+            }
+        }
+        faults
     }
 
     /// A public class's public and protected methods, its own and inherited.

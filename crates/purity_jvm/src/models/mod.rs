@@ -36,6 +36,8 @@ const TRAITS: [&str; 2] = [include_str!("../../models/traits.txt"), include_str!
 
 const REVIEWED: &str = include_str!("../../models/reviewed.txt");
 
+const OVERLOADS: &str = include_str!("../../models/overloads.txt");
+
 /// Something to know about a class or a member. `models/traits.txt` explains each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Trait {
@@ -81,6 +83,8 @@ pub(crate) struct Library {
     owners: FxHashMap<String, Vec<String>>,
     /// For each class, the members that a broad model may stand for.
     reviewed: Models<'static>,
+    /// Likewise, for a model that names a method and not its parameters' types.
+    overloads: Models<'static>,
     traits: FxHashSet<(Name, Trait)>,
     /// The same, with each name split before its last dot.
     member_traits: FxHashMap<(Name, Trait), Vec<&'static str>>,
@@ -91,6 +95,8 @@ pub(crate) struct Library {
 struct Written {
     text: &'static str,
     is_wildcard: bool,
+    /// It spells out the parameters' types.
+    is_exact: bool,
     /// It is the class's own, and not a supertype's or a package's.
     is_own: bool,
 }
@@ -139,7 +145,8 @@ impl Library {
             let (class, member) = split_key(name.as_str());
             member_traits.entry((class.into(), meaning)).or_default().push(member);
         }
-        Self { traits: traits.into_iter().collect(), member_traits, models, owners, reviewed: Models::new([REVIEWED]) }
+        let (reviewed, overloads) = (Models::new([REVIEWED]), Models::new([OVERLOADS]));
+        Self { traits: traits.into_iter().collect(), member_traits, models, owners, reviewed, overloads }
     }
 
     pub fn has_trait(&self, name: Name, wanted: Trait) -> bool {
@@ -153,12 +160,15 @@ impl Library {
     /// The most specific model of a member in one class or package.
     fn find(&self, owner: &str, member: &Member) -> Option<Written> {
         let prefixes = self.owners.get(owner)?;
-        let named = spellings(member).iter().find_map(|spelling| self.models.text(&format!("{owner}.{spelling}")));
+        let [exact, counted, bare] = spellings(member);
+        let spelt = |spelling: String| self.models.text(&format!("{owner}.{spelling}"));
+        let exact = spelt(exact);
+        let named = exact.or_else(|| spelt(counted)).or_else(|| spelt(bare));
         let text = named.or_else(|| {
             let prefix = prefixes.iter().find(|prefix| member.name.starts_with(prefix.as_str()));
             self.models.text(&format!("{owner}.{}*", prefix.filter(|_| takes_wildcards(member))?))
         })?;
-        Some(Written { text, is_wildcard: named.is_none(), is_own: true })
+        Some(Written { text, is_wildcard: named.is_none(), is_exact: exact.is_some(), is_own: true })
     }
 
     /// The model for the nearest enclosing package that has one.

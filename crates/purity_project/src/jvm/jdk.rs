@@ -118,8 +118,8 @@ mod tests {
         putFirst putLast resultNow reversed sequencedEntrySet sequencedKeySet sequencedValues state threadId close \
         gather isNativeAccessEnabled";
 
-    /// The installed JDK, as if a later one had given `String` a method `isBlink`.
-    struct Newer(Box<dyn Platform>);
+    /// The installed JDK, as if a later one had given a method of `String` another name of the same length.
+    struct Newer(Box<dyn Platform>, &'static str, &'static str);
 
     impl Platform for Newer {
         fn package(&self, name: &str) -> Vec<String> {
@@ -129,8 +129,9 @@ mod tests {
         fn class(&self, name: &str) -> Option<Vec<u8>> {
             let mut bytes = self.0.class(name)?;
             if name == "java.lang.String" {
-                let at = bytes.windows(7).position(|word| word == b"isBlank")?;
-                bytes[at..at + 7].copy_from_slice(b"isBlink");
+                let entry = [&[u8::try_from(self.1.len()).ok()?], self.1.as_bytes()].concat();
+                let at = bytes.windows(entry.len()).position(|word| word == entry)?;
+                bytes[at + 1..at + entry.len()].copy_from_slice(self.2.as_bytes());
             }
             Some(bytes)
         }
@@ -152,9 +153,17 @@ mod tests {
 
     #[test]
     fn a_wildcard_does_not_vouch_for_a_new_method() {
-        let mut faults = audit(Box::new(Newer(find().unwrap())), &["java.lang.String".to_owned()]);
+        let mut faults =
+            audit(Box::new(Newer(find().unwrap(), "isBlank", "isBlink")), &["java.lang.String".to_owned()]);
         faults.retain(|fault| fault.starts_with("reviewed.txt"));
         assert_eq!(faults, ["reviewed.txt: java.lang.String lacks isBlink()"]);
+    }
+
+    #[test]
+    fn a_name_does_not_vouch_for_a_new_overload() {
+        let mut faults = audit(Box::new(Newer(find().unwrap(), "repeat", "intern")), &["java.lang.String".to_owned()]);
+        faults.retain(|fault| fault.starts_with("overloads.txt"));
+        assert_eq!(faults, ["overloads.txt: java.lang.String lacks intern(int)"]);
     }
 
     #[test]
