@@ -9,14 +9,12 @@ use rustc_hash::FxBuildHasher;
 use crate::Jvm;
 use crate::classfile::{Definition, Member, MethodRef};
 use crate::dispatch::Overridden;
-use crate::lower::{self, Detail, Flags};
+use crate::lower::{self, Detail};
 use crate::models::Model;
 
 #[derive(Clone)]
 pub(crate) enum Function {
     Method(Definition),
-    /// A method, less the branches that these arguments rule out.
-    Told(Definition, Flags),
     /// A method, with Kotlin's default arguments.
     WithDefaults(Definition),
     Model(Model),
@@ -109,7 +107,6 @@ impl Jvm {
     pub(crate) fn build(&self, name: Name, detail: Detail) -> Body {
         match self.functions.get(name) {
             Some(Function::Method(definition)) => lower::method(self, definition, detail),
-            Some(Function::Told(definition, flags)) => lower::with_calls(self, definition, &flags, detail).0,
             Some(Function::WithDefaults(definition)) => lower::as_written(self, definition, detail),
             Some(Function::Overridden(overridden)) => overridden.body(self, detail),
             Some(Function::Model(model)) => self.model_body(model, detail),

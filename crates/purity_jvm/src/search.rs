@@ -192,7 +192,7 @@ impl Jvm {
         let own = callee.member();
         match *op {
             Op::Call { function: named, .. } => match self.functions.get(named) {
-                Some(Function::Method(called) | Function::Told(called, _)) => {
+                Some(Function::Method(called)) => {
                     // A call of a bridge may be written as a call of what it leads to.
                     called.class.name == callee.class.name && called.member() == own
                         || callee.is(AccessFlags::BRIDGE)

@@ -83,7 +83,7 @@ impl Finder<'_> {
             {
                 continue;
             }
-            let (body, calls) = lower::with_calls(self.jvm, method, &[], Detail::Identity);
+            let (body, calls) = lower::with_calls(self.jvm, method, Detail::Identity);
             let mut definitions: FxHashMap<Var, Vec<usize>> = FxHashMap::default();
             for (index, instruction) in body.instructions.iter().enumerate() {
                 instruction.op.target().into_iter().for_each(|to| definitions.entry(to).or_default().push(index));

@@ -70,7 +70,7 @@ impl Trusting<'_> {
         let jvm = self.jvm;
         let (method, is_static, definition) = match jvm.functions.get(function)? {
             Function::Method(found) if found.is_lambda() => return None,
-            Function::Method(found) | Function::Told(found, _) => (found.reference(), found.is_static(), Some(found)),
+            Function::Method(found) => (found.reference(), found.is_static(), Some(found)),
             Function::Model(model) if !model.member.is_pseudo() => (model.method(), model.is_static, None),
             Function::Unreadable(method) | Function::Missing { method, .. } => (method, false, None),
             _ => return None,

@@ -54,8 +54,7 @@ impl Jvm {
         self.memos.own_calls.get((start.class.name, start.member().key), || {
             let (mut found, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![start]);
             while let Some(definition) = pending.pop() {
-                for call in
-                    lower::with_calls(self, definition, &[], Detail::Listed).1.iter().filter(|call| call.is_on_this)
+                for call in lower::with_calls(self, definition, Detail::Listed).1.iter().filter(|call| call.is_on_this)
                 {
                     let is_virtual = call.kind == Invoke::Virtual;
                     let from_start = self

@@ -61,7 +61,7 @@ impl Lowering<'_> {
         let is_last = |step: &Step| matches!(*step, Step::Invoke(_, callee) if is_call_of(callee, method));
         (self.definition, self.code, self.stops_at) = (defaults, code, code.steps.iter().rposition(is_last));
         self.take_parameters(&[]);
-        self.walk(Flow::new(code, &[])?)?;
+        self.walk(Flow::new(code)?)?;
         if defaults.class.source != method.class.source {
             self.emitter.builder.body.instructions.iter_mut().for_each(|instruction| instruction.line = method.line());
         }

@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use purity_ir::Var;
+use purity_ir::{Builder, Region, Var};
 use rustc_hash::FxHashMap;
 
 use super::emitter::{Emitter, Value};
-use super::flags::only_successor;
 use crate::classfile::{Code, Damaged, Decoded, Step};
 
 /// Blocks times local variables, or times handlers. Compilers stay some hundred times below it.
@@ -35,11 +34,15 @@ pub(super) struct Flow {
     entries: Vec<Option<Frame>>,
     /// The block that each joining variable belongs to, and its place in the frame.
     joins: FxHashMap<Var, (usize, usize)>,
+    /// One for each block, or none at all if the method tests no parameter.
+    regions: Vec<Region>,
+    /// For each block with a region, where the ways into it that have been seen so far lead.
+    arrivals: Vec<Option<Region>>,
 }
 
 impl Flow {
-    pub fn new(code: &Code, told: &[(usize, bool)]) -> Decoded<Self> {
-        let blocks = blocks(code, told)?;
+    pub fn new(code: &Code) -> Decoded<Self> {
+        let blocks = blocks(code)?;
         let order = reverse_post_order(&blocks);
         let mut rank = vec![0; blocks.len()];
         order.iter().enumerate().for_each(|(position, &block)| rank[block] = position);
@@ -57,7 +60,26 @@ impl Flow {
             }
         }
         let entries = vec![None; blocks.len()];
-        Ok(Self { blocks, order, rank, is_loop_head, last_store, entries, joins: FxHashMap::default() })
+        let (joins, regions, arrivals) = Default::default();
+        Ok(Self { blocks, order, rank, is_loop_head, last_store, entries, joins, regions, arrivals })
+    }
+
+    pub fn give_regions(&mut self, builder: &mut Builder) {
+        self.regions = self.blocks.iter().map(|_| builder.new_region()).collect();
+        self.arrivals = vec![None; self.blocks.len()];
+    }
+
+    pub fn region_of(&self, block: usize) -> Option<Region> {
+        self.regions.get(block).copied()
+    }
+
+    /// Leads from the present region into a block. Gives the region that the block's values so far have come from.
+    fn arrive(&mut self, block: usize, builder: &mut Builder) -> Option<Region> {
+        let present = builder.region;
+        builder.branch(present, self.region_of(block)?, Vec::new());
+        let earlier = self.arrivals[block].unwrap_or(present);
+        self.arrivals[block] = Some(builder.either(earlier, present));
+        Some(earlier)
     }
 
     pub fn frame_at(&mut self, block: usize) -> Frame {
@@ -68,6 +90,7 @@ impl Flow {
     /// Lets the values of a frame flow into a block.
     pub fn enter(&mut self, block: usize, locals: &[Value], stack: &[Value], emitter: &mut Emitter<'_>) {
         let is_first = self.entries[block].is_none();
+        let earlier_region = self.arrive(block, &mut emitter.builder);
         let entry = self.entries[block].get_or_insert_with(|| Frame { locals: locals.to_vec(), stack: stack.to_vec() });
         let slots = entry.locals.iter_mut().chain(&mut entry.stack);
         for (place, (slot, &value)) in slots.zip(locals.iter().chain(stack)).enumerate() {
@@ -81,7 +104,12 @@ impl Flow {
                 Some(join) if self.joins.get(&join) == Some(&(block, place)) => emitter.assign(join, value),
                 None if !is_first => *slot = value,
                 earlier => {
-                    let join = emitter.builder.join(earlier.into_iter().chain(value.filter(|_| !is_first)));
+                    let builder = &mut emitter.builder;
+                    let join = if earlier_region.is_some() { builder.choice() } else { builder.variable() };
+                    if let Some(earlier) = earlier {
+                        builder.copy_in(earlier_region.unwrap_or_default(), join, earlier);
+                    }
+                    emitter.assign(join, value.filter(|_| !is_first));
                     self.joins.insert(join, (block, place));
                     *slot = Some(join);
                 }
@@ -90,7 +118,7 @@ impl Flow {
     }
 }
 
-fn blocks(code: &Code, told: &[(usize, bool)]) -> Decoded<Vec<Block>> {
+fn blocks(code: &Code) -> Decoded<Vec<Block>> {
     let mut starts = vec![0];
     for (index, step) in code.steps.iter().enumerate() {
         starts.extend(step.targets());
@@ -110,11 +138,10 @@ fn blocks(code: &Code, told: &[(usize, bool)]) -> Decoded<Vec<Block>> {
         let last = &code.steps[bounds[1] - 1];
         let next = Some(bounds[1]).filter(|&next| last.falls_through() && next < code.steps.len());
         let covering = code.handlers.iter().filter(|handler| handler.covers.contains(&bounds[0]));
-        let only = only_successor(code, bounds[0]..bounds[1], told);
         let successors = last.targets().iter().copied().chain(next);
         Block {
             steps: bounds[0]..bounds[1],
-            successors: successors.filter(|&step| only.is_none_or(|only| step == only)).map(block_at).collect(),
+            successors: successors.map(block_at).collect(),
             handlers: covering.map(|handler| block_at(handler.target)).collect(),
         }
     };

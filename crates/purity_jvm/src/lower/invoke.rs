@@ -1,10 +1,10 @@
 //! Writes a call: as a send, as calls of its targets, or not at all.
 
-use purity_ir::{Certainty, Field, Name, Receiver, Var};
+use purity_ir::{Certainty, Field, Name, Receiver, Told, Var};
 
 use super::{Detail, Emitter, Shape, Value, Work};
 use crate::classfile::{Invoke, MethodRef};
-use crate::functions::object_method;
+use crate::functions::{Function, object_method};
 use crate::names::OBJECT;
 use crate::types::roughly;
 
@@ -14,14 +14,8 @@ impl Emitter<'_> {
         self.invoke_told(kind, method, arguments, &[])
     }
 
-    /// Likewise, where some of the arguments are literal booleans.
-    pub fn invoke_told(
-        &mut self,
-        kind: Invoke,
-        method: MethodRef,
-        arguments: &[Value],
-        flags: &[(usize, bool)],
-    ) -> Value {
+    /// Likewise, where something is known of the arguments.
+    pub fn invoke_told(&mut self, kind: Invoke, method: MethodRef, arguments: &[Value], told: &[Told]) -> Value {
         if self.detail == Detail::Listed {
             let vars: Vec<_> = arguments.iter().map(|&value| self.or_nothing(value)).collect();
             let result = self.builder.call(self.jvm.functions.selector(method), vars);
@@ -37,7 +31,7 @@ impl Emitter<'_> {
                 return Some(self.shallow_copy(receiver, method.class));
             }
             (Invoke::Special, _) if method.is(&OBJECT, "<init>") => return None,
-            (Invoke::Virtual, Some(_)) => self.virtual_call(method, &vars, flags),
+            (Invoke::Virtual, Some(_)) => self.virtual_call(method, &vars, told),
             _ => {
                 let is_static = kind == Invoke::Static;
                 let key = (method.class, method.member.key);
@@ -46,27 +40,27 @@ impl Emitter<'_> {
                     Some(Receiver::Declared(Some(heir))) if !is_static => self.jvm.super_call(function, heir, method),
                     _ => function,
                 };
-                self.call(function, &vars, flags)
+                self.call(function, &vars, told)
             }
         };
         self.typed(result, method.member.result)
     }
 
     /// Leaves out a call that could show nothing.
-    pub fn call(&mut self, function: Name, vars: &[Var], flags: &[(usize, bool)]) -> Var {
+    pub fn call(&mut self, function: Name, vars: &[Var], told: &[Told]) -> Var {
         let first = vars.first().copied().unwrap_or(self.nothing);
         let shape = if self.tracks_identity() { Shape::UNKNOWN } else { self.jvm.shape(function) };
         let is_own = self.is_allocation(first) || self.is_constant(first);
         let is_idle = shape.work == Work::None || shape.work == Work::OnFirst && is_own;
-        let result = if is_idle {
-            self.nothing
-        } else {
-            self.builder.call(self.jvm.told(function, flags), vars.iter().copied())
-        };
+        let result = if is_idle { self.nothing } else { self.builder.call(function, vars.iter().copied()) };
+        let may_test = || matches!(self.jvm.functions.get(function), Some(Function::Method(_)));
+        if !is_idle && told.iter().any(|it| *it != Told::Nothing) && may_test() {
+            self.builder.tell(told.into());
+        }
         if shape.returns_first { first } else { result }
     }
 
-    fn virtual_call(&mut self, method: MethodRef, vars: &[Var], flags: &[(usize, bool)]) -> Var {
+    fn virtual_call(&mut self, method: MethodRef, vars: &[Var], told: &[Told]) -> Var {
         let receiver = match self.type_of(vars[0]) {
             Some(known @ Receiver::Exact(_)) => known,
             known => Receiver::Declared(self.jvm.narrow_type(known.unwrap_or(Receiver::Declared(None)), method.class)),
@@ -79,7 +73,7 @@ impl Emitter<'_> {
         for target in &dispatch.targets {
             match self.jvm.assumption(target.function) {
                 Some(sentence) => self.builder.assume(sentence),
-                None => results.push(self.call(target.function, vars, flags)),
+                None => results.push(self.call(target.function, vars, told)),
             }
         }
         if let [only] = results[..] { only } else { self.builder.join(results) }

@@ -7,9 +7,9 @@ mod dynamic;
 mod emitter;
 mod exceptions;
 mod fields;
-mod flags;
 mod flow;
 mod formats;
+mod guards;
 mod invoke;
 pub(crate) mod prune;
 mod shape;
@@ -21,8 +21,9 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use dynamic::{Lambda, lambda};
 pub(crate) use emitter::{Detail, Emitter, Value};
-pub(crate) use flags::Flags;
 use flow::{Flow, Frame};
+use guards::Known;
+pub(crate) use guards::zero;
 pub(crate) use shape::{Shape, Work};
 
 use crate::Jvm;
@@ -40,12 +41,12 @@ const FULL_STACK: Damaged = Damaged::Content("a method's stack grows past any th
 const MAX_STACK: usize = 4096;
 
 pub(crate) fn method(jvm: &Jvm, definition: Definition, detail: Detail) -> Body {
-    with_calls(jvm, definition, &[], detail).0
+    with_calls(jvm, definition, detail).0
 }
 
 /// The method with its default arguments, if it has any.
 pub(crate) fn as_written(jvm: &Jvm, definition: Definition, detail: Detail) -> Body {
-    lower(jvm, definition, jvm.defaults_of(definition), &[], detail).0
+    lower(jvm, definition, jvm.defaults_of(definition), detail).0
 }
 
 /// A call in the bytecode, with the variables that it is given.
@@ -58,25 +59,14 @@ pub(crate) struct Call {
 }
 
 /// The body, and its calls if the detail is `Identity` or `Listed`.
-pub(crate) fn with_calls(
-    jvm: &Jvm,
-    definition: Definition,
-    told: &[(usize, bool)],
-    detail: Detail,
-) -> (Body, Vec<Call>) {
-    lower(jvm, definition, None, told, detail)
+pub(crate) fn with_calls(jvm: &Jvm, definition: Definition, detail: Detail) -> (Body, Vec<Call>) {
+    lower(jvm, definition, None, detail)
 }
 
-fn lower(
-    jvm: &Jvm,
-    definition: Definition,
-    defaults: Option<Definition>,
-    told: &[(usize, bool)],
-    detail: Detail,
-) -> (Body, Vec<Call>) {
+fn lower(jvm: &Jvm, definition: Definition, defaults: Option<Definition>, detail: Detail) -> (Body, Vec<Call>) {
     let label = label(definition);
     let damage = match definition.decoded() {
-        Some(Ok(code)) => match Lowering::new(jvm, definition, label, code, told, detail).run(defaults) {
+        Some(Ok(code)) => match Lowering::new(jvm, definition, label, code, detail).run(defaults) {
             Ok(lowered) => return lowered,
             Err(damage) => Some(damage.to_string()),
         },
@@ -110,9 +100,7 @@ struct Lowering<'a> {
     emitter: Emitter<'a>,
     definition: Definition,
     code: &'a Code,
-    /// The parameters that a caller gives literal booleans.
-    told: &'a [(usize, bool)],
-    stacked_flags: Flags,
+    known: Known,
     frame: Frame,
     block_start: usize,
     /// What each handler catches, by the step at which it starts.
@@ -132,14 +120,7 @@ struct Lowering<'a> {
 }
 
 impl<'a> Lowering<'a> {
-    fn new(
-        jvm: &'a Jvm,
-        definition: Definition,
-        label: Name,
-        code: &'a Code,
-        told: &'a [(usize, bool)],
-        detail: Detail,
-    ) -> Self {
+    fn new(jvm: &'a Jvm, definition: Definition, label: Name, code: &'a Code, detail: Detail) -> Self {
         let is_plumbing =
             definition.is(noak::AccessFlags::SYNTHETIC) && !definition.is_lambda() && !definition.class.is_kotlin()
                 || definition.is(noak::AccessFlags::BRIDGE);
@@ -148,8 +129,7 @@ impl<'a> Lowering<'a> {
             emitter: Emitter::new(jvm, label, kind, detail),
             definition,
             code,
-            told,
-            stacked_flags: Flags::new(),
+            known: Known::default(),
             frame: Frame::default(),
             block_start: 0,
             caught: FxHashMap::default(),
@@ -168,9 +148,16 @@ impl<'a> Lowering<'a> {
         self.describe();
         self.call_interceptors();
         let arguments = defaults.map(|defaults| self.lower_defaults(defaults)).transpose()?;
+        if arguments.is_none() {
+            self.find_steady_parameters();
+        }
         self.take_parameters(&arguments.unwrap_or_default());
         self.fill_caches();
-        self.walk(Flow::new(self.code, self.told)?)?;
+        let mut flow = Flow::new(self.code)?;
+        if self.has_guards() {
+            flow.give_regions(&mut self.emitter.builder);
+        }
+        self.walk(flow)?;
         Ok((self.emitter.finish(), self.calls))
     }
 
@@ -219,16 +206,22 @@ impl<'a> Lowering<'a> {
         flow.enter(0, &self.frame.locals, &[], &mut self.emitter);
         for index in std::mem::take(&mut flow.order) {
             self.frame = flow.frame_at(index);
+            let region = flow.region_of(index);
+            self.emitter.builder.region = region.unwrap_or_default();
             self.recent_stores.clear();
-            self.stacked_flags.clear();
+            self.known.forget_stack_from(0);
             self.unfinished_clone = None;
             self.enter_handlers(&mut flow, index);
             let steps = flow.blocks[index].steps.clone();
             self.block_start = steps.start;
+            let mut tests = Vec::new();
             for at in steps.clone() {
+                if region.is_some() {
+                    tests = self.tests_at(at);
+                }
                 self.emitter.builder.line = self.code.lines[at];
                 self.step(at)?;
-                self.note_flag(at);
+                self.note_pushed(at);
                 if matches!(self.code.steps[at], Step::Store { reference: true, .. }) {
                     self.enter_handlers(&mut flow, index);
                 }
@@ -237,6 +230,9 @@ impl<'a> Lowering<'a> {
                 if position > 0 && matches!(self.code.steps[steps.end - 1], Step::Subroutine(_)) {
                     self.pop()?;
                 }
+                self.emitter.builder.region = region.unwrap_or_default();
+                self.emitter.builder.region =
+                    self.emitter.builder.guarded(Vec::from_iter(tests.get(position).cloned()));
                 flow.enter(next, &self.frame.locals, &self.frame.stack, &mut self.emitter);
             }
         }
@@ -257,7 +253,7 @@ impl<'a> Lowering<'a> {
     /// Takes one value of this many slots, or that many slots of no interest.
     fn pop_slots(&mut self, size: impl Into<usize>) -> Decoded<Value> {
         let start = self.frame.stack.len().checked_sub(size.into()).ok_or(EMPTY_STACK)?;
-        self.stacked_flags.retain(|&(place, _)| place < start);
+        self.known.forget_stack_from(start);
         Ok(self.frame.stack.drain(start..).next().flatten())
     }
 

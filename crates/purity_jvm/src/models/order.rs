@@ -1,10 +1,11 @@
 //! What the models cannot tell for themselves about an unpredictable order: that of a hash table, or of threads.
 
-use purity_ir::Name;
+use purity_ir::{Name, Told};
 
 use crate::Jvm;
-use crate::classfile::{Member, MethodRef, slots};
+use crate::classfile::{Member, MethodRef};
 use crate::functions::{object_method, pseudo};
+use crate::lower::zero;
 use crate::names::{ENUM, OBJECT};
 use crate::types::Type;
 
@@ -30,11 +31,10 @@ impl Jvm {
     }
 
     /// The model of a method that makes a parallel stream unless its last argument is `false`.
-    pub(crate) fn parallel_model(&self, method: MethodRef, flags: &[(usize, bool)]) -> Option<Name> {
+    pub(crate) fn parallel_model(&self, method: MethodRef, told: &[Told]) -> Option<Name> {
         if &*method.class != "java.util.stream.StreamSupport" {
             return None;
         }
-        let last = method.member.params.iter().map(|ty| slots(ty)).sum::<usize>().checked_sub(1)?;
-        self.tagged_model(method, "parallel", true).filter(|_| !flags.contains(&(last, false)))
+        self.tagged_model(method, "parallel", true).filter(|_| told.last() != Some(&zero()))
     }
 }
