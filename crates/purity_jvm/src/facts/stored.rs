@@ -13,7 +13,7 @@ use crate::classfile::{Class, Definition, Field, MethodRef, Origin, Step};
 use crate::functions::Function;
 use crate::lower::{self, Detail};
 use crate::models::Trait;
-use crate::names::{OBJECT, STRING};
+use crate::names::OBJECT;
 use crate::types::lambda_type;
 
 /// How many values are followed for one field.
@@ -21,6 +21,9 @@ const MOST_VALUES: usize = 2000;
 
 /// How many calls deep a result is followed.
 const MAX_DEPTH: usize = 4;
+
+/// A project with more collections of one type is a library of them, and there a lost store is any object.
+const MOST_COLLECTIONS: usize = 8;
 
 #[derive(Clone, Default)]
 pub(crate) struct Stored {
@@ -136,22 +139,23 @@ impl Search<'_> {
         }
     }
 
-    /// A store that cannot be followed may be of any implementation of the project's. Plain data counts by contract.
+    /// A store that cannot be followed may be of any implementation of the project's.
     fn any_collaborator(&mut self) {
-        let classes = &self.jvm.classes;
-        if !classes.get(self.wanted).is_some_and(Class::is_interface)
-            || self.jvm.inherits_trait(self.wanted, Trait::Container)
-            || classes.is_subtype(*STRING, self.wanted)
-        {
+        let (jvm, classes) = (self.jvm, &self.jvm.classes);
+        if !classes.get(self.wanted).is_some_and(Class::is_interface) {
             return;
         }
+        let mut types = Vec::new();
         for name in classes.descendants(self.wanted) {
             let sites = classes.call_sites_of(name).iter().filter(|site| !classes.is_dependency(site.0));
-            for &(owner, site) in sites.filter(|site| self.jvm.lambda_at(site.0, site.1).is_some()) {
-                self.found.types.push(lambda_type(owner, site));
-            }
-            if classes.get(name).is_some_and(|class| class.origin == Origin::Project && !class.is_abstract()) {
-                self.made(name);
+            let lambdas = sites.filter(|site| jvm.lambda_at(site.0, site.1).is_some());
+            types.extend(lambdas.map(|site| lambda_type(site.0, site.1)));
+            let class = classes.get(name).filter(|class| class.origin == Origin::Project && !class.is_abstract());
+            types.extend(class.map(|class| class.name));
+        }
+        if types.len() <= MOST_COLLECTIONS || !jvm.inherits_trait(self.wanted, Trait::Container) {
+            for ty in types {
+                self.made(ty);
             }
         }
     }

@@ -6,6 +6,7 @@ use purity_ir::{Field, Name, Var};
 use super::{Detail, Lowering, Value};
 use crate::Jvm;
 use crate::classfile::{self, Class, Definition, Origin, Step, generic_field, generic_method};
+use crate::models::Trait;
 use crate::names::OBJECT;
 use crate::types::{element_of, roughly, split_arguments};
 
@@ -89,11 +90,12 @@ fn parts_of(jvm: &Jvm, generic: Name) -> Vec<(Field, Name)> {
     let fields = jvm.classes.lineage(ty.class).chain(heirs).filter(is_own).flat_map(|class| &class.fields);
     for field in fields.filter(|field| !field.is_static()) {
         let is_variable = field.signature.is_some_and(|signature| signature.starts_with('T'));
-        let types = if is_variable { &arguments[..] } else { &[type_of(field)] };
+        let types = if is_variable && !arguments.is_empty() { &arguments[..] } else { &[type_of(field)] };
         parts.extend(types.iter().map(|&part| (Field::Named(field.name), part)));
     }
-    // Code that does not know a type cannot make its objects, so they were given.
-    parts.retain(|(_, part)| &**part != "?");
+    if parts.is_empty() && jvm.inherits_trait(ty.class, Trait::Container) {
+        parts.extend(slots.map(|slot| (slot, *OBJECT)));
+    }
     parts
 }
 
