@@ -32,7 +32,8 @@ impl Lowering<'_> {
         } else if let Some(values) = values.filter(|_| may_be(Format::Hashed)) {
             let value = self.emitter.builder.load(values, Field::Element);
             self.emitter.call_object_method("hashCode", "()I", &[Some(value)]);
-        } else if literal.is_none() {
+        }
+        if literal.is_none() {
             self.emitter
                 .builder
                 .assume("a format that comes from outside the project has no `%t`, `%n` or `%h`".into());
