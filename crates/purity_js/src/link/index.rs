@@ -20,8 +20,8 @@ pub(crate) struct Index {
     pub extended: FxHashSet<Root>,
     /// Paths of built-ins, and names of globals, that the project assigns.
     pub patched: FxHashSet<Name>,
-    /// Methods that another file than their class's assigns.
-    pub patched_methods: FxHashSet<(In<ShapeId>, Name)>,
+    /// Methods that another file than their class's assigns. With no class, it cannot be told whose they are.
+    pub(super) patched_methods: FxHashSet<(Option<In<ShapeId>>, Name)>,
     /// Classes whose prototypes some code goes through, as mixins do.
     pub exposed: FxHashSet<In<ShapeId>>,
     /// Those of them that another file goes through.
@@ -73,6 +73,10 @@ impl Index {
             }
         }
         Self { only_called: only_called(project), ..index }
+    }
+
+    pub fn is_patched(&self, class: In<ShapeId>, method: Name) -> bool {
+        [Some(class), None].into_iter().any(|class| self.patched_methods.contains(&(class, method)))
     }
 
     pub fn script_global(&self, name: Name) -> Option<In<BindingId>> {

@@ -131,7 +131,7 @@ impl Linker {
             (_, &[value]) if let Node::Function(function) = shape.module.tree()[value] => function,
             _ => return None,
         };
-        let is_patched = member.is_patched || self.index.patched_methods.contains(&(shape, name));
+        let is_patched = member.is_patched || self.index.is_patched(shape, name);
         (!is_patched).then_some(shape.module.at(function))
     }
 

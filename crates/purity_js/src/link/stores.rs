@@ -87,6 +87,15 @@ impl Linker {
                     if !arguments.is_empty() =>
                 {
                     match (self.project_value(module, callee), tree.named_member(callee)) {
+                        (set, _)
+                            if set.is_builtin("Reflect.set")
+                                && let [object, key, value] = arguments[..] =>
+                        {
+                            match tree[key] {
+                                Node::Text(Some(name)) => add(Place::Property(name), object, value),
+                                _ => items_of(object).into_iter().for_each(|(place, owner)| add(place, owner, value)),
+                            }
+                        }
                         (Value::Function(function), _) => {
                             add(Place::CallOf(function), callee, node);
                             for name in self.names_to_store(module, node) {

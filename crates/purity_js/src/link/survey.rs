@@ -18,7 +18,7 @@ enum Fact {
     Made(In<FunctionId>),
     Extended(Root),
     Patched(Name),
-    PatchedMethod(In<ShapeId>, Name),
+    PatchedMethod(Option<In<ShapeId>>, Name),
     Exposed {
         shape: In<ShapeId>,
         is_at_home: bool,
@@ -253,7 +253,14 @@ impl Linker {
                 Some(Fact::Patched(path))
             }
             Value::Module { module, .. } if module.tree().is_facade => Some(Fact::Patched(module.member(name))),
-            Value::Prototype(shape) => (shape.module != module).then_some(Fact::PatchedMethod(shape, name)),
+            Value::Prototype(shape) => (shape.module != module).then_some(Fact::PatchedMethod(Some(shape), name)),
+            Value::Unknown
+                if tree
+                    .named_member(tree.origin(object))
+                    .is_some_and(|(class, it)| &*it == "prototype" && tree.function_at(class).is_none()) =>
+            {
+                Some(Fact::PatchedMethod(None, name))
+            }
             _ => tree[value].may_be_function().then_some(Fact::Assigned(name)),
         }
     }

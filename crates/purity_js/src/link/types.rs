@@ -330,7 +330,10 @@ impl<'a> Typer<'a> {
             !is_own && shape.module.is_project && (is_in_package() || lineage.shapes.iter().any(has_arguments))
         });
         let from_parent = parent.map(|parent| self.member(&self.annotation(parent), name));
-        let defined = lineage.members(name).map(|(shape, member)| self.within(shape.module).defined(member));
+        let defined = lineage.members(name).map(|(owner, member)| match self.within(owner.module).defined(member) {
+            Type::Shape(_) if owner.get().is_overlaid && !member.is_typed(owner.module.tree()) => Type::Unknown,
+            ty => ty,
+        });
         let inherited = shape
             .get()
             .implements

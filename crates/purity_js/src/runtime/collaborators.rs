@@ -41,7 +41,7 @@ pub(crate) fn collaborators(
     let is_callback = usual.certainty == Certainty::Callback;
     let Holdings { declared: typed, mut stored, is_field } = linker.holdings(function, part.parameter, part.path, None);
     // A factory's arguments are the fields of its closures. What is passed for an interface implements it.
-    let is_captured = matches!(part.path, [Field::Capture(_), ..]);
+    let is_captured = part.path.iter().any(|field| matches!(field, Field::Capture(_)));
     let is_implemented = |held: &Held| matches!(*held, Held::Object(it) if it.get().kind == ShapeKind::Interface && !linker.index.descendants(it).is_empty());
     let borrowed = borrowed(linker, function, part, parsed);
     let is_given = !is_field

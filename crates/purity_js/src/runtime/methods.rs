@@ -114,7 +114,7 @@ impl<'a> Lookup<'a> {
             for (name, member) in shape.get().sorted_members() {
                 self.name = name;
                 member.values.iter().for_each(|&value| self.add_value(shape, value));
-                if self.linker.index.patched_methods.contains(&(shape, name)) {
+                if self.linker.index.is_patched(shape, name) {
                     self.add_prototype(shape, self.field());
                 }
             }
@@ -155,7 +155,7 @@ impl<'a> Lookup<'a> {
                 self.add_glue(Glue::Lost(Name::new(RECLASSED)));
             }
             if member.is_some_and(|member| member.is_patched)
-                || self.linker.index.patched_methods.contains(&(ancestor, self.name))
+                || self.linker.index.is_patched(ancestor, self.name)
 // A method that the class writes runs its decorators itself.
 || member.is_none() && self.linker.is_replaced(ancestor)
             {
@@ -278,7 +278,7 @@ pub(super) fn prototype_field(linker: &Linker, shape: In<ShapeId>, name: Name) -
     let lineage = linker.lineage(shape);
     let is_named = |&ancestor: &In<ShapeId>| {
         ancestor.get().members.get(&name).is_some_and(|member| !member.values.is_empty())
-            || linker.index.patched_methods.contains(&(ancestor, name))
+            || linker.index.is_patched(ancestor, name)
             || !ancestor.module.is_project
     };
     let is_listed =

@@ -99,16 +99,15 @@ pub(crate) enum Key {
 
 impl Node {
     pub fn may_be_function(&self) -> bool {
-        matches!(
+        !matches!(
             self,
-            Self::Function(_)
-                | Self::Var(_)
-                | Self::Call { .. }
-                | Self::Member(..)
-                | Self::Assign { .. }
-                | Self::If { .. }
-                | Self::Or(..)
-                | Self::New { .. }
+            Self::Nullish
+                | Self::Number
+                | Self::Text(_)
+                | Self::RegExp(_)
+                | Self::Array(_)
+                | Self::Object(..)
+                | Self::Operation(..)
         )
     }
 }

@@ -25,6 +25,8 @@ pub(crate) struct Shape {
     pub computed: Vec<NodeId>,
     /// The type under any key.
     pub indexed: Option<Annotation>,
+    /// Its code copies another object onto `this`, so what a field starts as says nothing of its type.
+    pub is_overlaid: bool,
     /// It may have members that are not listed here.
     pub is_open: bool,
 }
@@ -69,6 +71,7 @@ impl Shape {
             spreads: Vec::new(),
             computed: Vec::new(),
             indexed: None,
+            is_overlaid: false,
             is_open: false,
         }
     }
@@ -207,7 +210,8 @@ impl Tree {
         }
         match (key, self[shape].kind) {
             (Key::Named(name), ShapeKind::Statics(class)) if &*name == "prototype" => self.set_prototype(class, value),
-            (Key::Named(_), _) if is_by_maker && matches!(self[value], Node::Nullish) => {}
+            // Compilers start with `exports.a = exports.b = void 0`.
+            (Key::Named(_), _) if is_by_maker && self.is_nullish(value) => {}
             (Key::Named(name), _) => {
                 let member = self[shape].members.entry(name).or_default();
                 member.values.push(value);
@@ -222,6 +226,13 @@ impl Tree {
                 self[shape].computed.push(value);
             }
         }
+    }
+
+    fn is_nullish(&self, node: NodeId) -> bool {
+        let assigned = |&node: &NodeId| {
+            if let Node::Assign { value, how: Assignment::Plain, .. } = self[node] { Some(value) } else { None }
+        };
+        std::iter::successors(Some(node), assigned).any(|it| matches!(self[it], Node::Nullish))
     }
 
     fn set_prototype(&mut self, class: FunctionId, value: NodeId) {
@@ -254,6 +265,11 @@ impl Tree {
             self.loose_accessors.insert(Name::new("*"));
         }
         if self.is_builtin(callee, "Object", "assign") {
+            if let Node::This = self[self.origin(first)]
+                && let Some(home) = self[self.owner(self.origin(first))].home
+            {
+                self[home].is_overlaid |= arguments[1..].iter().any(|&it| !matches!(self[it], Node::Object(..)));
+            }
             let Some(shape) = self.shape_at(first) else {
                 let literals = arguments[1..]
                     .iter()

@@ -131,6 +131,7 @@ impl Flows<'_> {
                     }
                     if name.starts_with("Reflect.") {
                         self.follow_part(module, argument, Step::Item, path);
+                        self.follow_part(module, argument, Step::Result, path);
                     }
                 }
             }
