@@ -86,17 +86,17 @@ impl Linker {
                 }
                 Node::Typed(value, declared) => (*value, Some(&**declared)),
                 Node::Return(value) => (*value, tree[tree.owner(node)].result.as_ref()),
-                &Node::Assign { target, value, .. } => match tree[target] {
-                    Node::Var(binding) => (value, tree[binding].declared.as_ref()),
-
-                    _ => {
+                &Node::Assign { target, value, .. } => {
+                    if let Node::Var(binding) = tree[target] {
+                        (value, tree[binding].declared.as_ref())
+                    } else {
                         let is_live = |fact: &Fact| {
                             !matches!(fact, Fact::Patched(_)) || !dead.iter().any(|range| range.contains(&node))
                         };
                         facts.extend(self.patch(module, target, value).filter(is_live));
                         continue;
                     }
-                },
+                }
                 _ => continue,
             };
             let Some(declared) = declared else { continue };

@@ -50,7 +50,7 @@ impl Flows<'_> {
         match tree.named_member(callee) {
             Some((promise, name)) if &*name == "then" => self.follow(module, promise, path),
             Some((items, name)) if !self.linker.builtins.untyped_methods(name, Arity::ANY).is_empty() => {
-                self.follow_part(module, items, Step::Item, path)
+                self.follow_part(module, items, Step::Item, path);
             }
             // Its type, if it has one, has been taken into account.
             _ if function

@@ -33,13 +33,10 @@ impl Flows<'_> {
             return steps.for_each(|step| self.field(shape, &[&[step], path].concat(), false));
         }
         match path[0] {
-            Step::Named(name)
-                if linker.lineage(shape).shapes.iter().any(|&it| linker.decorated_field(it, name).is_some()) =>
-            {
-                self.lose_track()
-            }
+            // A decorator of one member can give each instance any other, through `addInitializer`.
+            Step::Named(_) if linker.lineage(shape).shapes.iter().any(|&it| linker.is_altered(it)) => self.lose_track(),
             Step::Item if linker.lineage(shape).defines("@@iterator") => {
-                self.field(shape, &[&[Step::Named("@@iterator".into()), Step::Result], path].concat(), true)
+                self.field(shape, &[&[Step::Named("@@iterator".into()), Step::Result], path].concat(), true);
             }
             _ => {}
         }
