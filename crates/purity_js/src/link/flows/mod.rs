@@ -314,7 +314,7 @@ impl<'a> Flows<'a> {
             Step::Item | Step::Deep => &[],
             _ => return,
         };
-        let own = named.iter().filter(|it| it.module == module && tree.is_var(it.object, binding.id));
+        let own = named.iter().filter(|it| it.module == module && tree.is_var(it.object.id, binding.id));
         for store in own.chain(stores.at(Place::ItemOfVariable(binding))) {
             self.follow(store.module, store.value, rest);
         }
