@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexMap;
 use purity_ir::Name;
 use rayon::prelude::*;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::{Export, In, Linker, Module, Value};
 use crate::tree::{BindingId, FunctionId, Key, Node, NodeId, Property, Tree};
@@ -19,45 +18,30 @@ pub(super) enum Place {
     /// An item of the collection in a property of this name.
     ItemOfProperty(Name),
     ItemOfVariable(In<BindingId>),
+    /// An item of whatever collection the object is.
+    Item,
     /// Each property of the value is copied to the object.
     Overlay,
     /// The value is a call of this function.
     CallOf(In<FunctionId>),
     /// The value is a call of some method of this name.
     CallOfMethod(Name),
-    /// The value is a collection that this variable is another name for.
-    Alias(In<BindingId>),
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Store {
     pub module: Module,
     /// What has the property or the method.
-    pub object: In<NodeId>,
+    pub object: NodeId,
     pub value: NodeId,
 }
 
 #[derive(Default)]
-pub(super) struct Stores(IndexMap<Place, Vec<Store>, FxBuildHasher>);
+pub(super) struct Stores(FxHashMap<Place, Vec<Store>>);
 
 impl Stores {
     pub fn at(&self, place: Place) -> &[Store] {
         self.0.get(&place).map_or(&[], Vec::as_slice)
-    }
-
-    /// The expressions that a variable is assigned, or that a parameter is passed. Methods are told by name alone.
-    fn named_by(&self, alias: In<BindingId>) -> Vec<In<NodeId>> {
-        let mut found: Vec<_> = self.at(Place::Alias(alias)).iter().map(|it| it.module.at(it.value)).collect();
-        let Some(function) = alias.module.tree()[alias.id].owner.map(|it| alias.module.at(it)) else { return found };
-        let code = function.get();
-        let Some(position) = code.parameters.iter().position(|&it| it == Some(alias.id)) else { return found };
-        let by_name = code.label.iter().flat_map(|label| self.at(Place::CallOfMethod(label.name)));
-        for call in self.at(Place::CallOf(function)).iter().chain(by_name) {
-            if let Node::Call { arguments, .. } | Node::New { arguments, .. } = &call.module.tree()[call.value] {
-                found.extend(arguments.get(position).map(|&it| call.module.at(it)));
-            }
-        }
-        found
     }
 }
 
@@ -69,38 +53,14 @@ impl Linker {
             for (place, store) in all.into_iter().flatten() {
                 stores.0.entry(place).or_default().push(store);
             }
-            for (place, store) in self.stores_through_aliases(&stores) {
-                stores.0.entry(place).or_default().push(store);
-            }
             Arc::new(stores)
         })
     }
 
-    /// What is put in a collection under another name, such as a helper's parameter, is put in the collection.
-    fn stores_through_aliases(&self, stores: &Stores) -> Vec<(Place, Store)> {
-        let mut found = Vec::new();
-        for (&filled, items) in &stores.0 {
-            let Place::ItemOfVariable(first) = filled else { continue };
-            let (mut seen, mut pending) = (FxHashSet::from_iter([first]), vec![first]);
-            while let Some(alias) = pending.pop() {
-                for In { module, id: value } in stores.named_by(alias) {
-                    let Some((place, owner)) = self.items_of(module, value) else { continue };
-                    if let Place::ItemOfVariable(next) = place {
-                        if !seen.insert(next) {
-                            continue;
-                        }
-                        pending.push(next);
-                    }
-                    found.extend(items.iter().map(|&item| (place, Store { object: module.at(owner), ..item })));
-                }
-            }
-        }
-        found
-    }
-
-    /// Where the items of a collection are kept, and the object that has it.
-    fn items_of(&self, module: Module, collection: NodeId) -> Option<(Place, NodeId)> {
-        match module.tree()[collection] {
+    fn stores_in(&self, module: Module) -> Vec<(Place, Store)> {
+        let (tree, mut found) = (module.tree(), Vec::new());
+        let mut add = |place, object, value| found.push((place, Store { module, object, value }));
+        let named_place = |collection| match tree[collection] {
             Node::Member(from, Key::Named(name))
                 if let Value::Module { module: other, is_namespace } = self.project_value(module, from)
                     && let Export::Binding(binding) = self.export(other, is_namespace, name) =>
@@ -110,13 +70,8 @@ impl Linker {
             Node::Member(object, Key::Named(name)) => Some((Place::ItemOfProperty(name), object)),
             Node::Var(binding) => Some((Place::ItemOfVariable(module.at(binding)), collection)),
             _ => None,
-        }
-    }
-
-    fn stores_in(&self, module: Module) -> Vec<(Place, Store)> {
-        let (tree, mut found) = (module.tree(), Vec::new());
-        let mut add = |place, object, value| found.push((place, Store { module, object: module.at(object), value }));
-        let items_of = |collection| self.items_of(module, collection);
+        };
+        let items_of = |collection| named_place(collection).into_iter().chain([(Place::Item, collection)]);
         for node in tree.node_ids() {
             for (base, overlay) in overlays(tree, node) {
                 match &tree[overlay] {
@@ -129,14 +84,8 @@ impl Linker {
             match tree[node] {
                 Node::Assign { target, value, .. } if let Node::Member(object, key) = tree[target] => match key {
                     Key::Named(name) => add(Place::Property(name), object, value),
-                    _ => items_of(object).into_iter().for_each(|(place, owner)| add(place, owner, value)),
+                    _ => items_of(object).for_each(|(place, owner)| add(place, owner, value)),
                 },
-                Node::Assign { target, value, .. }
-                    if let Node::Var(alias) = tree[target]
-                        && matches!(tree[value], Node::Var(_) | Node::Member(..)) =>
-                {
-                    add(Place::Alias(module.at(alias)), value, value);
-                }
                 Node::Call { callee, ref arguments, .. } | Node::New { callee, ref arguments }
                     if !arguments.is_empty() =>
                 {
@@ -147,7 +96,7 @@ impl Linker {
                         {
                             match tree[key] {
                                 Node::Text(Some(name)) => add(Place::Property(name), object, value),
-                                _ => items_of(object).into_iter().for_each(|(place, owner)| add(place, owner, value)),
+                                _ => items_of(object).for_each(|(place, owner)| add(place, owner, value)),
                             }
                         }
                         (Value::Function(function), _) => {
@@ -160,7 +109,7 @@ impl Linker {
                         }
                         (_, Some((object, name))) => {
                             add(Place::CallOfMethod(name), object, node);
-                            if let Some((place, owner)) = items_of(object).filter(|_| ADDERS.contains(&&*name)) {
+                            for (place, owner) in items_of(object).filter(|_| ADDERS.contains(&&*name)) {
                                 arguments.iter().for_each(|&item| add(place, owner, item));
                             }
                         }

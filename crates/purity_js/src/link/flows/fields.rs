@@ -118,7 +118,10 @@ impl Flows<'_> {
     pub(super) fn stores_to(&self, place: Place, family: &IndexSet<In<ShapeId>>) -> Vec<Store> {
         let all = self.linker.flows.places.get((place, self.is_aside), || {
             let stores = self.stores.at(place).iter().filter(|store| !is_plain_data(&store.module.tree()[store.value]));
-            stores.map(|&store| (store, self.shapes(store.object))).filter(|it| !it.1.is_empty()).collect()
+            stores
+                .map(|&store| (store, self.shapes(store.module.at(store.object))))
+                .filter(|it| !it.1.is_empty())
+                .collect()
         });
         all.iter().filter(|(_, shapes)| shapes.iter().any(|shape| family.contains(shape))).map(|it| it.0).collect()
     }

@@ -5,6 +5,7 @@
 
 mod calls;
 mod fields;
+mod items;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -42,6 +43,7 @@ pub(super) struct Shared {
     places: Memo<(Place, bool), TypedStores>,
     types: Memo<In<NodeId>, Type>,
     calls: Memo<(In<FunctionId>, bool), Arc<[Store]>>,
+    items: Memo<(), Arc<items::Added>>,
 }
 
 type Sources = Arc<[(fields::Source, In<NodeId>)]>;
@@ -54,14 +56,16 @@ pub(super) struct Flows<'a> {
     pending: VecDeque<Question>,
     most: usize,
     found: IndexSet<Held>,
+    /// The expressions that make the values asked for.
+    origins: Vec<In<NodeId>>,
     /// It only finds out which objects another walk's store is to.
     is_aside: bool,
 }
 
 impl<'a> Flows<'a> {
     pub fn new(linker: &'a Linker) -> Self {
-        let (asked, pending, found) = Default::default();
-        Self { linker, stores: linker.stores(), asked, pending, found, most: MOST_QUESTIONS, is_aside: false }
+        let (asked, pending, found, origins) = Default::default();
+        Self { linker, stores: linker.stores(), asked, pending, found, origins, most: MOST_QUESTIONS, is_aside: false }
     }
 
     pub fn briefly(self) -> Self {
@@ -85,6 +89,11 @@ impl<'a> Flows<'a> {
     }
 
     fn finish(mut self) -> IndexSet<Held> {
+        self.walk();
+        self.found
+    }
+
+    fn walk(&mut self) {
         while let Some(question) = self.pending.pop_front() {
             if self.asked.len() > self.most {
                 if self.most == MOST_QUESTIONS {
@@ -99,7 +108,6 @@ impl<'a> Flows<'a> {
                 Question::Object(shape, path) => self.field(shape, &path, true),
             }
         }
-        self.found
     }
 
     fn ask(&mut self, question: Question) {
@@ -136,6 +144,9 @@ impl<'a> Flows<'a> {
 
     fn node(&mut self, In { module, id }: In<NodeId>, path: &[Step]) {
         let tree = module.tree();
+        if matches!(tree[id], Node::Array(_) | Node::Object(..) | Node::New { .. } | Node::Call { .. }) {
+            self.origin(module.at(id), path);
+        }
         match (&tree[id], self.named_value(module, id)) {
             (_, value @ (Value::Builtin(_) | Value::Missing(_) | Value::Function(_) | Value::Module { .. })) => {
                 self.value(value, path);
@@ -314,7 +325,7 @@ impl<'a> Flows<'a> {
             Step::Item | Step::Deep => &[],
             _ => return,
         };
-        let own = named.iter().filter(|it| it.module == module && tree.is_var(it.object.id, binding.id));
+        let own = named.iter().filter(|it| it.module == module && tree.is_var(it.object, binding.id));
         for store in own.chain(stores.at(Place::ItemOfVariable(binding))) {
             self.follow(store.module, store.value, rest);
         }
