@@ -2,10 +2,10 @@
 
 use purity_ir::{Access, Field, Name, Receiver};
 
-use super::methods::{class_of, prototype_field};
+use super::methods::{class_of, patches, prototype_field};
 use super::{A_PROTOTYPE, Arity, Glue, NOT_AN_OBJECT, Symbol};
 use crate::link::{In, Linker, Root, Value};
-use crate::tree::{FunctionId, Key, ShapeId, ShapeKind};
+use crate::tree::{FunctionId, Key, NodeId, ShapeId, ShapeKind};
 
 pub(crate) fn accessor(linker: &Linker, receiver: Receiver, field: Field, access: Access) -> Option<Name> {
     let (Receiver::Exact(ty) | Receiver::Declared(Some(ty))) = receiver else { return None };
@@ -264,5 +264,12 @@ pub(super) fn method(linker: &Linker, shape: In<ShapeId>, name: Name) -> Option<
 
 /// Whether reading the property gives a method of the class, whose objects do not link to their prototype.
 fn is_method(linker: &Linker, shape: In<ShapeId>, name: Name) -> bool {
-    matches!(shape.get().kind, ShapeKind::Instance(_)) && method(linker, shape, name).is_some()
+    let is_replaced = || {
+        let is_code = linker.lineage(shape).members(name).next().is_some_and(|(owner, member)| {
+            let is_function = |&value: &NodeId| matches!(linker.value(owner.module, value), Value::Function(_));
+            member.own_values.is_empty() && member.values.iter().any(is_function)
+        });
+        is_code && !patches(linker, shape, name).is_empty()
+    };
+    matches!(shape.get().kind, ShapeKind::Instance(_)) && (method(linker, shape, name).is_some() || is_replaced())
 }

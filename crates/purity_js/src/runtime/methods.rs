@@ -273,6 +273,22 @@ pub(super) fn class_of(shape: In<ShapeId>) -> Option<In<FunctionId>> {
     }
 }
 
+/// The classes whose prototype may have been given another method of this name, and the field to find it in.
+pub(super) fn patches(linker: &Linker, shape: In<ShapeId>, name: Name) -> Vec<(In<FunctionId>, Field)> {
+    let patch = |&ancestor: &In<ShapeId>| {
+        let member = ancestor.get().members.get(&name).filter(|it| !it.values.is_empty());
+        let is_patched =
+            member.is_some_and(|it| it.is_patched || it.values.len() > 1) || linker.index.is_patched(ancestor, name);
+        let is_exposed = member.is_some()
+            && (ancestor.get().is_open || linker.index.exposed.contains(&ancestor))
+            && linker.extended_elsewhere(ancestor).is_none();
+        let is_named = is_patched || linker.index.assigned.contains(&name);
+        let field = if is_named { Field::Named(name) } else { Field::named(UNNAMED) };
+        class_of(ancestor).filter(|_| is_patched || is_exposed).map(|class| (class, field))
+    };
+    linker.lineage(shape).shapes.iter().filter_map(patch).collect()
+}
+
 /// The field to look for on a prototype. All the names that nothing defines there share one answer.
 pub(super) fn prototype_field(linker: &Linker, shape: In<ShapeId>, name: Name) -> Field {
     let lineage = linker.lineage(shape);

@@ -3,7 +3,7 @@
 use purity_ir::{Access, Arguments, Body, BodyKind, Builder, Class, Field, Mode, Name, Party, Var};
 
 use super::accessors::{accessors, method};
-use super::methods::class_of;
+use super::methods::{class_of, patches};
 use super::{Arity, Selector, Symbol, accessor_field};
 use crate::link::{In, Linker, Module};
 use crate::tree::{FunctionId, Key, ShapeId, ShapeKind, Slot};
@@ -150,9 +150,17 @@ impl Writer<'_> {
                 self.accessors(&self.possible(shape, is_exact), name, access, this)
             }
             Glue::Methods { shape, is_exact, name } => {
-                let methods =
-                    self.possible(shape, is_exact).into_iter().filter_map(|shape| method(linker, shape, name));
-                methods.map(|method| self.builder.constant(linker.name(Symbol::Method(method)))).collect()
+                let mut values = Vec::new();
+                for shape in self.possible(shape, is_exact) {
+                    let written = method(linker, shape, name);
+                    values.extend(written.map(|it| self.builder.constant(linker.name(Symbol::Method(it)))));
+                    for (class, field) in patches(linker, shape, name) {
+                        let class = emit::class(linker, &mut self.builder, class);
+                        let prototype = self.builder.load(class, Field::named("prototype"));
+                        values.push(self.builder.load(prototype, field));
+                    }
+                }
+                values
             }
             Glue::Decorated(class, slot, access) => self.decorated(class, slot, access, this),
             Glue::Method(method) => vec![builder.constant(linker.name(Symbol::Method(method)))],
