@@ -156,8 +156,8 @@ impl<'a> Lookup<'a> {
             }
             if member.is_some_and(|member| member.is_patched)
                 || self.linker.index.is_patched(ancestor, self.name)
-// A method that the class writes runs its decorators itself.
-|| member.is_none() && self.linker.is_replaced(ancestor)
+                // A method that the class writes runs its decorators itself.
+                || member.is_none() && self.linker.is_replaced(ancestor)
             {
                 self.add_prototype(ancestor, self.field());
             }
@@ -167,10 +167,8 @@ impl<'a> Lookup<'a> {
             }
             if let Some(Member { values, .. }) = member.filter(|member| !member.values.is_empty()) {
                 values.iter().for_each(|&value| self.add_value(ancestor, value));
-                let is_exposed = ancestor.get().is_open || self.linker.index.exposed.contains(&ancestor);
-                if is_exposed && self.linker.extended_elsewhere(ancestor).is_none() {
-                    let is_assigned = self.linker.index.assigned.contains(&self.name);
-                    self.add_prototype(ancestor, if is_assigned { self.field() } else { Field::named(UNNAMED) });
+                if let Some(field) = exposed_field(self.linker, ancestor, self.name) {
+                    self.add_prototype(ancestor, field);
                 }
                 return true;
             }
@@ -273,18 +271,22 @@ pub(super) fn class_of(shape: In<ShapeId>) -> Option<In<FunctionId>> {
     }
 }
 
+/// Where a method's replacement would be, if other code can reach the prototype that defines it.
+fn exposed_field(linker: &Linker, shape: In<ShapeId>, name: Name) -> Option<Field> {
+    let is_exposed = shape.get().is_open || linker.index.exposed.contains(&shape);
+    (is_exposed && linker.extended_elsewhere(shape).is_none())
+        .then(|| if linker.index.assigned.contains(&name) { Field::Named(name) } else { Field::named(UNNAMED) })
+}
+
 /// The classes whose prototype may have been given another method of this name, and the field to find it in.
 pub(super) fn patches(linker: &Linker, shape: In<ShapeId>, name: Name) -> Vec<(In<FunctionId>, Field)> {
     let patch = |&ancestor: &In<ShapeId>| {
         let member = ancestor.get().members.get(&name).filter(|it| !it.values.is_empty());
         let is_patched =
             member.is_some_and(|it| it.is_patched || it.values.len() > 1) || linker.index.is_patched(ancestor, name);
-        let is_exposed = member.is_some()
-            && (ancestor.get().is_open || linker.index.exposed.contains(&ancestor))
-            && linker.extended_elsewhere(ancestor).is_none();
-        let is_named = is_patched || linker.index.assigned.contains(&name);
-        let field = if is_named { Field::Named(name) } else { Field::named(UNNAMED) };
-        class_of(ancestor).filter(|_| is_patched || is_exposed).map(|class| (class, field))
+        let field =
+            if is_patched { Field::Named(name) } else { member.and_then(|_| exposed_field(linker, ancestor, name))? };
+        Some((class_of(ancestor)?, field))
     };
     linker.lineage(shape).shapes.iter().filter_map(patch).collect()
 }

@@ -128,15 +128,12 @@ impl Flows<'_> {
 
     fn shapes(&self, In { module, id }: In<NodeId>) -> Vec<In<ShapeId>> {
         match self.linker.type_of(module, id) {
-            Type::Unknown if !self.is_aside => {
-                let mut aside = Self { is_aside: true, ..Self::new(self.linker).briefly() };
-                aside.follow(module, id, &[]);
-                aside
-                    .finish()
-                    .into_iter()
-                    .filter_map(|held| if let Held::Object(it) = held { Some(it) } else { None })
-                    .collect()
-            }
+            Type::Unknown if !self.is_aside => self
+                .aside(module, id)
+                .found
+                .into_iter()
+                .filter_map(|held| if let Held::Object(it) = held { Some(it) } else { None })
+                .collect(),
             ty => ty.options().iter().flat_map(|ty| shapes_of(self.linker, ty)).collect(),
         }
     }

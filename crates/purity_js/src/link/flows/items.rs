@@ -38,10 +38,7 @@ impl Flows<'_> {
             {
                 continue;
             }
-            let mut aside = Self { is_aside: true, ..Self::new(self.linker).briefly() };
-            aside.follow(store.module, store.object, &[]);
-            aside.walk();
-            for origin in aside.origins {
+            for origin in self.aside(store.module, store.object).origins {
                 added.entry(origin).or_default().push(value);
             }
         }

@@ -88,6 +88,14 @@ impl<'a> Flows<'a> {
         self.finish()
     }
 
+    /// A finished walk aside, from the object of a store.
+    fn aside(&self, module: Module, object: NodeId) -> Self {
+        let mut aside = Self { is_aside: true, ..Self::new(self.linker).briefly() };
+        aside.follow(module, object, &[]);
+        aside.walk();
+        aside
+    }
+
     fn finish(mut self) -> IndexSet<Held> {
         self.walk();
         self.found
