@@ -26,7 +26,7 @@ pub use host::{Host, Resolution, Standing, Style};
 use link::Linker;
 pub use listing::{Listed, ListedKind};
 pub use read::{DocTag, doc_tags, replaces_itself, source_type, with_stack_for};
-use runtime::{Glue, Selector, Symbol};
+use runtime::{Selector, Symbol};
 
 /// A project's files, and the packages that they import.
 pub struct JavaScript {
@@ -83,7 +83,7 @@ impl Program for JavaScript {
     }
 
     fn only_adds(&self, accessor: Name) -> bool {
-        matches!(self.linker.symbols.find(accessor), Some(Symbol::Glue(Glue::Methods { shape, is_exact, name })) if !is_exact || self.linker.is_assigned(shape, name))
+        runtime::only_adds(&self.linker, accessor)
     }
 
     fn field_type(&self, owner: Name, field: Field) -> Option<Name> {

@@ -161,8 +161,7 @@ impl Linker {
         let has_class = member.options().iter().all(|ty| matches!(ty, Type::Shape(it) if is_class(*it)));
         let has_class = has_class && lineage.members(name).any(|it| it.1.is_typed(it.0.module.tree()));
         if has_fields && (!has_class || rest.is_empty()) {
-            let flows = if has_class { Flows::new(self).briefly() } else { Flows::new(self) };
-            found.stored.extend(flows.in_field(shape, path));
+            found.stored.extend(Flows::new(self).in_field(shape, path));
         }
         // The path may come from an implementation, and pass through a field that only it has.
         if lineage.members(name).next().is_none() {

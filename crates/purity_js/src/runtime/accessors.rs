@@ -2,10 +2,10 @@
 
 use purity_ir::{Access, Field, Name, Receiver};
 
-use super::methods::{class_of, patches, prototype_field};
+use super::definitions::{Definition, class_of, definitions, prototype_field};
 use super::{A_PROTOTYPE, Arity, Glue, NOT_AN_OBJECT, Symbol};
-use crate::link::{In, Linker, Root, Value};
-use crate::tree::{FunctionId, Key, NodeId, ShapeId, ShapeKind};
+use crate::link::{In, Linker, Root};
+use crate::tree::{FunctionId, Key, ShapeId, ShapeKind};
 
 pub(crate) fn accessor(linker: &Linker, receiver: Receiver, field: Field, access: Access) -> Option<Name> {
     let (Receiver::Exact(ty) | Receiver::Declared(Some(ty))) = receiver else { return None };
@@ -253,23 +253,26 @@ pub(super) fn accessors(
     found.into_iter()
 }
 
-/// The function that a class defines a name as.
-pub(super) fn method(linker: &Linker, shape: In<ShapeId>, name: Name) -> Option<In<FunctionId>> {
-    let (owner, member) = linker.lineage(shape).members(name).next()?;
-    match linker.value(owner.module, member.only_value()?) {
-        Value::Function(function) if function.get().captures.is_empty() => Some(function),
-        _ => None,
-    }
-}
-
 /// Whether reading the property gives a method of the class, whose objects do not link to their prototype.
 fn is_method(linker: &Linker, shape: In<ShapeId>, name: Name) -> bool {
-    let is_replaced = || {
-        let is_code = linker.lineage(shape).members(name).next().is_some_and(|(owner, member)| {
-            let is_function = |&value: &NodeId| matches!(linker.value(owner.module, value), Value::Function(_));
-            member.own_values.is_empty() && member.values.iter().any(is_function)
-        });
-        is_code && !patches(linker, shape, name).is_empty()
+    let is_code = |it: &Definition| match it {
+        Definition::Code(function) => function.get().captures.is_empty(),
+        _ => *it == Definition::Reclassed,
     };
-    matches!(shape.get().kind, ShapeKind::Instance(_)) && (method(linker, shape, name).is_some() || is_replaced())
+    matches!(shape.get().kind, ShapeKind::Instance(_))
+        && linker.lineage(shape).members(name).next().is_none_or(|(_, member)| member.own_values.is_empty())
+        && definitions(linker, shape, name).all.iter().any(is_code)
+}
+
+/// Whether the object itself may hold something else under a method's name, so that the load is still needed.
+pub(crate) fn only_adds(linker: &Linker, accessor: Name) -> bool {
+    let Some(Symbol::Glue(Glue::Methods { shape, is_exact, name })) = linker.symbols.find(accessor) else {
+        return false;
+    };
+    let is_given = |it: &Definition| match *it {
+        Definition::Code(function) => function.get().captures.is_empty(),
+        Definition::OnPrototype(shape, _) => class_of(shape).is_some(),
+        _ => false,
+    };
+    !is_exact || linker.is_assigned(shape, name) || !definitions(linker, shape, name).all.iter().all(is_given)
 }

@@ -147,8 +147,8 @@ fn needs_implementation(
     arity: Arity,
     found: &[Target],
 ) -> bool {
-    match shape.and_then(|shape| linker.declaration_of(shape, name)) {
-        Some(member) => member.is_method && !Lookup::new(linker, name, arity).is_implemented(shape),
+    match shape.and_then(|shape| Some((shape, linker.declaration_of(shape, name)?))) {
+        Some((shape, member)) => member.is_method && !Lookup::new(linker, name, arity).is_implemented(shape),
         None => found.is_empty() && !is_computed(name) && &*name != "call",
     }
 }

@@ -2,12 +2,10 @@
 
 use purity_ir::{Certainty, Dispatch, Field, Name, Target};
 
+use super::definitions::{Definition, UNNAMED, class_of, definitions, prototype_field, written};
 use super::{Arity, Glue, PICKED, RECLASSED, Symbol};
 use crate::link::{In, Linker, Root, Type, Value};
-use crate::tree::{FunctionId, Member, Node, NodeId, ShapeId, ShapeKind};
-
-/// A property that nothing defines by name. Reading it gives what was stored under computed names.
-const UNNAMED: &str = "?";
+use crate::tree::{FunctionId, Node, NodeId, ShapeId, ShapeKind};
 
 /// The functions that one name may stand for.
 pub(super) struct Lookup<'a> {
@@ -68,7 +66,7 @@ impl<'a> Lookup<'a> {
             self.is_held = true;
         }
 
-        let is_missing = self.targets.is_empty() || !is_found && !is_inherited && !self.is_implemented(Some(shape));
+        let is_missing = self.targets.is_empty() || !is_found && !is_inherited && !self.is_implemented(shape);
         // It is never settled: a type that is inferred, or is in a comment, does not rule out other objects.
         let certainty = if self.is_held || is_missing { Certainty::Callback } else { Certainty::Open };
         if self.targets.is_empty() && !is_property {
@@ -79,8 +77,7 @@ impl<'a> Lookup<'a> {
     }
 
     /// Whether something that implements the type does more than pass the call on to another of its kind.
-    pub fn is_implemented(&self, shape: Option<In<ShapeId>>) -> bool {
-        let Some(shape) = shape else { return false };
+    pub fn is_implemented(&self, shape: In<ShapeId>) -> bool {
         let does_work = |heir: In<ShapeId>| {
             self.linker.lineage(heir).members(self.name).any(|(owner, member)| {
                 let mut values =
@@ -113,7 +110,12 @@ impl<'a> Lookup<'a> {
         for shape in shapes {
             for (name, member) in shape.get().sorted_members() {
                 self.name = name;
-                member.values.iter().for_each(|&value| self.add_value(shape, value));
+                let linker = self.linker;
+                member
+                    .values
+                    .iter()
+                    .filter_map(|&it| written(linker, shape, name, it))
+                    .for_each(|it| self.add_definition(it));
                 if self.linker.index.is_patched(shape, name) {
                     self.add_prototype(shape, self.field());
                 }
@@ -149,39 +151,18 @@ impl<'a> Lookup<'a> {
 
     /// Adds the nearest definition, and says whether there is one.
     fn add_class(&mut self, shape: In<ShapeId>) -> bool {
-        for &ancestor in &self.linker.lineage(shape).shapes {
-            let member = ancestor.get().members.get(&self.name);
-            if self.linker.index.reclassed.contains(&ancestor) {
-                self.add_glue(Glue::Lost(Name::new(RECLASSED)));
-            }
-            if member.is_some_and(|member| member.is_patched)
-                || self.linker.index.is_patched(ancestor, self.name)
-                // A method that the class writes runs its decorators itself.
-                || member.is_none() && self.linker.is_replaced(ancestor)
-            {
-                self.add_prototype(ancestor, self.field());
-            }
-            self.is_held |= member.is_some_and(|member| member.getter.is_some());
-            if self.linker.decorated_field(ancestor, self.name).is_some() {
-                self.add_glue(Glue::Property(self.field(), self.arity));
-            }
-            if let Some(Member { values, .. }) = member.filter(|member| !member.values.is_empty()) {
-                values.iter().for_each(|&value| self.add_value(ancestor, value));
-                if let Some(field) = exposed_field(self.linker, ancestor, self.name) {
-                    self.add_prototype(ancestor, field);
-                }
-                return true;
-            }
-        }
-        false
+        let found = definitions(self.linker, shape, self.name);
+        found.all.into_iter().for_each(|definition| self.add_definition(definition));
+        found.is_written
     }
 
-    fn add_value(&mut self, shape: In<ShapeId>, value: NodeId) {
-        match self.linker.value(shape.module, value) {
-            Value::Function(function) => self.add_function(function),
-            Value::Nullish | Value::Number | Value::Text(_) => {}
-            _ if class_of(shape).is_some() => self.add_prototype(shape, self.field()),
-            _ => self.is_held = true,
+    fn add_definition(&mut self, definition: Definition) {
+        match definition {
+            Definition::Code(function) => self.add_function(function),
+            Definition::OnPrototype(shape, field) => self.add_prototype(shape, field),
+            Definition::Got => self.is_held = true,
+            Definition::Decorated => self.add_glue(Glue::Property(self.field(), self.arity)),
+            Definition::Reclassed => self.add_glue(Glue::Lost(Name::new(RECLASSED))),
         }
     }
 
@@ -259,47 +240,4 @@ impl<'a> Lookup<'a> {
         };
         found.map(|model| self.add(Target::method(model))).is_some()
     }
-}
-
-/// The class that a shape belongs to, if its module keeps that class.
-pub(super) fn class_of(shape: In<ShapeId>) -> Option<In<FunctionId>> {
-    match shape.get().kind {
-        ShapeKind::Instance(class) | ShapeKind::Statics(class) => {
-            Some(shape.module.at(class)).filter(|it| it.is_top_level())
-        }
-        ShapeKind::Literal | ShapeKind::Interface => None,
-    }
-}
-
-/// Where a method's replacement would be, if other code can reach the prototype that defines it.
-fn exposed_field(linker: &Linker, shape: In<ShapeId>, name: Name) -> Option<Field> {
-    let is_exposed = shape.get().is_open || linker.index.exposed.contains(&shape);
-    (is_exposed && linker.extended_elsewhere(shape).is_none())
-        .then(|| if linker.index.assigned.contains(&name) { Field::Named(name) } else { Field::named(UNNAMED) })
-}
-
-/// The classes whose prototype may have been given another method of this name, and the field to find it in.
-pub(super) fn patches(linker: &Linker, shape: In<ShapeId>, name: Name) -> Vec<(In<FunctionId>, Field)> {
-    let patch = |&ancestor: &In<ShapeId>| {
-        let member = ancestor.get().members.get(&name).filter(|it| !it.values.is_empty());
-        let is_patched =
-            member.is_some_and(|it| it.is_patched || it.values.len() > 1) || linker.index.is_patched(ancestor, name);
-        let field =
-            if is_patched { Field::Named(name) } else { member.and_then(|_| exposed_field(linker, ancestor, name))? };
-        Some((class_of(ancestor)?, field))
-    };
-    linker.lineage(shape).shapes.iter().filter_map(patch).collect()
-}
-
-/// The field to look for on a prototype. All the names that nothing defines there share one answer.
-pub(super) fn prototype_field(linker: &Linker, shape: In<ShapeId>, name: Name) -> Field {
-    let lineage = linker.lineage(shape);
-    let is_named = |&ancestor: &In<ShapeId>| {
-        ancestor.get().members.get(&name).is_some_and(|member| !member.values.is_empty())
-            || linker.index.is_patched(ancestor, name)
-            || !ancestor.module.is_project
-    };
-    let is_listed =
-        lineage.root == Root::Dynamic || lineage.shapes.iter().any(is_named) || linker.index.assigned.contains(&name);
-    if is_listed { Field::Named(name) } else { Field::named(UNNAMED) }
 }

@@ -8,6 +8,7 @@ mod accessors;
 mod builtins;
 mod casts;
 mod collaborators;
+mod definitions;
 mod dispatch;
 mod glue;
 mod methods;
@@ -16,7 +17,7 @@ mod users;
 
 use purity_ir::{Body, Field, Name, Op};
 
-pub(crate) use accessors::{accessor, field_type, is_hidden_call};
+pub(crate) use accessors::{accessor, field_type, is_hidden_call, only_adds};
 pub(crate) use builtins::Builtins;
 pub(crate) use casts::{Filter, NOT_AN_OBJECT, narrow};
 pub(crate) use collaborators::collaborators;

@@ -6,6 +6,18 @@ use smallvec::SmallVec;
 
 use super::{Annotation, Assignment, FunctionId, Key, Node, NodeId, Property, ShapeId, Tree};
 
+/// The methods that leave a prototype as it is, when they are given one.
+const ONLY_LOOK_AT_PROTOTYPES: [&str; 8] = [
+    "call",
+    "create",
+    "getOwnPropertyDescriptor",
+    "getOwnPropertyNames",
+    "getPrototypeOf",
+    "isPrototypeOf",
+    "keys",
+    "setPrototypeOf",
+];
+
 pub(crate) struct Shape {
     pub kind: ShapeKind,
     /// The function that makes it.
@@ -260,7 +272,7 @@ impl Tree {
     }
 
     fn collect_from_call(&mut self, callee: NodeId, arguments: &[NodeId], at: NodeId) {
-        let &[first, second, ..] = arguments else { return };
+        let &[first, second, ..] = arguments else { return self.expose_prototypes(callee, arguments) };
         if self.named_member(callee).is_some_and(|(_, name)| matches!(&*name, "defineProperty" | "defineProperties")) {
             self.loose_accessors.insert(Name::new("*"));
         }
@@ -292,11 +304,22 @@ impl Tree {
                 self[instance].parent = Some(second);
                 self[instance].is_open = true;
             }
-        } else if let Some(class) = self.prototype_owner(first).and_then(|class| self.function_at(class))
-            && !self.named_member(callee).is_some_and(|(_, name)| matches!(&*name, "call" | "setPrototypeOf"))
-        {
-            let instance = self.instance_of(class);
-            self[instance].is_open = true;
+        } else {
+            self.expose_prototypes(callee, arguments);
+        }
+    }
+
+    /// A function that is given a prototype may put anything on it, as a compiled decorator does.
+    fn expose_prototypes(&mut self, callee: NodeId, arguments: &[NodeId]) {
+        let method = self.named_member(callee).map_or("", |(_, name)| name.as_str());
+        if ONLY_LOOK_AT_PROTOTYPES.contains(&method) {
+            return;
+        }
+        for &argument in arguments {
+            if let Some(class) = self.prototype_owner(argument).and_then(|class| self.function_at(class)) {
+                let instance = self.instance_of(class);
+                self[instance].is_open = true;
+            }
         }
     }
 

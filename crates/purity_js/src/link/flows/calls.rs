@@ -2,7 +2,7 @@
 
 use purity_ir::Name;
 
-use super::{Flows, Question};
+use super::{Flows, Subject};
 use crate::link::collaborators::Step;
 use crate::link::stores::{Place, Store};
 use crate::link::{Foreign, Held, In, Module, Type, Value};
@@ -77,11 +77,7 @@ impl Flows<'_> {
                     .iter()
                     .filter(|_| class.module.is_project)
                     .for_each(|&it| self.follow(class.module, it, path));
-                class
-                    .get()
-                    .instance
-                    .into_iter()
-                    .for_each(|it| self.ask(Question::Object(class.module.at(it), path.into())));
+                class.get().instance.into_iter().for_each(|it| self.ask(Subject::Object(class.module.at(it)), path));
             }
             Value::Builtin(class)
                 if &*class == "WeakRef"

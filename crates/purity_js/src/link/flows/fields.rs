@@ -120,21 +120,22 @@ impl Flows<'_> {
             let stores = self.stores.at(place).iter().filter(|store| !is_plain_data(&store.module.tree()[store.value]));
             stores
                 .map(|&store| (store, self.shapes(store.module.at(store.object))))
-                .filter(|it| !it.1.is_empty())
+                .filter(|it| it.1.as_ref().is_none_or(|shapes| !shapes.is_empty()))
                 .collect()
         });
-        all.iter().filter(|(_, shapes)| shapes.iter().any(|shape| family.contains(shape))).map(|it| it.0).collect()
+        let fits = |shapes: &Vec<_>| shapes.iter().any(|shape| family.contains(shape));
+        all.iter().filter(|(_, shapes)| shapes.as_ref().is_none_or(fits)).map(|it| it.0).collect()
     }
 
-    fn shapes(&self, In { module, id }: In<NodeId>) -> Vec<In<ShapeId>> {
+    /// What the object of a store may be, or `None` if it may be anything.
+    fn shapes(&self, In { module, id }: In<NodeId>) -> Option<Vec<In<ShapeId>>> {
         match self.linker.type_of(module, id) {
-            Type::Unknown if !self.is_aside => self
-                .aside(module, id)
-                .found
-                .into_iter()
-                .filter_map(|held| if let Held::Object(it) = held { Some(it) } else { None })
-                .collect(),
-            ty => ty.options().iter().flat_map(|ty| shapes_of(self.linker, ty)).collect(),
+            Type::Unknown if !self.is_aside => {
+                let aside = self.aside(module, id);
+                let shape = |held| if let Held::Object(it) = held { Some(it) } else { None };
+                (!aside.is_cut_short).then(|| aside.found.into_iter().filter_map(shape).collect())
+            }
+            ty => Some(ty.options().iter().flat_map(|ty| shapes_of(self.linker, ty)).collect()),
         }
     }
 }

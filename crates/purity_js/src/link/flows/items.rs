@@ -10,8 +10,8 @@ use crate::link::stores::Place;
 use crate::link::{In, Type};
 use crate::tree::NodeId;
 
-/// The values that are added, by the expression that makes the collection.
-pub(super) type Added = FxHashMap<In<NodeId>, Vec<In<NodeId>>>;
+/// The values that are added, by the expression that makes the collection. Under `None`, it may be any collection.
+pub(super) type Added = FxHashMap<Option<In<NodeId>>, Vec<In<NodeId>>>;
 
 impl Flows<'_> {
     /// The walk has come to an expression that makes an object.
@@ -24,7 +24,7 @@ impl Flows<'_> {
             _ => return,
         };
         let added = self.linker.flows.items.get((), || Arc::new(self.added()));
-        for value in added.get(&origin).into_iter().flatten() {
+        for value in [Some(origin), None].iter().filter_map(|it| added.get(it)).flatten() {
             self.follow(value.module, value.id, below);
         }
     }
@@ -38,7 +38,9 @@ impl Flows<'_> {
             {
                 continue;
             }
-            for origin in self.aside(store.module, store.object).origins {
+            let aside = self.aside(store.module, store.object);
+            let anywhere = aside.is_cut_short.then_some(None);
+            for origin in aside.origins.into_iter().map(Some).chain(anywhere) {
                 added.entry(origin).or_default().push(value);
             }
         }

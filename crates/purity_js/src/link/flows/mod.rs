@@ -7,13 +7,12 @@ mod calls;
 mod fields;
 mod items;
 
-use std::collections::VecDeque;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
 use purity_ir::{Memo, Name};
-use rustc_hash::FxHashSet;
-use smallvec::SmallVec;
+use rustc_hash::FxBuildHasher;
 
 use super::collaborators::Step;
 use super::stores::{Place, Store, Stores};
@@ -22,18 +21,16 @@ use crate::tree::{BindingId, FunctionId, Key, Node, NodeId, ShapeId, ShapeKind};
 
 /// How many questions one field may lead to.
 const MOST_QUESTIONS: usize = 1500;
-/// Likewise where the answer is known but for look-alikes, or only says whose field a store is to.
-const FEW_QUESTIONS: usize = 100;
+/// Likewise for finding out whose field a store is to.
+const MOST_QUESTIONS_ASIDE: usize = 100;
 /// A longer path goes round a structure that holds its own kind.
 const LONGEST_PATH: usize = 8;
 
-type Path = SmallVec<[Step; LONGEST_PATH]>;
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-enum Question {
-    Node(In<NodeId>, Path),
-    Variable(In<BindingId>, Path),
-    Object(In<ShapeId>, Path),
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Subject {
+    Node(In<NodeId>),
+    Variable(In<BindingId>),
+    Object(In<ShapeId>),
 }
 
 /// What all walks share. A walk aside gets rougher answers, which the `bool` keeps apart.
@@ -47,29 +44,27 @@ pub(super) struct Shared {
 }
 
 type Sources = Arc<[(fields::Source, In<NodeId>)]>;
-type TypedStores = Arc<[(Store, Vec<In<ShapeId>>)]>;
+type TypedStores = Arc<[(Store, Option<Vec<In<ShapeId>>>)]>;
 
 pub(super) struct Flows<'a> {
     linker: &'a Linker,
     stores: Arc<Stores>,
-    asked: FxHashSet<Question>,
-    pending: VecDeque<Question>,
-    most: usize,
+    /// The questions in the order asked, each with the index of its path.
+    asked: IndexSet<(Subject, usize), FxBuildHasher>,
+    paths: IndexSet<Rc<[Step]>, FxBuildHasher>,
     found: IndexSet<Held>,
     /// The expressions that make the values asked for.
     origins: Vec<In<NodeId>>,
     /// It only finds out which objects another walk's store is to.
     is_aside: bool,
+    /// It met one of its bounds, so there may be more to find.
+    is_cut_short: bool,
 }
 
 impl<'a> Flows<'a> {
     pub fn new(linker: &'a Linker) -> Self {
-        let (asked, pending, found, origins) = Default::default();
-        Self { linker, stores: linker.stores(), asked, pending, found, origins, most: MOST_QUESTIONS, is_aside: false }
-    }
-
-    pub fn briefly(self) -> Self {
-        Self { most: FEW_QUESTIONS, ..self }
+        let (asked, paths, found, origins) = Default::default();
+        Self { linker, stores: linker.stores(), asked, paths, found, origins, is_aside: false, is_cut_short: false }
     }
 
     /// A class's own methods are left out, since dispatch finds those.
@@ -79,7 +74,7 @@ impl<'a> Flows<'a> {
     }
 
     pub fn in_variable(mut self, binding: In<BindingId>, path: &[Step]) -> IndexSet<Held> {
-        self.ask(Question::Variable(binding, path.into()));
+        self.ask(Subject::Variable(binding), path);
         self.finish()
     }
 
@@ -90,7 +85,7 @@ impl<'a> Flows<'a> {
 
     /// A finished walk aside, from the object of a store.
     fn aside(&self, module: Module, object: NodeId) -> Self {
-        let mut aside = Self { is_aside: true, ..Self::new(self.linker).briefly() };
+        let mut aside = Self { is_aside: true, ..Self::new(self.linker) };
         aside.follow(module, object, &[]);
         aside.walk();
         aside
@@ -98,38 +93,38 @@ impl<'a> Flows<'a> {
 
     fn finish(mut self) -> IndexSet<Held> {
         self.walk();
+        if self.is_cut_short {
+            self.lose_track();
+        }
         self.found
     }
 
     fn walk(&mut self) {
-        while let Some(question) = self.pending.pop_front() {
-            if self.asked.len() > self.most {
-                if self.most == MOST_QUESTIONS {
-                    self.lose_track();
-                }
-                break;
-            }
-            match question {
-                Question::Node(node, path) => self.node(node, &path),
-                Question::Variable(binding, path) => self.variable(binding, &path),
-                Question::Object(shape, path) if path.is_empty() => self.find(Held::Object(shape)),
-                Question::Object(shape, path) => self.field(shape, &path, true),
+        let most = if self.is_aside { MOST_QUESTIONS_ASIDE } else { MOST_QUESTIONS };
+        for next in 0.. {
+            self.is_cut_short |= self.asked.len() > most;
+            let Some(&(subject, path)) = self.asked.get_index(next).filter(|_| !self.is_cut_short) else { break };
+            let path = Rc::clone(&self.paths[path]);
+            match subject {
+                Subject::Node(node) => self.node(node, &path),
+                Subject::Variable(binding) => self.variable(binding, &path),
+                Subject::Object(shape) if path.is_empty() => self.find(Held::Object(shape)),
+                Subject::Object(shape) => self.field(shape, &path, true),
             }
         }
     }
 
-    fn ask(&mut self, question: Question) {
-        let (Question::Node(_, path) | Question::Variable(_, path) | Question::Object(_, path)) = &question;
-        if path.len() <= LONGEST_PATH && self.asked.insert(question.clone()) {
-            self.pending.push_back(question);
-        }
+    fn ask(&mut self, subject: Subject, path: &[Step]) {
+        self.is_cut_short |= path.len() > LONGEST_PATH;
+        let path = self.paths.get_index_of(path).unwrap_or_else(|| self.paths.insert_full(path.into()).0);
+        self.asked.insert((subject, path));
     }
 
     fn follow(&mut self, module: Module, node: NodeId, path: &[Step]) {
         if !is_plain_data(&module.tree()[node]) {
-            self.ask(Question::Node(module.at(node), path.into()));
+            self.ask(Subject::Node(module.at(node)), path);
             if let [Step::Deep, rest @ ..] = path {
-                self.ask(Question::Node(module.at(node), rest.into()));
+                self.ask(Subject::Node(module.at(node)), rest);
             }
         }
     }
@@ -159,16 +154,15 @@ impl<'a> Flows<'a> {
             (_, value @ (Value::Builtin(_) | Value::Missing(_) | Value::Function(_) | Value::Module { .. })) => {
                 self.value(value, path);
             }
-            (Node::Var(binding), _) => self.ask(Question::Variable(module.at(*binding), path.into())),
+            (Node::Var(binding), _) => self.ask(Subject::Variable(module.at(*binding)), path),
             (Node::Rest(from), _) if let [Step::Item, rest @ ..] = path => {
                 (*from..from + 4).for_each(|index| self.arguments(module.at(tree.owner(id)), usize::from(index), rest));
             }
             (Node::Param(index), _) => self.arguments(module.at(tree.owner(id)), usize::from(*index), path),
-            (Node::This, _) => tree[tree.owner(id)]
-                .home
-                .into_iter()
-                .for_each(|it| self.ask(Question::Object(module.at(it), path.into()))),
-            (Node::Object(shape, _), _) => self.ask(Question::Object(module.at(*shape), path.into())),
+            (Node::This, _) => {
+                tree[tree.owner(id)].home.into_iter().for_each(|it| self.ask(Subject::Object(module.at(it)), path))
+            }
+            (Node::Object(shape, _), _) => self.ask(Subject::Object(module.at(*shape)), path),
             (Node::Member(object, Key::Named(name)), _) => self.follow_part(module, *object, Step::Named(*name), path),
             (Node::Member(object, _) | Node::Elements(object) | Node::Spread(object), _) => {
                 self.follow_part(module, *object, Step::Item, path);
@@ -239,7 +233,7 @@ impl<'a> Flows<'a> {
                     .get()
                     .instance
                     .into_iter()
-                    .for_each(|it| self.ask(Question::Object(function.module.at(it), rest.into())));
+                    .for_each(|it| self.ask(Subject::Object(function.module.at(it)), rest));
             }
             (Value::Builtin(origin), [Step::Result, ..]) if !self.linker.builtins.is_standard(origin) => {
                 self.find(Held::Foreign(Foreign::data(origin)));
@@ -247,29 +241,25 @@ impl<'a> Flows<'a> {
             (Value::Function(function), [Step::Deep, rest @ ..]) if function.get().statics.is_none() => {
                 for &binding in &function.get().captures {
                     for path in [path, rest] {
-                        self.ask(Question::Variable(function.module.at(binding), path.into()));
+                        self.ask(Subject::Variable(function.module.at(binding)), path);
                     }
                 }
             }
             (Value::Function(function), [Step::Capture(slot), rest @ ..]) => {
                 if let Some(binding) = function.captured(*slot) {
                     let in_cell = usize::from(function.module.tree()[binding].written_elsewhere).min(rest.len());
-                    self.ask(Question::Variable(function.module.at(binding), rest[in_cell..].into()));
+                    self.ask(Subject::Variable(function.module.at(binding)), &rest[in_cell..]);
                 }
             }
             (Value::Function(class), [Step::Named(name), rest @ ..]) if &**name == "prototype" => {
-                class
-                    .get()
-                    .instance
-                    .into_iter()
-                    .for_each(|it| self.ask(Question::Object(class.module.at(it), rest.into())));
+                class.get().instance.into_iter().for_each(|it| self.ask(Subject::Object(class.module.at(it)), rest));
             }
             (Value::Function(function), _) => {
                 function
                     .get()
                     .statics
                     .into_iter()
-                    .for_each(|it| self.ask(Question::Object(function.module.at(it), path.into())));
+                    .for_each(|it| self.ask(Subject::Object(function.module.at(it)), path));
             }
             (Value::Module { module, is_namespace }, [Step::Named(name), rest @ ..]) => {
                 match (self.linker.export_value(module, *name), self.linker.export(module, is_namespace, *name)) {
@@ -278,8 +268,8 @@ impl<'a> Flows<'a> {
                         _,
                     ) => self.value(value, rest),
                     _ if !module.is_project => self.find_in_package(module),
-                    (_, Export::Binding(binding)) => self.ask(Question::Variable(binding, rest.into())),
-                    (_, Export::Property(whole, _)) => self.ask(Question::Variable(whole, path.into())),
+                    (_, Export::Binding(binding)) => self.ask(Subject::Variable(binding), rest),
+                    (_, Export::Property(whole, _)) => self.ask(Subject::Variable(whole), path),
                     (_, Export::Value(_)) => {}
                 }
             }
@@ -289,7 +279,7 @@ impl<'a> Flows<'a> {
                     .tree()
                     .common_exports
                     .into_iter()
-                    .for_each(|whole| self.ask(Question::Variable(module.at(whole), path.into())));
+                    .for_each(|whole| self.ask(Subject::Variable(module.at(whole)), path));
             }
             _ => {}
         }
@@ -299,7 +289,7 @@ impl<'a> Flows<'a> {
         for ty in ty.options() {
             match (ty, path) {
                 (Type::Foreign(foreign), _) => self.find(Held::Foreign(*foreign)),
-                (Type::Shape(shape), _) => self.ask(Question::Object(*shape, path.into())),
+                (Type::Shape(shape), _) => self.ask(Subject::Object(*shape), path),
                 (Type::Builtin(name, _), []) => self.find(Held::Instance(*name)),
                 (Type::Builtin(..), [Step::Item, rest @ ..]) => self.of_type(&ty.item(), rest),
                 _ => {}

@@ -2,8 +2,8 @@
 
 use purity_ir::{Access, Arguments, Body, BodyKind, Builder, Class, Field, Mode, Name, Party, Var};
 
-use super::accessors::{accessors, method};
-use super::methods::{class_of, patches};
+use super::accessors::accessors;
+use super::definitions::{Definition, class_of, definitions};
 use super::{Arity, Selector, Symbol, accessor_field};
 use crate::link::{In, Linker, Module};
 use crate::tree::{FunctionId, Key, ShapeId, ShapeKind, Slot};
@@ -150,26 +150,13 @@ impl Writer<'_> {
                 self.accessors(&self.possible(shape, is_exact), name, access, this)
             }
             Glue::Methods { shape, is_exact, name } => {
-                let mut values = Vec::new();
-                for shape in self.possible(shape, is_exact) {
-                    let written = method(linker, shape, name);
-                    values.extend(written.map(|it| self.builder.constant(linker.name(Symbol::Method(it)))));
-                    for (class, field) in patches(linker, shape, name) {
-                        let class = emit::class(linker, &mut self.builder, class);
-                        let prototype = self.builder.load(class, Field::named("prototype"));
-                        values.push(self.builder.load(prototype, field));
-                    }
-                }
-                values
+                let shapes = self.possible(shape, is_exact).into_iter();
+                shapes.flat_map(|shape| definitions(linker, shape, name).all).filter_map(|it| self.value(it)).collect()
             }
             Glue::Decorated(class, slot, access) => self.decorated(class, slot, access, this),
             Glue::Method(method) => vec![builder.constant(linker.name(Symbol::Method(method)))],
             Glue::AnyMethod(shape) => vec![builder.constant(linker.name(Symbol::AnyMethod(shape)))],
-            Glue::FromPrototype(class, field) => {
-                let class = emit::class(linker, builder, class);
-                let prototype = builder.load(class, Field::named("prototype"));
-                vec![builder.load(prototype, field)]
-            }
+            Glue::FromPrototype(class, field) => vec![from_prototype(linker, builder, class, field)],
             Glue::Class(class) => vec![emit::class(linker, builder, class)],
             Glue::Export(module, None) if module.tree().is_facade => {
                 vec![emit::missing(linker, builder, module.member(Name::new("*")))]
@@ -190,6 +177,19 @@ impl Writer<'_> {
             }
             Glue::Lost(origin) => vec![emit::missing(linker, builder, origin)],
             Glue::Nothing => Vec::new(),
+        }
+    }
+
+    /// What reading a method gives, beyond what a plain load finds.
+    fn value(&mut self, definition: Definition) -> Option<Var> {
+        let (linker, builder) = (self.linker, &mut self.builder);
+        match definition {
+            Definition::Code(method) => {
+                method.get().captures.is_empty().then(|| builder.constant(linker.name(Symbol::Method(method))))
+            }
+            Definition::OnPrototype(shape, field) => Some(from_prototype(linker, builder, class_of(shape)?, field)),
+            Definition::Reclassed => Some(emit::missing(linker, builder, Name::new(super::RECLASSED))),
+            Definition::Got | Definition::Decorated => None,
         }
     }
 
@@ -234,6 +234,12 @@ impl Writer<'_> {
         };
         functions.into_iter().map(run).collect()
     }
+}
+
+fn from_prototype(linker: &Linker, builder: &mut Builder, class: In<FunctionId>, field: Field) -> Var {
+    let class = emit::class(linker, builder, class);
+    let prototype = builder.load(class, Field::named("prototype"));
+    builder.load(prototype, field)
 }
 
 /// The arguments that follow the receiver.
