@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use purity_ir::{
     Body, BodyKind, Builder, Change, Claims, Class, Discarded, Dispatch, Entry, Frontend, Holds, Memo, Name, Notes, Op,
-    Program, Receiver, Skipped, Suggestion, Trust,
+    Program, Receiver, Ruled, Skipped, Subjects, Suggestion, Trust,
 };
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -16,7 +16,7 @@ use crate::library::{Files, Library, Listing};
 use crate::lower::{Callee, Holders, lower};
 use crate::names::{Mfa, module_label, module_of, split_captures};
 use crate::unit::Unit;
-use crate::{claims, discarded, suggest, types, warnings};
+use crate::{claims, discarded, rules, suggest, types, warnings};
 
 pub struct Beam {
     pub(crate) library: Library,
@@ -195,6 +195,13 @@ impl Frontend for Beam {
 
     fn claims(&self, _trust: Trust) -> Claims {
         claims::find(self)
+    }
+
+    fn ruled(&self, subjects: &Subjects, packages: &[String]) -> Vec<Ruled> {
+        match subjects {
+            Subjects::Passed(passed) if packages.is_empty() => rules::passed(self, passed),
+            _ => Vec::new(),
+        }
     }
 
     fn discarded(&self) -> Vec<Discarded> {

@@ -10,6 +10,7 @@ mod library;
 mod lines;
 mod lower;
 mod names;
+mod rules;
 mod source;
 mod suggest;
 mod types;

@@ -1,7 +1,10 @@
 //! What `purity check` reports.
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+
 use purity_engine::Witness;
-use purity_ir::{Place, Unchecked};
+use purity_ir::{Class, Place, Unchecked};
 
 macro_rules! codes {
     ($($variant:ident $name:literal $summary:literal,)*) => {
@@ -33,6 +36,7 @@ codes! {
     BrokenClaim "broken-claim" "A function has an effect that its claim rules out.",
     ImpureArgument "impure-argument" "A function is passed to a method whose promise it does not keep.",
     WidenedWaiver "widened-waiver" "A function waives a class that its module's claim does not.",
+    BrokenRule "broken-rule" "A function has an effect that its framework rules out.",
     LostTrail "lost-trail" "A claim cannot be checked, because a call cannot be followed.",
     Unchecked "unchecked" "Code is missing from the build, unreadable or out of date.",
     UnknownClass "unknown-class" "A waiver names no class.",
@@ -74,7 +78,10 @@ pub struct Finding {
     pub help: Option<String>,
     /// Where the claim is written.
     pub claim: Option<Place>,
+    pub rule: Option<String>,
     pub witness: Option<Witness>,
+    /// The line's other effects that its claim or rule forbids, one for each class.
+    pub others: Vec<Witness>,
     /// What a baseline records it under. A finding with none must be fixed.
     pub effect: Option<String>,
 }
@@ -89,6 +96,8 @@ impl Finding {
             message,
             help: None,
             claim: None,
+            others: Vec::new(),
+            rule: None,
             witness: None,
             effect: None,
         }
@@ -98,6 +107,13 @@ impl Finding {
         Self { help: Some(help.into()), ..self }
     }
 
+    /// Where its effect comes from in the end, if it has one. Findings with the same cause are mended together.
+    pub fn cause(&self) -> Option<(Option<&str>, Class, Place)> {
+        let (witness, rule) = (self.witness.as_ref()?, self.rule.as_deref());
+        let last = witness.chain.iter().rfind(|link| link.is_own).or(witness.chain.last())?;
+        Some((rule, witness.class, Place { file: last.file, line: last.line }))
+    }
+
     pub fn unchecked(Unchecked { id, place, reason, advisory }: &Unchecked) -> Self {
         Self::new(Code::Unchecked, Severity::of(*advisory), id, *place, format!("`{id}` {reason}"))
     }
@@ -105,14 +121,44 @@ impl Finding {
 
 /// Sorts findings by place, and keeps the most telling of those that one line of a function causes.
 pub fn merge(mut findings: Vec<Finding>) -> Vec<Finding> {
-    let chain_length = |finding: &Finding| finding.witness.as_ref().map_or(usize::MAX, |witness| witness.chain.len());
+    // A rule adds nothing to a claim that fails there anyway.
+    let broken = findings.iter().filter(|it| it.code == Code::BrokenClaim && it.severity == Severity::Error);
+    let broken: BTreeSet<_> = broken.map(|it| (it.place, it.effect.clone())).collect();
+    findings.retain(|it| it.rule.is_none() || !broken.contains(&(it.place, it.effect.clone())));
     findings.sort_by_cached_key(|finding| {
-        (finding.place, finding.function.clone(), finding.severity, finding.code, chain_length(finding))
+        let rank = finding.witness.as_ref().map(Witness::rank);
+        (finding.place, finding.function.clone(), finding.severity, finding.code, rank.is_none(), rank)
     });
     findings.dedup_by(|later, first| {
         let is_of_a_claim = |finding: &Finding| finding.code <= Code::LostTrail && finding.effect.is_some();
-        let is_same_cause = later.function == first.function && is_of_a_claim(later) && is_of_a_claim(first);
-        later.place == first.place && (is_same_cause || later.message == first.message)
+        let is_same_line = later.place == first.place
+            && later.function == first.function
+            && is_of_a_claim(later)
+            && is_of_a_claim(first);
+        let is_new = |other: &Witness| first.witness.iter().chain(&first.others).all(|it| it.class != other.class);
+        let other = later.witness.take_if(|other| is_same_line && later.severity == first.severity && is_new(other));
+        first.others.extend(other);
+        is_same_line || later.place == first.place && later.message == first.message
     });
     findings
+}
+
+/// A rule's cause that is reached from more places than this, such as a table of translations, gives one finding.
+const MOST_PLACES: usize = 5;
+
+pub fn fold_common_causes(findings: &mut Vec<Finding>) {
+    let mut places = BTreeMap::<_, Vec<usize>>::new();
+    for (at, finding) in findings.iter().enumerate().filter(|(_, it)| it.rule.is_some()) {
+        places.entry((finding.severity, finding.cause())).or_default().push(at);
+    }
+    let common: Vec<_> = places.into_values().filter(|places| places.len() > MOST_PLACES).collect();
+    let mut is_folded = vec![false; findings.len()];
+    for places in common {
+        let _ = write!(findings[places[0]].message, "; {} more lines have the same cause", places.len() - 1);
+        for &at in &places[1..] {
+            is_folded[at] = true;
+        }
+    }
+    let mut is_folded = is_folded.into_iter();
+    findings.retain(|_| is_folded.next() == Some(false));
 }

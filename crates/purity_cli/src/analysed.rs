@@ -125,12 +125,12 @@ impl Function {
         self.witnesses(Class::is_lost_trail)
     }
 
-    /// The nearest first.
+    /// The most telling first.
     fn witnesses(&self, is_wanted: impl Fn(Class) -> bool) -> Vec<Witness> {
         let classes = self.facts.classes.iter().filter(|&&class| is_wanted(class));
         let mut witnesses: Vec<_> =
             classes.filter_map(|&class| self.analysis.witness(self.entry.function, class)).collect();
-        witnesses.sort_by_key(|witness| witness.chain.len() + witness.omitted);
+        witnesses.sort_by_key(Witness::rank);
         witnesses
     }
 

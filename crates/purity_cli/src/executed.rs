@@ -10,7 +10,7 @@ use purity_sandbox::{Chosen, Effect, Evidence, Outcome};
 use rustc_hash::FxHashMap;
 
 use crate::analysed::{self, Analysed, Function};
-use crate::claimed::Claimed;
+use crate::claimed::{Baselines, Claimed};
 use crate::selection::Selection;
 
 pub struct Candidates {
@@ -21,6 +21,7 @@ pub struct Candidates {
     pub chosen: Vec<usize>,
     functions: FxHashMap<&'static str, &'static Function>,
     claims: FxHashMap<Name, Obligation>,
+    baselines: Baselines<'static>,
     are_named: bool,
 }
 
@@ -52,7 +53,8 @@ impl Candidates {
         let parts = Claimed::new(analysed.project, Trust::default())?.parts;
         let claims = parts.into_iter().flat_map(|part| part.obligations).filter(|claim| !claim.source.is_advisory);
         let claims = claims.map(|claim| (claim.function, claim)).collect();
-        Ok(Self { program, runnable, chosen, functions, claims, are_named: !selection.is_everything() })
+        let baselines = Baselines::read(None, analysed.project, false)?;
+        Ok(Self { program, runnable, chosen, functions, claims, baselines, are_named: !selection.is_everything() })
     }
 
     /// The chosen functions, with what the analysis expects of each.
@@ -78,7 +80,10 @@ impl Candidates {
         let judge = |(&id, evidence): (&usize, Evidence)| {
             let function = self.function(id);
             let claim = self.claims.get(&function.entry.function);
-            let is_forbidden = |effect: &&Effect| claim.map_or(self.are_named, |claim| !claim.waives(effect.class));
+            let is_excused =
+                |claim: &Obligation, class| claim.waives(class) || self.baselines.accept(&function.entry, class);
+            let is_forbidden =
+                |effect: &&Effect| claim.map_or(self.are_named, |claim| !is_excused(claim, effect.class));
             Executed { function, failure: effects_of(&evidence).iter().find(is_forbidden).cloned(), evidence }
         };
         self.chosen.iter().zip(evidence).map(judge).collect()

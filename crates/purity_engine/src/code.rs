@@ -2,9 +2,9 @@
 
 use std::sync::OnceLock;
 
-use purity_ir::{Body, BodyKind, Builder, Class, Field, Name, Op, Party, Program, Var};
+use purity_ir::{Body, BodyKind, Builder, Class, Field, Mode, Name, Op, Party, Program, Var};
 
-use crate::schedule::{Aspect, Goal, Job};
+use crate::schedule::{Aspect, Job};
 use crate::state::Uses;
 
 pub struct Code {
@@ -22,7 +22,9 @@ pub struct Code {
 impl Code {
     pub fn new(mut body: Body, program: &dyn Program) -> Self {
         let has = |wanted: fn(Class) -> bool| {
-            body.instructions.iter().any(|it| matches!(it.op, Op::Effect { class, .. } if wanted(class)))
+            body.instructions
+                .iter()
+                .any(|it| matches!(it.op, Op::Effect { class, mode, .. } if wanted(class) && mode != Mode::Words))
         };
         let (has_effect, loses_trail) = (has(|class| !class.is_lost_trail()), has(Class::is_lost_trail));
         if (has_effect || loses_trail) && body.kind != BodyKind::Source && !program.is_immutable() {
@@ -51,10 +53,7 @@ impl Code {
     /// Nobody is shown the verdict of a dependency's function, so one effect is enough. Its callees are then asked for
     /// a few at a time.
     pub fn stops_when_impure(&self, job: Job) -> bool {
-        job.aspect == Aspect::Whole
-            && job.goal != Goal::Classes
-            && self.body.kind == BodyKind::Source
-            && !self.body.is_own
+        job.aspect == Aspect::Whole && self.body.kind == BodyKind::Source && !self.body.is_own
     }
 
     pub fn uses(&self) -> &Uses {

@@ -15,5 +15,5 @@ mod solve;
 mod state;
 
 pub use analysis::{Analysis, Detail, Progress, analyse};
-pub use answer::{Cause, Chokepoint, Condition, Facts, Link, Verdict, Witness};
+pub use answer::{Cause, Chokepoint, Condition, Facts, Link, Path, Verdict, Witness};
 pub use domain::budget::Budget;

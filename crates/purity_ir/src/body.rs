@@ -204,6 +204,9 @@ pub enum Field {
     Named(Name),
     /// Any element of a sequence. Text: `[]`.
     Element,
+    /// The first element, the second, or any later one. Only allocations fill these, so a store to a sequence is to
+    /// `Element`, and one that moves elements about stores them all again. Text: `[0]`, `[1]`, `[2]`.
+    Position(u8),
     /// A computed key: overlaps every `Named` field and `Element`. Text: `*`.
     Any,
     /// An internal slot that `Any` does not reach, such as a map's values. Text: `#name`.
@@ -221,6 +224,19 @@ pub enum Field {
 }
 
 impl Field {
+    pub fn position(index: usize) -> Self {
+        Self::Position(match index {
+            0 => 0,
+            1 => 1,
+            _ => 2,
+        })
+    }
+
+    /// Any element, in place of a certain one.
+    pub fn unplaced(self) -> Self {
+        if let Self::Position(_) = self { Self::Element } else { self }
+    }
+
     pub fn named(name: &str) -> Self {
         Self::Named(Name::new(name))
     }
@@ -242,12 +258,33 @@ impl Field {
     pub fn overlaps(self, other: Self) -> bool {
         match (self, other) {
             (Self::Prototype, _) | (_, Self::Prototype) => self == other,
+            (Self::Position(_), Self::Position(_)) => self == other,
+            (Self::Position(_), _) | (_, Self::Position(_)) => self.unplaced().overlaps(other.unplaced()),
             (Self::Deep, _)
             | (_, Self::Deep)
             | (Self::Any, Self::Named(_) | Self::Element)
             | (Self::Named(_) | Self::Element, Self::Any) => true,
             _ => self == other,
         }
+    }
+}
+
+impl Body {
+    /// The types of the constants and new objects that a variable is given, behind copies and casts.
+    pub fn made_for(&self, var: Var) -> Vec<Name> {
+        let (mut vars, mut types) = (vec![var], Vec::new());
+        for next in 0.. {
+            let Some(&var) = vars.get(next) else { break };
+            for op in self.instructions.iter().map(|it| &it.op).filter(|op| op.target() == Some(var)) {
+                match op {
+                    Op::Copy { from, .. } | Op::Cast { from, .. } if !vars.contains(from) => vars.push(*from),
+                    Op::Const { ty, .. } => types.push(*ty),
+                    Op::New { object, .. } => types.push(object.ty),
+                    _ => {}
+                }
+            }
+        }
+        types
     }
 }
 

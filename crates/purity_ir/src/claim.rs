@@ -158,3 +158,25 @@ pub struct Insertion {
     /// With `\n` for line ends; the writer turns them into the file's own.
     pub text: String,
 }
+
+/// What bundlers could be told.
+#[derive(Clone, Debug, Default)]
+pub struct Hints {
+    pub annotations: Vec<Hint>,
+    pub loadings: Vec<Loading>,
+}
+
+/// An annotation that is true if a body has no side effects, whatever it is given.
+#[derive(Clone, Debug)]
+pub struct Hint {
+    pub function: Name,
+    pub suggestion: Suggestion,
+}
+
+/// Something that loading a module does, and that would be lost if a bundler left the module out.
+#[derive(Clone, Debug)]
+pub struct Loading {
+    pub module: Name,
+    /// The body that it runs, or else what it does, in words.
+    pub work: Result<Name, String>,
+}

@@ -58,6 +58,19 @@ impl Class {
         Self::ALL.iter().copied().find(|class| class.name() == name)
     }
 
+    /// Less for a class that says more about what a function is for.
+    pub fn weight(self) -> u8 {
+        match self {
+            Self::Network => 0,
+            Self::File | Self::Port => 1,
+            Self::Io => 2,
+            Self::Time | Self::Random => 3,
+            Self::Message | Self::MessageReceive | Self::Ets | Self::Mutation | Self::MutableState => 4,
+            Self::Process | Self::ProcessDictionary | Self::PersistentTerm | Self::System | Self::Tracing => 5,
+            Self::CodeLoading | Self::DynamicCall | Self::HigherOrder | Self::Unknown => 6,
+        }
+    }
+
     pub fn is_lost_trail(self) -> bool {
         matches!(self, Self::DynamicCall | Self::HigherOrder | Self::Unknown)
     }
@@ -75,4 +88,6 @@ pub enum Mode {
     Changes,
     Observes,
     Both,
+    /// It observes the machine's settings only to word an error that must be thrown. That counts where errors are caught.
+    Words,
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::Path;
 
-use crate::{Claims, Class, Discarded, Holds, Name, Program, Suggestion, Trust};
+use crate::{Allowances, Claims, Class, Discarded, Hints, Holds, Name, Program, Ruled, Subjects, Suggestion, Trust};
 
 pub trait Frontend: Program + Send {
     /// The project's own functions, in source order, without those that a compiler generated.
@@ -40,6 +40,18 @@ pub trait Frontend: Program + Send {
     /// that makes a promise is taken at its word.
     fn trusting(&self, _trust: Trust) -> Option<Box<dyn Program + '_>> {
         None
+    }
+
+    /// The functions that a rule holds, in the files that can use one of these packages. With none, it is in all files.
+    fn ruled(&self, subjects: &Subjects, packages: &[String]) -> Vec<Ruled>;
+
+    /// The program as a framework sees it, where that differs from this one.
+    fn allowing<'a>(&'a self, _allowances: &'a Allowances) -> Option<Box<dyn Program + 'a>> {
+        None
+    }
+
+    fn bundler_hints(&self) -> Hints {
+        Hints::default()
     }
 
     /// Calls whose results are thrown away, less those that are made in order to throw.

@@ -14,6 +14,8 @@ mod memo;
 mod name;
 mod notes;
 mod program;
+mod rewritten;
+mod rule;
 mod search;
 mod text;
 mod unused;
@@ -22,8 +24,8 @@ mod verify;
 pub use body::{Allocation, Arguments, Body, BodyKind, Field, Instruction, Op, Party, Role, Var};
 pub use builder::Builder;
 pub use claim::{
-    Claim, Claims, Discarded, Holds, Insertion, MayChange, ParameterPart, Place, Promise, Subject, Suggestion, Trust,
-    Unchecked,
+    Claim, Claims, Discarded, Hint, Hints, Holds, Insertion, Loading, MayChange, ParameterPart, Place, Promise,
+    Subject, Suggestion, Trust, Unchecked,
 };
 pub use effect::{Class, Mode};
 pub use frontend::{Change, Entry, Frontend, Language, Skipped};
@@ -33,6 +35,8 @@ pub use memo::Memo;
 pub use name::Name;
 pub use notes::{Notes, first_few};
 pub use program::{Access, Certainty, Dispatch, Part, Program, Receiver, Target};
+pub use rewritten::Rewritten;
+pub use rule::{Allowances, Ids, Passed, Ruled, Subjects};
 pub use search::{Birth, Callers, Exposure, Mention};
 pub use text::{Models, SyntaxError};
 pub use verify::{Malformed, verify};

@@ -18,8 +18,9 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use purity_ir::{
-    Access, Birth, Body, Callers, Change, Claims, Class, Discarded, Dispatch, Entry, Exposure, Field, Frontend, Holds,
-    Known, Mention, Name, Op, Part, Party, Program, Receiver, Skipped, Suggestion, Target, Trust,
+    Access, Allowances, Birth, Body, Callers, Change, Claims, Class, Discarded, Dispatch, Entry, Exposure, Field,
+    Frontend, Hints, Holds, Known, Mention, Name, Op, Part, Party, Program, Receiver, Rewritten, Ruled, Skipped,
+    Subjects, Suggestion, Target, Trust,
 };
 
 pub use host::{Host, Resolution, Standing, Style};
@@ -193,6 +194,21 @@ impl Frontend for JavaScript {
 
     fn claims(&self, _trust: Trust) -> Claims {
         claims::claims(self)
+    }
+
+    fn ruled(&self, subjects: &Subjects, packages: &[String]) -> Vec<Ruled> {
+        claims::ruled(&self.linker, subjects, packages)
+    }
+
+    fn allowing<'a>(&'a self, allowances: &'a Allowances) -> Option<Box<dyn Program + 'a>> {
+        Some(Box::new(Rewritten {
+            program: self,
+            body: |function| runtime::body_for_rules(&self.linker, function, allowances),
+        }))
+    }
+
+    fn bundler_hints(&self) -> Hints {
+        claims::hints(self)
     }
 
     fn discarded(&self) -> Vec<Discarded> {

@@ -22,9 +22,9 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use purity_ir::{
-    Access, Birth, Body, Callers, Change, Claims, Class as Effect, Discarded, Dispatch, Entry, Exposure, Field,
-    Frontend, Holds, Known, Memo, Mention, Name, Notes, Op, Party, Program, Receiver, Skipped, Suggestion, Trust,
-    first_few,
+    Access, Allowances, Birth, Body, Callers, Change, Claims, Class as Effect, Discarded, Dispatch, Entry, Exposure,
+    Field, Frontend, Holds, Known, Memo, Mention, Name, Notes, Op, Party, Program, Receiver, Rewritten, Ruled, Skipped,
+    Subjects, Suggestion, Trust, first_few,
 };
 use rustc_hash::FxHashMap;
 
@@ -247,6 +247,14 @@ impl Frontend for Jvm {
 
     fn trusting(&self, trust: Trust) -> Option<Box<dyn Program + '_>> {
         Some(Box::new(claims::Trusting { jvm: self, trust }))
+    }
+
+    fn ruled(&self, subjects: &Subjects, packages: &[String]) -> Vec<Ruled> {
+        if packages.is_empty() { self.ruled_methods(subjects) } else { Vec::new() }
+    }
+
+    fn allowing<'a>(&'a self, allowances: &'a Allowances) -> Option<Box<dyn Program + 'a>> {
+        Some(Box::new(Rewritten { program: self, body: |function| self.with_allowances(function, allowances) }))
     }
 
     fn discarded(&self) -> Vec<Discarded> {

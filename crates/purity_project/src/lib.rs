@@ -24,7 +24,7 @@ use purity_js::JavaScript;
 
 pub use account::Account;
 use config::Knowledge;
-pub use config::{Config, ConfiguredClaim, Description, Scope};
+pub use config::{Config, ConfiguredClaim, ConfiguredRule, Description, Level, Scope};
 pub use paths::display_path;
 use paths::has_extension;
 use survey::Survey;

@@ -35,7 +35,15 @@ const TS_JEST = {
   jest: { transform: { '\\.ts$': ['ts-jest', { tsconfig: { strict: true, target: 'es2022', types: ['node'] } }] } },
 };
 
-/** Each is a test script, the module's name and text, the test's name, where it gets `it`, and more of package.json. */
+const TYPED_CONFIGURATION = {
+  'jest.config.ts': '/** @jest-config-loader ts-node */\nconst config: object = {};\nexport default config;',
+  'tsconfig.json': JSON.stringify({ compilerOptions: { module: 'esnext', moduleResolution: 'bundler' } }),
+};
+
+/**
+ * Each is a test script, the module's name and text, the test's name, where it gets `it`, more of package.json, and more
+ * files.
+ */
 const SETUPS = [
   ['node --test', 'shop.cjs', COMMON_JS, 'shop.test.cjs', "const { it } = require('node:test');"],
   ['node --test', 'shop.mjs', ES_MODULE, 'shop.test.mjs', "import { it } from 'node:test';"],
@@ -43,6 +51,7 @@ const SETUPS = [
   ['mocha shop.test.mjs', 'shop.mjs', ES_MODULE, 'shop.test.mjs', ''],
   ['jest', 'shop.js', COMMON_JS, 'shop.test.js', ''],
   ['NODE_OPTIONS="$NODE_OPTIONS --experimental-vm-modules" jest', 'shop.mjs', ES_MODULE, 'shop.test.mjs', ''],
+    ['jest --config jest.config.ts', 'shop.js', COMMON_JS, 'shop.test.js', '', {}, TYPED_CONFIGURATION],
   ['jest', 'shop.ts', TYPESCRIPT, 'shop.test.js', '', TS_JEST],
   ['vitest run', 'shop.cjs', COMMON_JS, 'shop.test.mjs', "import { it } from 'vitest';"],
   ['vitest run', 'shop.mjs', ES_MODULE, 'shop.test.mjs', "import { it } from 'vitest';"],
@@ -76,7 +85,7 @@ const summary = ({ name, outcome, effects }) => [
   effects.map((it) => `${it.class} at ${it.line}`).join() || outcome,
 ];
 
-for (const [script, file, source, testFile, header, settings] of SETUPS) {
+for (const [script, file, source, testFile, header, settings, more] of SETUPS) {
   test(`${script} with ${file}`, (context) => {
     const root = fs.mkdtempSync(path.join(os.tmpdir(), 'purity rûnner '));
     context.after(() => fs.rmSync(root, { recursive: true }));
@@ -88,6 +97,7 @@ for (const [script, file, source, testFile, header, settings] of SETUPS) {
     const files = {
       'package.json': JSON.stringify({ scripts: { test: script }, ...settings }),
       'shop-test.cjs': fixture('exercise.cjs'),
+      ...more,
       [file]: source,
       [testFile]: `${header} ${testBody(file, testFile)}`,
     };

@@ -1,17 +1,21 @@
 //! What a project has claimed, in its code and in its configuration.
 
 mod account;
+mod baseline;
 mod regions;
+mod rules;
 
 use std::collections::BTreeSet;
 
 use anyhow::Result;
 use purity_check::{Code, Finding, Obligations, Pattern, Severity};
-use purity_ir::{Entry, Frontend, Subject, Trust, Unchecked};
+use purity_ir::{Claim, Entry, Frontend, Subject, Trust, Unchecked};
 use purity_project::{Description, Options, Project, Scope};
 
 pub use self::account::Files;
+pub use self::baseline::Baselines;
 use self::regions::{ClaimId, Regions};
+pub use self::rules::Rules;
 
 pub struct Claimed {
     pub parts: Vec<Part>,
@@ -30,6 +34,7 @@ pub struct Part {
     pub entries: Vec<Entry>,
     /// See [`Frontend::offered`].
     pub offered: Vec<Entry>,
+    pub claims: Vec<Claim>,
     pub obligations: Vec<purity_check::Obligation>,
 }
 
@@ -51,7 +56,7 @@ impl Claimed {
             let Obligations { obligations, findings } = Obligations::new(&entries, &offered, &claims.claims, &regions);
             claimed.findings.extend(findings);
             claimed.unchecked.extend(claims.unchecked);
-            claimed.parts.push(Part { place, frontend, entries, offered, obligations });
+            claimed.parts.push(Part { place, frontend, entries, offered, claims: claims.claims, obligations });
         }
         Ok(claimed)
     }

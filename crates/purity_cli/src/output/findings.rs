@@ -1,6 +1,6 @@
 //! Findings as rustc would show them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
 use annotate_snippets::Level;
@@ -16,6 +16,8 @@ use crate::claimed::Files;
 pub struct Report {
     pub findings: Vec<Finding>,
     pub claims: usize,
+    /// How many functions each rule holds.
+    pub ruled: BTreeMap<String, usize>,
     pub files: Files,
     /// Findings that the baseline holds.
     pub baselined: usize,
@@ -40,12 +42,19 @@ impl Report {
             (count(self.count(Severity::Error), "error"), count(self.count(Severity::Warning), "warning"));
         let baselined =
             if self.baselined > 0 { format!(", {} in the baseline", self.baselined) } else { String::new() };
+        let rules: Vec<_> =
+            self.ruled.iter().map(|(rule, &held)| format!("{} on {}", Plain(rule), count(held, "function"))).collect();
+        let rules = if rules.is_empty() { String::new() } else { format!("rules: {}\n", rules.join(", ")) };
         let hint = if self.claims == 0 {
             "\nnothing is claimed pure yet: `purity suggest` lists the claims that would hold"
         } else {
             ""
         };
-        format!("{}\nchecked {}: {errors}, {warnings}{baselined}{hint}", self.account(), count(self.claims, "claim"))
+        format!(
+            "{}\n{rules}checked {}: {errors}, {warnings}{baselined}{hint}",
+            self.account(),
+            count(self.claims, "claim")
+        )
     }
 
     fn account(&self) -> String {
@@ -65,6 +74,8 @@ fn text(finding: &Finding, excerpts: &Excerpts) -> String {
     };
     let claim = finding.claim.filter(|&claim| claim != finding.place && claim.file.is_some());
     elements.extend(claim.map(|claim| excerpts.at(claim.file, claim.line, "the claim")));
-    let title = level.primary_title(Plain(&finding.message).to_string()).id(finding.code.name());
+    let title = level
+        .primary_title(Plain(&finding.message).to_string())
+        .id(finding.rule.as_deref().map_or(finding.code.name().to_owned(), |rule| Plain(rule).to_string()));
     render(&[title.elements(elements).elements(finding.help.iter().map(help))])
 }

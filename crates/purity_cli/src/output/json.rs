@@ -148,6 +148,7 @@ fn finding_json(finding: &Finding) -> Value {
         "function": finding.function,
         "file": finding.place.file.map(Name::as_str),
         "line": finding.place.line,
+        "rule": finding.rule,
         "message": finding.message,
         "help": finding.help,
         "class": finding.witness.as_ref().map(|witness| witness.class.name()),

@@ -9,6 +9,7 @@ mod js;
 mod jvm;
 mod report;
 mod resolving;
+mod rules;
 mod sandbox;
 mod usage;
 mod whole;

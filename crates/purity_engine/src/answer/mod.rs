@@ -10,6 +10,7 @@ mod witness;
 
 pub use chokepoints::Chokepoint;
 pub(crate) use judge::{Judged, judge};
+pub use repeats::Path;
 pub(crate) use spelling::spell_cell;
 pub(crate) use trails::Trails;
 pub use verdict::{Condition, Facts, Verdict};

@@ -22,7 +22,7 @@ pub fn spell_path(program: &dyn Program, root: &str, path: &[Field]) -> String {
     for field in path {
         match field {
             Field::Named(name) => spelt.extend([".", &program.display(*name)]),
-            Field::Element | Field::Any => spelt.push_str("[]"),
+            Field::Element | Field::Position(_) | Field::Any => spelt.push_str("[]"),
             Field::Deep => return format!("something in {spelt}"),
             Field::Base | Field::Prototype => {}
             Field::Hidden(_) | Field::Capture(_) => break,

@@ -107,7 +107,11 @@ impl Analysis<'_> {
 /// Writes are effects only at the top: a caller may have passed a fresh object.
 pub(super) fn effects_with_writes(jobs: &Jobs, job: JobId) -> Effects {
     let summary = &jobs.solution(job).summary;
-    summary.writes.iter().fold(jobs[job].effects, |all, write| all | write_effects(summary, write))
+    let mut own = jobs[job].effects;
+    if own.caught_wording() != Effects::default() {
+        own |= Effects::of(Class::System, Mode::Observes);
+    }
+    summary.writes.iter().fold(own, |all, write| all | write_effects(summary, write))
 }
 
 /// `is_wanted` gets each send's parameter, and whether the send goes by contract.

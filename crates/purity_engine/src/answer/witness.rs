@@ -37,6 +37,10 @@ pub struct Link {
     pub function: Name,
     pub file: Option<Name>,
     pub line: u32,
+    /// The body, which may share its label with others.
+    pub body: Option<Name>,
+    /// It is in the project's own code.
+    pub is_own: bool,
 }
 
 /// One way in which an effect enters a function.
@@ -46,7 +50,7 @@ pub struct Cause {
     /// `Changes` or `Observes`. An effect that does both is two causes.
     pub mode: Mode,
     /// For a mutation, what it changes.
-    written: Option<Path>,
+    pub written: Option<Path>,
     pub witness: Witness,
 }
 
@@ -90,10 +94,14 @@ impl Analysis<'_> {
         })
     }
 
-    /// The leaves that account for a class. A gap in a function that is impure anyway is no lost trail.
+    /// The leaves that account for a class. A gap is told only where nothing else keeps the function from being pure.
     fn evidence(&self, job: JobId, class: Class, mode: Mode) -> Effects {
-        let has_gap = class == Class::Unknown && !super::verdict::effects_with_writes(&self.jobs, job).is_impure();
-        Effects::of(class, mode) | if has_gap { self.jobs[job].effects.gaps() } else { Effects::default() }
+        let (effects, all) = (Effects::of(class, mode), super::verdict::effects_with_writes(&self.jobs, job));
+        match class {
+            Class::Unknown if !all.is_impure() && !all.meets(effects) => effects | all.gaps(),
+            Class::System if mode != Mode::Changes => effects | all.caught_wording(),
+            _ => effects,
+        }
     }
 
     /// For each line, class and mode, the shortest way in. Sorted by line.
@@ -235,11 +243,14 @@ impl Analysis<'_> {
 
     /// The steps that users should see. The first always shows, so that no chain is empty.
     fn links(&self, steps: impl Iterator<Item = (JobId, u32)>) -> Vec<Link> {
-        let steps = steps.map(|(job, line)| (self.jobs.body(job), line)).enumerate();
-        let shown = steps.filter(|(index, (body, _))| *index == 0 || body.kind == BodyKind::Source);
-        let mut links: Vec<_> =
-            shown.map(|(_, (body, line))| Link::new(body, line)).take(budget::CHAIN_LINKS).collect();
-        links.dedup();
+        let shown =
+            steps.enumerate().filter(|&(index, (job, _))| index == 0 || self.jobs.body(job).kind == BodyKind::Source);
+        let link = |(_, (job, line)): (usize, (JobId, u32))| Link {
+            body: self.jobs[job].job.task.function().map(|version| self.queries.whole(version)),
+            ..Link::new(self.jobs.body(job), line)
+        };
+        let mut links: Vec<_> = shown.map(link).take(budget::CHAIN_LINKS).collect();
+        links.dedup_by_key(|link| (link.function, link.file, link.line));
         links
     }
 
@@ -252,9 +263,23 @@ impl Analysis<'_> {
     }
 }
 
+impl Witness {
+    /// Less for one that tells more: the network before code loading, and the project's own line before a dependency's.
+    pub fn rank(&self) -> (bool, bool, u8, usize) {
+        let is_in_dependency = self.chain.last().is_some_and(|link| !link.is_own);
+        let weight = self.class.weight();
+        (
+            self.class.is_lost_trail(),
+            is_in_dependency && weight > Class::Random.weight(),
+            weight,
+            self.chain.len() + self.omitted,
+        )
+    }
+}
+
 impl Link {
     pub(crate) fn new(body: &Body, line: u32) -> Self {
-        Self { function: body.label, file: body.file, line }
+        Self { function: body.label, file: body.file, line, body: None, is_own: body.is_own }
     }
 }
 

@@ -17,6 +17,13 @@ impl Effects {
     /// Part of the code was not followed, so there may be more effects.
     pub const CUT_SHORT: Self = Self(1 << 61);
 
+    /// The machine's settings word an error that is thrown.
+    pub const WORDS_ERROR: Self = Self(1 << 60);
+    /// Something looks at an error that was thrown.
+    pub const CATCHES: Self = Self(1 << 59);
+    /// The marks that count only together with another.
+    const HALVES: Self = Self(Self::FORGETS.0 | Self::BREAKS_CONTRACT.0 | Self::WORDS_ERROR.0 | Self::CATCHES.0);
+
     /// The lost trails are the last classes.
     const DEFINITE: Self = Self((1 << (2 * Class::DynamicCall as u32)) - 1);
 
@@ -24,6 +31,11 @@ impl Effects {
     pub fn gaps(self) -> Self {
         let is_unsafe = self.meets(Self::FORGETS) && self.meets(Self::BREAKS_CONTRACT);
         Self(self.0 & (Self::CUT_SHORT.0 | if is_unsafe { Self::FORGETS.0 } else { 0 }))
+    }
+
+    /// The mark of an error's wording, if that may reach a result.
+    pub fn caught_wording(self) -> Self {
+        if self.meets(Self::CATCHES) { Self(self.0 & Self::WORDS_ERROR.0) } else { Self::default() }
     }
 
     pub fn is_complete(self) -> bool {
@@ -44,7 +56,7 @@ impl Effects {
 
     /// Whether a function with just these is pure.
     pub fn is_harmless(self) -> bool {
-        self.is_complete() && self.0 & !(Self::FORGETS | Self::BREAKS_CONTRACT).0 == 0
+        self.is_complete() && self.0 & !Self::HALVES.0 == 0
     }
 
     pub fn of(class: Class, mode: Mode) -> Self {
@@ -53,6 +65,7 @@ impl Effects {
             Mode::Changes => 0b01,
             Mode::Observes => 0b10,
             Mode::Both => 0b11,
+            Mode::Words => return Self::WORDS_ERROR,
         };
         Self(bits << (2 * class as u32))
     }

@@ -5,10 +5,18 @@ use purity_ir::Field;
 use rustc_hash::FxBuildHasher;
 
 /// The fields that bear on others.
-pub const SPECIAL: [Field; 4] = [Field::Any, Field::Deep, Field::Base, Field::Prototype];
+pub const SPECIAL: [Field; 7] = [
+    Field::Any,
+    Field::Deep,
+    Field::Base,
+    Field::Prototype,
+    Field::Position(0),
+    Field::Position(1),
+    Field::Position(2),
+];
 
 pub fn is_special(field: Field) -> bool {
-    SPECIAL.contains(&field)
+    matches!(field, Field::Any | Field::Deep | Field::Base | Field::Prototype | Field::Position(_))
 }
 
 /// Looks fields up where it can, since a module's global may have tens of thousands.
@@ -33,7 +41,7 @@ impl<T: Default> ByField<T> {
     pub fn overlapping(&self, field: Field) -> impl Iterator<Item = (Field, &T)> {
         let candidates = match field {
             Field::Any | Field::Deep => 0..self.plain.len(),
-            _ => self.plain.get_index_of(&field).map_or(0..0, |index| index..index + 1),
+            _ => self.plain.get_index_of(&field.unplaced()).map_or(0..0, |index| index..index + 1),
         };
         self.among(candidates).filter(move |(key, _)| key.overlaps(field))
     }

@@ -167,7 +167,8 @@ impl Summary {
                 nodes.find(Node::Load(object, Field::Deep))
             };
             let fields = group.iter().map(|read| read.field);
-            let apart = fields.filter(move |field| !is_whole || matches!(field, Field::Element | Field::Hidden(_)));
+            let apart =
+                fields.filter(move |field| !is_whole || matches!(field.unplaced(), Field::Element | Field::Hidden(_)));
             let whole = is_whole.then_some(Read { object, field: Field::Deep, into });
             whole.into_iter().chain(apart.map(move |field| Read { object, field, into: into.filter(|_| !is_whole) }))
         });

@@ -253,7 +253,11 @@ impl<'a> Solver<'a> {
                     && self.initialises().is_none()
                     && (effects.reaches_outside() || effects.meets(Effects::CUT_SHORT))
             }
-            _ => self.job.stops_early() && effects.is_impure(),
+            // What is cut short anyway has no full list of classes to give.
+            Goal::Classes => {
+                self.code.stops_when_impure(self.job) && effects.is_impure() && effects.meets(Effects::CUT_SHORT)
+            }
+            Goal::Verdict => self.job.stops_early() && effects.is_impure(),
         };
         if !self.is_impure && is_enough {
             self.is_impure = true;

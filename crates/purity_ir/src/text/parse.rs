@@ -69,6 +69,7 @@ impl<'a> Parser<'a, '_> {
             "pure" => {}
             "changes" => self.effect(Mode::Changes)?,
             "observes" => self.effect(Mode::Observes)?,
+            "words" => self.effect(Mode::Words)?,
             "effect" | "lost" => self.effect(Mode::Both)?,
             "assume" => {
                 let sentence = self.quoted('"')?.ok_or("expected a sentence in quotes")?;
@@ -235,6 +236,9 @@ impl<'a> Parser<'a, '_> {
     fn field(&mut self) -> Parsed<Field> {
         for (sign, field) in [
             ("[]", Field::Element),
+            ("[0]", Field::Position(0)),
+            ("[1]", Field::Position(1)),
+            ("[2]", Field::Position(2)),
             ("**", Field::Deep),
             ("*", Field::Any),
             ("^^", Field::Prototype),

@@ -53,6 +53,7 @@ impl Display for Op {
                 let keyword = match mode {
                     Mode::Changes => "changes",
                     Mode::Observes => "observes",
+                    Mode::Words => "words",
                     Mode::Both if class.is_lost_trail() => "lost",
                     Mode::Both => "effect",
                 };
@@ -85,6 +86,7 @@ impl Display for Field {
             Self::Named(name) => ("", name),
             Self::Hidden(name) => ("#", name),
             Self::Capture(index) => return write!(f, "@{index}"),
+            Self::Position(index) => return write!(f, "[{index}]"),
             Self::Element => return write!(f, "[]"),
             Self::Any => return write!(f, "*"),
             Self::Base => return write!(f, "^"),

@@ -52,7 +52,7 @@ fn is_called_for_its_result(linker: &Linker, In { module, id }: In<NodeId>) -> b
 }
 
 /// It gives a value, and neither it nor a function or a method that it names has a `throw`.
-fn only_computes(linker: &Linker, function: In<FunctionId>, seen: &mut FxHashSet<In<FunctionId>>) -> bool {
+pub(super) fn only_computes(linker: &Linker, function: In<FunctionId>, seen: &mut FxHashSet<In<FunctionId>>) -> bool {
     let tree = function.module.tree();
     let gives_value = function.get().returns.iter().any(|&result| !matches!(tree[result], Node::Nullish));
     gives_value && !may_throw(linker, function, seen)

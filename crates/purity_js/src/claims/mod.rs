@@ -1,15 +1,19 @@
 //! Claims in comments: finding them, and writing them.
 
+mod bundlers;
 mod discarded;
 mod loading;
 mod offered;
+mod rules;
 mod suggest;
 
 use purity_ir::{Claim, Claims, MayChange, Place, Promise, Subject, Unchecked};
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::bundlers::hints;
 pub(crate) use self::discarded::discarded;
 pub(crate) use self::offered::{Callee, Offer, offered};
+pub(crate) use self::rules::{called_name, is_hook_name, ruled};
 pub(crate) use self::suggest::{is_harmless, suggest};
 use crate::link::Module;
 use crate::tree::MarkerKind;

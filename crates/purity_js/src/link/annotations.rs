@@ -41,7 +41,7 @@ impl Typer<'_> {
             Annotation::Unknown => Type::Unknown,
             Annotation::Nullish => Type::Nullish,
             Annotation::Number => Type::Number,
-            Annotation::Text => Type::Text,
+            Annotation::Text | Annotation::Word(_) => Type::Text,
             Annotation::Array(element) => Type::builtin("Array", [self.annotation(element)]),
             Annotation::Union(options) => Type::any_of(options.iter().map(|option| self.annotation(option))),
             Annotation::Of(value) => self.of_named_value(*value),

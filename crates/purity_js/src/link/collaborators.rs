@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use super::flows::Flows;
 use super::{Foreign, In, Linker, Root, Type};
 use crate::runtime::COMPUTED_NAME;
-use crate::tree::{BindingId, FunctionId, ShapeId, ShapeKind};
+use crate::tree::{BindingId, FunctionId, NodeId, ShapeId, ShapeKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Held {
@@ -99,6 +99,14 @@ impl Linker {
             Some((Start::Argument(position), steps)) => Flows::new(self).in_argument(function, position, &steps),
             _ => IndexSet::new(),
         }
+    }
+
+    /// The functions that lie at a path such as `reducers.*`, below an expression.
+    pub fn functions_at(&self, node: In<NodeId>, path: &str) -> Vec<In<FunctionId>> {
+        let step = |name| if name == "*" { Step::Item } else { Step::Named(Name::new(name)) };
+        let path: Vec<_> = path.split_terminator('.').map(step).collect();
+        let function = |held| if let Held::Function(function) = held { Some(function) } else { None };
+        Flows::new(self).surely_in(node, &path).into_iter().filter_map(function).collect()
     }
 
     fn along(&self, ty: &Type, path: &[Step], found: &mut Holdings) {
@@ -260,6 +268,6 @@ fn step(field: Field) -> Option<Step> {
         Field::Deep => Some(Step::Deep),
         Field::Base | Field::Prototype => None,
         Field::Capture(slot) => Some(Step::Capture(slot)),
-        Field::Element | Field::Any | Field::Hidden(_) => Some(Step::Item),
+        Field::Element | Field::Position(_) | Field::Any | Field::Hidden(_) => Some(Step::Item),
     }
 }

@@ -22,6 +22,7 @@ mod survey;
 mod types;
 mod unseen;
 mod values;
+mod words;
 
 use std::collections::BTreeMap;
 
@@ -59,6 +60,8 @@ pub(crate) struct Linker {
     pub index: index::Index,
     /// Where sends go on the things that fields hold.
     pub sends: Memo<(Receiver, Name), Arc<Dispatch>>,
+    /// Whether a file can import a package.
+    pub dependencies: Memo<(Module, Name), bool>,
     flows: flows::Shared,
     memos: Memos,
 }
@@ -87,9 +90,10 @@ impl Linker {
         let mut modules = Modules::default();
         let (project, builtins) = rayon::join(|| modules.load_project(&*host, files), || Builtins::new(known));
         let index = index::Index::of_names(&project);
-        let (symbols, sends, flows, memos) = Default::default();
+        let (symbols, sends, dependencies, flows, memos) = Default::default();
         let named = project.iter().copied().filter(|module| host.standing(&module.path) == Standing::Named).collect();
-        let mut linker = Self { host, modules, project, named, builtins, symbols, index, sends, flows, memos };
+        let mut linker =
+            Self { host, modules, project, named, builtins, symbols, index, sends, dependencies, flows, memos };
         linker.complete_index();
         linker.note_unseen_code();
         linker

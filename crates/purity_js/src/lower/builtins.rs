@@ -187,14 +187,6 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Whether turning it into text may run code or depend on the time zone.
-    pub(super) fn may_act_as_key(&self, node: NodeId) -> bool {
-        match self.type_of(node) {
-            Type::Unknown => self.linker.index.has_conversions,
-            ty => is_object(&ty),
-        }
-    }
-
     /// Asking whether the global object has something that only some hosts offer.
     pub(super) fn note_host_test(&mut self, operand: NodeId) {
         if let Some((object, _)) = self.tree.named_member(operand)

@@ -61,6 +61,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn convert_as(&mut self, ty: &Type, values: Var, hint: Hint) {
+        let hint = if hint == Hint::Text && ty.is("Date") && self.words_error("a date") { Hint::Number } else { hint };
         let values = self.cast(values, ty);
         self.load(values, Field::hidden(if hint == Hint::Text { "text" } else { "number" }));
         if ty.is("Array") && is_object(&ty.element()) {

@@ -1,18 +1,14 @@
 //! The ways out of a function.
 
-use purity_ir::{Field, Name, Party};
+use purity_ir::{Class, Field, Mode, Name, Party};
 
 use super::{Lowerer, Values};
 use crate::runtime::{Symbol, emit};
-use crate::tree::{Node, NodeId};
+use crate::tree::{Node, NodeId, Operator};
 
 impl Lowerer<'_> {
     pub(super) fn returned(&mut self, node: NodeId, value: NodeId) -> Values {
-        let values = match &self.tree[value] {
-            Node::Array(items) if self.tree.returns_pairs(self.function) => Some(self.pair(items)),
-            _ => self.lower(value),
-        };
-        match (values, self.outcome) {
+        match (self.lower(value), self.outcome) {
             (Some(values), Some(outcome)) => {
                 let values = emit::awaited(self.at(node), values);
                 self.builder.copy(outcome, values);
@@ -24,6 +20,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn thrown(&mut self, node: NodeId, value: NodeId) -> Values {
+        self.is_wording_error = matches!(self.tree[value], Node::New { ref arguments, .. } if arguments.iter().all(|&it| self.only_joins_text(it)));
         match self.tree[value] {
             // Every `catch` allows for such an error, so callers are spared the object.
             Node::New { callee, ref arguments }
@@ -39,7 +36,34 @@ impl Lowerer<'_> {
                 self.at(node).throw(value);
             }
         }
+        self.is_wording_error = false;
         self.leave()
+    }
+
+    /// Whether it only puts names and the results of `toLocaleString` and its kin together, so that no choice hangs on those.
+    fn only_joins_text(&self, node: NodeId) -> bool {
+        match self.tree[node] {
+            Node::Operation(Operator::Add | Operator::Template, ref parts) => {
+                parts.iter().all(|&it| self.only_joins_text(it))
+            }
+            Node::Call { callee, ref arguments, .. } => self.tree.named_member(callee).is_some_and(|(object, name)| {
+                name.starts_with("toLocale") && self.is_name(object) && arguments.is_empty()
+            }),
+            Node::Text(_) | Node::Number => true,
+            _ => self.is_name(node),
+        }
+    }
+
+    /// If a locale or a zone that is used here can only word an error, notes that and says so.
+    pub(super) fn words_error(&mut self, origin: &str) -> bool {
+        if self.is_wording_error {
+            self.builder.effect(
+                Class::System,
+                Mode::Words,
+                Some(format!("{origin} in the message of an error").into()),
+            );
+        }
+        self.is_wording_error
     }
 
     pub(super) fn awaited(&mut self, node: NodeId, promise: NodeId) -> Values {

@@ -73,7 +73,12 @@ impl Lowerer<'_> {
 
     pub(super) fn block(&mut self, parts: &[NodeId]) -> Values {
         let facts = self.flow.facts.len();
-        let last = parts.iter().fold(None, |_, &part| self.flow.state.is_reachable.then(|| self.lower(part)).flatten());
+        let (mut last, mut previous) = (None, None);
+        for &part in parts {
+            self.originals.forwarded = previous.and_then(|store| self.step_into_copy(store, part)).zip(last);
+            last = self.flow.state.is_reachable.then(|| self.lower(part)).flatten();
+            previous = Some(part);
+        }
         self.flow.facts.truncate(facts);
         last
     }

@@ -7,25 +7,20 @@ use crate::link::{Type, Value};
 use crate::runtime::Symbol;
 use crate::tree::{Key, Node, NodeId, Property, ShapeId};
 
+/// The arrays that are likely to hold things of different kinds.
+const TUPLE_LENGTHS: std::ops::RangeInclusive<usize> = 2..=4;
+
 impl Lowerer<'_> {
     pub(super) fn array(&mut self, elements: &[NodeId]) -> Var {
-        let mut values: Vec<_> = elements.iter().map(|&element| self.passed(element)).collect();
-        // `Object.fromEntries` turns the first of a pair into text.
-        let key = matches!(*elements, [key, _] if self.may_act_as_key(key)).then(|| (Field::hidden("key"), values[0]));
-        values.retain(|&value| value != self.nothing);
-        values.sort_unstable();
-        values.dedup();
-        let fields = values.into_iter().map(|value| (Field::Element, value)).chain(key);
-        self.builder.new_object(Name::new("Array"), fields.collect())
-    }
-
-    /// A list whose first two items can also be had apart, as those of a map's entry can.
-    pub(super) fn pair(&mut self, items: &[NodeId]) -> Var {
-        let values: Vec<_> = items.iter().map(|&item| self.lower(item)).collect();
-        let apart = [Field::hidden("key"), Field::hidden("value")].into_iter().zip(&values);
-        let fields = values.iter().map(|value| (Field::Element, value)).chain(apart);
-        self.builder
-            .new_object(Name::new("Array"), fields.filter_map(|(field, &value)| Some((field, value?))).collect())
+        let is_tuple = TUPLE_LENGTHS.contains(&elements.len())
+            && elements.iter().all(|&it| !matches!(self.tree[it], Node::Spread(_)));
+        let field = |index| if is_tuple { Field::position(index) } else { Field::Element };
+        let mut fields: Vec<_> =
+            elements.iter().enumerate().map(|(index, &it)| (field(index), self.passed(it))).collect();
+        fields.retain(|&(_, value)| value != self.nothing);
+        fields.sort_unstable();
+        fields.dedup();
+        self.builder.new_object(Name::new("Array"), fields)
     }
 
     pub(super) fn object(&mut self, node: NodeId, shape: ShapeId, properties: impl Iterator<Item = Property>) -> Var {

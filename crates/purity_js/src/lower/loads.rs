@@ -50,6 +50,9 @@ impl Lowerer<'_> {
                 _ => {}
             }
         }
+        if let Some((_, stored)) = self.originals.forwarded.filter(|it| it.0 == node) {
+            return Some(stored);
+        }
         if let Some(argument) = self.argument_at(object, key) {
             return Some(argument);
         }
@@ -68,20 +71,22 @@ impl Lowerer<'_> {
                 }
                 None
             }
-            (Key::Index(index @ (0 | 1)), _)
-                if ty.is("Entry") && self.is_map_entry(object) || self.is_new_pair(object) =>
-            {
-                Some(self.load_at(node, values, Field::hidden(if index == 0 { "key" } else { "value" })))
-            }
             _ => self.property(node, values, &ty, field),
         }
+    }
+
+    /// The element that `pair[0]` picks. Telling numbers apart would only cost time.
+    pub(super) fn position(&self, member: NodeId) -> Option<Field> {
+        let Node::Member(_, Key::Index(index)) = self.tree[member] else { return None };
+        (index < u16::MAX && !matches!(self.type_of(member), Type::Number | Type::Text))
+            .then(|| Field::position(index.into()))
     }
 
     /// Loads what the [`Node::Member`] at `node` names, from the values of its object.
     fn property(&mut self, node: NodeId, values: Var, ty: &Type, field: Field) -> Values {
         let (linker, &Node::Member(object, key)) = (self.linker, &self.tree[node]) else { return None };
         let values = self.for_access(values, ty, field);
-        let loaded = self.load_at(node, values, field);
+        let loaded = self.load_at(node, values, self.position(node).unwrap_or(field));
         if self.type_of(node) == Type::Number && (ty.is("TypedArray") || self.is_annotated(node)) {
             return None;
         }
@@ -104,30 +109,6 @@ impl Lowerer<'_> {
         let got = self.loose_accessor(object, values, field, None);
         let loaded = self.join(Some(loaded), got);
         self.join(loaded, method.or(cached))
-    }
-
-    fn is_map_entry(&self, pair: NodeId) -> bool {
-        let Node::Elements(iterable) = self.tree[self.tree.origin(pair)] else { return false };
-        let map = match self.tree[iterable] {
-            Node::Call { callee, .. } => {
-                self.tree.named_member(callee).filter(|it| &*it.1 == "entries").map_or(iterable, |it| it.0)
-            }
-            _ => iterable,
-        };
-        self.type_of(map).is("Map")
-    }
-
-    /// Whether it is the pair that a function has just returned, and is being taken apart.
-    fn is_new_pair(&self, pair: NodeId) -> bool {
-        let Node::Var(whole) = self.tree[pair] else { return false };
-        let Some(value) = self.tree.only_value(whole).filter(|_| self.tree[whole].name.is_none()) else { return false };
-        let (call, is_awaited) = if let Node::Await(call) = self.tree[value] { (call, true) } else { (value, false) };
-        matches!(self.tree[call], Node::Call { callee, .. } if self.gives_pairs(callee, is_awaited))
-    }
-
-    pub(super) fn gives_pairs(&self, function: NodeId, is_awaited: bool) -> bool {
-        matches!(self.value(function), Value::Function(function)
-            if function.module.tree().returns_pairs(function.id) && (is_awaited || !function.get().is_async))
     }
 }
 

@@ -42,6 +42,7 @@ impl Lowerer<'_> {
         };
         let field = match (key, self.field(key)) {
             (Key::Named(name), Field::Any) => Field::Named(name),
+            (Key::Index(index), _) if index < u16::MAX => Field::position(index.into()),
             (_, field) => field,
         };
         let field = match (field, given) {

@@ -13,6 +13,7 @@ mod exits;
 mod flow;
 mod guards;
 mod held;
+mod hooks;
 mod libraries;
 mod literals;
 mod loads;
@@ -24,11 +25,11 @@ mod thrift;
 mod variables;
 mod variants;
 
-use purity_ir::{Body, BodyKind, Builder, Class, Field, Mode, Name, Role, Var};
+use purity_ir::{Body, BodyKind, Builder, Class, Field, Mode, Name, Op, Role, Var};
 
 use rustc_hash::FxHashSet;
 
-pub(crate) use stand_ins::{bare_call, offered, wrapped};
+pub(crate) use stand_ins::{bare_call, lone_call, offered, wrapped};
 
 use crate::link::{In, Linker, Module, Value};
 use crate::listing;
@@ -53,7 +54,7 @@ pub(crate) fn function(linker: &Linker, function: In<FunctionId>) -> Body {
 
 /// Works out one value of a module's top level, into a global of its own.
 pub(crate) fn part(linker: &Linker, value: In<NodeId>) -> Body {
-    let mut lowerer = Lowerer { is_part: true, ..Lowerer::new(linker, value.module.at(FunctionId::TOP)) };
+    let mut lowerer = Lowerer { purpose: Purpose::Part, ..Lowerer::new(linker, value.module.at(FunctionId::TOP)) };
     lowerer.builder.body.role = Role::Initialiser(linker.name(Symbol::Part(value)));
     let (global, result) = (lowerer.builder.global(linker.name(Symbol::Part(value))), lowerer.var(value.id));
     lowerer.builder.store(global, Field::named("value"), result);
@@ -61,7 +62,28 @@ pub(crate) fn part(linker: &Linker, value: In<NodeId>) -> Body {
 }
 
 pub(crate) fn detached(linker: &Linker, function: In<FunctionId>) -> Body {
-    Lowerer { is_detached: true, ..Lowerer::new(linker, function) }.finish()
+    Lowerer { purpose: Purpose::Detached, ..Lowerer::new(linker, function) }.finish()
+}
+
+pub(crate) fn for_rules(linker: &Linker, function: In<FunctionId>) -> Body {
+    if function.id == FunctionId::TOP {
+        return self::function(linker, function);
+    }
+    Lowerer { purpose: Purpose::Rules, ..Lowerer::new(linker, function) }.finish()
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    /// What callers see.
+    Callers,
+    /// See [`Symbol::Detached`].
+    Detached,
+    /// One of the `parts` of a top level, whose variables it finds in the module's global.
+    Part,
+    /// See [`Symbol::LoneCall`]. The calls that come between these nodes are left out.
+    LoneCall(NodeId, NodeId),
+    /// Hooks are as rules see them.
+    Rules,
 }
 
 struct Lowerer<'a> {
@@ -70,11 +92,11 @@ struct Lowerer<'a> {
     tree: &'static Tree,
     function: FunctionId,
     builder: Builder,
-    is_detached: bool,
-    /// It is one of the `parts` of a top level, whose variables it finds in the module's global.
-    is_part: bool,
+    purpose: Purpose,
     /// It is lowering what is assigned to a `stack`, where a trace is only passed on.
     is_copying_trace: bool,
+    /// It is lowering the message of an error that is thrown at once.
+    is_wording_error: bool,
     parts: FxHashSet<NodeId>,
     /// At the top level of a `CommonJS` module, the first assignment that exports something.
     first_export: Option<NodeId>,
@@ -120,9 +142,9 @@ impl<'a> Lowerer<'a> {
             tree,
             function: function.id,
             builder,
-            is_detached: false,
-            is_part: false,
+            purpose: Purpose::Callers,
             is_copying_trace: false,
+            is_wording_error: false,
             parts: FxHashSet::default(),
             first_export: None,
             replaced_this: None,
@@ -162,7 +184,7 @@ impl<'a> Lowerer<'a> {
             self.go_on_later();
         }
         let mut body = self.builder.finish();
-        body.drop_unused(|_| false);
+        body.drop_unused(|op| matches!(op, Op::Catch { .. }));
         body
     }
 
@@ -220,7 +242,7 @@ impl<'a> Lowerer<'a> {
                 None
             }
             Node::This => Some(self.this()),
-            Node::Param(0) if self.is_detached => Some(self.first_parameter()),
+            Node::Param(0) if self.purpose == Purpose::Detached => Some(self.first_parameter()),
             Node::Param(index) => Some(self.builder.param(self.this_index + 1 + index)),
             Node::Rest(index) => {
                 let rest = self.builder.rest(self.this_index + 1 + index);
@@ -236,6 +258,15 @@ impl<'a> Lowerer<'a> {
             Node::Member(object, key) => self.member(node, object, key),
             Node::Elements(iterable) | Node::Spread(iterable) => self.elements(iterable),
             Node::Assign { target, value, how } => self.assign(node, target, value, how),
+            Node::Call { .. } | Node::New { .. } if matches!(self.purpose, Purpose::LoneCall(after, before) if after < node && node < before) => {
+                Some(self.builder.rest(self.this_index + 1))
+            }
+            Node::Call { callee, ref arguments, .. }
+                if self.purpose == Purpose::Rules
+                    && let Some(model) = self.hook_model(callee) =>
+            {
+                Some(self.call_hook(node, model, arguments))
+            }
             Node::Call { .. } if self.parts.contains(&node) => {
                 let part = self.builder.global(self.linker.name(Symbol::Part(self.module.at(node))));
                 Some(self.load_at(node, part, Field::named("value")))

@@ -4,7 +4,7 @@ use purity_ir::{Field, Op, Var};
 
 use super::flow::Stored;
 use super::{Lowerer, Values};
-use crate::tree::{BindingId, FunctionId, Key, Node, NodeId, Operator, Property};
+use crate::tree::{Assignment, BindingId, FunctionId, Key, Node, NodeId, Operator, Property};
 
 #[derive(Default)]
 pub(super) struct Originals {
@@ -12,6 +12,8 @@ pub(super) struct Originals {
     assigned: Vec<(BindingId, Option<BindingId>, Var)>,
     /// The values of a variable that is known to differ from another.
     others: Vec<(BindingId, BindingId, Var)>,
+    /// A property that the statement in hand reads, and what the one before it stored there.
+    pub forwarded: Option<(NodeId, Var)>,
 }
 
 impl Lowerer<'_> {
@@ -35,6 +37,35 @@ impl Lowerer<'_> {
             *to == values && made.fields.iter().any(|it| it.0 == Field::Base),
         ) {
             self.flow.stored().push(Stored { object, field, key, value });
+        }
+    }
+
+    /// The second `at[key]` in `at[key] = { ...at[key] }; at = at[key]`, where `at` starts as a literal and so has no accessors.
+    pub(super) fn step_into_copy(&self, store: NodeId, next: NodeId) -> Option<NodeId> {
+        let tree = self.tree;
+        let (&Node::Assign { target, how: Assignment::Plain, .. }, &Node::Assign { value: read, .. }) =
+            (&tree[store], &tree[next])
+        else {
+            return None;
+        };
+        let Node::Member(object, Key::Computed(_)) = tree[target] else { return None };
+        let Node::Var(at) = tree[object] else { return None };
+        let is_plain = |source: NodeId| match tree[source] {
+            Node::Object(shape, _) => !self.linker.lineage(self.module.at(shape)).has_setters(),
+            Node::Array(_) => true,
+            _ => source == read,
+        };
+        (self.is_same_place(target, read) && tree.values(at).all(|it| is_plain(tree.origin(it)))).then_some(read)
+    }
+
+    /// Whether two expressions are written alike, of variables that only this function assigns.
+    fn is_same_place(&self, first: NodeId, second: NodeId) -> bool {
+        match (&self.tree[first], &self.tree[second]) {
+            (Node::Var(first), Node::Var(second)) => first == second && !self.tree[*first].written_elsewhere,
+            (&Node::Member(first, Key::Computed(key)), &Node::Member(second, Key::Computed(same))) => {
+                self.is_same_place(first, second) && self.is_same_place(key, same)
+            }
+            _ => false,
         }
     }
 

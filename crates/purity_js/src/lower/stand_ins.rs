@@ -2,11 +2,11 @@
 
 use purity_ir::{Arguments, Body, BodyKind, Builder, Field, Name, Role, Var};
 
-use super::{FORWARDED, Lowerer};
+use super::{FORWARDED, Lowerer, Purpose};
 use crate::claims::{Callee, Offer};
 use crate::link::{Export, In, Linker, Module};
 use crate::runtime::{Selector, Symbol, emit, receivers};
-use crate::tree::{BindingId, NodeId};
+use crate::tree::{BindingId, Node, NodeId};
 
 /// Calls the function that a top-level binding holds.
 pub(crate) fn wrapped(linker: &Linker, holder: In<BindingId>) -> Body {
@@ -66,5 +66,19 @@ pub(crate) fn bare_call(linker: &Linker, call: In<NodeId>) -> Body {
     lowerer.builder.body.role = Role::Ordinary;
     lowerer.builder.line = call.module.tree().line(call.id);
     lowerer.call_on_parameters(call.id);
+    lowerer.builder.finish()
+}
+
+pub(crate) fn lone_call(linker: &Linker, In { module, id: call }: In<NodeId>, has_arguments: bool) -> Body {
+    let callee = match module.tree()[call] {
+        Node::Call { callee, .. } | Node::New { callee, .. } if !has_arguments => callee,
+        _ => call,
+    };
+    let mut lowerer = Lowerer {
+        purpose: Purpose::LoneCall(callee, call),
+        ..Lowerer::new(linker, module.at(module.tree().owner(call)))
+    };
+    (lowerer.builder.body.role, lowerer.builder.line) = (Role::Ordinary, module.tree().line(call));
+    lowerer.lower(call);
     lowerer.builder.finish()
 }

@@ -4,7 +4,7 @@ use purity_ir::{Allocation, Class, Field, Mode, Name, Op, Party, Var};
 use rustc_hash::FxHashMap;
 
 use super::conversions::Hint;
-use super::{Lowerer, Values};
+use super::{Lowerer, Purpose, Values};
 use crate::link::{Type, Value};
 use crate::runtime::{Symbol, class_field, emit};
 use crate::tree::{Annotation, Assignment, BindingId, FunctionId, Node, NodeId, Storage};
@@ -43,6 +43,7 @@ impl Lowerer<'_> {
             return holder;
         }
         let holder = match (self.is_own(binding), self.tree[binding].written_elsewhere) {
+            (true, _) if matches!(self.purpose, Purpose::LoneCall(..)) => self.builder.rest(self.this_index + 1),
             (true, false) => return self.present_and_future(binding),
             (true, true) => self.builder.new_object(Name::new("Cell"), Vec::new()),
             (false, _) => {
@@ -81,7 +82,7 @@ impl Lowerer<'_> {
         // An annotation's word is taken for a primitive, which saves following it.
         match self.tree[binding].declared {
             Some(Annotation::Number) if self.module.tree().is_typescript || self.is_plain_number(binding) => None,
-            Some(Annotation::Text) if self.module.tree().is_typescript => Some(self.text),
+            Some(Annotation::Text | Annotation::Word(_)) if self.module.tree().is_typescript => Some(self.text),
             _ => Some(self.narrowed(binding, values)),
         }
     }
@@ -113,7 +114,18 @@ impl Lowerer<'_> {
             return Some(emit::exported(linker, self.at(node), export));
         }
         match info.storage {
-            _ if self.is_own(binding) && !info.written_elsewhere && !self.is_part => self.local(binding),
+            Storage::Local | Storage::Captured(_)
+                if matches!(self.purpose, Purpose::LoneCall(..)) && self.is_own(binding) =>
+            {
+                let (assigned, earlier) = (self.local(binding), self.builder.rest(self.this_index + 1));
+                self.join(assigned, Some(earlier))
+            }
+            _ if self.is_own(binding)
+                && !info.written_elsewhere
+                && !matches!(self.purpose, Purpose::Part | Purpose::LoneCall(..)) =>
+            {
+                self.local(binding)
+            }
             Storage::Local => None,
             Storage::Shared => {
                 let (global, field) = (self.module_global(), self.module.field(binding));
@@ -154,7 +166,7 @@ impl Lowerer<'_> {
 
     /// To a closure taken on its own, a variable that closures assign or change is state.
     pub(super) fn note_shared_cell(&mut self, node: NodeId, binding: BindingId) {
-        if self.is_detached && !self.is_own(binding) && self.tree[binding].is_unsteady() {
+        if self.purpose == Purpose::Detached && !self.is_own(binding) && self.tree[binding].is_unsteady() {
             let name = self.tree[binding].name;
             self.at(node).effect(Class::MutableState, Mode::Observes, name);
         }

@@ -16,7 +16,7 @@ impl Lowerer<'_> {
             "Date" if matches!(*arguments, [text] if self.is_local_time(text)) => "local",
             "Date.parse" if matches!(*arguments, [text] if self.is_zoned_time(text)) => "zoned",
             "Array.from" if arguments.get(1).is_some_and(|&map| self.is_function(map)) => "mapped",
-            "Map" | "Object.fromEntries" if matches!(*arguments, [list] if self.is_list_of_pairs(list)) => "pairs",
+
             "Array" if matches!(*arguments, [length] if self.is_count(length)) => "sized",
             "Buffer.allocUnsafe" | "Buffer.allocUnsafeSlow" if self.is_written(call) => "filled",
             "File" if self.option(arguments.get(2), "lastModified").is_some() => "dated",
@@ -26,6 +26,11 @@ impl Lowerer<'_> {
             "Object.create" if self.is_prototype_of_another(arguments) => "sibling",
             "process.binding" if arguments.iter().all(|&it| self.value(it) == Value::Text(Some("util".into()))) => {
                 "util"
+            }
+            "lib:dayjs" | "lib:dayjs.utc" | "lib:moment" | "lib:moment.utc"
+                if arguments.first().is_some_and(|&it| self.may_be_undefined(it)) =>
+            {
+                "now"
             }
             "lib:immer.produce" if arguments.first().is_some_and(|&it| self.is_function(it)) => "curried",
             "lib:lodash.omit" if arguments.iter().skip(1).any(|&it| self.is_path(it)) => "nested",
@@ -39,7 +44,7 @@ impl Lowerer<'_> {
         if self.linker.builtins.is_callable(&variant) { variant.into() } else { path }
     }
 
-    pub(super) fn method_variant(&self, receiver: &Type, name: Name, arguments: &[NodeId]) -> Name {
+    pub(super) fn method_variant(&mut self, receiver: &Type, name: Name, arguments: &[NodeId]) -> Name {
         let names_locale = match &*name {
             "localeCompare" => self.is_locale(arguments.get(1)),
             "toLocaleLowerCase" | "toLocaleUpperCase" => self.is_locale(arguments.first()),
@@ -47,7 +52,11 @@ impl Lowerer<'_> {
             "toLocaleString" | "toLocaleDateString" | "toLocaleTimeString" => self.names_zone(arguments),
             _ => false,
         };
-        if names_locale { format!("{name}@locale").into() } else { name }
+        if names_locale || name.starts_with("toLocale") && self.words_error(&name) {
+            format!("{name}@locale").into()
+        } else {
+            name
+        }
     }
 
     /// The members of a union that have a method. Code that calls it has ruled the others out.
@@ -109,8 +118,12 @@ impl Lowerer<'_> {
         if let Some(Node::Array(choices)) = argument.map(|&argument| &self.tree[self.tree.origin(argument)]) {
             return choices.first().is_some_and(|first| self.is_literal(Some(first)) && self.is_locale(Some(first)));
         }
-        let Some(Value::Text(Some(tag))) = argument.map(|&argument| self.value(argument)) else { return false };
-        tag.split('-').next().is_some_and(|language| matches!(language.len(), 2 | 3) && language != "und")
+        let names_language = |tag: Name| {
+            tag.split('-').next().is_some_and(|language| matches!(language.len(), 2 | 3) && language != "und")
+        };
+        argument
+            .and_then(|&it| self.linker.possible_texts(self.module, it))
+            .is_some_and(|tags| tags.into_iter().all(names_language))
     }
 
     /// Whether the arguments are a locale and options that have a `timeZone`.
@@ -122,14 +135,6 @@ impl Lowerer<'_> {
     pub(super) fn option(&self, options: Option<&NodeId>, name: &str) -> Option<NodeId> {
         let Node::Object(shape, _) = self.tree[self.tree.origin(*options?)] else { return None };
         self.tree[shape].members.get(&Name::new(name))?.only_value()
-    }
-
-    /// `list.map((item) => [key, value])`.
-    fn is_list_of_pairs(&self, list: NodeId) -> bool {
-        let Node::Call { callee, ref arguments, .. } = self.tree[list] else { return false };
-        let Some((items, name)) = self.tree.named_member(callee) else { return false };
-        let is_built_in = &*name == "map" && !matches!(self.type_of(items), Type::Shape(_) | Type::Code(_));
-        is_built_in && matches!(arguments[..], [callback] if self.gives_pairs(callback, false))
     }
 
     /// What the arguments of `RegExp` show about its flags.

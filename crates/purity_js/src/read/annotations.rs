@@ -41,7 +41,8 @@ impl Reader<'_> {
             | TSType::TSVoidKeyword(_)
             | TSType::TSNeverKeyword(_) => Annotation::Nullish,
             TSType::TSLiteralType(literal) => match literal.literal {
-                TSLiteral::StringLiteral(_) | TSLiteral::TemplateLiteral(_) => Annotation::Text,
+                TSLiteral::StringLiteral(ref word) => Annotation::Word(Name::new(&word.value)),
+                TSLiteral::TemplateLiteral(_) => Annotation::Text,
                 _ => Annotation::Number,
             },
             TSType::TSArrayType(array) => Annotation::Array(Box::new(self.annotation_at(&array.element_type, depth))),
@@ -55,7 +56,10 @@ impl Reader<'_> {
             TSType::TSIntersectionType(intersection) => {
                 let mut parts: Vec<_> = intersection.types.iter().map(|part| self.annotation_at(part, depth)).collect();
                 // A branded string or number.
-                if let Some(at) = parts.iter().position(|part| matches!(part, Annotation::Text | Annotation::Number)) {
+                if let Some(at) = parts
+                    .iter()
+                    .position(|part| matches!(part, Annotation::Text | Annotation::Word(_) | Annotation::Number))
+                {
                     return parts.swap_remove(at);
                 }
                 let shape = self.tree.add_shape(ShapeKind::Interface, self.function());

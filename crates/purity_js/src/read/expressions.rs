@@ -12,7 +12,8 @@ use purity_ir::{Class, Name};
 use super::Reader;
 use crate::ListedKind;
 use crate::tree::{
-    Annotation, Assignment, BindingId, Key, List, Literal, Node, NodeId, Operator, Property, ShapeKind, regexp_type,
+    Annotation, Assignment, BindingId, BundledCall, FunctionId, Key, List, Literal, Node, NodeId, Operator, Property,
+    ShapeKind, regexp_type,
 };
 
 /// Longer strings are data, and not worth keeping.
@@ -28,11 +29,33 @@ impl<'a> Reader<'a> {
 
     pub(super) fn expression(&mut self, expression: &'a Expression<'a>) -> NodeId {
         self.nested(expression.span().start, |reader| {
-            let Some(node) = reader.simple_expression(expression) else {
-                return reader.compound_expression(expression);
+            let node = match reader.simple_expression(expression) {
+                Some(node) => reader.add(node),
+                None => reader.compound_expression(expression),
             };
-            reader.add(node)
+            match expression {
+                Expression::CallExpression(call) => reader.note_bundled_call(node, call.span.start, call.pure),
+                Expression::NewExpression(new) => reader.note_bundled_call(node, new.span.start, new.pure),
+                _ => {}
+            }
+            node
         })
+    }
+
+    /// What stands in a `try` may be there to throw.
+    fn note_bundled_call(&mut self, node: NodeId, start: u32, is_marked: bool) {
+        // An annotation speaks of the outermost call that starts after it.
+        let calls = &mut self.tree.bundled_calls;
+        let inner =
+            calls.iter().rev().take_while(|it| it.start >= start).position(|it| it.start == start && !it.is_marked);
+        if let Some(back) = inner {
+            calls.remove(calls.len() - 1 - back);
+        }
+        let node = if let Node::Typed(made, _) = self.tree[node] { made } else { node };
+        let is_candidate = self.function() == FunctionId::TOP && !self.scope.is_in_try;
+        if (is_marked || is_candidate) && matches!(self.tree[node], Node::Call { .. } | Node::New { .. }) {
+            self.tree.bundled_calls.push(BundledCall { node, start, is_marked });
+        }
     }
 
     /// An expression that is one node around its operands.

@@ -116,8 +116,34 @@ impl<'a> Reader<'a> {
                 }))
             }
             ("forEach", ..) => self.copied_exports(call),
+            ("apply", _, Some(list)) => self.assign_of_list(call, list),
             _ => None,
         }
+    }
+
+    /// `Object.assign.apply(Object, [{}].concat(parts))`, which is how compilers spread `parts`.
+    fn assign_of_list(&mut self, call: &'a CallExpression<'a>, list: &'a Expression<'a>) -> Option<NodeId> {
+        let function = call.callee.as_member_expression()?.object();
+        let Expression::CallExpression(concat) = list else { return None };
+        let Expression::ArrayExpression(first) = concat.callee.as_member_expression()?.object() else { return None };
+        let ([target], [parts]) = (&first.elements[..], &concat.arguments[..]) else { return None };
+        let (target, parts) = (target.as_expression()?, parts.as_expression()?);
+        let is_plain =
+            |it: &Argument<'_>| it.as_expression().is_some_and(|it| it.is_literal() || it.is_identifier_reference());
+        if !function.is_specific_member_access("Object", "assign")
+            || concat.callee_name() != Some("concat")
+            || !is_plain(&call.arguments[0])
+        {
+            return None;
+        }
+        let (callee, target, parts) = (self.expression(function), self.expression(target), self.expression(parts));
+        // `concat` also takes what is no list.
+        let mut steps = Vec::new();
+        let parts = self.keep(parts, &mut steps);
+        let (whole, list) = (self.var(parts), self.var(parts));
+        let items = self.add(Node::Spread(list));
+        steps.push(self.add(Node::Call { callee, this: None, arguments: [target, whole, items].into() }));
+        Some(self.block(steps))
     }
 
     /// Runs the definitions on an object, and gives the object.

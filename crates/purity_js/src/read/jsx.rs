@@ -64,6 +64,8 @@ impl<'a> Reader<'a> {
     }
 
     fn jsx(&mut self, tag: NodeId, mut attributes: Vec<Property>, children: &'a [JSXChild<'a>]) -> NodeId {
+        let function = self.function();
+        self.tree[function].has_markup = true;
         let read = |child: &'a JSXChild<'a>| match child {
             JSXChild::Text(_) => self.add(Node::Text(None)),
             JSXChild::Element(element) => self.jsx_element(element),

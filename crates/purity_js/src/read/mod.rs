@@ -61,7 +61,9 @@ pub(crate) fn read(path: &Path, source: &str) -> Result<Tree, String> {
 
 /// Whether two texts differ in nothing but comments and spaces.
 pub(crate) fn is_same_code(path: &Path, old: &str, new: &str) -> bool {
-    let (Ok(old), Ok(new)) = (Code::of(path, old), Code::of(path, new)) else { return false };
+    // The parser counts what bundlers are told as code.
+    let [old, new] = [old, new].map(|text| text.replace("__PURE__", "").replace("__NO_SIDE_EFFECTS__", ""));
+    let (Ok(old), Ok(new)) = (Code::of(path, &old), Code::of(path, &new)) else { return false };
     let compare = || {
         let allocator = Allocator::default();
         let (Ok(old), Ok(new)) = (parse(&allocator, &old), parse(&allocator, &new)) else { return false };

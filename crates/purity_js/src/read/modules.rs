@@ -20,10 +20,14 @@ impl<'a> Reader<'a> {
                 statement.is_module_declaration() && !matches!(statement, Statement::TSExportAssignment(_));
             let Statement::ImportDeclaration(declaration) = statement else { continue };
             let import = self.import(&declaration.source.value, Style::Import, true);
+            self.tree.bare_imports.extend(declaration.specifiers.is_none().then_some(import));
             for specifier in declaration.specifiers.iter().flatten() {
                 let name = match specifier {
                     ImportDeclarationSpecifier::ImportSpecifier(named) => Some(Name::new(&named.imported.name())),
-                    ImportDeclarationSpecifier::ImportDefaultSpecifier(_) => Some(Name::new("default")),
+                    ImportDeclarationSpecifier::ImportDefaultSpecifier(default) => {
+                        self.tree.default_names.insert(import, Name::new(&default.local.name));
+                        Some(Name::new("default"))
+                    }
                     ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => None,
                 };
                 self.imported.insert(specifier.local().symbol_id(), (import, name));

@@ -87,6 +87,10 @@ impl<'a> Reader<'a> {
 
     fn expression_statement(&mut self, expression: &'a Expression<'a>) -> NodeId {
         let node = self.expression(expression);
+        self.tree.bundled_calls.pop_if(|call| call.node == node && !call.is_marked);
+        if let Node::Import(import) = self.tree[node] {
+            self.tree.bare_imports.push(import);
+        }
         if matches!(self.tree[node], Node::Call { this: None, .. }) && !self.scope.is_in_try {
             self.tree.bare_calls.push(node);
         }

@@ -9,6 +9,7 @@ use crate::tree::{FunctionId, Key, ShapeId, ShapeKind};
 
 pub(crate) fn accessor(linker: &Linker, receiver: Receiver, field: Field, access: Access) -> Option<Name> {
     let (Receiver::Exact(ty) | Receiver::Declared(Some(ty))) = receiver else { return None };
+    let field = field.unplaced();
     if matches!(field, Field::Capture(_)) || matches!(&*ty, "Object" | "Cell") && field != Field::named("constructor") {
         return None;
     }

@@ -179,7 +179,8 @@ fn on(linker: &Linker, (held, is_stored): (Held, bool), parsed: Selector, select
         (Held::Foreign(Foreign { origin, .. }), _)
             if is_stored && !matches!(parsed, Selector::Method(name, _) if !matches!(&*name, "call" | "apply")) =>
         {
-            return vec![glue(linker, Glue::Lost(origin))];
+            let modelled = linker.builtins.call_of_result(origin).map(Target::function);
+            return modelled.into_iter().chain([glue(linker, Glue::Lost(origin))]).collect();
         }
         (Held::Foreign(foreign), _) => Receiver::Declared(Some(linker.name(Symbol::Foreign(foreign)))),
     };

@@ -15,7 +15,7 @@ mod methods;
 mod symbols;
 mod users;
 
-use purity_ir::{Body, Field, Name, Op};
+use purity_ir::{Allowances, Body, BodyKind, Builder, Field, Name, Op};
 
 pub(crate) use accessors::{accessor, field_type, is_hidden_call, only_adds};
 pub(crate) use builtins::Builtins;
@@ -56,9 +56,23 @@ pub(crate) fn body(linker: &Linker, name: Name) -> Body {
         Symbol::CallAll { ty, has_parts } => users::calling_all(linker, ty, has_parts),
         Symbol::PartInitialiser(value) => lower::part(linker, value),
         Symbol::BareCall(call) => lower::bare_call(linker, call),
+        Symbol::LoneCall { call, has_arguments } => lower::lone_call(linker, call, has_arguments),
         Symbol::Glue(glue) => glue.body(linker),
         _ => Body::unreadable(name),
     }
+}
+
+/// A body as React and Redux see it: a hook is no effect, and gives what may not be changed.
+pub(crate) fn body_for_rules(linker: &Linker, name: Name, allowances: &Allowances) -> Body {
+    let mut body = match linker.symbols.find(name) {
+        Some(Symbol::Function(function)) if described(linker, function).is_none() => lower::for_rules(linker, function),
+        None if allowances.trusted.contains(&name) => Builder::new(name, BodyKind::Model).finish(),
+        _ => body(linker, name),
+    };
+    // What is trusted stays so where the project has wrapped it.
+    body.instructions
+        .retain(|it| !matches!(it.op, Op::Effect { origin: Some(origin), .. } if allowances.trusted.contains(&origin)));
+    body
 }
 
 /// The body that the configuration, or a model of a well-known package, gives a function.

@@ -36,6 +36,11 @@ pub(crate) enum Symbol {
     },
     /// Makes one call of the source, on parameters.
     BareCall(In<NodeId>),
+    /// Makes one call of the source, with parameters for the local variables. The calls among its arguments may be left out.
+    LoneCall {
+        call: In<NodeId>,
+        has_arguments: bool,
+    },
     Glue(Glue),
 
     Global(Module),

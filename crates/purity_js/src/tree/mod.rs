@@ -140,6 +140,12 @@ pub(crate) struct Tree {
     pub markers: Vec<Marker>,
     /// Calls that stand as statements, outside any `try`.
     pub bare_calls: Vec<NodeId>,
+    /// The calls that bundlers are told about, and those at the top level that they could be.
+    pub bundled_calls: Vec<BundledCall>,
+    /// The imports that are there only to run a file.
+    pub bare_imports: Vec<ImportId>,
+    /// What the file calls each default export that it imports.
+    pub default_names: FxHashMap<ImportId, Name>,
     pub comments: Vec<Range<usize>>,
     pub line_starts: Vec<u32>,
     /// Where each piece of a template starts in the code that was read, and where it stands in the file.
@@ -218,6 +224,8 @@ pub(crate) struct Function {
     pub checks_new: bool,
 
     pub is_public: bool,
+    /// It has JSX of its own.
+    pub has_markup: bool,
     /// It, or a function in it, mentions a `prototype`.
     pub uses_prototypes: bool,
     /// The variables of enclosing functions that it needs, sorted.
@@ -234,6 +242,14 @@ pub(crate) struct Function {
     pub decorators: Vec<Decorator>,
     /// The decorated class that it is part of, and as what.
     pub decorated: Option<(FunctionId, Slot)>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct BundledCall {
+    pub node: NodeId,
+    pub start: u32,
+    /// It has `/*#__PURE__*/` in front.
+    pub is_marked: bool,
 }
 
 pub(crate) struct Decorator {
@@ -298,6 +314,8 @@ pub(crate) enum Annotation {
     /// Booleans and big integers too.
     Number,
     Text,
+    /// One string and no other.
+    Word(Name),
     Array(Box<Self>),
     Named(NodeId, Box<[Self]>),
     /// `typeof value`.
@@ -311,9 +329,9 @@ pub(crate) enum Annotation {
 }
 
 impl Annotation {
-    /// What a `?` after the name adds. That matters only for objects.
+    /// What a `?` after the name adds. That matters only for objects and for certain strings.
     pub fn or_undefined_if(self, is_optional: bool) -> Self {
-        let is_object = matches!(self, Self::Named(..) | Self::Union(_));
+        let is_object = matches!(self, Self::Named(..) | Self::Union(_) | Self::Word(_));
         if is_optional && is_object { Self::Union([self, Self::Nullish].into()) } else { self }
     }
 

@@ -87,7 +87,7 @@ pub(crate) enum Node {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Key {
     Named(Name),
-    /// A literal number.
+    /// A literal number. The largest stands for any that is not a small whole one.
     Index(u16),
     Computed(NodeId),
     /// The function that gets this property.

@@ -2,7 +2,7 @@
 
 use purity_ir::Name;
 
-use super::{Assignment, BindingId, Function, FunctionId, Key, Label, Node, NodeId, Storage, Tree};
+use super::{Assignment, BindingId, FunctionId, Key, Label, Node, NodeId, Storage, Tree};
 
 impl Tree {
     /// Whether the file assigns a property of what the node gives.
@@ -99,16 +99,6 @@ impl Tree {
         }
         found.append(&mut pending);
         found
-    }
-
-    /// Whether each result of a function is a list of two or more that is written out in its `return`.
-    pub fn returns_pairs(&self, function: FunctionId) -> bool {
-        let is_pair = |&result: &NodeId| {
-            matches!(&self[result], Node::Array(items)
-                if items.len() > 1 && items[..2].iter().all(|&item| !matches!(self[item], Node::Spread(_))))
-        };
-        let Function { returns, is_generator, .. } = &self[function];
-        !is_generator && !returns.is_empty() && returns.iter().all(is_pair)
     }
 
     /// Whether a function's last statement is a `return`.

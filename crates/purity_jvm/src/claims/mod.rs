@@ -4,6 +4,7 @@ mod callbacks;
 mod discarded;
 mod outline;
 mod promises;
+mod rules;
 mod suggest;
 mod suppress;
 mod trusting;

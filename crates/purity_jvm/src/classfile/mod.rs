@@ -149,10 +149,13 @@ impl Class {
                 self.marked_functional = self.is_interface() && self.pool.mentions(b"Ljava/lang/FunctionalInterface;");
                 self.is_annotated = !self.is_interface();
                 self.promises.extend(annotations::parse(attribute.content(), &self.pool)?);
-                self.markers = annotations::types(attribute.content(), &self.pool)?;
+                self.markers.extend(annotations::types(attribute.content(), &self.pool)?);
                 return Ok(());
             }
             b"RuntimeInvisibleAnnotations" => {
+                if self.is_interface() {
+                    self.markers.extend(annotations::types(attribute.content(), &self.pool)?);
+                }
                 self.promises.extend(annotations::parse(attribute.content(), &self.pool)?);
                 return Ok(());
             }

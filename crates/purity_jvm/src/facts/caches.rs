@@ -53,7 +53,11 @@ impl Jvm {
             let Some(code) = user.code() else { return false };
             let (fill, has_parameters) = (Fill::new(code, field), !user.member().params.is_empty());
             let mut guards = owned.iter().filter(|(_, other)| other.member() == user.member());
-            guards.any(|&(guard, _)| fill.is_invisible(&Fill::new(code, guard), has_parameters))
+            guards.any(|&(field, _)| {
+                let guard = Fill::new(code, field);
+                fill.is_invisible(&guard, has_parameters)
+                    && (!guard.is_dropped() || self.holds_fixed_recipes(class, field))
+            })
         };
         let (filled, fillers): (Vec<_>, Vec<_>) = owned.iter().filter(is_filled).copied().unzip();
         let content = |(field, filler): (&FieldRef, Definition)| {

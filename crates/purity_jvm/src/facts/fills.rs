@@ -24,6 +24,11 @@ impl<'a> Fill<'a> {
         fill
     }
 
+    /// Whether the field starts full and is only ever emptied, as the recipe of a lazy value is.
+    pub fn is_dropped(&self) -> bool {
+        !self.stores.is_empty() && self.stores.iter().all(|&at| matches!(self.code.steps[..at], [.., Step::Null]))
+    }
+
     /// `guard` is the field whose emptiness is tested: this one, or a flag that is set along with it.
     pub fn is_invisible(&self, guard: &Self, has_parameters: bool) -> bool {
         let filling = guard.steps_run_only_when_empty();
@@ -46,7 +51,7 @@ impl<'a> Fill<'a> {
         let is_private = |step: &Step| match *step {
             Step::Load { local, .. } => local == 0 || assigns(local),
             Step::Return { .. } => false,
-            _ => *step != Step::GetField(self.field),
+            _ => *step != Step::GetField(self.field) || self.is_dropped(),
         };
         let first_use = |local: usize| {
             after.iter().find(|step| matches!(**step, Step::Load { local: used, .. } | Step::Store { local: used, .. } if used == local))
@@ -121,7 +126,7 @@ impl<'a> Fill<'a> {
             }
             Condition::Ordered => return None,
         };
-        Some(if jumps_when_filled { target } else { at + 1 })
+        Some(if jumps_when_filled == self.is_dropped() { at + 1 } else { target })
     }
 
     fn asks_if_nan(&self, branch: usize) -> bool {

@@ -1,9 +1,9 @@
-//! Kotlin's `val total by lazy { ... }`, which is a harmless cache on the same terms as one that is written out.
+//! Lazy values, such as Kotlin's `val total by lazy { ... }`. One is a harmless cache on the same terms as one that is written out.
 
 use purity_ir::Name;
 
 use crate::Jvm;
-use crate::classfile::{Class, Definition, FieldRef, Invoke, Step};
+use crate::classfile::{Class, Definition, FieldRef, Invoke, Member, Step};
 use crate::functions::pseudo;
 use crate::types::{exactly, lambda_type};
 
@@ -20,7 +20,23 @@ impl Jvm {
         self.methods_reading_fixed_state(class, body, &[]).map(|_| recipe)
     }
 
-    /// A recipe that captures only its object, or values.
+    /// Whether each function that the project puts in the field gives the same whenever it runs.
+    pub(super) fn holds_fixed_recipes(&self, class: &'static Class, field: FieldRef) -> bool {
+        let is_fixed = |&ty: &Name| {
+            let (owner, site) = self.ty(ty).site?;
+            let (owner, lambda) = (self.classes.get(owner)?, self.lambda_at(owner, site)?);
+            self.methods_reading_fixed_state(owner, owner.method(lambda.target.member)?, &[])?;
+            self.captures_little(owner, lambda.site).then_some(())
+        };
+        let stored = class.field(field.name).map(|field| self.stored_in(class, field));
+        stored.is_some_and(|it| !it.is_lost && !it.types.is_empty() && it.types.iter().all(|ty| is_fixed(ty).is_some()))
+    }
+
+    /// Only its object, or values.
+    fn captures_little(&self, class: &Class, captures: &Member) -> bool {
+        captures.params.iter().all(|&ty| ty == class.name || !self.can_change_through(ty))
+    }
+
     fn recipe_in(&self, class: &'static Class, steps: &[Step], field: FieldRef) -> Option<(Name, Definition)> {
         let store = steps.iter().position(|step| *step == Step::PutField(field))?;
         let mut before = steps[..store].iter().rev().filter(|step| !matches!(step, Step::Cast(_)));
@@ -38,6 +54,6 @@ impl Jvm {
             }
             _ => return None,
         };
-        captures.params.iter().all(|&ty| ty == class.name || !self.can_change_through(ty)).then_some((recipe, body))
+        self.captures_little(class, captures).then_some((recipe, body))
     }
 }

@@ -28,6 +28,7 @@ impl Lowering<'_> {
         }
         let special =
             self.model_for_format(kind, method, &arguments).or_else(|| self.model_without_default(at, kind, method));
+        let special = special.or_else(|| self.model_for_message(at, kind, method));
         let special = special.filter(|_| self.emitter.detail != Detail::Listed);
         let result = if let Some(model) = special.or_else(|| self.emitter.jvm.parallel_model(method, &told)) {
             let vars: Vec<_> = arguments.iter().map(|&value| self.emitter.or_nothing(value)).collect();

@@ -27,6 +27,8 @@ pub(crate) struct Emitter<'a> {
     pub jvm: &'a Jvm,
     pub builder: Builder,
     pub detail: Detail,
+    /// A handler looks at its exception, if only by calls that are left out.
+    pub uses_errors: bool,
     /// The class whose code this is.
     pub owner: Name,
     types: FxHashMap<Var, Receiver>,
@@ -51,6 +53,7 @@ impl<'a> Emitter<'a> {
             jvm,
             builder,
             detail,
+            uses_errors: false,
             owner: *OBJECT,
             types: FxHashMap::default(),
             constants: FxHashMap::default(),
@@ -63,6 +66,7 @@ impl<'a> Emitter<'a> {
     pub fn finish(self) -> Body {
         let mut body = self.builder.finish();
         body.drop_unused(|op| match op {
+            Op::Catch { .. } => self.uses_errors,
             // Claims look for every lambda, used or not.
             Op::Const { .. } | Op::New { .. } => self.detail == Detail::Identity,
             _ => matches!(op, Op::Global { .. } | Op::Rest { .. }),

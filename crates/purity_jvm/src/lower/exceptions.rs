@@ -17,6 +17,7 @@ impl Lowering<'_> {
             return exception;
         }
         let thrown = self.emitter.builder.catch();
+        self.emitter.uses_errors |= self.is_looked_at(step);
         let mut sources = Vec::new();
         for handler in self.code.handlers.iter().filter(|handler| handler.target == step) {
             let ty = handler.catches.unwrap_or(*THROWABLE);
@@ -26,6 +27,28 @@ impl Lowering<'_> {
         let exception = self.emitter.builder.join(sources);
         self.caught.insert(step, exception);
         exception
+    }
+
+    /// Whether the handler at this step does more with its exception than throw it again.
+    fn is_looked_at(&self, handler: usize) -> bool {
+        let first = self.code.steps.get(handler);
+        let Some(&Step::Store { local: caught, .. }) = first else { return !matches!(first, Some(Step::Pop(_))) };
+        self.code
+            .steps
+            .windows(2)
+            .any(|pair| matches!(pair[0], Step::Load { local, .. } if local == caught) && pair[1] != Step::Throw)
+    }
+
+    /// Whether no choice is made, and nothing is stored, between this step and a `throw`.
+    pub(super) fn leads_straight_to_throw(&self, at: usize) -> bool {
+        let next = |&at: &usize| match *self.code.steps.get(at)? {
+            Step::Goto(target) => Some(target),
+            Step::PutField(_) | Step::PutStatic(_) => None,
+            ref step => (step.falls_through() && step.targets().is_empty()).then_some(at + 1),
+        };
+        std::iter::successors(Some(at), next)
+            .take(MAX_MESSAGE_STEPS)
+            .any(|at| self.code.steps.get(at) == Some(&Step::Throw))
     }
 
     pub(super) fn is_caught(&self, value: Value) -> bool {

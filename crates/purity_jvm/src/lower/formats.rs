@@ -18,6 +18,18 @@ impl Lowering<'_> {
         applies.then(|| self.emitter.jvm.tagged_model(method, "plain", kind == Invoke::Static))?
     }
 
+    /// Likewise where the text goes straight into an exception that is thrown.
+    pub(super) fn model_for_message(&mut self, at: usize, kind: Invoke, method: MethodRef) -> Option<Name> {
+        let applies = &*method.class == "java.lang.String" && self.leads_straight_to_throw(at);
+        let plain = applies.then(|| self.emitter.jvm.tagged_model(method, "plain", kind == Invoke::Static))??;
+        self.emitter.builder.effect(
+            Effect::System,
+            Mode::Words,
+            Some("the default locale in the message of an error".into()),
+        );
+        Some(plain)
+    }
+
     /// What `%t`, `%n` and `%h` do, which no model of `format` shows. One that is no literal may be any of the project's.
     pub(super) fn convert_values(&mut self, method: MethodRef, arguments: &[Value]) {
         let ([.., last], [.., _, values]) = (&method.member.params[..], arguments) else { return };

@@ -25,6 +25,38 @@ pub struct File {
     /// Bundled models of libraries to switch on.
     #[serde(default)]
     pub presets: Vec<Preset>,
+    /// How much each rule counts, by its name: `react`, `redux`, `temporal`, `bundler`, or one of your own.
+    #[serde(default)]
+    #[schemars(with = "BTreeMap<String, Level>")]
+    pub rules: BTreeMap<Spanned<String>, Level>,
+    /// Rules of your own.
+    #[serde(default)]
+    pub rule: Vec<Rule>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Error,
+    Warning,
+    Off,
+}
+
+/// The function that is passed to a call must be pure.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Rule {
+    pub name: String,
+    /// The id of the function that is called. It may leave out the parameters or the arity.
+    #[schemars(with = "String")]
+    pub call: Spanned<String>,
+    /// The position of the argument, from 1.
+    pub argument: NonZeroU8,
+    /// The classes that the function may have.
+    #[serde(default)]
+    pub except: Vec<ClassName>,
+    /// Why, for findings to say: "a transaction may be retried".
+    pub reason: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]

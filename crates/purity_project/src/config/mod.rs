@@ -10,7 +10,8 @@ use anyhow::Result;
 use purity_ir::Known;
 use rustc_hash::FxHashMap;
 
-pub use self::scope::{ConfiguredClaim, Description, Scope};
+pub use self::format::Level;
+pub use self::scope::{ConfiguredClaim, ConfiguredRule, Description, Scope};
 use crate::left_out;
 use crate::paths::{full_path, up_to_repository};
 use crate::walk::Tracked;
@@ -64,6 +65,11 @@ impl Config {
     pub fn governing(&self, file: Option<&str>) -> Vec<usize> {
         let around = file.filter(|_| self.scopes.len() > 1).map(|file| self.around(&full_path(file)));
         around.filter(|scopes| !scopes.is_empty()).unwrap_or_else(|| self.around(&self.scopes[0].root))
+    }
+
+    /// The files of configuration that speak for a file, the one that wins first.
+    pub fn speaking_for(&self, file: Option<&str>) -> impl Iterator<Item = &Scope> {
+        self.overlays.iter().rev().chain(self.governing(file).into_iter().map(|index| &self.scopes[index]))
     }
 
     fn around(&self, path: &Path) -> Vec<usize> {

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 use purity_ir::{Class, Known, Place};
 
-use super::{BASELINE_NAME, format};
+use super::BASELINE_NAME;
+use super::format::{self, Level};
 use crate::paths::full_path;
 use crate::text::Lines;
 use crate::{display_path, read_text};
@@ -16,6 +17,19 @@ pub struct Scope {
     pub claims: Vec<ConfiguredClaim>,
     pub known: Vec<Description>,
     pub(super) presets: Vec<String>,
+    pub levels: Vec<(String, Level, Place)>,
+    pub rules: Vec<ConfiguredRule>,
+}
+
+#[derive(Debug)]
+pub struct ConfiguredRule {
+    pub name: String,
+    /// As reports show it.
+    pub call: String,
+    pub argument: u16,
+    pub except: Vec<Class>,
+    pub reason: Option<String>,
+    pub place: Place,
 }
 
 #[derive(Debug)]
@@ -57,7 +71,24 @@ impl Scope {
             behaviour: behaviour.into(),
         });
         let presets = file.presets.into_iter().map(|preset| preset.0.to_owned()).collect();
-        Ok(Self { claims: claims.collect(), known: known.collect(), presets, root })
+        let levels =
+            file.rules.into_iter().map(|(name, level)| (name.get_ref().clone(), level, place(name.span().start)));
+        let rules = file.rule.into_iter().map(|rule| ConfiguredRule {
+            name: rule.name,
+            place: place(rule.call.span().start),
+            call: shown_id(&root, rule.call.into_inner()),
+            argument: rule.argument.get().into(),
+            except: rule.except.into_iter().map(|class| class.0).collect(),
+            reason: rule.reason,
+        });
+        Ok(Self {
+            claims: claims.collect(),
+            known: known.collect(),
+            presets,
+            levels: levels.collect(),
+            rules: rules.collect(),
+            root,
+        })
     }
 
     pub fn baseline(&self) -> PathBuf {
@@ -97,7 +128,7 @@ fn with_hint(message: &str) -> String {
     let given = unknown.split('`').nth(1).unwrap_or_default();
     let nearest =
         expected.split('`').skip(1).step_by(2).max_by(|a, b| strsim::jaro(a, given).total_cmp(&strsim::jaro(b, given)));
-    let unknown =
-        unknown.replacen("unknown field", "unknown key", 1).replacen("unknown variant", "unknown behaviour", 1);
+    let variant = if expected.contains("`off`") { "unknown level" } else { "unknown behaviour" };
+    let unknown = unknown.replacen("unknown field", "unknown key", 1).replacen("unknown variant", variant, 1);
     nearest.map_or_else(|| message.to_owned(), |nearest| format!("{unknown}; did you mean `{nearest}`?"))
 }

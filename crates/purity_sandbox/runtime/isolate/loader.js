@@ -17,12 +17,16 @@ const { missing } = require('./ghosts');
  */
 const bind = (holder, key, get) => Object.defineProperty(holder, key, { get, enumerable: true, configurable: true });
 
+/** @type {WeakSet<object>} */
+const esModules = new WeakSet();
+
 /**
  * What `import * as name` gives for something that may be CommonJS.
  * @param {any} exports
  */
 function namespaceOf(exports) {
-  if (exports?.__esModule) return exports;
+  // Node gives an ES module the whole of a compiled one that has no default export.
+  if (exports?.__esModule && (esModules.has(exports) || 'default' in exports)) return exports;
   return new Proxy(Object(exports), { get: (target, key) => (key === 'default' ? exports : target[key]) });
 }
 
@@ -141,6 +145,7 @@ class Loader {
     const { exports } = module;
     const links = module.manifest.links ?? [];
     Object.defineProperty(exports, '__esModule', { value: true });
+    esModules.add(exports);
     for (const [name, get] of Object.entries(own)) bind(exports, name, get);
 
     const namespaces = links.map(({ specifier, imports, exports: passedOn }) => {

@@ -81,6 +81,8 @@ function serveCopies() {
 function configureRunners() {
   Object.assign(process.env, { BABEL_DISABLE_CACHE: '1', TSX_DISABLE_CACHE: '1', NODE_DISABLE_COMPILE_CACHE: '1' });
   process.env.TS_NODE_TRANSPILE_ONLY = 'true';
+  // Only then does ts-node complain that Jest loads its configuration as CommonJS, whatever tsconfig.json says.
+  process.env.TS_NODE_IGNORE_DIAGNOSTICS ??= '5095,5109,5110';
   const runner = /[\\/](?:\.?bin[\\/](jest|vitest)(?:\.js)?|(vitest)\.mjs)$/.exec(process.argv[1] ?? '');
   if (!runner) return;
   const args = process.argv

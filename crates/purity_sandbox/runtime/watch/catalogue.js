@@ -10,7 +10,7 @@ const classes = (namesByClass) =>
 const GLOBALS = classes({
   io: `console document alert confirm prompt localStorage sessionStorage indexedDB history customElements
     getComputedStyle addEventListener removeEventListener dispatchEvent process.stdout process.stderr process.stdin
-    process.emitWarning`,
+    process.emitWarning Element HTMLElement Node MutationObserver ResizeObserver IntersectionObserver`,
   network: 'fetch XMLHttpRequest WebSocket EventSource',
   system: `navigator location screen matchMedia process.cwd process.chdir process.memoryUsage process.cpuUsage
     process.umask`,

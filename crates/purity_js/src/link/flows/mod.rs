@@ -55,7 +55,7 @@ pub(super) struct Flows<'a> {
     found: IndexSet<Held>,
     /// The expressions that make the values asked for.
     origins: Vec<In<NodeId>>,
-    /// It only finds out which objects another walk's store is to.
+    /// It goes by types alone to tell whose field a store is to, since another walk may be asking it just that.
     is_aside: bool,
     /// It met one of its bounds, so there may be more to find.
     is_cut_short: bool,
@@ -83,24 +83,31 @@ impl<'a> Flows<'a> {
         self.finish()
     }
 
+    /// What is surely there: no store counts whose object is in doubt, and a walk that is cut short has strayed too far.
+    pub fn surely_in(mut self, node: In<NodeId>, path: &[Step]) -> IndexSet<Held> {
+        self.is_aside = true;
+        self.follow(node.module, node.id, path);
+        self.walk(MOST_QUESTIONS);
+        if self.is_cut_short { IndexSet::new() } else { self.found }
+    }
+
     /// A finished walk aside, from the object of a store.
     fn aside(&self, module: Module, object: NodeId) -> Self {
         let mut aside = Self { is_aside: true, ..Self::new(self.linker) };
         aside.follow(module, object, &[]);
-        aside.walk();
+        aside.walk(MOST_QUESTIONS_ASIDE);
         aside
     }
 
     fn finish(mut self) -> IndexSet<Held> {
-        self.walk();
+        self.walk(MOST_QUESTIONS);
         if self.is_cut_short {
             self.lose_track();
         }
         self.found
     }
 
-    fn walk(&mut self) {
-        let most = if self.is_aside { MOST_QUESTIONS_ASIDE } else { MOST_QUESTIONS };
+    fn walk(&mut self, most: usize) {
         for next in 0.. {
             self.is_cut_short |= self.asked.len() > most;
             let Some(&(subject, path)) = self.asked.get_index(next).filter(|_| !self.is_cut_short) else { break };

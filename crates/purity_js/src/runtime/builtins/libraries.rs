@@ -7,15 +7,17 @@ use purity_ir::{Body, Name};
 use super::{Builtins, MODELS};
 use crate::runtime::Arity;
 
-pub(super) const FILES: [&str; 11] = [
+pub(super) const FILES: [&str; 13] = [
     include_str!("../../../models/libraries/shorthands.ir"),
     include_str!("../../../models/libraries/classes.ir"),
     include_str!("../../../models/libraries/clients.ir"),
+    include_str!("../../../models/libraries/days.ir"),
     include_str!("../../../models/libraries/graphql.ir"),
     include_str!("../../../models/libraries/immer.ir"),
     include_str!("../../../models/libraries/immutable.ir"),
     include_str!("../../../models/libraries/lodash.ir"),
     include_str!("../../../models/libraries/metadata.ir"),
+    include_str!("../../../models/libraries/react.ir"),
     include_str!("../../../models/libraries/redux.ir"),
     include_str!("../../../models/libraries/vue.ir"),
     include_str!("../../../models/libraries/zod.ir"),
@@ -54,6 +56,16 @@ impl Builtins {
     /// Whether an export is only the library's other exports over again.
     pub fn is_library_itself(&self, library: Name, name: &str) -> bool {
         self.has("itself", &format!("{library}.{name}"))
+    }
+
+    /// What calling a function that this one gave surely does, where the call that gave it is out of sight.
+    pub fn call_of_result(&self, path: Name) -> Option<Name> {
+        self.has("result", &path).then(|| format!("result:{path}").into())
+    }
+
+    /// The model that rules use in its place.
+    pub fn for_rules(&self, path: &str) -> Option<Name> {
+        self.has("rule", path).then(|| format!("rule:{path}").into())
     }
 
     /// Whether it gives a function, whatever it is given.

@@ -325,9 +325,11 @@ impl Builtins {
         };
         let is_joined = |var| ops().any(|op| matches!(*op, Op::Copy { to, from } if to == var && is_parameter(from)));
         let load = |op: &Op| match *op {
-            Op::Load { object, field: field @ (Field::Element | Field::Hidden(_) | Field::Named(_)), .. } => {
-                (is_parameter(object) || is_joined(object)).then_some(field)
-            }
+            Op::Load {
+                object,
+                field: field @ (Field::Element | Field::Position(_) | Field::Hidden(_) | Field::Named(_)),
+                ..
+            } => (is_parameter(object) || is_joined(object)).then_some(field),
             _ => None,
         };
         ops().filter_map(load).collect()
@@ -365,15 +367,19 @@ fn package(file: &Path) -> Option<&str> {
 
 /// Whether a model's name is that of something that code can mention.
 fn is_path(name: &str) -> bool {
-    let kinds =
-        ["alias", "bundled", "client", "computed", "declared", "facade", "hook", "library", "package", "protocol"];
+    let kinds = [
+        "alias", "bundled", "client", "computed", "declared", "facade", "hook", "library", "package", "protocol",
+        "result", "rule",
+    ];
     name.split_once(':').is_none_or(|(kind, _)| !kinds.contains(&kind))
 }
 
 /// The path in a model's name.
 fn plain(name: &str) -> &str {
-    let path =
-        ["get:", "set:", "new:", "call:", "type:"].iter().find_map(|kind| name.strip_prefix(kind)).unwrap_or(name);
+    let path = ["get:", "set:", "new:", "call:", "type:", "result:"]
+        .iter()
+        .find_map(|kind| name.strip_prefix(kind))
+        .unwrap_or(name);
     path.rsplit_once('/').filter(|(_, arity)| arity.parse::<u8>().is_ok()).map_or(path, |(path, _)| path)
 }
 

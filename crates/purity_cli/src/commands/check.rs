@@ -1,21 +1,18 @@
 //! `purity check`: fails when a claim is not kept.
 
-mod baseline;
-
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
-use purity_check::{Code, Demand, Finding, Obligation, Obligations, Severity};
+use purity_check::{Code, Demand, Finding, Obligation, Obligations, Ruling, Severity};
 use purity_engine::Detail;
-use purity_ir::Trust;
+use purity_ir::{Allowances, Program, Trust};
 use rustc_hash::FxHashSet;
 
-use self::baseline::Baselines;
 use crate::analysed::{analyse, load, warn_of_gaps};
-use crate::claimed::{Claimed, Part, unmatched_known};
+use crate::claimed::{Baselines, Claimed, Part, Rules, unmatched_known};
 use crate::output::findings::Report;
 use crate::output::{self, github, json, sarif};
 use crate::selection::Selection;
@@ -73,6 +70,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let project = load(&args.selection.input)?;
     let baselines = Baselines::read(args.baseline.as_deref(), project, args.write_baseline)?;
     let claimed = Claimed::new(project, args.trust())?;
+    let rules = Rules::new(project.config())?;
     let entries = || claimed.entries();
     args.selection.ensure_found(&entries())?;
 
@@ -80,7 +78,9 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let unselected = args.selection.unselected(&entries());
     for part in &claimed.parts {
         check_part(part, &unselected, args.trust(), &mut report);
+        check_rules(part, &rules, &mut report);
     }
+    report.findings.extend(rules.unmatched(&claimed.parts, |scope| project.covers(&scope.root)));
     let (files, unchecked) = claimed.account();
     report.files = files;
     report
@@ -98,6 +98,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let checked = entries().filter(|entry| !unselected.contains(entry.id.as_str()));
     baselines.apply(&mut report, &checked, saw_everything)?;
     report.findings = purity_check::merge(report.findings);
+    purity_check::fold_common_causes(&mut report.findings);
 
     let has_failed = report.findings.iter().any(|finding: &Finding| finding.severity == Severity::Error);
     // A reader that stops early must not turn a failure into a pass.
@@ -139,6 +140,22 @@ fn check_part(
     judge(*frontend, &plain);
     let analysis = analyse(*frontend, &discarded.iter().map(|call| call.call).collect::<Vec<_>>(), Detail::Verdict);
     report.findings.extend(discarded.iter().filter_map(|call| purity_check::discarded(call, analysis)));
+}
+
+fn check_rules(part: &Part, rules: &Rules, report: &mut Report) {
+    let mut by_rule = rules.rulings(part).into_iter().peekable();
+    while let Some(mut rulings) = by_rule.next() {
+        // Rules that allow the same share an analysis.
+        let allowances = &*Box::leak(Box::new(rulings[0].rule.allowances()));
+        rulings.extend(by_rule.next_if(|next| next[0].rule.allowances() == *allowances).into_iter().flatten());
+        let allowing = (*allowances != Allowances::default()).then(|| part.frontend.allowing(allowances)).flatten();
+        let program = allowing.map_or(part.frontend as &dyn Program, |program| Box::leak(program));
+        let functions: Vec<_> = rulings.iter().filter_map(Ruling::judged).collect();
+        report.findings.extend(purity_check::judge_rules(&rulings, analyse(program, &functions, Detail::Classes)));
+        for ruling in rulings {
+            *report.ruled.entry(ruling.rule.name.clone()).or_default() += 1;
+        }
+    }
 }
 
 fn write(report: &Report, format: Format) -> Result<()> {

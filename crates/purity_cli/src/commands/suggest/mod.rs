@@ -1,5 +1,7 @@
 //! `purity suggest`: claims that would hold and are not yet written.
 
+mod bundler;
+
 use std::collections::BTreeSet;
 use std::io::Write;
 use std::process::ExitCode;
@@ -28,6 +30,9 @@ pub struct Args {
     /// Add the claims to the source files
     #[arg(long)]
     write: bool,
+    /// Suggest annotations for tree-shaking instead, and say whether `"sideEffects": false` would be true
+    #[arg(long, conflicts_with = "only")]
+    bundler: bool,
     #[arg(long, value_name = "F", default_value = "text")]
     format: Format,
 }
@@ -41,8 +46,11 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let out_of_date: FxHashSet<_> =
         claimed.unchecked.iter().filter(|it| !it.advisory).filter_map(|it| it.place.file).collect();
     let (own, verdicts) = (OwnSources::new(&options(&args.selection.input)), Memo::default());
+    let mut obstacles = Vec::new();
     let of_part = |part| {
-        let mut suggestions = suggest(part, &args.selection);
+        let (mut suggestions, in_the_way) =
+            if args.bundler { bundler::suggest(part) } else { (suggest(part, &args.selection), Vec::new()) };
+        obstacles.extend(in_the_way);
         suggestions.retain(|suggestion| !suggestion.place.file.is_some_and(|file| out_of_date.contains(&file)));
         for suggestion in &mut suggestions {
             suggestion.insertions.retain(|it| verdicts.get(it.file.clone(), || own.contains(&it.file)));
@@ -61,10 +69,18 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     suggestions.sort_by_key(|suggestion| suggestion.place);
     let mut out = output::stdout();
     match args.format {
-        Format::Text => write_text(&mut out, &suggestions, args.write)?,
+        Format::Text if args.bundler => {
+            bundler::write_text(&mut out, &obstacles)?;
+            write_text(&mut out, &suggestions, "annotation", args.write)?;
+        }
+        Format::Text => write_text(&mut out, &suggestions, "claim", args.write)?,
         Format::Json => {
             let suggestions: Vec<_> = suggestions.iter().map(|suggestion| to_json(suggestion, args.write)).collect();
-            writeln!(out, "{:#}", json!({ "version": json::VERSION, "suggestions": suggestions }))?;
+            let mut all = json!({ "version": json::VERSION, "suggestions": suggestions });
+            if args.bundler {
+                all["side_effects"] = bundler::to_json(&obstacles);
+            }
+            writeln!(out, "{all:#}")?;
         }
     }
     out.flush()?;
@@ -103,7 +119,7 @@ fn write_claims(edits: &[Edit<'_>], started: SystemTime) -> Result<bool> {
     Ok(written == edits.len())
 }
 
-fn write_text(out: &mut impl Write, suggestions: &[Suggestion], were_written: bool) -> Result<()> {
+fn write_text(out: &mut impl Write, suggestions: &[Suggestion], noun: &str, were_written: bool) -> Result<()> {
     for Suggestion { id, place, spelling, insertions } in suggestions {
         let file = place.file.map_or("", Name::as_str);
         let note = if insertions.is_empty() { " (add this one by hand)" } else { "" };
@@ -111,9 +127,9 @@ fn write_text(out: &mut impl Write, suggestions: &[Suggestion], were_written: bo
     }
     let writable = suggestions.iter().filter(|suggestion| !suggestion.insertions.is_empty()).count();
     match suggestions.len() {
-        0 => writeln!(out, "no claims to add")?,
-        _ if were_written => writeln!(out, "\nadded {}", count(writable, "claim"))?,
-        all => writeln!(out, "\n{} would hold; `--write` adds {writable}", count(all, "claim"))?,
+        0 => writeln!(out, "no {noun}s to add")?,
+        _ if were_written => writeln!(out, "\nadded {}", count(writable, noun))?,
+        all => writeln!(out, "\n{} would hold; `--write` adds {writable}", count(all, noun))?,
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use purity_check::{Baseline, Code, Finding, Severity};
-use purity_ir::{Entry, Name, Place};
+use purity_ir::{Class, Entry, Name, Place};
 use purity_project::{Project, Scope, display_path, read_text, replace_file};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -38,6 +38,11 @@ impl<'a> Baselines<'a> {
     /// Those that may accept a finding in this file. The first is where it is recorded.
     fn governing(&self, file: Option<Name>) -> Vec<usize> {
         if self.files.len() == 1 { vec![0] } else { self.project.config().governing(file.as_deref()) }
+    }
+
+    pub fn accept(&self, entry: &Entry, class: Class) -> bool {
+        let accepts = |file: &BaselineFile| file.recorded.contains(&file.scope.baseline_id(&entry.id), class.name());
+        self.governing(entry.file).into_iter().any(|index| accepts(&self.files[index]))
     }
 
     /// Takes recorded findings out of the report, first recording them all if asked to. Entries for functions that

@@ -1,0 +1,63 @@
+//! `purity suggest --bundler`: annotations for tree-shaking that are proved true.
+
+use std::io::{self, Write};
+
+use purity_engine::{Analysis, Detail};
+use purity_ir::{Hints, Loading, Name, Suggestion};
+use serde_json::{Value, json};
+
+use crate::analysed::analyse;
+use crate::claimed::Part;
+use crate::output::Plain;
+use crate::output::wording::count;
+
+/// A module that makes `"sideEffects": false` untrue, or keeps it from being proved.
+pub struct Obstacle {
+    module: Name,
+    reason: String,
+}
+
+pub fn suggest(part: &Part) -> (Vec<Suggestion>, Vec<Obstacle>) {
+    let Hints { mut annotations, mut loadings } = part.frontend.bundler_hints();
+    annotations.retain(|hint| part.place.answers_for(hint.suggestion.place.file));
+    loadings.retain(|loading| part.place.answers_for(Some(loading.module)));
+    let initialisers = loadings.iter().filter_map(|loading| loading.work.as_ref().ok().copied());
+    let functions: Vec<_> = annotations.iter().map(|hint| hint.function).chain(initialisers).collect();
+    // Reading the clock makes a call impure, and is no side effect.
+    let analysis = analyse(part.frontend, &functions, Detail::Classes);
+    annotations.retain(|hint| changes_nothing(analysis, hint.function));
+    let obstacle = |Loading { module, work }| {
+        let reason = work
+            .map_or_else(Some, |function| (!changes_nothing(analysis, function)).then(|| reason(analysis, function)));
+        Some(Obstacle { module, reason: reason? })
+    };
+    let mut obstacles: Vec<_> = loadings.into_iter().filter_map(obstacle).collect();
+    obstacles.dedup_by_key(|obstacle| obstacle.module);
+    (annotations.into_iter().map(|hint| hint.suggestion).collect(), obstacles)
+}
+
+fn changes_nothing(analysis: &Analysis<'_>, function: Name) -> bool {
+    let facts = analysis.facts(function);
+    facts.side_effect_free == Some(true) && facts.conditions.is_empty()
+}
+
+fn reason(analysis: &Analysis<'_>, function: Name) -> String {
+    let changes = analysis.causes(function).into_iter().filter(|cause| cause.mode == purity_ir::Mode::Changes);
+    let first = changes.min_by_key(|cause| cause.witness.class.is_lost_trail()).or_else(|| analysis.gap(function));
+    first.map_or_else(|| "could not be followed".to_owned(), |cause| format!("line {} {}", cause.line, cause.witness))
+}
+
+pub fn write_text(out: &mut impl Write, obstacles: &[Obstacle]) -> io::Result<()> {
+    if obstacles.is_empty() {
+        return writeln!(out, "`\"sideEffects\": false` would be true: loading a module changes nothing\n");
+    }
+    writeln!(out, "`\"sideEffects\": false` is not proved, because of {}:", count(obstacles.len(), "module"))?;
+    for Obstacle { module, reason } in obstacles {
+        writeln!(out, "  {}: {}", Plain(module), Plain(reason))?;
+    }
+    writeln!(out)
+}
+
+pub fn to_json(obstacles: &[Obstacle]) -> Value {
+    obstacles.iter().map(|it| json!({ "file": it.module.as_str(), "reason": it.reason })).collect()
+}

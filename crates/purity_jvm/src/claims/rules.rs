@@ -1,0 +1,132 @@
+//! The methods that rules hold, and their code as a framework sees it.
+
+use purity_ir::{Allowances, Arguments, Body, Instruction, Name, Op, Passed, Place, Ruled, Subjects};
+use rayon::prelude::*;
+
+use crate::Jvm;
+use crate::classfile::{Class, Definition, Invoke, MethodRef, Origin, Step};
+use crate::entries::is_generated;
+use crate::functions::{Function, pseudo};
+use crate::lower::{self, Detail};
+
+impl Jvm {
+    pub(crate) fn ruled_methods(&self, subjects: &Subjects) -> Vec<Ruled> {
+        let in_class = |&(_, class): &(usize, &'static Class)| match subjects {
+            Subjects::Implementing(annotation)
+                if !class.is_interface() && self.has_marked_interface(class, annotation) =>
+            {
+                class.definitions().filter(|&it| it.has_code() && !it.is_static() && !is_generated(it)).collect()
+            }
+            Subjects::Passed(passed) => class.definitions().flat_map(|method| self.passed_by(method, passed)).collect(),
+            _ => Vec::new(),
+        };
+        let ruled = |method: Definition| {
+            let function = self.as_written(method);
+            Ruled {
+                function,
+                id: self.build(function, Detail::Lean).label.to_string(),
+                place: Place { file: Some(self.source_name(method.class)), line: method.line() },
+                receivers: u16::from(!method.is_static()),
+            }
+        };
+        self.classes.project.par_iter().flat_map_iter(in_class).map(ruled).collect()
+    }
+
+    fn has_marked_interface(&self, class: &Class, annotation: &str) -> bool {
+        self.classes
+            .lineage(class.name)
+            .any(|it| it.is_interface() && it.markers.iter().any(|marker| **marker == *annotation))
+    }
+
+    /// The project's lambdas and methods that a method gives to certain calls.
+    fn passed_by(&self, method: Definition, passed: &Passed) -> Vec<Definition> {
+        let is_wanted = |callee: MethodRef| {
+            let declared = || self.classes.resolve(callee.class, callee.member).map(Definition::reference);
+            passed.calls.contains(&callee.id()) || declared().is_some_and(|it| passed.calls.contains(&it.id()))
+        };
+        if !method.steps().iter().any(|step| matches!(*step, Step::Invoke(_, callee) if is_wanted(callee))) {
+            return Vec::new();
+        }
+        let (body, calls) = lower::with_calls(self, method, Detail::Listed);
+        let arguments = calls
+            .iter()
+            .filter(|call| is_wanted(call.method))
+            .flat_map(|call| passed.among(&call.arguments[usize::from(call.kind != Invoke::Static)..]));
+        let types = arguments.flatten().flat_map(|&argument| body.made_for(argument));
+        types.filter_map(|ty| self.code_of_function(ty)).filter(|it| it.class.origin == Origin::Project).collect()
+    }
+
+    fn code_of_function(&self, ty: Name) -> Option<Definition> {
+        let ty = self.ty(ty);
+        let called = match ty.site {
+            Some((class, site)) => self.lambda_at(class, site)?.target,
+            None => {
+                let method = self
+                    .classes
+                    .lineage(ty.class)
+                    .filter(|it| it.is_interface())
+                    .find_map(|it| self.functional_method(it.name))?;
+                MethodRef { class: ty.class, ..method.reference() }
+            }
+        };
+        self.classes.resolve(called.class, called.member)
+    }
+
+    /// A body without the calls that a framework answers for.
+    pub(crate) fn with_allowances(&self, function: Name, allowances: &Allowances) -> Body {
+        let mut body = self.build(function, Detail::Lean);
+        let owner =
+            if let Some(Function::Method(method) | Function::WithDefaults(method)) = self.functions.get(function) {
+                Some(method.class)
+            } else {
+                None
+            };
+        let call = self.functions.selector(pseudo("<call>"));
+        for instruction in std::mem::take(&mut body.instructions) {
+            let (callee, to, arguments) = match &instruction.op {
+                Op::Call { function, to, arguments } => (self.method_of(*function), *to, arguments),
+                Op::Send { selector, to, arguments, .. } => (self.functions.selected(*selector), *to, arguments),
+                _ => {
+                    body.instructions.push(instruction);
+                    continue;
+                }
+            };
+            let Some(callee) = callee.filter(|&it| self.is_allowed(owner, it, allowances)) else {
+                body.instructions.push(instruction);
+                continue;
+            };
+            if allowances.trusted.contains(&callee.id()) && !allowances.shielding.contains(&callee.id()) {
+                let given = callee.member.params.iter().rev().zip(arguments.fixed.iter().rev());
+                let callbacks = given.filter(|&(&ty, _)| self.holds_functions(ty) || self.classes.get(ty).is_none());
+                body.instructions.extend(callbacks.map(|(_, &receiver)| Instruction {
+                    op: Op::Send { to, selector: call, receiver, arguments: Arguments::default() },
+                    ..instruction
+                }));
+            }
+        }
+        body
+    }
+
+    fn method_of(&self, function: Name) -> Option<MethodRef> {
+        match self.functions.get(function)? {
+            Function::Method(method) | Function::WithDefaults(method) => Some(method.reference()),
+            Function::Model(model) => Some(model.method()),
+            Function::Unreadable(method) | Function::Missing { method, .. } => Some(method),
+            _ => None,
+        }
+    }
+
+    fn is_allowed(&self, caller: Option<&'static Class>, callee: MethodRef, allowances: &Allowances) -> bool {
+        let (id, class) = (callee.id(), self.classes.get(callee.class));
+        let is_stub = |class: &Class| {
+            class.is_interface() && allowances.stubs.iter().any(|it| self.has_marked_interface(class, it))
+        };
+        let calls = |maker: &purity_ir::Ids| {
+            let mut steps = caller.into_iter().flat_map(Class::definitions).flat_map(Definition::steps);
+            steps.any(|step| matches!(step, Step::Invoke(_, it) if maker.contains(&it.id())))
+        };
+        allowances.trusted.contains(&id)
+            || class.is_some_and(is_stub)
+            || allowances.substitutes.iter().any(|(maker, made)| made.contains(&id) && calls(maker))
+    }
+}
