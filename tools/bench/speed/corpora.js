@@ -85,10 +85,12 @@ function three() {
 }
 
 function typescript() {
-  const home = folder('typescript', (place) =>
-    run(place, 'npm', 'install', '--prefix', '.', '--ignore-scripts', 'typescript@5.9.3'),
-  );
-  return path.join(home, 'node_modules/typescript/lib/typescript.js');
+  return path.join(npm('typescript', ['typescript@5.9.3']), 'node_modules/typescript/lib/typescript.js');
+}
+
+/** A folder where these packages are installed. @param {string} name @param {string[]} packages */
+function npm(name, packages) {
+  return folder(name, (place) => run(place, 'npm', 'install', '--prefix', '.', '--ignore-scripts', ...packages));
 }
 
 function threeTenTimes() {
@@ -131,4 +133,4 @@ function tenFiles(language) {
   });
 }
 
-module.exports = { ROOT, HOME, debian, maven, otp, guava, plumeUtil, three, threeTenTimes, typescript, tenFiles };
+module.exports = { ROOT, HOME, debian, maven, npm, otp, guava, plumeUtil, three, threeTenTimes, typescript, tenFiles };

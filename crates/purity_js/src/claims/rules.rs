@@ -122,14 +122,13 @@ fn passed_in(linker: &Linker, module: Module, passed: &Passed) -> Vec<In<Functio
     for node in tree.node_ids() {
         let (Node::Call { callee, arguments, .. } | Node::New { callee, arguments }) = &tree[node] else { continue };
         let arguments = passed.among(arguments);
-        let may_hold_function =
-            |&it: &NodeId| tree[it].may_be_function() || matches!(tree[it], Node::Object(..) | Node::Array(_));
-        if !arguments.iter().any(may_hold_function)
+        let holders = || arguments.iter().filter(|&&it| may_hold_function(tree, it));
+        if holders().next().is_none()
             || !ids(linker, module, *callee, arguments).iter().any(|id| passed.calls.contains(id))
         {
             continue;
         }
-        for (&argument, path) in arguments.iter().flat_map(|it| passed.paths.iter().map(move |path| (it, path))) {
+        for (&argument, path) in holders().flat_map(|it| passed.paths.iter().map(move |path| (it, path))) {
             found.extend(linker.functions_at(module.at(argument), path));
         }
     }
@@ -137,6 +136,18 @@ fn passed_in(linker: &Linker, module: Module, passed: &Passed) -> Vec<In<Functio
         !it.get().is_class && it.module.is_project && linker.host.standing(&it.module.path) == Standing::Named
     });
     found
+}
+
+/// What `xs.flatMap(f)` gives is not `f`, though the flows of values cannot rule that out.
+fn may_hold_function(tree: &Tree, argument: NodeId) -> bool {
+    match &tree[tree.origin(argument)] {
+        Node::Call { callee, arguments, .. }
+            if tree.named_member(*callee).is_some() && imported(tree, *callee).is_none() =>
+        {
+            !arguments.iter().any(|&it| matches!(tree[it], Node::Function(_)))
+        }
+        node => node.may_be_function() || matches!(node, Node::Object(..) | Node::Array(_)),
+    }
 }
 
 /// Each way to name what is called: `react#useMemo`, `src/db.ts#Db.retry`, `db.retry`.

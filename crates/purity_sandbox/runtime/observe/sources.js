@@ -80,7 +80,7 @@ function serveCopies() {
 /** Keeps instrumented code out of the caches that runners would go on using, and away from type checkers. */
 function configureRunners() {
   Object.assign(process.env, { BABEL_DISABLE_CACHE: '1', TSX_DISABLE_CACHE: '1', NODE_DISABLE_COMPILE_CACHE: '1' });
-  process.env.TS_NODE_TRANSPILE_ONLY = 'true';
+  Object.assign(process.env, { DISABLE_V8_COMPILE_CACHE: '1', TS_NODE_TRANSPILE_ONLY: 'true' });
   // Only then does ts-node complain that Jest loads its configuration as CommonJS, whatever tsconfig.json says.
   process.env.TS_NODE_IGNORE_DIAGNOSTICS ??= '5095,5109,5110';
   const runner = /[\\/](?:\.?bin[\\/](jest|vitest)(?:\.js)?|(vitest)\.mjs)$/.exec(process.argv[1] ?? '');
