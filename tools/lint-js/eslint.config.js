@@ -15,4 +15,5 @@ module.exports = [
       'prefer-const': 'error',
     },
   },
+  { files: ['**/*.mjs'], languageOptions: { sourceType: 'module', globals: globals.browser } },
 ];

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use purity_ir::{
-    Body, BodyKind, Builder, Change, Claims, Class, Discarded, Dispatch, Entry, Frontend, Holds, Memo, Name, Notes, Op,
-    Program, Receiver, Ruled, Skipped, Subjects, Suggestion, Trust,
+    Body, BodyKind, Builder, Change, Claims, Class, Discarded, Dispatch, Entry, Frontend, Holds, Memo, Missing, Name,
+    Notes, Op, Program, Receiver, Ruled, Skipped, Subjects, Suggestion, Trust,
 };
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -74,7 +74,7 @@ impl Beam {
             return Some(builder.finish());
         }
         if !self.library.contains(function.module) {
-            self.missing.add(module_label(function.module).into());
+            self.missing.add(function.label().into());
         }
         let unreadable = || Body::unreadable(function.label().into());
         Some(found.map_or_else(unreadable, |(unit, code)| lower(self, unit, code, captures)))
@@ -169,6 +169,13 @@ impl Frontend for Beam {
         sources.chain(self.library.files.sources_seen()).collect()
     }
 
+    fn outside(&self, id: &str) -> Vec<Entry> {
+        module_of(id)
+            .and_then(|module| self.library.unit(&module))
+            .map(|unit| self.entries_of(unit))
+            .unwrap_or_default()
+    }
+
     fn can_describe(&self, id: &str) -> bool {
         let has = |unit: &Unit| unit.module.functions.iter().any(|function| unit.mfa(function).label() == id);
         let calls = |unit: &&Unit| unit.module.interface.imports().any(|import| import.label() == id);
@@ -186,7 +193,11 @@ impl Frontend for Beam {
     }
 
     fn warnings(&self) -> Vec<String> {
-        warnings::all(self)
+        warnings::stale(self)
+    }
+
+    fn missing(&self) -> Missing {
+        warnings::missing(self)
     }
 
     fn advice(&self, class: Class, origin: &str) -> Option<String> {

@@ -1,26 +1,25 @@
 //! What to tell the user about gaps in the analysis, and how to close them.
 
-use purity_ir::{Class, first_few};
+use purity_ir::{Class, Missing, Name};
 
 use crate::names::{module_label, module_of};
 use crate::{Beam, claims};
 
-pub(crate) fn all(beam: &Beam) -> Vec<String> {
-    let stale = claims::out_of_date(beam).into_iter().map(|it| format!("{} {}", it.id, it.reason));
-    stale.chain(missing_modules(beam)).collect()
+pub(crate) fn stale(beam: &Beam) -> Vec<String> {
+    claims::out_of_date(beam).into_iter().map(|it| format!("{} {}", it.id, it.reason)).collect()
 }
 
-fn missing_modules(beam: &Beam) -> Option<String> {
-    let names = first_few(&beam.missing.sorted())?;
+pub(crate) fn missing(beam: &Beam) -> Missing {
     let needs_elixir = beam.library.project().iter().any(|unit| unit.is_elixir);
     let cure = if !beam.library.contains("lists") {
         "Erlang/OTP was not found: put `erl` on PATH, or name its `lib` folder with --deps"
     } else if needs_elixir && !beam.library.contains("Elixir.Kernel") {
         "Elixir was not found: put `elixir` on PATH, or name its `lib` folder with --deps"
     } else {
-        "name the folder that holds them with --deps"
+        "name the folder that holds their modules with --deps"
     };
-    Some(format!("could not follow calls into missing modules ({names}); {cure}"))
+    let namespace = |id: Name| (id, id.split(['.', ':']).next().unwrap_or_default().to_owned());
+    Missing { packages: beam.missing.sorted().into_iter().map(namespace).collect(), are_imported: false, cure }
 }
 
 /// See [`purity_ir::Frontend::advice`].

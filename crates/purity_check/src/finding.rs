@@ -107,11 +107,16 @@ impl Finding {
         Self { help: Some(help.into()), ..self }
     }
 
+    /// The evidence for each of its effects, the most telling first.
+    pub fn witnesses(&self) -> impl Iterator<Item = &Witness> {
+        self.witness.iter().chain(&self.others)
+    }
+
     /// Where its effect comes from in the end, if it has one. Findings with the same cause are mended together.
     pub fn cause(&self) -> Option<(Option<&str>, Class, Place)> {
         let (witness, rule) = (self.witness.as_ref()?, self.rule.as_deref());
         let last = witness.chain.iter().rfind(|link| link.is_own).or(witness.chain.last())?;
-        Some((rule, witness.class, Place { file: last.file, line: last.line }))
+        Some((rule, witness.class, last.place()))
     }
 
     pub fn unchecked(Unchecked { id, place, reason, advisory }: &Unchecked) -> Self {
@@ -135,7 +140,7 @@ pub fn merge(mut findings: Vec<Finding>) -> Vec<Finding> {
             && later.function == first.function
             && is_of_a_claim(later)
             && is_of_a_claim(first);
-        let is_new = |other: &Witness| first.witness.iter().chain(&first.others).all(|it| it.class != other.class);
+        let is_new = |other: &Witness| first.witnesses().all(|it| it.class != other.class);
         let other = later.witness.take_if(|other| is_same_line && later.severity == first.severity && is_new(other));
         first.others.extend(other);
         is_same_line || later.place == first.place && later.message == first.message

@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
-use purity_engine::{Analysis, Budget, Detail, Facts, Verdict, Witness};
+use purity_engine::{Analysis, Budget, Chokepoint, Detail, Facts, Verdict, Witness};
 use purity_ir::{Class, Entry, Frontend, Name, Program, Skipped};
-use purity_project::{Options, Project};
+use purity_project::{Options, Part, Project};
 use rayon::prelude::*;
-use serde::Serialize;
 
 use crate::args::Input;
 
 use crate::claimed::unmatched_known;
+use crate::counts::Counts;
+use crate::gaps::{warn_of_gaps, warn_of_missing};
 use crate::{output, progress};
 
 /// Everything here lasts until the process ends, which is also the quickest way to free it.
@@ -27,14 +28,6 @@ pub struct Function {
     pub facts: Facts,
     pub frontend: &'static dyn Frontend,
     pub analysis: &'static Analysis<'static>,
-}
-
-#[derive(Clone, Copy, Default, Serialize)]
-pub struct Counts {
-    pub pure: usize,
-    pub conditional: usize,
-    pub impure: usize,
-    pub unknown: usize,
 }
 
 pub fn options(input: &Input) -> Options {
@@ -61,22 +54,21 @@ pub fn analyse(program: &'static dyn Program, functions: &[Name], detail: Detail
     Box::leak(Box::new(analysis))
 }
 
-/// Tells the user what could not be read or followed, and gives the files that were skipped.
-pub fn warn_of_gaps(project: &Project) -> Vec<Skipped> {
-    let skipped = project.skipped();
-
-    let files = skipped.iter().map(|Skipped { file, reason }| format!("skipped {file}: {reason}"));
-    project.warnings().into_iter().chain(files).for_each(|warning| output::warning(&warning));
-    skipped
-}
-
 impl Analysed {
     pub fn new(project: &'static Project, is_wanted: impl Fn(&Entry) -> bool, detail: Detail) -> Result<Self> {
-        let (mut functions, mut is_empty) = (Vec::new(), true);
-        for part in &project.parts {
-            let (frontend, mut entries) = (&*part.frontend, part.entries());
-            is_empty &= entries.is_empty();
-            entries.retain(&is_wanted);
+        let mut entries: Vec<_> = project.parts.iter().map(Part::entries).collect();
+        let is_empty = entries.iter().all(Vec::is_empty);
+        entries.iter_mut().for_each(|entries| entries.retain(&is_wanted));
+        let analysed = Self::of(project, entries, detail);
+        ensure!(!is_empty || analysed.skipped.is_empty(), "nothing could be read");
+        Ok(analysed)
+    }
+
+    /// `entries` has a list for each part of the project.
+    pub fn of(project: &'static Project, entries: Vec<Vec<Entry>>, detail: Detail) -> Self {
+        let mut functions = Vec::new();
+        for (part, mut entries) in project.parts.iter().zip(entries) {
+            let frontend = &*part.frontend;
             entries.sort_by_key(|entry| entry.module);
             let analysis = analyse(frontend, &entries.iter().map(|entry| entry.function).collect::<Vec<_>>(), detail);
             functions.par_extend(entries.into_par_iter().map(|entry| Function {
@@ -87,21 +79,19 @@ impl Analysed {
             }));
         }
         let skipped = warn_of_gaps(project);
-        ensure!(!is_empty || skipped.is_empty(), "nothing could be read");
+        let unknown = functions.iter().filter(|function| function.facts.verdict == Verdict::Unknown);
+        if functions.iter().any(|function| function.facts.classes.iter().any(|class| class.is_lost_trail())) {
+            warn_of_missing(project, unknown.map(Function::lost));
+        }
+
         for finding in unmatched_known(project) {
             output::warning(&finding.message);
         }
-        Ok(Self { project, functions: functions.leak(), skipped })
+        Self { project, functions: functions.leak(), skipped }
     }
 
     pub fn counts(&self) -> Counts {
-        let count = |verdict| self.functions.iter().filter(|function| function.facts.verdict == verdict).count();
-        Counts {
-            pure: count(Verdict::Pure),
-            conditional: count(Verdict::Conditional),
-            impure: count(Verdict::Impure),
-            unknown: count(Verdict::Unknown),
-        }
+        self.functions.iter().collect()
     }
 }
 
@@ -114,6 +104,21 @@ pub fn prepare_witnesses(functions: &[&Function]) {
         }
     }
     firsts.par_iter().for_each(|(&(_, class), first)| drop(first.analysis.witness(first.entry.function, class)));
+}
+
+/// The lines that alone keep the most of these functions from being pure. They give the functions by their indexes here.
+pub fn chokepoints(functions: &[&Function], most: usize) -> Vec<Chokepoint> {
+    let (mut found, mut start) = (Vec::new(), 0);
+    for part in functions.chunk_by(|a, b| std::ptr::eq(a.analysis, b.analysis)) {
+        let names: Vec<_> = part.iter().map(|function| function.entry.function).collect();
+        let moved =
+            |Chokepoint { link, frees }| Chokepoint { link, frees: frees.iter().map(|index| start + index).collect() };
+        found.extend(part[0].analysis.chokepoints(&names, most).into_iter().map(moved));
+        start += part.len();
+    }
+    found.sort_by_key(|point| std::cmp::Reverse(point.frees.len()));
+    found.truncate(most);
+    found
 }
 
 impl Function {
@@ -132,10 +137,5 @@ impl Function {
             classes.filter_map(|&class| self.analysis.witness(self.entry.function, class)).collect();
         witnesses.sort_by_key(Witness::rank);
         witnesses
-    }
-
-    /// The id without its module.
-    pub fn member(&self) -> &str {
-        self.entry.id.strip_prefix(self.entry.module.as_str()).and_then(|rest| rest.get(1..)).unwrap_or(&self.entry.id)
     }
 }

@@ -6,8 +6,8 @@ use purity_ir::Entry;
 use purity_project::{Part, Project};
 use rustc_hash::FxHashSet;
 
-use crate::analysed::warn_of_gaps;
 use crate::args::Input;
+use crate::gaps::warn_of_gaps;
 
 #[derive(clap::Args)]
 pub struct Selection {

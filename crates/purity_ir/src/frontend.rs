@@ -1,5 +1,6 @@
 //! What the command line needs from a language, beyond what the engine does.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
 
@@ -17,6 +18,9 @@ pub trait Frontend: Program + Send {
         Vec::new()
     }
 
+    /// The functions of a dependency or the platform that an id may name, and perhaps others beside them.
+    fn outside(&self, id: &str) -> Vec<Entry>;
+
     /// Whether a key of `[known]` names anything.
     fn can_describe(&self, id: &str) -> bool;
 
@@ -25,6 +29,9 @@ pub trait Frontend: Program + Send {
 
     /// Things to tell the user once, such as a missing runtime. Asked after the analysis too.
     fn warnings(&self) -> Vec<String>;
+
+    /// The code that was called and not found. Asked after the analysis too.
+    fn missing(&self) -> Missing;
 
     /// What would settle a trail that was lost at `origin`, where this language knows better than
     /// the general advice for the class.
@@ -68,6 +75,15 @@ pub trait Frontend: Program + Send {
     fn is_harmless(&self, change: &Change<'_>) -> bool;
 }
 
+pub struct Missing {
+    /// The package of each origin of a lost trail. An origin may be given up to its `#`.
+    pub packages: BTreeMap<Name, String>,
+    /// The project imports each of them itself, so they matter even where they cost no verdict.
+    pub are_imported: bool,
+    /// How to supply them.
+    pub cure: &'static str,
+}
+
 /// The text of a file before and after claims are written into it.
 pub struct Change<'a> {
     pub file: &'a Path,
@@ -93,6 +109,18 @@ pub struct Entry {
     /// The source file, relative to the working directory where it lies below it.
     pub file: Option<Name>,
     pub line: u32,
+}
+
+impl Entry {
+    /// The id without its module.
+    pub fn member(&self) -> &str {
+        self.id.strip_prefix(self.module.as_str()).and_then(|rest| rest.get(1..)).unwrap_or(&self.id)
+    }
+
+    /// Whether it is what a module or a class does when it is loaded.
+    pub fn is_initialiser(&self) -> bool {
+        matches!(self.name.as_str(), "<module>" | "<clinit>")
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -28,7 +28,7 @@ pub use claim::{
     Subject, Suggestion, Trust, Unchecked,
 };
 pub use effect::{Class, Mode};
-pub use frontend::{Change, Entry, Frontend, Language, Skipped};
+pub use frontend::{Change, Entry, Frontend, Language, Missing, Skipped};
 pub use guards::{Guards, Literals, Region, Test, Tested, Told};
 pub use known::Known;
 pub use memo::Memo;

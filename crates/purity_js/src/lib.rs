@@ -9,6 +9,7 @@ mod host;
 mod link;
 mod listing;
 mod lower;
+mod outside;
 mod read;
 mod runtime;
 mod search;
@@ -19,8 +20,8 @@ use std::path::PathBuf;
 
 use purity_ir::{
     Access, Allowances, Birth, Body, Callers, Change, Claims, Class, Discarded, Dispatch, Entry, Exposure, Field,
-    Frontend, Hints, Holds, Known, Mention, Name, Op, Part, Party, Program, Receiver, Rewritten, Ruled, Skipped,
-    Subjects, Suggestion, Target, Trust,
+    Frontend, Hints, Holds, Known, Mention, Missing, Name, Op, Part, Party, Program, Receiver, Rewritten, Ruled,
+    Skipped, Subjects, Suggestion, Target, Trust,
 };
 
 pub use host::{Host, Resolution, Standing, Style};
@@ -155,6 +156,10 @@ impl Frontend for JavaScript {
         claims::offered(&self.linker)
     }
 
+    fn outside(&self, id: &str) -> Vec<Entry> {
+        outside::entry(&self.linker, id).into_iter().collect()
+    }
+
     fn can_describe(&self, id: &str) -> bool {
         self.linker.can_describe(id)
     }
@@ -168,7 +173,11 @@ impl Frontend for JavaScript {
     }
 
     fn warnings(&self) -> Vec<String> {
-        [self.linker.host.warnings(), self.linker.modules.warnings()].concat()
+        self.linker.host.warnings()
+    }
+
+    fn missing(&self) -> Missing {
+        self.linker.modules.missing()
     }
 
     fn advice(&self, class: Class, origin: &str) -> Option<String> {

@@ -16,7 +16,7 @@ impl Jvm {
         self.classes.project.par_iter().flat_map_iter(|&(_, class)| self.entries_of(class)).collect()
     }
 
-    fn entries_of(&self, class: &'static Class) -> Vec<Entry> {
+    pub(crate) fn entries_of(&self, class: &'static Class) -> Vec<Entry> {
         let in_public_class = self.is_visible(class);
         let entry = |definition: Definition| Entry {
             function: self.as_written(definition),

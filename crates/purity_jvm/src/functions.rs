@@ -120,7 +120,7 @@ impl Jvm {
             }
             Some(Function::Unreadable(method)) => lost(method.id().into()),
             Some(Function::Missing { method, class }) => {
-                self.missing.add(class);
+                self.missing.add((method.id().into(), class));
                 lost(method.id().into())
             }
             Some(Function::Assume) => {

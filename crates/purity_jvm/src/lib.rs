@@ -23,8 +23,8 @@ use std::sync::{Arc, OnceLock};
 
 use purity_ir::{
     Access, Allowances, Birth, Body, Callers, Change, Claims, Class as Effect, Discarded, Dispatch, Entry, Exposure,
-    Field, Frontend, Holds, Known, Memo, Mention, Name, Notes, Op, Party, Program, Receiver, Rewritten, Ruled, Skipped,
-    Subjects, Suggestion, Trust, first_few,
+    Field, Frontend, Holds, Known, Memo, Mention, Missing, Name, Notes, Op, Party, Program, Receiver, Rewritten, Ruled,
+    Skipped, Subjects, Suggestion, Trust, first_few,
 };
 use rustc_hash::FxHashMap;
 
@@ -47,7 +47,7 @@ pub struct Jvm {
     unopened: Vec<Skipped>,
     warnings: Vec<String>,
     /// Classes that analysed code needed and nothing supplied.
-    missing: Notes<Name>,
+    missing: Notes<(Name, Name)>,
     memos: Memos,
 }
 
@@ -207,6 +207,11 @@ impl Frontend for Jvm {
         self.classes.project.iter().map(|(_, class)| self.source_name(class)).collect()
     }
 
+    fn outside(&self, id: &str) -> Vec<Entry> {
+        let class = id.split('(').next().and_then(|name| self.classes.get(name.rsplit_once('.')?.0.into()));
+        class.map(|class| self.entries_of(class)).unwrap_or_default()
+    }
+
     fn can_describe(&self, id: &str) -> bool {
         let Some((class, member)) = id.split('(').next().and_then(|name| name.rsplit_once('.')) else { return false };
         let Some(class) = self.classes.get(class.into()) else {
@@ -229,16 +234,22 @@ impl Frontend for Jvm {
     }
 
     fn warnings(&self) -> Vec<String> {
-        let missing = first_few(&self.missing.sorted()).map(|classes| {
-            format!("calls into classes that were not found are unknown: {classes}. Pass their jars, or a class path, with --deps")
-        });
         let duplicates = first_few(&self.classes.duplicates).map(|classes| {
             format!(
                 "the project has different classes of the same name, and only the first of each is analysed: {classes}. \
                  Name one module at a time to see the others"
             )
         });
-        self.warnings.iter().cloned().chain(missing).chain(duplicates).collect()
+        self.warnings.iter().cloned().chain(duplicates).collect()
+    }
+
+    fn missing(&self) -> Missing {
+        // Three parts of a name are about what one jar holds: `org.springframework.data`.
+        let package = |class: Name| {
+            class.rsplit_once('.').map_or(&*class, |it| it.0).split('.').take(3).collect::<Vec<_>>().join(".")
+        };
+        let packages = self.missing.sorted().into_iter().map(|(method, class)| (method, package(class))).collect();
+        Missing { packages, are_imported: false, cure: "pass their jars, or a class path, with --deps" }
     }
 
     fn claims(&self, trust: Trust) -> Claims {

@@ -89,6 +89,14 @@ impl Project {
         &self.survey.config
     }
 
+    /// What to call it: its folder, and the one above where that is only `src` or `lib`.
+    pub fn name(&self) -> String {
+        let path = self.survey.paths.first().map_or(Path::new(""), PathBuf::as_path);
+        let parts: Vec<_> = path.iter().map(|part| part.to_string_lossy()).collect();
+        let start = parts.iter().rposition(|part| !matches!(&**part, "src" | "lib" | "ebin")).unwrap_or(0);
+        parts[start..].join("/")
+    }
+
     /// Whether the paths take in all of a folder.
     pub fn covers(&self, folder: &Path) -> bool {
         self.survey.paths.iter().any(|path| folder.starts_with(path))

@@ -1,5 +1,6 @@
 //! Helpers for the other crates' tests.
 
+mod console;
 mod expectations;
 mod workspace;
 

@@ -11,10 +11,12 @@ use purity_engine::Detail;
 use purity_ir::{Allowances, Program, Trust};
 use rustc_hash::FxHashSet;
 
-use crate::analysed::{analyse, load, warn_of_gaps};
+use crate::analysed::{analyse, load};
 use crate::claimed::{Baselines, Claimed, Part, Rules, unmatched_known};
+use crate::gaps::{warn_of_gaps, warn_of_missing};
 use crate::output::findings::Report;
-use crate::output::{self, github, json, sarif};
+use crate::output::names::Names;
+use crate::output::{self, diagnostics, github, json, markdown, sarif};
 use crate::selection::Selection;
 
 #[derive(clap::Args)]
@@ -53,6 +55,7 @@ enum Format {
     Json,
     Sarif,
     Github,
+    Markdown,
 }
 
 impl Args {
@@ -100,9 +103,12 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     report.findings = purity_check::merge(report.findings);
     purity_check::fold_common_causes(&mut report.findings);
 
+    let lost = report.findings.iter().filter(|finding| finding.code == Code::LostTrail);
+    warn_of_missing(project, lost.map(|finding| finding.witnesses().cloned().collect()));
+
     let has_failed = report.findings.iter().any(|finding: &Finding| finding.severity == Severity::Error);
     // A reader that stops early must not turn a failure into a pass.
-    match write(&report, args.format) {
+    match write(&report, args.format, || Names::new(entries())) {
         Err(error) if !output::is_closed_pipe(&error) => Err(error),
         _ => Ok(ExitCode::from(u8::from(has_failed))),
     }
@@ -158,10 +164,11 @@ fn check_rules(part: &Part, rules: &Rules, report: &mut Report) {
     }
 }
 
-fn write(report: &Report, format: Format) -> Result<()> {
+fn write(report: &Report, format: Format, names: impl Fn() -> Names) -> Result<()> {
     let mut out = output::stdout();
     match format {
-        Format::Text => report.write_text(&mut out)?,
+        Format::Text => diagnostics::write(&mut out, report, &names())?,
+        Format::Markdown => markdown::write_findings(&mut out, report, &names())?,
         Format::Json => writeln!(out, "{:#}", json::findings(report))?,
         Format::Sarif => writeln!(out, "{:#}", sarif::log(report))?,
         Format::Github => github::write(&mut out, report)?,

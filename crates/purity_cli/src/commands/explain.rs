@@ -6,17 +6,20 @@ use std::process::ExitCode;
 use annotate_snippets::{Group, Level};
 use anyhow::Result;
 use purity_check::Pattern;
-use purity_engine::{Detail, Witness};
+use purity_engine::{Detail, Verdict, Witness};
+use purity_ir::{Entry, Place};
+use purity_project::{Part, Project};
 
 use crate::analysed::{self, Analysed, Function};
 use crate::args::Input;
-use crate::output::excerpt::Excerpts;
+use crate::output::excerpt::{Remark, Sources, steps};
+use crate::output::names::Names;
 use crate::output::{self, BOLD, Format, Plain, json, wording};
 use crate::selection::Selection;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Such as `Payments.Core.fee/2`, `Cart.total` or `src/cart.ts#total`; globs are allowed
+    /// Such as `Payments.Core.fee/2`, `Cart.total` or `src/cart.ts#total`, or a dependency's `lodash#sortBy`; globs are allowed
     function: Pattern,
     #[command(flatten)]
     input: Input,
@@ -26,17 +29,19 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let project = analysed::load(&args.input)?;
-    let selection = Selection { input: args.input.clone(), only: vec![args.function.clone()] };
-    let is_named = selection.entries(project)?.iter().any(|entry| args.function.names_function(entry));
-    let is_wanted = |entry: &_| selection.includes(entry) && (!is_named || args.function.names_function(entry));
-    let analysed = Analysed::new(project, is_wanted, Detail::Classes)?;
+    let own: Vec<_> = project.parts.iter().map(Part::entries).collect();
+    let entries = chosen(&args.function, project, &own);
+    if entries.iter().all(Vec::is_empty) {
+        Selection { input: args.input.clone(), only: vec![args.function.clone()] }.entries(project)?;
+    }
+    let analysed = Analysed::of(project, entries, Detail::Classes);
     let functions: Vec<_> = analysed.functions.iter().collect();
     let mut out = output::stdout();
     match args.format {
         Format::Json => json::write_report(&mut out, &functions, &analysed)?,
         Format::Text => {
-            let excerpts = Excerpts::default();
-            let texts: Vec<_> = functions.iter().map(|function| explanation(function, &excerpts)).collect();
+            let (sources, names) = (Sources::default(), Names::new(own.iter().flatten()));
+            let texts: Vec<_> = functions.iter().map(|function| explanation(function, &sources, &names)).collect();
             writeln!(out, "{}", texts.join("\n\n"))?;
         }
     }
@@ -44,42 +49,73 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn explanation(function: &Function, excerpts: &Excerpts) -> String {
+/// For each part of the project: the functions of that name, or else those in a module of that name, or else a dependency's.
+fn chosen(pattern: &Pattern, project: &Project, own: &[Vec<Entry>]) -> Vec<Vec<Entry>> {
+    let those = |parts: &[Vec<Entry>], fits: fn(&Pattern, &Entry) -> bool| {
+        let found: Vec<Vec<_>> =
+            parts.iter().map(|part| part.iter().filter(|entry| fits(pattern, entry)).cloned().collect()).collect();
+        found.iter().any(|part| !part.is_empty()).then_some(found)
+    };
+    let outside = || project.parts.iter().map(|part| part.frontend.outside(&pattern.to_string())).collect::<Vec<_>>();
+    those(own, Pattern::names_function)
+        .or_else(|| those(own, Pattern::matches))
+        .or_else(|| those(&outside(), Pattern::names_function))
+        .unwrap_or_default()
+}
+
+fn heading(function: &Function) -> String {
     let Function { entry, facts, .. } = function;
-    let place = entry.file.map(|file| format!(" ({}:{})", Plain(&file), entry.line)).unwrap_or_default();
-    let answer = |fact: Option<bool>| fact.map_or("not known", |holds| if holds { "yes" } else { "no" });
-    let mut parts = vec![format!(
-        "{}{place} is {}\nside-effect-free: {}, deterministic: {}",
-        output::paint(BOLD, Plain(&entry.id)),
-        output::paint_verdict(facts.verdict),
+    let place = Place { file: entry.file, line: entry.line };
+    let place = entry.file.map(|_| format!(" ({})", Plain(&place.to_string()))).unwrap_or_default();
+    let answer = |fact| match fact {
+        Some(true) if facts.conditions.is_empty() => "yes",
+        Some(true) => "if the functions that it is given are",
+        Some(false) => "no",
+        None => "not known",
+    };
+    let title = format!("{}{place} is {}", output::paint(BOLD, Plain(&entry.id)), output::paint_verdict(facts.verdict));
+    format!(
+        "{}\nside-effect-free: {}, deterministic: {}",
+        output::wrap(&title, 0),
         answer(facts.side_effect_free),
-        answer(facts.deterministic),
-    )];
+        answer(facts.deterministic)
+    )
+}
+
+fn explanation(function: &Function, sources: &Sources, names: &Names) -> String {
+    let Function { entry, facts, .. } = function;
+    let mut parts = vec![heading(function)];
     let witnesses = function.effects().into_iter().chain(function.lost());
-    parts.extend(witnesses.map(|witness| output::render(&[witness_group(function, &witness, excerpts)])));
+    parts.extend(witnesses.map(|witness| output::render(&[witness_group(function, &witness, sources, names)])));
     if !facts.is_complete {
         parts.push("It may have more effects, in code that was not followed to the end.".to_owned());
     }
-    if !facts.conditions.is_empty() {
+    if !facts.conditions.is_empty() && facts.verdict != Verdict::Impure {
         let title = Level::NOTE.with_name("condition").primary_title(wording::conditions(function));
         let calls = facts.conditions.chunk_by(|a, b| a.line == b.line).map(|on_line| {
             let called: Vec<_> = on_line.iter().map(ToString::to_string).collect();
-            excerpts.at(entry.file, on_line[0].line, format!("calls {}", wording::list(&called)))
+            Remark::new(Place { file: entry.file, line: on_line[0].line }, format!("calls {}", wording::list(&called)))
         });
-        parts.push(output::render(&[title.elements(calls)]));
+        parts.push(output::render(&[title.elements(sources.show(&calls.collect::<Vec<_>>()))]));
     }
     if !facts.assumes.is_empty() {
         parts.push(
-            facts.assumes.iter().map(|sentence| format!("assumes: {}", Plain(sentence))).collect::<Vec<_>>().join("\n"),
+            facts
+                .assumes
+                .iter()
+                .map(|sentence| format!("assumes: {}", output::hang(&Plain(sentence).to_string(), 9)))
+                .collect::<Vec<_>>()
+                .join("\n"),
         );
     }
     parts.join("\n\n")
 }
 
-fn witness_group(function: &Function, witness: &Witness, excerpts: &Excerpts) -> Group<'static> {
+fn witness_group(function: &Function, witness: &Witness, sources: &Sources, names: &Names) -> Group<'static> {
     let class = witness.class;
     let level = if class.is_lost_trail() { Level::WARNING } else { Level::ERROR };
-    let title = level.with_name(class.name()).primary_title(format!("{} ({})", class.phrase(), Plain(&witness.origin)));
+    let text = format!("{} ({})", class.phrase(), Plain(&names.shorten(&witness.origin)));
+    let title = level.with_name(class.name()).primary_title(output::wrap(&text, class.name().len() + 2));
     let advice = class.is_lost_trail().then(|| purity_check::advice(function.frontend, witness));
-    title.elements(excerpts.chain(witness)).elements(advice.map(output::help))
+    title.elements(sources.show(&steps(witness, usize::MAX, names))).elements(advice.map(output::help))
 }

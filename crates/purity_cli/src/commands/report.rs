@@ -1,6 +1,6 @@
 //! `purity report`: verdicts, grouped by module.
 
-use std::io::Write;
+use std::io::{IsTerminal, Write, stdout};
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -8,11 +8,17 @@ use clap::ValueEnum;
 use purity_engine::{Detail, Verdict};
 use rayon::prelude::*;
 
-use crate::analysed::{self, Analysed, Counts, Function, prepare_witnesses};
-use crate::output::{self, BOLD, Plain, html, json, wording};
+use crate::analysed::{self, Analysed, Function, prepare_witnesses};
+use crate::output::names::Names;
+use crate::output::overview::Overview;
+use crate::output::{self, BOLD, Plain, html, json, markdown, wording};
 use crate::selection::Selection;
 
+/// On a terminal, a longer list gives way to a summary.
+const MOST_LISTED: usize = 60;
+
 #[derive(clap::Args)]
+#[expect(clippy::struct_excessive_bools, reason = "independent command-line switches")]
 pub struct Args {
     #[command(flatten)]
     selection: Selection,
@@ -22,9 +28,12 @@ pub struct Args {
     /// Also list unknown functions
     #[arg(long)]
     unknown: bool,
-    /// Also list functions that are not public
+    /// Also list functions that are not public, and the initialisers of modules
     #[arg(long)]
     private: bool,
+    /// Sum the project up on one screen, as a terminal gets for a large one
+    #[arg(long, conflicts_with_all = ["all", "unknown", "private", "format"])]
+    summary: bool,
     #[arg(long, value_name = "F", default_value = "text")]
     format: Format,
 }
@@ -34,32 +43,35 @@ enum Format {
     Text,
     Json,
     Html,
+    Markdown,
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let mut options = analysed::options(&args.selection.input);
-    options.hides_lines = matches!(args.format, Format::Text);
+    let may_sum_up = args.summary
+        || stdout().is_terminal() && args.selection.is_everything() && !(args.all || args.unknown || args.private);
+    options.hides_lines = matches!(args.format, Format::Text) && !may_sum_up;
     let project = analysed::open(&options)?;
     args.selection.entries(project)?;
     // The last line of the text counts every function, listed or not.
     let is_wanted = |entry: &_| matches!(args.format, Format::Text) || args.selection.includes(entry);
     let analysed = Analysed::new(project, is_wanted, Detail::Verdict)?;
-    let functions: Vec<_> = analysed.functions.iter().filter(|function| args.lists(function)).collect();
-    prepare_witnesses(&functions);
+    let selected: Vec<_> =
+        analysed.functions.iter().filter(|function| args.selection.includes(&function.entry)).collect();
+    let names = || Names::new(analysed.functions.iter().map(|function| &function.entry));
     let mut out = output::stdout();
     match args.format {
-        Format::Json => json::write_report(&mut out, &functions, &analysed)?,
-        Format::Html => html::write(&mut out, &functions)?,
+        Format::Json => json::write_report(&mut out, &selected, &analysed)?,
+        Format::Html => html::write(&mut out, &selected, &names(), project)?,
+        Format::Markdown => markdown::write_overview(&mut out, &Overview::new(&selected), analysed.counts(), &names())?,
         Format::Text => {
-            let modules: Vec<_> =
-                functions.par_chunk_by(|a, b| a.entry.module == b.entry.module).map(module_text).collect();
-            modules.iter().try_for_each(|module| writeln!(out, "{module}"))?;
-            let Counts { pure, conditional, impure, unknown } = analysed.counts();
-            let total = analysed.functions.len();
-            writeln!(
-                out,
-                "{pure} pure, {conditional} conditional, {impure} impure, {unknown} unknown ({total} functions)"
-            )?;
+            let listed: Vec<_> = selected.iter().copied().filter(|function| args.lists(function)).collect();
+            if args.summary || may_sum_up && listed.len() > MOST_LISTED {
+                Overview::new(&selected).write_text(&mut out, &names())?;
+            } else {
+                write_list(&mut out, &listed, &names())?;
+            }
+            writeln!(out, "{}", analysed.counts())?;
         }
     }
     out.flush()?;
@@ -73,17 +85,29 @@ impl Args {
             Verdict::Unknown => self.all || self.unknown,
             Verdict::Pure => self.all,
         };
-        let lists_all = !self.selection.is_everything() || !matches!(self.format, Format::Text);
-        self.selection.includes(&function.entry)
-            && (lists_all || has_listed_verdict && (function.entry.public || self.private))
+        let is_on_show = function.entry.public && !function.entry.is_initialiser();
+        !self.selection.is_everything() || has_listed_verdict && (is_on_show || self.private)
     }
 }
 
-fn module_text(functions: &[&Function]) -> String {
-    let width = wording::name_width(functions.iter().copied());
+fn write_list(out: &mut impl Write, functions: &[&Function], names: &Names) -> std::io::Result<()> {
+    prepare_witnesses(functions);
+    let modules = functions.par_chunk_by(|a, b| a.entry.module == b.entry.module);
+    let texts: Vec<_> = modules.map(|module| module_text(module, names)).collect();
+    texts.iter().try_for_each(|text| writeln!(out, "{text}"))
+}
+
+fn module_text(functions: &[&Function], names: &Names) -> String {
+    let members: Vec<_> = functions.iter().map(|function| names.member(&function.entry)).collect();
+    let width = wording::name_width(members.iter().map(String::as_str));
     let title = format!("{}\n", output::paint(BOLD, Plain(&functions[0].entry.module)));
-    let lines = functions
-        .iter()
-        .map(|function| format!("  {:width$}  {}\n", Plain(function.member()), wording::verdict(function)));
-    std::iter::once(title).chain(lines).collect()
+    let line = |(function, member): (&&Function, &String)| {
+        let verdict = output::hang(&wording::verdict(function, names), width + 4);
+        if member.chars().count() > width {
+            format!("  {}\n    {:width$}{verdict}\n", output::hang(&Plain(member).to_string(), 2), "")
+        } else {
+            format!("  {:width$}  {verdict}\n", Plain(member))
+        }
+    };
+    std::iter::once(title).chain(functions.iter().zip(&members).map(line)).collect()
 }

@@ -1,15 +1,12 @@
-//! Findings as rustc would show them.
+//! What `check` found, and the lines that sum it up.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, Write};
 
-use annotate_snippets::Level;
 use purity_check::{Finding, Severity};
 use purity_ir::Name;
 
-use super::excerpt::Excerpts;
 use super::wording::count;
-use super::{Plain, help, render};
+use super::{Plain, hang};
 use crate::claimed::Files;
 
 #[derive(Default)]
@@ -29,14 +26,6 @@ impl Report {
         self.findings.iter().filter(|finding| finding.severity == severity).count()
     }
 
-    pub fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
-        let excerpts = Excerpts::default();
-        for finding in &self.findings {
-            writeln!(out, "{}\n", text(finding, &excerpts))?;
-        }
-        writeln!(out, "{}", self.summary())
-    }
-
     pub fn summary(&self) -> String {
         let (errors, warnings) =
             (count(self.count(Severity::Error), "error"), count(self.count(Severity::Warning), "warning"));
@@ -52,7 +41,7 @@ impl Report {
         };
         format!(
             "{}\n{rules}checked {}: {errors}, {warnings}{baselined}{hint}",
-            self.account(),
+            hang(&self.account(), 7),
             count(self.claims, "claim")
         )
     }
@@ -64,18 +53,4 @@ impl Report {
         let total: usize = left_out.values().map(Vec::len).sum();
         format!("files: {checked} checked, {total} left out{reasons}, {unchecked} that could not be checked")
     }
-}
-
-fn text(finding: &Finding, excerpts: &Excerpts) -> String {
-    let level = if finding.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
-    let mut elements = match &finding.witness {
-        Some(witness) => excerpts.chain(witness),
-        None => finding.place.file.iter().map(|&file| excerpts.at(Some(file), finding.place.line, "here")).collect(),
-    };
-    let claim = finding.claim.filter(|&claim| claim != finding.place && claim.file.is_some());
-    elements.extend(claim.map(|claim| excerpts.at(claim.file, claim.line, "the claim")));
-    let title = level
-        .primary_title(Plain(&finding.message).to_string())
-        .id(finding.rule.as_deref().map_or(finding.code.name().to_owned(), |rule| Plain(rule).to_string()));
-    render(&[title.elements(elements).elements(finding.help.iter().map(help))])
 }

@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::findings::Report;
-use crate::analysed::{Analysed, Function};
+use crate::analysed::{Analysed, Function, prepare_witnesses};
 use crate::claimed::Files;
 
 pub const VERSION: u32 = 1;
@@ -70,6 +70,7 @@ impl From<&Link> for LinkJson {
 
 /// One function to a line.
 pub fn write_report(out: &mut impl Write, functions: &[&Function], analysed: &Analysed) -> Result<()> {
+    prepare_witnesses(functions);
     write!(out, r#"{{"version":{VERSION},"functions":["#)?;
     let mut separator = "\n";
     for batch in functions.chunks(BATCH) {

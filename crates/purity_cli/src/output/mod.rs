@@ -1,11 +1,15 @@
 //! Writing results, warnings and errors.
 
+pub mod diagnostics;
 pub mod excerpt;
 pub mod findings;
 pub mod github;
 pub mod html;
 pub mod json;
+pub mod markdown;
+pub mod names;
 pub mod outcomes;
+pub mod overview;
 pub mod sarif;
 pub mod wording;
 
@@ -17,8 +21,12 @@ use annotate_snippets::{Group, Level, Message, Renderer};
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use purity_engine::Verdict;
+use textwrap::{Options, WordSeparator, WordSplitter};
 
 pub const BOLD: Style = Style::new().bold();
+
+/// The columns that text fits in.
+pub const WIDTH: usize = 120;
 
 static HAS_COLOUR: LazyLock<bool> = LazyLock::new(|| AutoStream::choice(&io::stdout()) != ColorChoice::Never);
 
@@ -56,11 +64,26 @@ pub fn verdict_style(verdict: Verdict) -> Style {
 }
 
 pub fn render(groups: &[Group<'_>]) -> String {
-    if *HAS_COLOUR { Renderer::styled() } else { Renderer::plain() }.render(groups)
+    if *HAS_COLOUR { Renderer::styled() } else { Renderer::plain() }.term_width(WIDTH + 10).render(groups)
+}
+
+/// Breaks text between words, so that each line fits after so many columns.
+pub fn wrap(text: &str, margin: usize) -> String {
+    let options = Options::new(WIDTH - margin)
+        .break_words(false)
+        .word_separator(WordSeparator::AsciiSpace)
+        .word_splitter(WordSplitter::NoHyphenation);
+    // CI runners act on a line that starts like this.
+    textwrap::fill(text, options).replace("\n::", "\n\\::")
+}
+
+/// The same, with the later lines indented to the margin.
+pub fn hang(text: &str, margin: usize) -> String {
+    wrap(text, margin).replace('\n', &format!("\n{:margin$}", ""))
 }
 
 pub fn help(text: impl AsRef<str>) -> Message<'static> {
-    Level::HELP.message(Plain(text.as_ref()).to_string())
+    Level::HELP.message(wrap(&Plain(text.as_ref()).to_string(), 14))
 }
 
 pub fn note(text: &str) {
@@ -77,7 +100,7 @@ pub fn error(text: &str) {
 
 fn tell(colour: AnsiColor, kind: &str, lines: &[&str]) {
     let style = colour.on_default().bold();
-    let lines: Vec<_> = lines.iter().map(|line| Plain(line).to_string()).collect();
+    let lines: Vec<_> = lines.iter().map(|line| hang(&Plain(line).to_string(), kind.len() + 2)).collect();
     // With standard error closed, there is nobody left to tell.
     let _ = writeln!(anstream::stderr(), "{style}{kind}:{style:#} {}", lines.join("\n  "));
 }

@@ -7,12 +7,12 @@ use annotate_snippets::{Group, Level};
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use purity_engine::Verdict;
-use purity_ir::Name;
+use purity_ir::{Name, Place};
 use purity_project::display_path;
 use purity_sandbox::{Effect, Outcome};
 use serde::Serialize;
 
-use super::excerpt::Excerpts;
+use super::excerpt::{Remark, Sources};
 use super::wording::{count, name_width};
 use super::{BOLD, Format, Plain, json, paint, verdict_style};
 use crate::executed::Executed;
@@ -47,22 +47,22 @@ pub fn report(functions: &[Executed], run: Run, format: Format) -> Result<ExitCo
 fn write_text(out: &mut impl Write, functions: &[Executed], run: Run) -> Result<()> {
     for module in functions.chunk_by(|a, b| a.function.entry.module == b.function.entry.module) {
         writeln!(out, "{}", paint(BOLD, Plain(&module[0].function.entry.module)))?;
-        let width = name_width(module.iter().map(|executed| executed.function));
+        let width = name_width(module.iter().map(|executed| executed.function.entry.member()));
         module.iter().try_for_each(|executed| write_function(out, executed, width))?;
         writeln!(out)?;
     }
-    let excerpts = Excerpts::default();
+    let sources = Sources::default();
     for executed in functions {
         let id = Plain(&executed.function.entry.id);
         if let Some(effect) = run.fault(executed) {
             let title = format!("fault in purity: `{id}` was judged pure, but it {}", effect.class.phrase());
             let group =
-                diagnostic(title, effect, &excerpts).element(super::help("the verdict is wrong: please report it"));
+                diagnostic(title, effect, &sources).element(super::help("the verdict is wrong: please report it"));
             writeln!(out, "{}\n", super::render(&[group]))?;
         }
         if let Some(effect) = &executed.failure {
             let title = format!("`{id}` should be pure, but it {}", effect.class.phrase());
-            writeln!(out, "{}\n", super::render(&[diagnostic(title, effect, &excerpts)]))?;
+            writeln!(out, "{}\n", super::render(&[diagnostic(title, effect, &sources)]))?;
         }
     }
     let total = |name| functions.iter().filter(|executed| label(&executed.evidence.outcome).0 == name).count();
@@ -90,7 +90,7 @@ fn write_function(out: &mut impl Write, executed: &Executed, width: usize) -> Re
     Ok(writeln!(
         out,
         "  {:width$}  {outcome}  {verdict}  {}",
-        Plain(executed.function.member()),
+        Plain(executed.function.entry.member()),
         details.join(&indent)
     )?)
 }
@@ -108,11 +108,12 @@ fn describe(Effect { class, origin, location, .. }: &Effect) -> String {
     format!("{} ({origin}){place}", class.phrase())
 }
 
-fn diagnostic(title: String, effect: &Effect, excerpts: &Excerpts) -> Group<'static> {
+fn diagnostic(title: String, effect: &Effect, sources: &Sources) -> Group<'static> {
     let file = effect.location.as_ref().map(|at| Name::from(display_path(&at.path)));
+    let line = effect.location.as_ref().map_or(0, |at| at.line);
     Level::ERROR
         .primary_title(title)
-        .element(excerpts.at(file, effect.location.as_ref().map_or(0, |at| at.line), &effect.origin))
+        .elements(sources.show(&[Remark::new(Place { file, line }, &effect.origin)]))
         .element(Level::NOTE.with_name("counterexample").message(Plain(&effect.counterexample).to_string()))
 }
 

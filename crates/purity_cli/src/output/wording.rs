@@ -1,13 +1,14 @@
 //! Verdicts in words.
 
-use purity_engine::{Condition, Verdict, Witness};
+use purity_engine::{Condition, Verdict};
 use purity_ir::Language;
 
+use super::names::Names;
 use super::{Plain, paint, paint_verdict, verdict_style};
 use crate::analysed::Function;
 
 /// One line: the verdict, and the nearest reason for it.
-pub fn verdict(function: &Function) -> String {
+pub fn verdict(function: &Function, names: &Names) -> String {
     let verdict = function.facts.verdict;
     let witnesses = match verdict {
         Verdict::Pure => return paint_verdict(verdict),
@@ -17,7 +18,7 @@ pub fn verdict(function: &Function) -> String {
     };
     let others: Vec<_> = witnesses.iter().skip(1).map(|witness| witness.class.name()).collect();
     let also = if others.is_empty() { String::new() } else { format!("; also {}", others.join(", ")) };
-    let reason = witnesses.first().map(Witness::to_string).unwrap_or_default();
+    let reason = witnesses.first().map(|witness| names.shorten(&witness.to_string())).unwrap_or_default();
     format!("{}: {}{also}", paint_verdict(verdict), Plain(&reason))
 }
 
@@ -49,7 +50,7 @@ pub fn count(number: usize, noun: &str) -> String {
 }
 
 /// The width of a column of names. A very long one is left to stick out, so that it does not push the rest aside.
-pub fn name_width<'f>(functions: impl Iterator<Item = &'f Function>) -> usize {
+pub fn name_width<'n>(names: impl Iterator<Item = &'n str>) -> usize {
     const WIDEST: usize = 44;
-    functions.map(|function| function.member().chars().count()).filter(|&width| width <= WIDEST).max().unwrap_or(0)
+    names.map(|name| name.chars().count()).filter(|&width| width <= WIDEST).max().unwrap_or(0)
 }

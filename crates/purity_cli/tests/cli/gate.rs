@@ -203,7 +203,7 @@ fn a_claim_on_another_part_is_no_fault_but_a_misspelt_one_is() {
     project.write("purity.toml", "[[claim]]\nmatch = \"kore/**\"\n");
     assert_eq!(errors_in(&project, "shell"), ["unmatched-claim kore/**"]);
     let overlaid = project.file("purity.toml", "").file("ci/more.toml", "[[claim]]\nmatch = \"../shell\"\n");
-    assert!(overlaid.run(&["check", "--config", "ci/more.toml"]).stdout.contains("shell/a.js#bad"));
+    assert!(overlaid.run(&["check", "--config", "ci/more.toml"]).stdout.contains("shell/a.js:1"));
 }
 
 #[test]

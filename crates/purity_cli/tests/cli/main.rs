@@ -7,6 +7,7 @@ mod gate;
 mod hostile;
 mod js;
 mod jvm;
+mod output;
 mod report;
 mod resolving;
 mod rules;

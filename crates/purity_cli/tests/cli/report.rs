@@ -37,7 +37,7 @@ fn the_default_report_lists_what_needs_attention() {
     let lines = "\
 core.js
   settle  pure if what it calls on argument 2 is pure
-  charge  impure: performs I/O (console.log) via core.js#log
+  charge  impure: performs I/O (console.log) via log
 ";
     assert_eq!(project().run(&[]).success().stdout, format!("{lines}\n{COUNT}"));
 }
@@ -63,7 +63,7 @@ fn json_gives_the_chain() {
 #[test]
 fn explain_shows_source_lines_and_what_would_settle_a_lost_trail() {
     let text = project().run(&["explain", "charge"]).success().stdout;
-    assert!(text.contains("4 |   log(amount);") && text.contains("core.js#log reaches console.log"), "{text}");
+    assert!(text.contains("4 |   log(amount);") && text.contains("2. reaches console.log"), "{text}");
     assert!(project().run(&["explain", "ask"]).success().stdout.contains("= help: "));
 }
 

@@ -1,109 +1,114 @@
 //! The lines that alone keep other functions from being pure.
 //!
-//! Picture the call graph with a node for each source line, and one sink that every effect leads to.
-//! Removing a line frees a function exactly when all its ways to the sink pass through that line:
-//! when the line dominates it, seen from the sink.
+//! Picture the call graph with a node for each source line, and one source from which every effect spreads to its
+//! callers. Removing a line frees a function exactly when every way from the source to the function passes through that
+//! line: when the line dominates it.
 
+use std::cmp::Reverse;
+
+use petgraph::algo::dominators;
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::{Dfs, DfsPostOrder, Walker};
 use purity_ir::Name;
 use rustc_hash::FxHashMap;
 
-use crate::domain::effects::Effects;
-use crate::domain::node::next_id;
+use crate::schedule::{JobId, Origin};
+use crate::state::Finding;
 use crate::{Analysis, Link};
 
 pub struct Chokepoint {
     pub link: Link,
-    /// How many of the functions asked about would be pure or conditional without this line.
-    pub frees: usize,
+    /// The indexes of the functions asked about that would be pure or conditional without this line.
+    pub frees: Vec<usize>,
 }
 
 impl Analysis<'_> {
-    /// Those that free the most come first.
-    pub fn chokepoints(&self, functions: &[Name]) -> Vec<Chokepoint> {
-        let sink = self.jobs.len();
-        let mut graph = Graph { onward: vec![Vec::new(); sink as usize + 1], lines: Vec::new() };
-        let mut line_nodes = FxHashMap::default();
-        let is_tainted = |effects: Effects| !effects.is_harmless();
-        for job in 0..sink {
-            let solution = self.jobs.solution(job);
-            let leaves = solution.leaves.iter().filter(|leaf| is_tainted(leaf.effects)).map(|leaf| (sink, leaf.line));
-            let calls = solution.calls.iter().copied().filter(|&(callee, _)| is_tainted(self.jobs[callee].effects));
-            for (target, line) in leaves.chain(calls) {
-                let link = Link::new(self.jobs.body(job), line);
-                let through = if line == 0 {
-                    job
-                } else {
-                    *line_nodes.entry((link.function, link.file, line)).or_insert_with(|| graph.add_line(link))
-                };
-                graph.onward[job as usize].extend((through != job).then_some(through));
-                graph.onward[through as usize].push(target);
+    /// The lines of the project itself that free the most, best first.
+    pub fn chokepoints(&self, functions: &[Name], most: usize) -> Vec<Chokepoint> {
+        let spread = self.spread();
+        let tree = spread.dominator_tree();
+        let mut asked = vec![Vec::new(); tree.node_count()];
+        for (index, &function) in functions.iter().enumerate() {
+            let job = self.judged(function).job;
+            asked[job as usize].extend(self.jobs.solution(job).summary.writes.is_empty().then_some(index));
+        }
+        let mut freed: Vec<_> = asked.iter().map(Vec::len).collect();
+        for node in DfsPostOrder::new(&tree, spread.source).iter(&tree) {
+            freed[node.index()] += tree.neighbors(node).map(|below| freed[below.index()]).sum::<usize>();
+        }
+        let mut lines: Vec<_> =
+            spread.lines.into_values().filter(|(node, link)| link.is_own && freed[node.index()] > 0).collect();
+        lines.sort_by_key(|(node, link)| (Reverse(freed[node.index()]), link.function, link.file, link.line));
+        let chokepoint = |(node, link)| {
+            let mut frees: Vec<_> =
+                Dfs::new(&tree, node).iter(&tree).flat_map(|it| &asked[it.index()]).copied().collect();
+            frees.sort_unstable();
+            Chokepoint { link, frees }
+        };
+        lines.into_iter().take(most).map(chokepoint).collect()
+    }
+
+    fn spread(&self) -> Spread {
+        let mut spread = Spread::new(self.jobs.len());
+        for job in 0..self.jobs.len() {
+            let (solution, body) = (self.jobs.solution(job), self.jobs.body(job));
+            for leaf in solution.leaves.iter().filter(|leaf| !leaf.effects.is_harmless()) {
+                // A global's readers owe their effect to its only write.
+                let from =
+                    self.only_write(leaf.origin).map_or(spread.source, |write| spread.through(spread.source, write));
+                spread.reach(from, Link::new(body, leaf.line), job);
+            }
+            for &(callee, line) in solution.calls.iter().filter(|call| !self.jobs[call.0].effects.is_harmless()) {
+                spread.reach(callee.into(), Link::new(body, line), job);
             }
         }
+        spread
+    }
 
-        let mut freed = vec![0; graph.onward.len()];
-        for job in functions.iter().map(|&function| self.judged(function).job) {
-            freed[job as usize] += usize::from(self.jobs.solution(job).summary.writes.is_empty());
-        }
-        for (node, dominator) in graph.dominators(sink) {
-            freed[dominator] += freed[node];
-        }
-        let lines = graph.lines.iter().zip(&freed[sink as usize + 1..]).filter(|&(_, &frees)| frees > 0);
-        let mut chokepoints: Vec<_> = lines.map(|(&link, &frees)| Chokepoint { link, frees }).collect();
-        chokepoints.sort_by_key(|point| (std::cmp::Reverse(point.frees), point.link.function, point.link.line));
-        chokepoints
+    fn only_write(&self, origin: Origin) -> Option<Link> {
+        let Origin::Reads(cell, effort) = origin else { return None };
+        let Finding::Written(write) = self.world().proofs.of(self.world(), cell, effort) else { return None };
+        write.is_only.then_some(write.at)
     }
 }
 
-/// Its nodes are the jobs, then the sink, then the lines.
-struct Graph {
-    onward: Vec<Vec<u32>>,
-    lines: Vec<Link>,
+/// How effects spread. Its nodes are the jobs, then the source, then the lines.
+struct Spread {
+    graph: DiGraph<(), ()>,
+    source: NodeIndex,
+    lines: FxHashMap<(Name, Option<Name>, u32), (NodeIndex, Link)>,
 }
 
-impl Graph {
-    fn add_line(&mut self, link: Link) -> u32 {
-        self.lines.push(link);
-        self.onward.push(Vec::new());
-        next_id(&self.onward) - 1
+impl Spread {
+    fn new(jobs: JobId) -> Self {
+        let mut graph = DiGraph::default();
+        (0..jobs).for_each(|_| _ = graph.add_node(()));
+        Self { source: graph.add_node(()), graph, lines: FxHashMap::default() }
     }
 
-    /// Each node that reaches the sink, with its nearest dominator. A node comes before its dominator.
-    fn dominators(&self, sink: u32) -> Vec<(usize, usize)> {
-        // Cooper, Harvey and Kennedy's iteration, on ranks in which a dominator is always the lower.
-        let order = self.breadth_first_from(sink);
-        let mut ranks = vec![None; self.onward.len()];
-        order.iter().enumerate().for_each(|(rank, &node)| ranks[node] = Some(rank));
-        let onward = |rank: usize| self.onward[order[rank]].iter().filter_map(|&node| ranks[node as usize]);
-        let mut dominators: Vec<_> = (0..order.len()).map(|rank| onward(rank).min().unwrap_or(0)).collect();
-        let mut has_changed = true;
-        while std::mem::take(&mut has_changed) {
-            for rank in 1..order.len() {
-                let mut common = dominators[rank];
-                for mut other in onward(rank) {
-                    while other != common && common != 0 {
-                        if other > common { other = dominators[other] } else { common = dominators[common] }
-                    }
-                }
-                has_changed |= std::mem::replace(&mut dominators[rank], common) != common;
-            }
-        }
-        (1..order.len()).rev().map(|rank| (order[rank], order[dominators[rank]])).collect()
+    fn reach(&mut self, from: NodeIndex, link: Link, job: JobId) {
+        let line = self.through(from, link);
+        self.graph.add_edge(line, job.into(), ());
     }
 
-    fn breadth_first_from(&self, sink: u32) -> Vec<usize> {
-        let mut backward = vec![Vec::new(); self.onward.len()];
-        for (node, targets) in self.onward.iter().enumerate() {
-            for &target in targets {
-                backward[target as usize].push(node);
-            }
+    /// The node of a line that an effect goes on through, where the line is known.
+    fn through(&mut self, from: NodeIndex, link: Link) -> NodeIndex {
+        if link.line == 0 {
+            return from;
         }
-        let mut is_seen = vec![false; self.onward.len()];
-        let mut order = vec![sink as usize];
-        let mut next = 0;
-        while let Some(&node) = order.get(next) {
-            order.extend(backward[node].iter().filter(|&&earlier| !std::mem::replace(&mut is_seen[earlier], true)));
-            next += 1;
-        }
-        order
+        let key = (link.function, link.file, link.line);
+        let (line, _) = *self.lines.entry(key).or_insert_with(|| (self.graph.add_node(()), link));
+        self.graph.add_edge(from, line, ());
+        line
+    }
+
+    /// The same nodes, each with edges to those that it is the nearest dominator of.
+    fn dominator_tree(&self) -> DiGraph<(), ()> {
+        let dominators = dominators::simple_fast(&self.graph, self.source);
+        let mut tree = self.graph.filter_map(|_, ()| Some(()), |_, ()| None);
+        tree.extend_with_edges(
+            self.graph.node_indices().filter_map(|node| Some((dominators.immediate_dominator(node)?, node))),
+        );
+        tree
     }
 }

@@ -1,6 +1,6 @@
 //! The evidence for an effect: a chain of calls, and what happens at its end.
 
-use purity_ir::{Body, BodyKind, Class, Field, Mode, Name, ParameterPart};
+use purity_ir::{Body, BodyKind, Class, Field, Mode, Name, ParameterPart, Place};
 
 use super::repeats::Path;
 use super::spelling::{spell_cell, spell_path, spell_root};
@@ -194,7 +194,12 @@ impl Analysis<'_> {
                 chain.extend(self.links(self.write_steps(end, provenance)).into_iter().skip(1));
                 format!("writes {}", spell_path(program, "an object of unknown origin", &[field]))
             }
-            Origin::Callback(selector) => program.display(selector),
+            Origin::Callback(selector) => match chain.last() {
+                Some(Link { line: line @ 1.., .. }) if omitted == 0 => {
+                    format!("{}, on line {line}", program.display(selector))
+                }
+                _ => program.display(selector),
+            },
             Origin::Forgotten(selector) => {
                 format!("{} on a value too complex to follow", program.display(selector))
             }
@@ -278,6 +283,10 @@ impl Witness {
 }
 
 impl Link {
+    pub fn place(&self) -> Place {
+        Place { file: self.file, line: self.line }
+    }
+
     pub(crate) fn new(body: &Body, line: u32) -> Self {
         Self { function: body.label, file: body.file, line, body: None, is_own: body.is_own }
     }

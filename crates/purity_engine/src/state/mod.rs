@@ -39,9 +39,12 @@ pub enum Finding {
     TooComplex(Arc<[Link]>),
 }
 
+#[derive(Clone)]
 pub struct Write {
     pub field: Field,
     pub at: Link,
+    /// No other line writes it.
+    pub is_only: bool,
     /// How the object gets there.
     pub route: Vec<Link>,
     /// It was found by the name of its field, after the proof had run out of steps.
@@ -71,16 +74,21 @@ impl Proofs {
         let Some(accesses) = self.sites.accesses(world.queries, Mention::Global(owner, field)) else {
             return Finding::TooComplex([].into());
         };
-        let late = accesses.stores.iter().find(|site| !self.is_early(world, site.function, owner));
-        late.map_or(Finding::Constant(None), |&site| written(world, field, site, &Fate::default()))
+        let late = accesses.stores.iter().filter(|site| !self.is_early(world, site.function, owner));
+        let mut writes = late.map(|&site| write_at(world, field, site, &Fate::default()));
+        let Some(first) = writes.next() else { return Finding::Constant(None) };
+        Finding::Written(Arc::new(Write { is_only: writes.all(|other| other.at == first.at), ..first }))
     }
 
     fn of_field(&self, world: World<'_>, cell: Cell, effort: Effort) -> Finding {
         let fate = self.fates.get((cell.object, effort), || Arc::new(flow::follow(world, cell, effort)));
         // A new prototype, or a computed key, bears on every name.
         let bears_on = |stored: Field| stored.overlaps(cell.field) || stored.passes_on(cell.field);
-        if let Some(write) = fate.writes.iter().find(|write| bears_on(write.field)) {
-            return Finding::Written(write.clone());
+        let mut writes = fate.writes.iter().filter(|write| bears_on(write.field));
+        if let Some(first) = writes.next() {
+            let is_followed = fate.leak.is_none() && fate.cut_short.is_none() && !fate.is_at_large;
+            let is_only = is_followed && first.is_only && writes.next().is_none();
+            return Finding::Written(Arc::new(Write { is_only, ..first.clone() }));
         }
         let doubt = fate.leak.clone().map(Finding::Leaked).or_else(|| fate.cut_short.clone().map(Finding::TooComplex));
         // A search of a dependency costs more than a slight proof may.
@@ -105,7 +113,11 @@ impl Proofs {
         };
         let is_late =
             |site: &&Site| !is_on_new_object(world, **site) && !self.is_early(world, site.function, cell.owner);
-        accesses.stores.iter().find(is_late).map(|&site| written(world, cell.field, site, fate))
+        accesses
+            .stores
+            .iter()
+            .find(is_late)
+            .map(|&site| Finding::Written(Arc::new(write_at(world, cell.field, site, fate))))
     }
 }
 
@@ -120,14 +132,15 @@ fn is_on_new_object(world: World<'_>, Site { function, index }: Site) -> bool {
     }
 }
 
-fn written(world: World<'_>, field: Field, Site { function, index }: Site, fate: &Fate) -> Finding {
+fn write_at(world: World<'_>, field: Field, Site { function, index }: Site, fate: &Fate) -> Write {
     let body = &world.queries.function(function).body;
-    Finding::Written(Arc::new(Write {
+    Write {
         field,
         at: Link::new(body, body.instructions[index as usize].line),
+        is_only: false,
         route: fate.route().to_vec(),
         is_beyond_budget: fate.leak.is_none() && fate.cut_short.is_some(),
-    }))
+    }
 }
 
 /// It names only the variable, so that a verdict has few of these.

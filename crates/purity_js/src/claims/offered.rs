@@ -28,6 +28,8 @@ pub(crate) enum Callee {
     Foreign(Value),
     /// An export whose value only running its module can tell.
     Property(In<BindingId>, Name),
+    /// What a package exports under a name.
+    Export(Module, Name),
     /// A closure, and the variable that holds it within so many objects.
     Held { function: In<FunctionId>, holder: In<BindingId>, depth: u8 },
 }

@@ -4,7 +4,7 @@ use purity_ir::Name;
 use rustc_hash::FxHashSet;
 
 use super::{In, Linker, Module, Modules, Value};
-use crate::tree::{BindingId, ImportId, Member, Node, NodeId, ShapeId, ShapeKind, Storage};
+use crate::tree::{BindingId, Import, ImportId, Member, Node, NodeId, ShapeId, ShapeKind, Storage};
 use crate::{Resolution, Style};
 
 pub(super) const CODE: [&str; 11] = ["vue", "svelte", "js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "json"];
@@ -26,34 +26,35 @@ pub(crate) enum Export {
 
 impl Linker {
     pub fn import(&self, module: Module, id: ImportId) -> Value {
-        *module.targets[id.index()].get_or_init(|| {
-            let import = module.tree()[id];
-            let missing = Value::Missing(format!("{}#", import.specifier).into());
-            if let Some(modelled) = self.builtins.module(&format!("npm:{}", import.specifier)) {
-                return Value::Builtin(modelled);
+        *module.targets[id.index()].get_or_init(|| self.imported(module, module.tree()[id]))
+    }
+
+    pub fn imported(&self, module: Module, import: Import) -> Value {
+        let missing = Value::Missing(format!("{}#", import.specifier).into());
+        if let Some(modelled) = self.builtins.module(&format!("npm:{}", import.specifier)) {
+            return Value::Builtin(modelled);
+        }
+        let extension = import.specifier.rsplit_once('.').map(|(_, end)| end.split('?').next().unwrap_or(end));
+        match self.host.resolve(&module.path, &import.specifier, import.style) {
+            Resolution::File(path)
+                if !import.specifier.starts_with('.')
+                    && let Some(modelled) = self.modelled_file(&path) =>
+            {
+                Value::Builtin(modelled)
             }
-            let extension = import.specifier.rsplit_once('.').map(|(_, end)| end.split('?').next().unwrap_or(end));
-            match self.host.resolve(&module.path, &import.specifier, import.style) {
-                Resolution::File(path)
-                    if !import.specifier.starts_with('.')
-                        && let Some(modelled) = self.modelled_file(&path) =>
-                {
-                    Value::Builtin(modelled)
-                }
-                Resolution::File(path) if path.extension().is_some_and(|end| CODE.iter().any(|code| end == *code)) => {
-                    let load = if self.builtins.is_facade(&path) { Modules::load_facade } else { Modules::load };
-                    let loaded = load(&self.modules, &*self.host, &path);
-                    loaded.map_or(missing, |module| Value::Module { module, is_namespace: import.is_namespace })
-                }
-                _ if extension.is_some_and(|extension| ASSETS.contains(&extension)) => Value::Text(None),
-                Resolution::Builtin(name) => self.builtins.module(&name).map_or(missing, Value::Builtin),
-                Resolution::NotFound | Resolution::NotInstalled if module.is_project => {
-                    self.modules.note_not_found(import.specifier);
-                    missing
-                }
-                _ => missing,
+            Resolution::File(path) if path.extension().is_some_and(|end| CODE.iter().any(|code| end == *code)) => {
+                let load = if self.builtins.is_facade(&path) { Modules::load_facade } else { Modules::load };
+                let loaded = load(&self.modules, &*self.host, &path);
+                loaded.map_or(missing, |module| Value::Module { module, is_namespace: import.is_namespace })
             }
-        })
+            _ if extension.is_some_and(|extension| ASSETS.contains(&extension)) => Value::Text(None),
+            Resolution::Builtin(name) => self.builtins.module(&name).map_or(missing, Value::Builtin),
+            Resolution::NotFound | Resolution::NotInstalled if module.is_project => {
+                self.modules.note_not_found(import.specifier);
+                missing
+            }
+            _ => missing,
+        }
     }
 
     /// The modules of the project, or of a package, in a folder and below it. The folder is given from a module's own.

@@ -6,7 +6,7 @@ use std::ops::{Deref, RangeInclusive};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use purity_ir::{Field, Memo, Name, Notes, Skipped, first_few};
+use purity_ir::{Field, Memo, Missing, Name, Notes, Skipped};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -123,9 +123,21 @@ impl Modules {
         self.not_installed.contains(&Name::new(specifier))
     }
 
-    pub fn warnings(&self) -> Vec<String> {
-        let warning = |list| format!("cannot find these imports, so code that uses them is unknown: {list}");
-        first_few(&self.not_installed.sorted()).map(warning).into_iter().collect()
+    pub fn missing(&self) -> Missing {
+        let package = |specifier: &str| {
+            let parts = if specifier.starts_with(['.', '/']) {
+                usize::MAX
+            } else {
+                1 + usize::from(specifier.starts_with('@'))
+            };
+            specifier.split('/').take(parts).collect::<Vec<_>>().join("/")
+        };
+        let packages = self.not_installed.sorted().into_iter().map(|it| (it, package(&it))).collect();
+        Missing {
+            packages,
+            are_imported: true,
+            cure: "install the project's dependencies, and run whatever generates its code",
+        }
     }
 }
 

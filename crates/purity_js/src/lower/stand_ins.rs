@@ -24,9 +24,14 @@ pub(crate) fn wrapped(linker: &Linker, holder: In<BindingId>) -> Body {
 
 pub(crate) fn offered(linker: &Linker, Offer { module, name, line, callee }: Offer) -> Body {
     let mut builder = stand_in(module.member(name), module, line);
+    if line == 0 {
+        // No line of the project offers it: the user has asked about it by its id.
+        (builder.body.label, builder.body.file) = (name, None);
+    }
     let function = match callee {
         Callee::Foreign(value) => emit::constant(linker, &mut builder, value),
         Callee::Property(whole, name) => emit::exported(linker, &mut builder, Export::Property(whole, name)),
+        Callee::Export(package, name) => emit::export(linker, &mut builder, package, false, name),
         Callee::Held { function, holder, depth } => {
             // Wherever else the closure may lie, the function is judged on its own as well.
             let mut closures = vec![builder.param(0), emit::shared(linker, &mut builder, holder)];

@@ -47,6 +47,7 @@ pub(crate) fn accessor(linker: &Linker, receiver: Receiver, field: Field, access
         (Some(_), _) => return None,
         (None, Access::Set) if &*ty == A_PROTOTYPE && is_named => Glue::Patch(Name::new("a prototype")),
         (None, _) if &*ty == NOT_AN_OBJECT => Glue::Nothing,
+        (None, Access::Get) if ty.ends_with(".*") && ty.starts_with('&') => Glue::Nothing,
         (None, _) => {
             return match ty.strip_prefix('&') {
                 Some(path) => of_namespace(linker, Name::new(path), field, access),
@@ -93,7 +94,10 @@ fn of_namespace(linker: &Linker, path: Name, field: Field, access: Access) -> Op
         _ if let Some(model) = model() => return Some(model),
         (Access::Set, _) => Glue::Patch(full),
         _ if linker.index.patched.contains(&full) => Glue::Patched(full),
-        _ if matches!(field, Field::Any | Field::Deep) => return None,
+        _ if matches!(field, Field::Any | Field::Deep) => {
+            // The namespace stands for its members, unless calling it means something of its own.
+            (builtins.is_callable(&path) && builtins.has_members(path)).then_some(Glue::AnyMember(path))?
+        }
         _ if matches!(field, Field::Element) || matches!(&*name, "name" | "length") => Glue::Nothing,
         _ if let Some(inherited) =
             ["Function", "Object"].iter().find_map(|ty| builtins.method(ty, name, Arity::ANY)) =>

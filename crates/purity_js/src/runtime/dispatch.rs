@@ -99,6 +99,7 @@ impl Dispatcher<'_> {
             (Some(Symbol::Missing(origin)), _) => vec![self.glue(Glue::Lost(origin))],
             (Some(_), _) => Vec::new(),
             (None, _) => match ty.strip_prefix('&') {
+                Some(path) if let Some(class) = path.strip_suffix(".*") => self.any_member(Name::new(class)),
                 Some(path) => self.builtin_function(Name::new(path)),
                 None => self.builtin_object(ty),
             },
@@ -169,6 +170,17 @@ impl Dispatcher<'_> {
     fn patch(&self, path: &str) -> Option<Target> {
         let path = Name::new(path);
         self.linker.index.patched.contains(&path).then(|| self.glue(Glue::Patched(path)))
+    }
+
+    fn any_member(&self, class: Name) -> Vec<Target> {
+        match self.selector {
+            Selector::Method(name, arity) if &*name != "call" => {
+                self.function_method(name, arity).into_iter().collect()
+            }
+            _ => {
+                self.linker.builtins.functions_in(class).into_iter().flat_map(|it| self.builtin_function(it)).collect()
+            }
+        }
     }
 
     fn builtin_function(&self, path: Name) -> Vec<Target> {

@@ -162,7 +162,7 @@ pub(crate) fn display(linker: &Linker, name: Name) -> String {
         (Some(Symbol::Part(value)), _) => value.module.name.to_string(),
         (Some(Symbol::Missing(origin)), _) => origin.to_string(),
         (_, Some(Selector::Method(name, _))) => format!(".{name}()"),
-        (_, Some(Selector::Call | Selector::Run)) => "a call".to_owned(),
+        (_, Some(Selector::Call | Selector::Run)) => "a function value".to_owned(),
         (_, Some(Selector::New(_) | Selector::Renew(_))) => "new".to_owned(),
         _ => builtins::label(name.trim_start_matches('&').split('~').next().unwrap_or_default()),
     }

@@ -16,8 +16,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde_json::json;
 
-use crate::analysed::{analyse, load, options, warn_of_gaps};
+use crate::analysed::{analyse, load, options};
 use crate::claimed::{Claimed, Part};
+use crate::gaps::{warn_of_gaps, warn_of_missing};
 use crate::interrupt::{INTERRUPTED, Interrupt};
 use crate::output::wording::count;
 use crate::output::{self, Format, Plain, json};
@@ -59,6 +60,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     };
     let by_part: Vec<_> = claimed.parts.iter().map(of_part).collect();
     warn_of_gaps(project);
+    warn_of_missing(project, std::iter::empty());
     let edits = claimed.parts.iter().zip(&by_part).flat_map(|(part, suggestions)| {
         purity_project::edits(suggestions.iter().flat_map(|suggestion| &suggestion.insertions), part.frontend)
     });

@@ -88,8 +88,8 @@ fn with_no_runtime_it_says_once_what_it_could_not_follow() {
     let mut command = project.command(env!("CARGO_BIN_EXE_purity"));
     let output = Output::of(command.args(["report", "--format", "json"]).env("PATH", "")).success();
     assert_eq!(verdicts(&output), ["callee:f/0 impure", "caller:f/0 impure", "caller:g/1 unknown"]);
-    assert_eq!(output.stderr.lines().count(), 1);
-    assert!(output.stderr.contains("(`ordsets`); Erlang/OTP was not found"), "{}", output.stderr);
+    assert_eq!(output.stderr.matches("warning").count(), 1);
+    assert!(output.stderr.contains("`ordsets` (1 verdict); Erlang/OTP was not found"), "{}", output.stderr);
 }
 
 #[cfg(unix)]

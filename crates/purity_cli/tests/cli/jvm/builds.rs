@@ -157,7 +157,7 @@ fn versions_are_settled_as_the_build_does_or_not_at_all() {
     }
     assert!(run_at_home(&project, &[]).stderr.contains("`org.x:base`"));
     project.write(".mvn/maven.config", "-Dmaven.repo.local=elsewhere");
-    assert!(run_at_home(&project, &[]).stderr.contains("`lib.Lib`"));
+    assert!(run_at_home(&project, &[]).stderr.contains("cannot find `lib`"));
 }
 
 #[test]

@@ -22,7 +22,11 @@ fn a_missing_class_is_named_with_the_cure() {
     let project = app_and_library();
     let output = project.run(&["report", "app", "--format", "json"]).success();
     assert_eq!(function(&output.json(), "run")["verdict"], "unknown");
-    assert!(output.stderr.contains("Lib`. Pass their jars, or a class path, with --deps"), "{}", output.stderr);
+    assert!(
+        output.stderr.contains("Lib` (1 verdict); pass their jars, or a class path, with --deps"),
+        "{}",
+        output.stderr
+    );
 }
 
 #[test]

@@ -34,7 +34,7 @@ use crate::solve::World;
 pub struct Fate {
     pub ty: Option<Name>,
     /// The nearest for each field.
-    pub writes: Vec<Arc<Write>>,
+    pub writes: Vec<Write>,
     /// The way to code that cannot be read.
     pub leak: Option<Arc<[Link]>>,
     /// The way that it had come when the budget ran out.

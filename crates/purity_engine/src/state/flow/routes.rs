@@ -1,7 +1,5 @@
 //! The way that the subject has come, for a witness.
 
-use std::sync::Arc;
-
 use purity_ir::{BodyKind, Field};
 
 use super::{Flow, FrameId, Place, SUBJECT, SlotId};
@@ -13,13 +11,14 @@ const SHOWN: usize = 3;
 
 impl Flow<'_> {
     pub(super) fn note_write(&mut self, frame: FrameId, index: u32, slot: SlotId, field: Field) {
-        if self.fate.writes.iter().any(|write| write.field == field) {
+        let at = self.link(frame, index);
+        if let Some(nearest) = self.fate.writes.iter_mut().find(|write| write.field == field) {
+            nearest.is_only &= nearest.at == at;
             return;
         }
-        let at = self.link(frame, index);
         let mut route = self.route(slot);
         route.pop_if(|last| last.function == at.function);
-        self.fate.writes.push(Arc::new(Write { field, at, route, is_beyond_budget: false }));
+        self.fate.writes.push(Write { field, at, is_only: true, route, is_beyond_budget: false });
     }
 
     /// One line for each function that the subject goes through to get to a slot: the line at which it leaves.

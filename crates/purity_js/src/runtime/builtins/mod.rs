@@ -83,6 +83,10 @@ impl Builtins {
         self.models.contains(path) || self.has("new", path) || self.known.contains_key(path)
     }
 
+    pub fn has_members(&self, path: Name) -> bool {
+        self.namespaces.contains(&*path)
+    }
+
     /// Whether `typeof` surely calls it a function.
     pub fn is_function(&self, path: &str) -> bool {
         self.models.contains(path)
@@ -90,7 +94,7 @@ impl Builtins {
 
     /// Whether a member that has no model is surely `undefined`, and no newer feature of the language.
     pub fn lacks(&self, path: Name, name: Name) -> bool {
-        let has_no_members = self.is_function(&path) && !self.namespaces.contains(&*path);
+        let has_no_members = self.is_function(&path) && !self.has_members(path);
         self.is_standard(path) && &*path != "globalThis" && (has_no_members || matches!(&*name, "then" | "toJSON"))
     }
 

@@ -50,6 +50,8 @@ pub(crate) enum Glue {
     /// Gives one export of a module, or all.
     Export(Module, Option<Name>),
     Builtin(Name),
+    /// Gives whichever member of a built-in class a computed name picks.
+    AnyMember(Name),
     /// Gives a member of a built-in that has no model.
     Absent(Name),
     /// Assigns something that everybody shares.
@@ -166,6 +168,7 @@ impl Writer<'_> {
                 names.into_iter().map(|name| emit::export(linker, builder, module, true, name)).collect()
             }
             Glue::Builtin(path) => vec![emit::builtin(linker, builder, path)],
+            Glue::AnyMember(path) => vec![this, builder.constant(Name::from(format!("&{path}.*")))],
             Glue::Absent(path) => vec![builder.constant(linker.name(Symbol::Missing(path)))],
             Glue::Patch(path) => {
                 builder.effect(Class::MutableState, Mode::Changes, Some(path));

@@ -1,0 +1,48 @@
+//! Telling the user what could not be read or found.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use purity_engine::Witness;
+use purity_ir::{Missing, Name, Skipped};
+use purity_project::Project;
+
+use crate::output;
+use crate::output::wording::{count, list};
+
+const MOST_PACKAGES: usize = 5;
+
+/// Gives the files that were skipped.
+pub fn warn_of_gaps(project: &Project) -> Vec<Skipped> {
+    let skipped = project.skipped();
+    let files = skipped.iter().map(|Skipped { file, reason }| format!("skipped {file}: {reason}"));
+    project.warnings().into_iter().chain(files).for_each(|warning| output::warning(&warning));
+    skipped
+}
+
+/// Names the missing packages that cost the most verdicts. `unknown` has the lost trails of each function without one.
+pub fn warn_of_missing(project: &Project, unknown: impl Iterator<Item = Vec<Witness>> + Clone) {
+    let warnings = project.parts.iter().filter_map(|part| missing_packages(&part.frontend.missing(), unknown.clone()));
+    warnings.collect::<BTreeSet<_>>().iter().for_each(|warning| output::warning(warning));
+}
+
+fn missing_packages(
+    Missing { packages, are_imported, cure }: &Missing,
+    unknown: impl Iterator<Item = Vec<Witness>>,
+) -> Option<String> {
+    let mut costs: BTreeMap<_, _> = packages.values().map(|package| (package, 0)).collect();
+    let package_of = |lost: &Witness| packages.get(&Name::new(lost.origin.split('#').next()?));
+    for lost in unknown.take_while(|_| !packages.is_empty()) {
+        let blamed: BTreeSet<_> = lost.iter().filter_map(package_of).collect();
+        blamed.into_iter().for_each(|package| *costs.entry(package).or_default() += 1);
+    }
+    let mut costs: Vec<_> = costs.into_iter().collect();
+    costs.sort_by_key(|&(_, cost)| Reverse(cost));
+    let has_cost = costs.first().filter(|most| most.1 > 0 || *are_imported)?.1 > 0;
+    let name = |&(package, cost): &(&String, usize)| {
+        if has_cost { format!("`{package}` ({})", count(cost, "verdict")) } else { format!("`{package}`") }
+    };
+    let mut named: Vec<_> = costs.iter().filter(|it| it.1 > 0 || !has_cost).take(MOST_PACKAGES).map(name).collect();
+    named.extend((costs.len() > named.len()).then(|| format!("{} more", costs.len() - named.len())));
+    Some(format!("cannot find {}; {cure}", list(&named)))
+}
