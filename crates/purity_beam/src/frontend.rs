@@ -184,6 +184,10 @@ impl Frontend for Beam {
             .map_or_else(|| self.library.project().iter().any(calls), has)
     }
 
+    fn set_waivers(&self, text: &str, classes: &[String]) -> Option<(std::ops::Range<usize>, String)> {
+        suggest::set_waivers(text, classes)
+    }
+
     fn is_harmless(&self, change: &Change<'_>) -> bool {
         suggest::is_harmless(change)
     }

@@ -190,3 +190,21 @@ impl<'a> Source<'a> {
 fn indentation(line: &str) -> &str {
     &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
 }
+
+/// See [`purity_ir::Frontend::set_waivers`]. It knows Elixir's attributes, where they are written on one line.
+pub(crate) fn set_waivers(text: &str, classes: &[String]) -> Option<(std::ops::Range<usize>, String)> {
+    let line = text.lines().next()?;
+    let attribute = line.find("@pure_fun")?;
+    let value = line[attribute..].split_once(' ')?.1.trim_start();
+    let length = if value.starts_with("true") {
+        "true".len()
+    } else {
+        value.find(']').filter(|_| value.starts_with("except:"))? + 1
+    };
+    let (start, atoms) =
+        (line.len() - value.len(), classes.iter().map(|class| format!(":{class}")).collect::<Vec<_>>());
+    Some((
+        start..start + length,
+        if atoms.is_empty() { "true".to_owned() } else { format!("except: [{}]", atoms.join(", ")) },
+    ))
+}

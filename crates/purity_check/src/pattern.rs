@@ -76,6 +76,11 @@ impl FromStr for Pattern {
 }
 
 impl Pattern {
+    /// One in which no character is a wildcard.
+    pub fn exact(text: String) -> Self {
+        Self { text, glob: None, matcher: OnceLock::new() }
+    }
+
     pub fn matches(&self, entry: &Entry) -> bool {
         self.names_function(entry) || containers(entry).any(|name| self.is(name))
     }
@@ -85,10 +90,15 @@ impl Pattern {
         spellings(entry).any(|name| self.is(name))
     }
 
+    /// Whether it names the file, or a folder that holds it.
+    pub fn names_file(&self, file: &str) -> bool {
+        places(file).any(|name| self.is(name))
+    }
+
     /// Whether it may name a function in a JavaScript file, for all that can be told without reading the file.
     pub fn may_match_within(&self, file: &str) -> bool {
         match self.text.split_once('#') {
-            Some((path, _)) => path.parse().is_ok_and(|path: Self| places(file).any(|name| path.is(name))),
+            Some((path, _)) => path.parse().is_ok_and(|path: Self| path.names_file(file)),
             None => !self.text.contains('/') && self.glob.is_none(),
         }
     }

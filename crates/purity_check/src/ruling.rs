@@ -67,10 +67,10 @@ is_vague || self.duty.may_change.contains(&position) || path.fields.iter().any(i
 }
 
 /// Each cause is found in the last function on its chain that a rule forbids it.
-pub fn judge_rules(rulings: &[Ruling<'_>], analysis: &Analysis<'_>) -> Vec<Finding> {
-    let by_function: FxHashMap<_, _> = rulings.iter().rev().map(|it| (it.subject.function, it)).collect();
+pub fn judge_rules(wanted: &[&Ruling<'_>], all: &[Ruling<'_>], analysis: &Analysis<'_>) -> Vec<Finding> {
+    let by_function: FxHashMap<_, _> = all.iter().rev().map(|it| (it.subject.function, it)).collect();
     let mut findings = Vec::new();
-    for ruling in rulings {
+    for &ruling in wanted {
         let causes = ruling.judged().map(|function| analysis.causes(function)).unwrap_or_default();
         for mut cause in causes.iter().filter(|cause| ruling.forbids(cause) && !ruling.excuses_write(cause)).cloned() {
             let changes = |other: &Cause| {

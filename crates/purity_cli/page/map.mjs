@@ -27,7 +27,11 @@ export function drawMap(chosen, matches) {
     if (tile === document.activeElement) byId('caption').textContent = description;
     if (shelf.children.length === 0) tile.ariaPressed = String(shelf === chosen);
     tile.classList.toggle('unmatched', !counts.some(Boolean));
-    counts.forEach((count, index) => /** @type {HTMLElement} */ ((tile.children[index]).style.flex = String(count)));
+    const left = counts.reduce((rest, count) => rest - count, shelf.members.length);
+    [...counts, left].forEach((count, index) => {
+      const part = /** @type {HTMLElement} */ (tile.children[index]);
+      [part.style.flex, part.hidden] = [String(count), count === 0];
+    });
   }
 }
 
@@ -49,7 +53,7 @@ function open(folder) {
 /** @param {Shelf} shelf @param {Shelf} folder */
 function tileOf(shelf, folder) {
   const choose = () => show({ at: tile.ariaPressed === 'true' ? folder.path : shelf.path });
-  const parts = VERDICTS.map((verdict) => element('span', verdict));
+  const parts = [...VERDICTS, 'left-out'].map((verdict) => element('span', verdict));
   const words = shelf.label.replace(/\.$/, '.*').split(/(?<=[a-z])(?=[A-Z.])|(?<=[/_])/);
   const name = element('b', '', ...words.flatMap((word) => [word, element('wbr', '')]));
   const tile = button(shelf.children.length > 0 ? 'tile folder' : 'tile', choose, ...parts, name);

@@ -32,7 +32,7 @@ pub struct Function {
 
 pub fn options(input: &Input) -> Options {
     let Input { paths, deps, no_deps, sources, config } = input.clone();
-    Options { paths, deps, no_deps, sources, configs: config, hides_lines: false }
+    Options { paths, deps, no_deps, sources, configs: config, ..Options::default() }
 }
 
 pub fn open(options: &Options) -> Result<&'static Project> {
@@ -54,34 +54,42 @@ pub fn analyse(program: &'static dyn Program, functions: &[Name], detail: Detail
     Box::leak(Box::new(analysis))
 }
 
+/// `entries` has a list for each part of the project.
+pub fn judge(project: &'static Project, entries: Vec<Vec<Entry>>, detail: Detail) -> Vec<Function> {
+    let mut functions = Vec::new();
+    for (part, mut entries) in project.parts.iter().zip(entries) {
+        let frontend = &*part.frontend;
+        entries.sort_by_key(|entry| entry.module);
+        let analysis = analyse(frontend, &entries.iter().map(|entry| entry.function).collect::<Vec<_>>(), detail);
+        functions.par_extend(entries.into_par_iter().map(|entry| Function {
+            facts: analysis.facts(entry.function),
+            entry,
+            frontend,
+            analysis,
+        }));
+    }
+    functions
+}
+
 impl Analysed {
     pub fn new(project: &'static Project, is_wanted: impl Fn(&Entry) -> bool, detail: Detail) -> Result<Self> {
         let mut entries: Vec<_> = project.parts.iter().map(Part::entries).collect();
         let is_empty = entries.iter().all(Vec::is_empty);
-        entries.iter_mut().for_each(|entries| entries.retain(&is_wanted));
+        for entries in &mut entries {
+            entries.retain(&is_wanted);
+        }
         let analysed = Self::of(project, entries, detail);
         ensure!(!is_empty || analysed.skipped.is_empty(), "nothing could be read");
         Ok(analysed)
     }
 
-    /// `entries` has a list for each part of the project.
+    /// See [`judge`].
     pub fn of(project: &'static Project, entries: Vec<Vec<Entry>>, detail: Detail) -> Self {
-        let mut functions = Vec::new();
-        for (part, mut entries) in project.parts.iter().zip(entries) {
-            let frontend = &*part.frontend;
-            entries.sort_by_key(|entry| entry.module);
-            let analysis = analyse(frontend, &entries.iter().map(|entry| entry.function).collect::<Vec<_>>(), detail);
-            functions.par_extend(entries.into_par_iter().map(|entry| Function {
-                facts: analysis.facts(entry.function),
-                entry,
-                frontend,
-                analysis,
-            }));
-        }
+        let functions = judge(project, entries, detail);
         let skipped = warn_of_gaps(project);
         let unknown = functions.iter().filter(|function| function.facts.verdict == Verdict::Unknown);
         if functions.iter().any(|function| function.facts.classes.iter().any(|class| class.is_lost_trail())) {
-            warn_of_missing(project, unknown.map(Function::lost));
+            warn_of_missing(project, || unknown.clone().map(Function::lost));
         }
 
         for finding in unmatched_known(project) {

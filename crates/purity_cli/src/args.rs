@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::commands::{check, explain, instrument, observe, report, suggest, test};
+use crate::commands::{check, explain, instrument, observe, report, server, suggest, test};
 
 /// Tells which functions are pure, and shows the call that makes the rest not.
 #[derive(Parser)]
@@ -26,6 +26,8 @@ pub enum Command {
     Check(check::Args),
     /// List claims that would hold and are not yet written
     Suggest(suggest::Args),
+    /// Show verdicts and findings in an editor: a language server, on standard input and output
+    Server(server::Args),
     /// Run JavaScript functions in isolation, and try to catch them out
     ///
     /// A function that is refuted fails the run if it is claimed pure, or if `--only` names it.

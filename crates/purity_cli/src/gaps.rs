@@ -21,8 +21,8 @@ pub fn warn_of_gaps(project: &Project) -> Vec<Skipped> {
 }
 
 /// Names the missing packages that cost the most verdicts. `unknown` has the lost trails of each function without one.
-pub fn warn_of_missing(project: &Project, unknown: impl Iterator<Item = Vec<Witness>> + Clone) {
-    let warnings = project.parts.iter().filter_map(|part| missing_packages(&part.frontend.missing(), unknown.clone()));
+pub fn warn_of_missing<I: Iterator<Item = Vec<Witness>>>(project: &Project, unknown: impl Fn() -> I) {
+    let warnings = project.parts.iter().filter_map(|part| missing_packages(&part.frontend.missing(), unknown()));
     warnings.collect::<BTreeSet<_>>().iter().for_each(|warning| output::warning(warning));
 }
 
@@ -34,7 +34,9 @@ fn missing_packages(
     let package_of = |lost: &Witness| packages.get(&Name::new(lost.origin.split('#').next()?));
     for lost in unknown.take_while(|_| !packages.is_empty()) {
         let blamed: BTreeSet<_> = lost.iter().filter_map(package_of).collect();
-        blamed.into_iter().for_each(|package| *costs.entry(package).or_default() += 1);
+        for package in blamed {
+            *costs.entry(package).or_default() += 1;
+        }
     }
     let mut costs: Vec<_> = costs.into_iter().collect();
     costs.sort_by_key(|&(_, cost)| Reverse(cost));

@@ -2,9 +2,11 @@
 
 mod analysed;
 mod args;
+mod checked;
 mod claimed;
 mod commands;
 mod counts;
+mod editor;
 mod executed;
 mod gaps;
 mod interrupt;

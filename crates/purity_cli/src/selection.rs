@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 use purity_check::Pattern;
-use purity_ir::Entry;
+use purity_ir::{Entry, Name};
 use purity_project::{Part, Project};
 use rustc_hash::FxHashSet;
 
@@ -25,6 +25,10 @@ impl Selection {
 
     pub fn includes(&self, entry: &Entry) -> bool {
         self.is_everything() || self.only.iter().any(|pattern| pattern.matches(entry))
+    }
+
+    pub fn names_file(&self, file: Option<Name>) -> bool {
+        file.is_some_and(|file| self.only.iter().any(|pattern| pattern.names_file(&file)))
     }
 
     /// The ids that it leaves out.

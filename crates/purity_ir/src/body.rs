@@ -257,8 +257,7 @@ impl Field {
     /// Whether a load of one can see a store to the other.
     pub fn overlaps(self, other: Self) -> bool {
         match (self, other) {
-            (Self::Prototype, _) | (_, Self::Prototype) => self == other,
-            (Self::Position(_), Self::Position(_)) => self == other,
+            (Self::Prototype, _) | (_, Self::Prototype) | (Self::Position(_), Self::Position(_)) => self == other,
             (Self::Position(_), _) | (_, Self::Position(_)) => self.unplaced().overlaps(other.unplaced()),
             (Self::Deep, _)
             | (_, Self::Deep)

@@ -71,6 +71,12 @@ pub trait Frontend: Program + Send {
         Vec::new()
     }
 
+    /// How to make a claim waive just these classes: a part of the text, and what replaces it. The text runs from the
+    /// claim's line to the end of its file.
+    fn set_waivers(&self, _text: &str, _classes: &[String]) -> Option<(Range<usize>, String)> {
+        None
+    }
+
     /// Whether writing suggestions into a file has left all its other code as it was.
     fn is_harmless(&self, change: &Change<'_>) -> bool;
 }

@@ -27,7 +27,7 @@ use purity_ir::{
 pub use host::{Host, Resolution, Standing, Style};
 use link::Linker;
 pub use listing::{Listed, ListedKind};
-pub use read::{DocTag, doc_tags, replaces_itself, source_type, with_stack_for};
+pub use read::{DocTag, doc_tags, is_readable, replaces_itself, source_type, with_stack_for};
 use runtime::{Selector, Symbol};
 
 /// A project's files, and the packages that they import.
@@ -162,6 +162,10 @@ impl Frontend for JavaScript {
 
     fn can_describe(&self, id: &str) -> bool {
         self.linker.can_describe(id)
+    }
+
+    fn set_waivers(&self, text: &str, classes: &[String]) -> Option<(std::ops::Range<usize>, String)> {
+        read::set_waivers(text, classes)
     }
 
     fn is_harmless(&self, change: &Change<'_>) -> bool {

@@ -15,6 +15,7 @@ mod text;
 mod walk;
 mod write;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -25,6 +26,7 @@ use purity_js::JavaScript;
 pub use account::Account;
 use config::Knowledge;
 pub use config::{Config, ConfiguredClaim, ConfiguredRule, Description, Level, Scope};
+pub use js::is_script;
 pub use paths::display_path;
 use paths::has_extension;
 use survey::Survey;
@@ -44,6 +46,8 @@ pub struct Options {
     pub sources: Vec<PathBuf>,
     /// More configuration, laid over `purity.toml`.
     pub configs: Vec<PathBuf>,
+    /// The text of JavaScript files that an editor has not saved, by their canonical paths.
+    pub drafts: BTreeMap<PathBuf, String>,
     /// The lines of calls will not be shown, so sources need not be read in order to find them.
     pub hides_lines: bool,
 }

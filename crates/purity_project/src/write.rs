@@ -80,11 +80,17 @@ impl Edit<'_> {
     pub fn apply(&self, started: SystemTime) -> Result<()> {
         let name = display_path(self.file);
         let bytes = fs::read(self.file).with_context(|| format!("cannot read {name}"))?;
-        let changed = || format!("{name} changed while it was being analysed");
-        ensure!(!(started..SystemTime::now()).contains(&self.file.metadata()?.modified()?), changed());
-        let (encoding, mark) = encoding_rs::Encoding::for_bom(&bytes).unwrap_or((encoding_rs::UTF_8, 0));
+
+        ensure!(!(started..SystemTime::now()).contains(&self.file.metadata()?.modified()?), self.has_changed());
+        replace_file(self.file, &self.applied_to(&bytes)?)
+    }
+
+    /// The file's contents with the claims added, if that changes nothing else.
+    pub fn applied_to(&self, bytes: &[u8]) -> Result<Vec<u8>> {
+        let (name, changed) = (display_path(self.file), || self.has_changed());
+        let (encoding, mark) = encoding_rs::Encoding::for_bom(bytes).unwrap_or((encoding_rs::UTF_8, 0));
         ensure!(encoding == encoding_rs::UTF_8, "{name} is in UTF-16: save it as UTF-8, or add its claims by hand");
-        let old = decode(&bytes);
+        let old = decode(bytes);
         let line_end = if old.split('\n').next().is_some_and(|line| line.ends_with('\r')) { "\r\n" } else { "\n" };
         let (mut new, mut added, mut copied) = (bytes[..mark].to_vec(), Vec::new(), 0);
         let (mut characters, mut growth) = (bytes_of_characters(&bytes[mark..]), 0);
@@ -99,7 +105,11 @@ impl Edit<'_> {
         new.extend(characters.flatten());
         let change = Change { file: self.file, old: &old, new: &decode(&new), added };
         ensure!(self.frontend.is_harmless(&change), "{name} would change in more than its claims: add them by hand");
-        replace_file(self.file, &new)
+        Ok(new)
+    }
+
+    fn has_changed(&self) -> String {
+        format!("{} changed while it was being analysed", display_path(self.file))
     }
 }
 

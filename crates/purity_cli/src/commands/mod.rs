@@ -5,6 +5,7 @@ pub mod explain;
 pub mod instrument;
 pub mod observe;
 pub mod report;
+pub mod server;
 pub mod suggest;
 pub mod test;
 
@@ -23,6 +24,7 @@ pub fn run(command: Command) -> Result<ExitCode> {
         Command::Explain(args) => explain::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Suggest(args) => suggest::run(&args),
+        Command::Server(args) => server::run(&args),
         Command::Test(args) => test::run(args),
         Command::Observe(args) => observe::run(&args),
         Command::Instrument(args) => instrument::run(&args),

@@ -11,7 +11,7 @@ use purity_ir::{Class, Place};
 use super::excerpt::{Remark, Sources, steps};
 use super::findings::Report;
 use super::names::Names;
-use super::wording::{count, list};
+use super::wording::{count, list, message};
 use super::{Plain, help, render, wrap};
 
 /// How many of the findings that share a cause are named.
@@ -91,17 +91,12 @@ pub fn write(out: &mut impl Write, report: &Report, names: &Names) -> io::Result
 }
 
 impl Diagnostic<'_> {
-    /// A message about the configuration spells ids as they must be written there.
-    pub fn title(&self, names: &Names) -> String {
-        if self.lead.effect.is_some() { names.shorten(&self.lead.message) } else { self.lead.message.clone() }
-    }
-
     /// `classes` are all that the function's claim would have to waive.
     fn text(&self, classes: &[String], sources: &Sources, names: &Names) -> String {
         let lead = self.lead;
         let level = if lead.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
         let id = Plain(lead.rule.as_deref().unwrap_or(lead.code.name())).to_string();
-        let title = wrap(&Plain(&self.title(names)).to_string(), "warning[]: ".len() + id.len());
+        let title = wrap(&Plain(&message(lead, names)).to_string(), "warning[]: ".len() + id.len());
         let note = |text: String| Level::NOTE.message(wrap(&Plain(&text).to_string(), 14));
         let advice = lead.help.as_ref().map(|text| match &lead.witness {
             Some(witness) if classes.len() > 1 && lead.code == Code::BrokenClaim => {

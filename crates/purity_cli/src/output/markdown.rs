@@ -9,7 +9,7 @@ use super::diagnostics::{Diagnostic, by_cause};
 use super::findings::Report;
 use super::names::Names;
 use super::overview::{Group, Overview};
-use super::wording::count;
+use super::wording::{count, message};
 use crate::counts::Counts;
 
 /// A comment on a pull request has a limit of size.
@@ -47,11 +47,11 @@ pub fn write_findings(out: &mut impl Write, report: &Report, names: &Names) -> i
     writeln!(out, "### purity check\n")?;
     let mut causes = by_cause(&report.findings);
     causes.sort_by_key(|cause| cause.lead.severity);
-    for cause @ Diagnostic { lead, echoes, siblings } in causes.iter().take(MOST_CAUSES) {
+    for Diagnostic { lead, echoes, siblings } in causes.iter().take(MOST_CAUSES) {
         let place = lead.place.file.map(|_| format!(" at {}", code(&lead.place.to_string()))).unwrap_or_default();
         let more =
             Some(echoes.len() + siblings.len()).filter(|&more| more > 0).map(|more| format!(", and {more} more"));
-        let message = code(&cause.title(names).replace('`', ""));
+        let message = code(&message(lead, names).replace('`', ""));
         writeln!(out, "- **{}**{place}{}: {message}", lead.severity.name(), more.unwrap_or_default())?;
     }
     if causes.len() > MOST_CAUSES {

@@ -31,7 +31,9 @@ impl Names {
             };
             *names.functions.entry(function.to_owned()).or_default() += 1;
             if names.modules.insert(module) {
-                endings.into_iter().for_each(|ending| *names.endings.entry(ending).or_default() += 1);
+                for ending in endings {
+                    *names.endings.entry(ending).or_default() += 1;
+                }
             }
         }
         names

@@ -1,5 +1,6 @@
 //! Verdicts in words.
 
+use purity_check::Finding;
 use purity_engine::{Condition, Verdict};
 use purity_ir::Language;
 
@@ -36,6 +37,11 @@ pub fn conditions(function: &Function) -> String {
             list(&conditions.iter().map(Condition::to_string).collect::<Vec<_>>())
         ),
     }
+}
+
+/// A message about the configuration spells ids as they must be written there.
+pub fn message(finding: &Finding, names: &Names) -> String {
+    if finding.effect.is_some() { names.shorten(&finding.message) } else { finding.message.clone() }
 }
 
 pub fn list(items: &[String]) -> String {

@@ -1,5 +1,7 @@
 //! Comments: documentation, pragmas and claims.
 
+use std::ops::Range;
+
 use oxc::ast::ast::Program;
 
 use super::Reader;
@@ -68,6 +70,18 @@ fn stands_alone(before: &str) -> bool {
 fn first_line(text: &str) -> &str {
     let end = text.match_indices('\n').find(|&(at, _)| !text[..at].trim_end().ends_with(','));
     end.map_or(text, |(at, _)| &text[..at])
+}
+
+/// See [`purity_ir::Frontend::set_waivers`].
+pub(crate) fn set_waivers(text: &str, classes: &[String]) -> Option<(Range<usize>, String)> {
+    let tag = text.find("@pure")?;
+    let comment = &text[..tag + text[tag..].find("*/")?];
+    let start =
+        tag + comment[tag + 1..].find(|c: char| !c.is_alphanumeric()).map_or(comment.len() - tag, |end| end + 1);
+    let after = |end: usize, class: &String| Some(end + comment[end..].find(class)? + class.len());
+    let end = waivers(first_line(&comment[start..])).iter().try_fold(start, after)?;
+    let end = end + usize::from(comment[end..].starts_with(']'));
+    Some((start..end, if classes.is_empty() { String::new() } else { format!(" except: {}", classes.join(", ")) }))
 }
 
 /// The classes in ` except: time, random`. Prose may follow them.

@@ -28,6 +28,7 @@ use oxc::span::{ContentEq, SourceType};
 use purity_ir::Name;
 use rustc_hash::FxHashMap;
 
+pub(crate) use comments::set_waivers;
 use components::Code;
 pub use helpers::replaces_itself;
 pub use jsdoc::{Tag as DocTag, tags as doc_tags};
@@ -57,6 +58,11 @@ pub(crate) fn read(path: &Path, source: &str) -> Result<Tree, String> {
     })??;
     let is_typescript = code.source_type.is_typescript();
     Ok(Tree { is_typescript, is_component: !code.moved.is_empty(), moved: code.moved, ..tree })
+}
+
+pub fn is_readable(path: &Path, source: &str) -> bool {
+    let parses = |code: Code<'_>| with_stack_for(&code.text, || parse(&Allocator::default(), &code).is_ok());
+    Code::of(path, source).and_then(parses) == Ok(true)
 }
 
 /// Whether two texts differ in nothing but comments and spaces.

@@ -58,16 +58,15 @@ impl Jvm {
 
     fn code_of_function(&self, ty: Name) -> Option<Definition> {
         let ty = self.ty(ty);
-        let called = match ty.site {
-            Some((class, site)) => self.lambda_at(class, site)?.target,
-            None => {
-                let method = self
-                    .classes
-                    .lineage(ty.class)
-                    .filter(|it| it.is_interface())
-                    .find_map(|it| self.functional_method(it.name))?;
-                MethodRef { class: ty.class, ..method.reference() }
-            }
+        let called = if let Some((class, site)) = ty.site {
+            self.lambda_at(class, site)?.target
+        } else {
+            let method = self
+                .classes
+                .lineage(ty.class)
+                .filter(|it| it.is_interface())
+                .find_map(|it| self.functional_method(it.name))?;
+            MethodRef { class: ty.class, ..method.reference() }
         };
         self.classes.resolve(called.class, called.member)
     }

@@ -1,5 +1,6 @@
 //! The files of a JavaScript project, and of its packages.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use globset::Glob;
@@ -25,19 +26,27 @@ pub(super) struct Disk {
     /// The folders of `--deps`.
     supplied: Vec<PathBuf>,
     no_deps: bool,
+    drafts: BTreeMap<PathBuf, String>,
     packages: Packages,
 }
 
 impl Disk {
     pub fn new(options: &Options, resolvers: Resolvers, extent: Extent) -> Self {
         let supplied = options.deps.iter().filter_map(|folder| dunce::canonicalize(folder).ok()).collect();
-        Self { resolvers, extent, supplied, no_deps: options.no_deps, packages: Packages::default() }
+        Self {
+            resolvers,
+            extent,
+            supplied,
+            no_deps: options.no_deps,
+            drafts: options.drafts.clone(),
+            packages: Packages::default(),
+        }
     }
 }
 
 impl Host for Disk {
     fn read(&self, file: &Path) -> Result<String, String> {
-        read_text(file).map_err(|error| error.to_string())
+        self.drafts.get(file).cloned().map_or_else(|| read_text(file), Ok).map_err(|error| error.to_string())
     }
 
     fn standing(&self, file: &Path) -> Standing {

@@ -42,12 +42,16 @@ pub(crate) fn load(options: &Options, survey: &Survey, knowledge: &Knowledge) ->
     Some(JavaScript::new(Box::new(disk), &starts, knowledge.known.clone()))
 }
 
+/// Whether a file is read as it is, with no build.
+pub fn is_script(path: &Path) -> bool {
+    has_extension(path, EXTENSIONS)
+}
+
 /// A page is one if it has a module written in it.
 fn is_source(path: &Path) -> bool {
     let imports =
         |page: String| page.contains("import") && ["\"module\">", "'module'>"].iter().any(|it| page.contains(it));
-    has_extension(path, EXTENSIONS) && !is_declarations(path)
-        || has_extension(path, &["html"]) && read_text(path).is_ok_and(imports)
+    is_script(path) && !is_declarations(path) || has_extension(path, &["html"]) && read_text(path).is_ok_and(imports)
 }
 
 pub(crate) fn is_declarations(path: &Path) -> bool {

@@ -2,22 +2,20 @@
 
 mod bundler;
 
-use std::collections::BTreeSet;
 use std::io::Write;
 use std::process::ExitCode;
 use std::time::SystemTime;
 
 use anyhow::{Result, ensure};
-use purity_check::Demand;
-use purity_engine::Detail;
+
 use purity_ir::{Memo, Name, Suggestion, Trust};
 use purity_project::{Edit, OwnSources};
-use rayon::prelude::*;
+
 use rustc_hash::FxHashSet;
 use serde_json::json;
 
-use crate::analysed::{analyse, load, options};
-use crate::claimed::{Claimed, Part};
+use crate::analysed::{load, options};
+use crate::claimed::{Claimed, unwritten};
 use crate::gaps::{warn_of_gaps, warn_of_missing};
 use crate::interrupt::{INTERRUPTED, Interrupt};
 use crate::output::wording::count;
@@ -50,7 +48,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let mut obstacles = Vec::new();
     let of_part = |part| {
         let (mut suggestions, in_the_way) =
-            if args.bundler { bundler::suggest(part) } else { (suggest(part, &args.selection), Vec::new()) };
+            if args.bundler { bundler::suggest(part) } else { (unwritten(part, &args.selection), Vec::new()) };
         obstacles.extend(in_the_way);
         suggestions.retain(|suggestion| !suggestion.place.file.is_some_and(|file| out_of_date.contains(&file)));
         for suggestion in &mut suggestions {
@@ -60,7 +58,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     };
     let by_part: Vec<_> = claimed.parts.iter().map(of_part).collect();
     warn_of_gaps(project);
-    warn_of_missing(project, std::iter::empty());
+    warn_of_missing(project, std::iter::empty);
     let edits = claimed.parts.iter().zip(&by_part).flat_map(|(part, suggestions)| {
         purity_project::edits(suggestions.iter().flat_map(|suggestion| &suggestion.insertions), part.frontend)
     });
@@ -87,25 +85,6 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     }
     out.flush()?;
     Ok(ExitCode::SUCCESS)
-}
-
-fn suggest(Part { place, frontend, entries, obligations, .. }: &Part, selection: &Selection) -> Vec<Suggestion> {
-    let (all, offered) = (frontend.entries(), frontend.offered());
-    let functions: Vec<_> =
-        all.iter().chain(&offered).map(|entry| entry.function).collect::<BTreeSet<_>>().into_iter().collect();
-    let trusting =
-        frontend.trusting(Trust::default()).map(|program| analyse(&*Box::leak(program), &functions, Detail::Classes));
-    // A promise may be of just one fact, which an impure function can have too.
-    let analysis = analyse(*frontend, &functions, if trusting.is_some() { Detail::Classes } else { Detail::Verdict });
-    let claimed = obligations.iter().filter(|it| matches!(it.demand, Demand::Pure(_)) && !it.source.is_advisory);
-    let unselected = entries.iter().filter(|entry| !selection.includes(entry));
-    let (functions_out, ids_out): (FxHashSet<_>, FxHashSet<_>) =
-        claimed.map(|it| (it.function, &it.id)).chain(unselected.map(|it| (it.function, &it.id))).unzip();
-    let holds =
-        |&function: &Name| purity_check::holds(function, analysis, trusting, !functions_out.contains(&function));
-    let mut suggestions = frontend.suggest(&functions.par_iter().map(holds).collect::<Vec<_>>());
-    suggestions.retain(|suggestion| !ids_out.contains(&suggestion.id) && place.answers_for(suggestion.place.file));
-    suggestions
 }
 
 /// False if the user stopped it. A file that cannot be written does not stop the others.

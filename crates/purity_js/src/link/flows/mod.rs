@@ -167,7 +167,7 @@ impl<'a> Flows<'a> {
             }
             (Node::Param(index), _) => self.arguments(module.at(tree.owner(id)), usize::from(*index), path),
             (Node::This, _) => {
-                tree[tree.owner(id)].home.into_iter().for_each(|it| self.ask(Subject::Object(module.at(it)), path))
+                tree[tree.owner(id)].home.into_iter().for_each(|it| self.ask(Subject::Object(module.at(it)), path));
             }
             (Node::Object(shape, _), _) => self.ask(Subject::Object(module.at(*shape)), path),
             (Node::Member(object, Key::Named(name)), _) => self.follow_part(module, *object, Step::Named(*name), path),

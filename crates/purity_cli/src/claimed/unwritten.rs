@@ -1,0 +1,33 @@
+//! The claims that would hold.
+
+use std::collections::BTreeSet;
+
+use purity_check::Demand;
+use purity_engine::Detail;
+use purity_ir::{Name, Suggestion, Trust};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::Part;
+use crate::analysed::analyse;
+use crate::selection::Selection;
+
+pub fn unwritten(Part { place, frontend, entries, obligations, .. }: &Part, selection: &Selection) -> Vec<Suggestion> {
+    let (all, offered) = (frontend.entries(), frontend.offered());
+    let trusting = frontend.trusting(Trust::default());
+    // A promise binds the methods that override it, wherever they are.
+    let needed = all.iter().chain(&offered).filter(|entry| trusting.is_some() || selection.includes(entry));
+    let functions: Vec<_> = needed.map(|entry| entry.function).collect::<BTreeSet<_>>().into_iter().collect();
+    let trusting = trusting.map(|program| analyse(&*Box::leak(program), &functions, Detail::Classes));
+    // A promise may be of just one fact, which an impure function can have too.
+    let analysis = analyse(*frontend, &functions, if trusting.is_some() { Detail::Classes } else { Detail::Verdict });
+    let claimed = obligations.iter().filter(|it| matches!(it.demand, Demand::Pure(_)) && !it.source.is_advisory);
+    let unselected = entries.iter().filter(|entry| !selection.includes(entry));
+    let (functions_out, ids_out): (FxHashSet<_>, FxHashSet<_>) =
+        claimed.map(|it| (it.function, &it.id)).chain(unselected.map(|it| (it.function, &it.id))).unzip();
+    let holds =
+        |&function: &Name| purity_check::holds(function, analysis, trusting, !functions_out.contains(&function));
+    let mut suggestions = frontend.suggest(&functions.par_iter().map(holds).collect::<Vec<_>>());
+    suggestions.retain(|suggestion| !ids_out.contains(&suggestion.id) && place.answers_for(suggestion.place.file));
+    suggestions
+}
