@@ -108,7 +108,9 @@ test('the list, the counts and the tiles all follow the filters', async (t) => {
   await page.selectOption('#effect', 'time');
   assert.deepEqual(await listed(page), ['stamp']);
   assert.deepEqual(await texts(page, '#verdicts .badge'), ['0 pure', '0 conditional', '0 unknown', '1 impure']);
-  const parts = await page.$$eval('.tile span:not([hidden])', (all) => all.map((it) => `${it.className} ${it.style.flexGrow}`));
+  const parts = await page.$$eval('.tile span:not([hidden])', (all) =>
+    all.map((it) => `${it.className} ${it.style.flexGrow}`),
+  );
   assert.deepEqual(parts, ['left-out 2', 'impure 1', 'left-out 3']);
   await page.uncheck('#impure');
   assert.equal(await page.innerText('#count'), '0 functions');

@@ -93,6 +93,23 @@ function npm(name, packages) {
   return folder(name, (place) => run(place, 'npm', 'install', '--prefix', '.', '--ignore-scripts', ...packages));
 }
 
+/** Its sources, which the package has only in its source maps, beside its dependencies. */
+function excalidraw() {
+  const home = npm('excalidraw', ['@excalidraw/excalidraw@0.18.0']);
+  const built = path.join(home, 'node_modules/@excalidraw/excalidraw/dist/dev');
+  const project = path.join(home, 'packages/excalidraw');
+  for (const map of fs.existsSync(project) ? [] : fs.readdirSync(built).filter((file) => file.endsWith('.js.map'))) {
+    const { sources, sourcesContent } = JSON.parse(fs.readFileSync(path.join(built, map), 'utf8'));
+    for (const [index, source] of sources.entries()) {
+      const file = path.join(project, 'dist/dev', source);
+      if (!file.startsWith(path.dirname(project)) || !/\.tsx?$/.test(file)) continue;
+      fs.mkdirSync(path.dirname(file), { recursive: true });
+      fs.writeFileSync(file, sourcesContent[index]);
+    }
+  }
+  return project;
+}
+
 function threeTenTimes() {
   return folder('three-ten-times', (place) => {
     for (let copy = 0; copy < 10; copy += 1)
@@ -133,4 +150,18 @@ function tenFiles(language) {
   });
 }
 
-module.exports = { ROOT, HOME, debian, maven, npm, otp, guava, plumeUtil, three, threeTenTimes, typescript, tenFiles };
+module.exports = {
+  ROOT,
+  HOME,
+  debian,
+  excalidraw,
+  maven,
+  npm,
+  otp,
+  guava,
+  plumeUtil,
+  three,
+  threeTenTimes,
+  typescript,
+  tenFiles,
+};

@@ -12,6 +12,7 @@ mod report;
 mod resolving;
 mod rules;
 mod sandbox;
+mod server;
 mod usage;
 mod whole;
 

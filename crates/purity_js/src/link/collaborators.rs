@@ -22,6 +22,8 @@ pub(crate) enum Held {
     /// An object of a built-in type.
     Instance(Name),
     Foreign(Foreign),
+    /// What an object that could not be traced gets under a name that the project never writes. It is trusted to be nothing.
+    Untraced,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

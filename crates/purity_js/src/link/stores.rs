@@ -6,7 +6,7 @@ use purity_ir::Name;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Export, In, Linker, Module, Value};
+use super::{Export, In, Linker, Module, Type, Value};
 use crate::tree::{BindingId, FunctionId, Key, Node, NodeId, Property, Tree};
 
 /// The methods that put their arguments in a collection.
@@ -15,6 +15,8 @@ const ADDERS: [&str; 5] = ["add", "push", "set", "splice", "unshift"];
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Place {
     Property(Name),
+    /// A property whose name is computed.
+    AnyProperty,
     /// An item of the collection in a property of this name.
     ItemOfProperty(Name),
     ItemOfVariable(In<BindingId>),
@@ -76,10 +78,26 @@ impl Linker {
             for (base, overlay) in overlays(tree, node) {
                 match &tree[overlay] {
                     Node::Object(_, properties) => {
-                        named(properties).for_each(|(name, value)| add(Place::Property(name), base, value));
+                        for property in properties {
+                            match *property {
+                                Property::Keyed(Key::Named(name), value) => add(Place::Property(name), base, value),
+                                Property::Keyed(Key::Computed(_), value) if overlay != node => {
+                                    add(Place::AnyProperty, base, value)
+                                }
+                                Property::Spread(more) if overlay != node => add(Place::Overlay, base, more),
+                                _ => {}
+                            }
+                        }
                     }
                     _ => add(Place::Overlay, base, overlay),
                 }
+            }
+            if let Some([object, key, value]) = computed_store(tree, node)
+                && self.type_of(module, key) != Type::Number
+                && !matches!(self.type_of(module, value), Type::Number | Type::Text)
+            {
+                let (place, value) = computed(tree, key, value);
+                add(place, object, value);
             }
             match tree[node] {
                 Node::Assign { target, value, .. } if let Node::Member(object, key) = tree[target] => match key {
@@ -136,10 +154,42 @@ impl Linker {
     }
 }
 
-fn named(properties: &[Property]) -> impl Iterator<Item = (Name, NodeId)> {
-    properties
-        .iter()
-        .filter_map(|it| if let Property::Keyed(Key::Named(name), value) = *it { Some((name, value)) } else { None })
+/// What `object[key] = value` does to the object's named properties.
+fn computed(tree: &Tree, key: NodeId, value: NodeId) -> (Place, NodeId) {
+    let is_key = |other: NodeId| matches!(tree[key], Node::Var(binding) if tree.is_var(other, binding));
+    match tree[tree.origin(value)] {
+        Node::Member(source, Key::Computed(other)) if is_key(other) => (Place::Overlay, source),
+        _ => (Place::AnyProperty, value),
+    }
+}
+
+/// The object, the key and the value, if a node stores under a key that is not written out.
+fn computed_store(tree: &Tree, node: NodeId) -> Option<[NodeId; 3]> {
+    let (object, key, value) = match &tree[node] {
+        &Node::Assign { target, value, .. } if let Node::Member(object, Key::Computed(key)) = tree[target] => {
+            (object, key, value)
+        }
+        Node::Call { callee, arguments, .. } if let [object, key, value] = arguments[..] => {
+            match &tree[tree.origin(value)] {
+                _ if tree.is_builtin(*callee, "Reflect", "set") => (object, key, value),
+                Node::Object(_, descriptor)
+                    if ["Object", "Reflect"].iter().any(|it| tree.is_builtin(*callee, it, "defineProperty")) =>
+                {
+                    let held = |it: &Property| {
+                        if let Property::Keyed(Key::Named(name), value) = *it {
+                            (&*name == "value").then_some(value)
+                        } else {
+                            None
+                        }
+                    };
+                    (object, key, descriptor.iter().find_map(held)?)
+                }
+                _ => return None,
+            }
+        }
+        _ => return None,
+    };
+    (!matches!(tree[key], Node::Text(Some(_)))).then_some([object, key, value])
 }
 
 /// Each object that a node copies or inherits from, with what it puts on top.

@@ -10,6 +10,9 @@ use super::{Arity, Glue, Selector, Symbol, dispatch};
 use crate::link::{Foreign, Held, Holdings, In, Linker};
 use crate::tree::{FunctionId, ShapeId, ShapeKind};
 
+const UNTRACED: &str =
+    "a computed key that the project never writes as a text or a key names no method or collaborator";
+
 /// `heirs` gives the classes that extend a package's class.
 pub(crate) fn collaborators(
     linker: &Linker,
@@ -57,8 +60,7 @@ pub(crate) fn collaborators(
         shape.get().kind == ShapeKind::Interface
             && linker.holdings(function, part.parameter, &[], None).declared.contains(&Held::Object(shape))
     };
-    let mut targets = Vec::new();
-
+    let (mut targets, mut is_trusting) = (Vec::new(), stored.contains(&Held::Untraced));
     // The type matters only where a helper has dropped it, or where it leads nowhere.
     let typed = typed
         .iter()
@@ -70,6 +72,7 @@ pub(crate) fn collaborators(
     targets.extend(borrowed);
     if let Selector::Method(name, arity) = parsed {
         let members = linker.holdings(function, part.parameter, part.path, Some(name)).stored;
+        is_trusting |= members.contains(&Held::Untraced);
         targets.extend(
             members.into_iter().chain(given(Some(name))).filter_map(|held| as_method(linker, held, name, arity)),
         );
@@ -93,6 +96,7 @@ pub(crate) fn collaborators(
         };
         targets.extend(lost.map(|origin| glue(linker, Glue::Lost(origin.into()))));
     }
+    targets.extend(is_trusting.then(|| glue(linker, Glue::Assume(Name::new(UNTRACED)))));
     let mut seen = rustc_hash::FxHashSet::default();
     targets.retain(|&target| seen.insert(target));
     targets
@@ -168,7 +172,7 @@ fn on(linker: &Linker, (held, is_stored): (Held, bool), parsed: Selector, select
         (Held::Instance(ty), Selector::Method(name, arity)) if linker.builtins.method(&ty, name, arity).is_some() => {
             Receiver::Declared(Some(ty))
         }
-        (Held::Object(_) | Held::Instance(_), _) => return Vec::new(),
+        (Held::Object(_) | Held::Instance(_) | Held::Untraced, _) => return Vec::new(),
         (Held::Function(function), Selector::Method(name, _)) if !matches!(&*name, "call" | "apply") => {
             let Some(statics) = function.get().statics else { return Vec::new() };
             return on(linker, (Held::Object(function.module.at(statics)), is_stored), parsed, selector);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexSet;
 
-use super::{Flows, is_plain_data};
+use super::{Flows, TypedStores, is_plain_data};
 use crate::link::collaborators::Step;
 use crate::link::stores::{Place, Store};
 use crate::link::{Held, In, Linker, Type, Value};
@@ -43,6 +43,7 @@ impl Flows<'_> {
         if has_methods && !rest.is_empty() && linker.is_from_package(shape.module) {
             self.find_in_package(shape.module);
         }
+        self.untraced(path);
         let sources = linker.flows.fields.get((shape, path[0], self.is_aside), || self.sources(shape, path[0]).into());
         for &(source, In { module, id }) in sources.iter().filter(|it| has_methods || !matches!(it.0, Source::Method)) {
             match (source, rest) {
@@ -50,6 +51,7 @@ impl Flows<'_> {
                 (Source::Method | Source::Value, _) | (Source::Item, [Step::Deep, ..]) => self.follow(module, id, rest),
                 (Source::Item, [Step::Item, below @ ..]) => self.follow(module, id, below),
                 (Source::Item, _) => {}
+
                 (Source::Copy, _) => self.follow(module, id, path),
                 (Source::Parent, _) => self.follow_part(module, id, Step::Result, path),
             }
@@ -107,24 +109,33 @@ impl Flows<'_> {
         let places = name
             .into_iter()
             .flat_map(|it| [(Place::Property(it), Source::Value), (Place::ItemOfProperty(it), Source::Item)]);
-        for (place, source) in places.chain([(Place::Overlay, Source::Copy)]) {
+        for (place, source) in places {
             found
                 .extend(self.stores_to(place, &family).into_iter().map(|store| (source, store.module.at(store.value))));
+        }
+        let computed = name.map(|_| (Place::AnyProperty, Source::Value));
+        for (place, source) in computed.into_iter().chain([(Place::Overlay, Source::Copy)]) {
+            let stores = self.typed_stores(place);
+            let sure = stores.iter().filter(|(_, shapes)| shapes.iter().flatten().any(|shape| family.contains(shape)));
+            found.extend(sure.map(|(store, _)| (source, store.module.at(store.value))));
         }
         found
     }
 
     /// The stores at a place whose object may be of one of these shapes.
     pub(super) fn stores_to(&self, place: Place, family: &IndexSet<In<ShapeId>>) -> Vec<Store> {
-        let all = self.linker.flows.places.get((place, self.is_aside), || {
+        let fits = |shapes: &Vec<_>| shapes.iter().any(|shape| family.contains(shape));
+        self.typed_stores(place).iter().filter(|(_, shapes)| shapes.as_ref().is_none_or(fits)).map(|it| it.0).collect()
+    }
+
+    pub(super) fn typed_stores(&self, place: Place) -> TypedStores {
+        self.linker.flows.places.get((place, self.is_aside), || {
             let stores = self.stores.at(place).iter().filter(|store| !is_plain_data(&store.module.tree()[store.value]));
             stores
                 .map(|&store| (store, self.shapes(store.module.at(store.object))))
                 .filter(|it| it.1.as_ref().is_none_or(|shapes| !shapes.is_empty()))
                 .collect()
-        });
-        let fits = |shapes: &Vec<_>| shapes.iter().any(|shape| family.contains(shape));
-        all.iter().filter(|(_, shapes)| shapes.as_ref().is_none_or(fits)).map(|it| it.0).collect()
+        })
     }
 
     /// What the object of a store may be, or `None` if it may be anything.

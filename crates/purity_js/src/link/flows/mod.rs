@@ -6,6 +6,7 @@
 mod calls;
 mod fields;
 mod items;
+mod untraced;
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -40,6 +41,7 @@ pub(super) struct Shared {
     places: Memo<(Place, bool), TypedStores>,
     types: Memo<In<NodeId>, Type>,
     calls: Memo<(In<FunctionId>, bool), Arc<[Store]>>,
+    untraced: Memo<(), Arc<untraced::Untraced>>,
     items: Memo<(), Arc<items::Added>>,
 }
 

@@ -50,6 +50,8 @@ pub(crate) enum Glue {
     /// Gives one export of a module, or all.
     Export(Module, Option<Name>),
     Builtin(Name),
+    /// Takes this sentence on trust.
+    Assume(Name),
     /// Gives whichever member of a built-in class a computed name picks.
     AnyMember(Name),
     /// Gives a member of a built-in that has no model.
@@ -168,6 +170,10 @@ impl Writer<'_> {
                 names.into_iter().map(|name| emit::export(linker, builder, module, true, name)).collect()
             }
             Glue::Builtin(path) => vec![emit::builtin(linker, builder, path)],
+            Glue::Assume(sentence) => {
+                builder.assume(sentence);
+                Vec::new()
+            }
             Glue::AnyMember(path) => vec![this, builder.constant(Name::from(format!("&{path}.*")))],
             Glue::Absent(path) => vec![builder.constant(linker.name(Symbol::Missing(path)))],
             Glue::Patch(path) => {
