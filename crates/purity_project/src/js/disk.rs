@@ -18,6 +18,8 @@ pub(super) struct Extent {
     pub paths: Vec<PathBuf>,
     /// The workspaces round the paths.
     pub roots: Vec<PathBuf>,
+    /// The folders in those that were built from the paths.
+    pub copies: Vec<PathBuf>,
 }
 
 pub(super) struct Disk {
@@ -58,7 +60,7 @@ impl Host for Disk {
             () if self.extent.named.binary_search_by(|named| named.as_path().cmp(file)).is_ok() => Standing::Named,
             () if !super::is_source(file) || is_below(&self.supplied) => Standing::Foreign,
             () if is_below(&self.extent.paths) => Standing::Named,
-            () if is_below(&self.extent.roots) => Standing::Around,
+            () if is_below(&self.extent.roots) && !is_below(&self.extent.copies) => Standing::Around,
             () => Standing::Foreign,
         }
     }

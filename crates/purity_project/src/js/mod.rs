@@ -29,7 +29,10 @@ pub(crate) fn load(options: &Options, survey: &Survey, knowledge: &Knowledge) ->
         // A package that ships only built code is that code.
         named.iter().all(|file| packages::folder_of(file).is_some()).then(|| starts.clone_from(&named))?;
     }
-    let others = around.par_iter().filter(|file| is_source(file) && named.binary_search(file).is_err());
+    let copies = built_copies(&survey.paths);
+    let is_copy = |file: &Path| copies.iter().any(|folder| file.starts_with(folder));
+    let others =
+        around.par_iter().filter(|file| is_source(file) && !is_copy(file) && named.binary_search(file).is_err());
     starts.par_extend(
         others
             .filter(|file| is_kept(file, roots.iter().find(|root| file.starts_with(root)).map(PathBuf::as_path)))
@@ -38,8 +41,20 @@ pub(crate) fn load(options: &Options, survey: &Survey, knowledge: &Knowledge) ->
     let manifests = survey.tracked.files.iter().chain(&around).filter(|file| file.ends_with("package.json"));
     let resolvers =
         resolve::Resolvers::new(options, unbuilt::OwnPackages::new(manifests, [&survey.tracked.files, &around]));
-    let disk = disk::Disk::new(options, resolvers, disk::Extent { named, paths: survey.paths.clone(), roots });
+    let disk = disk::Disk::new(options, resolvers, disk::Extent { named, paths: survey.paths.clone(), roots, copies });
     Some(JavaScript::new(Box::new(disk), &starts, knowledge.known.clone()))
+}
+
+/// Where a package keeps its build, if the paths lie in its `src`. That is a copy of them, with globals of its own.
+fn built_copies(paths: &[PathBuf]) -> Vec<PathBuf> {
+    let sources = paths.iter().flat_map(|path| path.ancestors()).filter(|folder| folder.ends_with("src"));
+    let outputs = |source: &Path| {
+        let manifest = read_text(&source.with_file_name("package.json")).unwrap_or_default();
+        let main = serde_json::from_str::<serde_json::Value>(&manifest).unwrap_or_default()["main"].take();
+        let folder = main.as_str()?.trim_start_matches("./").split('/').next()?;
+        ["build", "dist"].contains(&folder).then(|| source.with_file_name(folder))
+    };
+    sources.filter_map(outputs).collect()
 }
 
 /// Whether a file is read as it is, with no build.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Flows, is_plain_data};
+use super::{Flows, Subject, is_plain_data};
 use crate::link::collaborators::Step;
 use crate::link::stores::Place;
 use crate::link::{In, Type};
@@ -23,10 +23,13 @@ impl Flows<'_> {
             [Step::Deep, ..] => path,
             _ => return,
         };
+        self.added_to(Some(origin), below);
+        self.ask(Subject::AddedAnywhere, below);
+    }
+
+    pub(super) fn added_to(&mut self, origin: Option<In<NodeId>>, path: &[Step]) {
         let added = self.linker.flows.items.get((), || Arc::new(self.added()));
-        for value in [Some(origin), None].iter().filter_map(|it| added.get(it)).flatten() {
-            self.follow(value.module, value.id, below);
-        }
+        added.get(&origin).into_iter().flatten().for_each(|value| self.follow(value.module, value.id, path));
     }
 
     fn added(&self) -> Added {

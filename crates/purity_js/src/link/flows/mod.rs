@@ -32,6 +32,8 @@ enum Subject {
     Node(In<NodeId>),
     Variable(In<BindingId>),
     Object(In<ShapeId>),
+    /// What is put in collections that could not be traced.
+    AddedAnywhere,
 }
 
 /// What all walks share. A walk aside gets rougher answers, which the `bool` keeps apart.
@@ -54,19 +56,32 @@ pub(super) struct Flows<'a> {
     /// The questions in the order asked, each with the index of its path.
     asked: IndexSet<(Subject, usize), FxBuildHasher>,
     paths: IndexSet<Rc<[Step]>, FxBuildHasher>,
+    last_path: usize,
     found: IndexSet<Held>,
     /// The expressions that make the values asked for.
     origins: Vec<In<NodeId>>,
     /// It goes by types alone to tell whose field a store is to, since another walk may be asking it just that.
     is_aside: bool,
+    most_questions: usize,
     /// It met one of its bounds, so there may be more to find.
     is_cut_short: bool,
 }
 
 impl<'a> Flows<'a> {
     pub fn new(linker: &'a Linker) -> Self {
-        let (asked, paths, found, origins) = Default::default();
-        Self { linker, stores: linker.stores(), asked, paths, found, origins, is_aside: false, is_cut_short: false }
+        let (asked, paths, last_path, found, origins) = Default::default();
+        Self {
+            linker,
+            stores: linker.stores(),
+            asked,
+            paths,
+            last_path,
+            found,
+            origins,
+            is_aside: false,
+            most_questions: MOST_QUESTIONS,
+            is_cut_short: false,
+        }
     }
 
     /// A class's own methods are left out, since dispatch finds those.
@@ -89,29 +104,28 @@ impl<'a> Flows<'a> {
     pub fn surely_in(mut self, node: In<NodeId>, path: &[Step]) -> IndexSet<Held> {
         self.is_aside = true;
         self.follow(node.module, node.id, path);
-        self.walk(MOST_QUESTIONS);
+        self.walk();
         if self.is_cut_short { IndexSet::new() } else { self.found }
     }
 
     /// A finished walk aside, from the object of a store.
     fn aside(&self, module: Module, object: NodeId) -> Self {
-        let mut aside = Self { is_aside: true, ..Self::new(self.linker) };
+        let mut aside = Self { is_aside: true, most_questions: MOST_QUESTIONS_ASIDE, ..Self::new(self.linker) };
         aside.follow(module, object, &[]);
-        aside.walk(MOST_QUESTIONS_ASIDE);
+        aside.walk();
         aside
     }
 
     fn finish(mut self) -> IndexSet<Held> {
-        self.walk(MOST_QUESTIONS);
+        self.walk();
         if self.is_cut_short {
             self.lose_track();
         }
         self.found
     }
 
-    fn walk(&mut self, most: usize) {
+    fn walk(&mut self) {
         for next in 0.. {
-            self.is_cut_short |= self.asked.len() > most;
             let Some(&(subject, path)) = self.asked.get_index(next).filter(|_| !self.is_cut_short) else { break };
             let path = Rc::clone(&self.paths[path]);
             match subject {
@@ -119,18 +133,25 @@ impl<'a> Flows<'a> {
                 Subject::Variable(binding) => self.variable(binding, &path),
                 Subject::Object(shape) if path.is_empty() => self.find(Held::Object(shape)),
                 Subject::Object(shape) => self.field(shape, &path, true),
+                Subject::AddedAnywhere => self.added_to(None, &path),
             }
         }
     }
 
     fn ask(&mut self, subject: Subject, path: &[Step]) {
-        self.is_cut_short |= path.len() > LONGEST_PATH;
-        let path = self.paths.get_index_of(path).unwrap_or_else(|| self.paths.insert_full(path.into()).0);
-        self.asked.insert((subject, path));
+        if self.is_cut_short {
+            return;
+        }
+        // Questions come in runs that share a path.
+        if self.paths.get_index(self.last_path).is_none_or(|last| **last != *path) {
+            self.last_path = self.paths.get_index_of(path).unwrap_or_else(|| self.paths.insert_full(path.into()).0);
+        }
+        self.asked.insert((subject, self.last_path));
+        self.is_cut_short = path.len() > LONGEST_PATH || self.asked.len() > self.most_questions;
     }
 
     fn follow(&mut self, module: Module, node: NodeId, path: &[Step]) {
-        if !is_plain_data(&module.tree()[node]) {
+        if !self.is_cut_short && !is_plain_data(&module.tree()[node]) {
             self.ask(Subject::Node(module.at(node)), path);
             if let [Step::Deep, rest @ ..] = path {
                 self.ask(Subject::Node(module.at(node)), rest);
