@@ -8,7 +8,7 @@ use purity_ir::{Class, Entry, Frontend, Name, Program, Skipped};
 use purity_project::{Options, Part, Project};
 use rayon::prelude::*;
 
-use crate::args::Input;
+use crate::input::Input;
 
 use crate::claimed::unmatched_known;
 use crate::counts::Counts;

@@ -1,8 +1,10 @@
 //! The command line.
 
-use std::path::PathBuf;
+use std::io::{Write, stdout};
+use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand};
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{check, explain, instrument, observe, report, server, suggest, test};
 
@@ -50,22 +52,26 @@ impl Cli {
     }
 }
 
-/// What to analyse.
-#[derive(Args, Clone, Default)]
-pub struct Input {
-    /// Project roots, folders, jars or single files
-    #[arg(value_name = "PATH", default_value = ".")]
-    pub paths: Vec<PathBuf>,
-    /// More code to follow: a folder, an archive or a class path (repeatable)
-    #[arg(long, value_name = "PATH")]
-    pub deps: Vec<PathBuf>,
-    /// Follow no dependencies
-    #[arg(long, conflicts_with = "deps")]
-    pub no_deps: bool,
-    /// Where the sources of compiled code are (repeatable)
-    #[arg(long, value_name = "DIR")]
-    pub sources: Vec<PathBuf>,
-    /// More configuration, laid over purity.toml (repeatable)
-    #[arg(long, value_name = "FILE")]
-    pub config: Vec<PathBuf>,
+pub fn run(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Report(args) => report::run(&args),
+        Command::Explain(args) => explain::run(&args),
+        Command::Check(args) => check::run(&args),
+        Command::Suggest(args) => suggest::run(&args),
+        Command::Server(args) => server::run(&args),
+        Command::Test(args) => test::run(args),
+        Command::Observe(args) => observe::run(&args),
+        Command::Instrument(args) => instrument::run(&args),
+        Command::Schema => print(purity_project::Config::schema().as_bytes()),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "purity", &mut script);
+            print(&script)
+        }
+    }
+}
+
+fn print(text: &[u8]) -> Result<ExitCode> {
+    stdout().write_all(text)?;
+    Ok(ExitCode::SUCCESS)
 }

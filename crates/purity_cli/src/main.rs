@@ -9,6 +9,7 @@ mod counts;
 mod editor;
 mod executed;
 mod gaps;
+mod input;
 mod interrupt;
 mod output;
 mod progress;
@@ -29,7 +30,7 @@ const COULD_NOT_RUN: u8 = 2;
 fn main() -> ExitCode {
     let command = args::Cli::parse().into_command();
     let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
-    match pool.map_err(Into::into).and_then(|pool| pool.install(|| commands::run(command))) {
+    match pool.map_err(Into::into).and_then(|pool| pool.install(|| args::run(command))) {
         Ok(status) => status,
         Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {

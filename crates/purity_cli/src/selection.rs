@@ -6,8 +6,8 @@ use purity_ir::{Entry, Name};
 use purity_project::{Part, Project};
 use rustc_hash::FxHashSet;
 
-use crate::args::Input;
 use crate::gaps::warn_of_gaps;
+use crate::input::Input;
 
 #[derive(clap::Args)]
 pub struct Selection {

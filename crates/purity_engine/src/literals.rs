@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use purity_ir::{Literals, Memo, Name, Op, Tested, Told};
+use purity_ir::{KnownValue, Literals, Memo, Name, Op, Tested};
 
 use crate::code::Code;
 use crate::domain::budget;
@@ -31,11 +31,16 @@ impl Queries<'_> {
         self.versions.codes.get(name, || {
             let (function, literals) = self.versions.by_name.find(&name).unwrap_or_else(|| (name, Arc::new([])));
             let code = self.function(function);
-            let mut told: Vec<_> = code.body.guards.told.iter().map(|(to, told)| (*to, told)).collect();
-            told.sort_unstable_by_key(|it| it.0);
+            let mut known_values: Vec<_> =
+                code.body.guards.known_values.iter().map(|(to, known_values)| (*to, known_values)).collect();
+            known_values.sort_unstable_by_key(|it| it.0);
             let version_for = |op: &Op| {
                 let Op::Call { to, function, .. } = *op else { return None };
-                self.version_for(function, told[told.binary_search_by_key(&to, |it| it.0).ok()?].1, &literals)
+                self.version_for(
+                    function,
+                    known_values[known_values.binary_search_by_key(&to, |it| it.0).ok()?].1,
+                    &literals,
+                )
             };
             if literals.is_empty() && code.body.instructions.iter().all(|it| version_for(&it.op).is_none()) {
                 return Arc::clone(&code);
@@ -53,16 +58,16 @@ impl Queries<'_> {
     }
 
     /// `own` are the caller's literals.
-    fn version_for(&self, callee: Name, told: &[Told], own: &Literals) -> Option<Name> {
+    fn version_for(&self, callee: Name, known_values: &[KnownValue], own: &Literals) -> Option<Name> {
         let omitted = self.function(callee).body.guards.omitted;
         let literal = |&tested: &Tested| {
-            let whole = match told.get(usize::from(tested.parameter)) {
-                Some(Told::Record(_, fields)) if let Some(field) = tested.field => {
+            let whole = match known_values.get(usize::from(tested.parameter)) {
+                Some(KnownValue::Record(_, fields)) if let Some(field) = tested.field => {
                     return Some((tested, fields.iter().rfind(|it| it.0 == field).map_or(omitted, |it| it.1)?));
                 }
-                Some(&(Told::Literal(literal) | Told::Record(literal, _))) => literal,
-                Some(&Told::Parameter(parameter)) => Tested::whole(parameter).among(own)?,
-                Some(Told::Nothing) => return None,
+                Some(&(KnownValue::Literal(literal) | KnownValue::Record(literal, _))) => literal,
+                Some(&KnownValue::Parameter(parameter)) => Tested::whole(parameter).among(own)?,
+                Some(KnownValue::Nothing) => return None,
                 None => omitted?,
             };
             (tested.field.is_none() || Some(whole) == omitted).then_some((tested, whole))
@@ -82,17 +87,20 @@ impl Queries<'_> {
             let mut tested: Vec<_> = body.guards.tested().collect();
             let passing: rustc_hash::FxHashMap<_, _> = body
                 .guards
-                .told
+                .known_values
                 .iter()
-                .filter(|it| calls > 0 && it.1.iter().any(|told| matches!(told, Told::Parameter(_))))
-                .map(|(to, told)| (*to, told))
+                .filter(|it| {
+                    calls > 0 && it.1.iter().any(|known_values| matches!(known_values, KnownValue::Parameter(_)))
+                })
+                .map(|(to, known_values)| (*to, known_values))
                 .collect();
             for instruction in body.instructions.iter().filter(|_| !passing.is_empty()) {
                 if let Op::Call { to, function, .. } = instruction.op
-                    && let Some(told) = passing.get(&to)
+                    && let Some(known_values) = passing.get(&to)
                 {
                     for inner in self.tested(function, calls - 1).iter() {
-                        if let Some(&Told::Parameter(parameter)) = told.get(usize::from(inner.parameter)) {
+                        if let Some(&KnownValue::Parameter(parameter)) = known_values.get(usize::from(inner.parameter))
+                        {
                             tested.push(Tested::whole(parameter));
                         }
                     }

@@ -20,7 +20,7 @@ pub struct Guards {
     /// The variables that get a value by a copy in the region that it comes from.
     choices: Vec<Var>,
     /// What is known of the arguments of a call, by the variable that gets its result.
-    pub told: Vec<(Var, Box<[Told]>)>,
+    pub known_values: Vec<(Var, Box<[KnownValue]>)>,
     /// The literal of an argument, or a field of one, that is left out.
     pub omitted: Option<Name>,
 }
@@ -48,7 +48,7 @@ pub enum Test {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Told {
+pub enum KnownValue {
     Nothing,
     Literal(Name),
     /// The caller's own parameter, unchanged.
@@ -153,9 +153,9 @@ impl Builder {
     }
 
     /// Says what the latest call passes at each position. Any later ones are left out.
-    pub fn tell(&mut self, told: Box<[Told]>) {
+    pub fn note_known_values(&mut self, known_values: Box<[KnownValue]>) {
         let call = self.body.instructions.iter().rev().find(|it| matches!(it.op, Op::Call { .. }));
-        self.body.guards.told.extend(call.and_then(|call| call.op.target()).map(|to| (to, told)));
+        self.body.guards.known_values.extend(call.and_then(|call| call.op.target()).map(|to| (to, known_values)));
     }
 }
 

@@ -29,7 +29,7 @@ pub use claim::{
 };
 pub use effect::{Class, Mode};
 pub use frontend::{Change, Entry, Frontend, Language, Missing, Skipped};
-pub use guards::{Guards, Literals, Region, Test, Tested, Told};
+pub use guards::{Guards, KnownValue, Literals, Region, Test, Tested};
 pub use known::Known;
 pub use memo::Memo;
 pub use name::Name;

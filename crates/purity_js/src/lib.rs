@@ -14,6 +14,7 @@ mod read;
 mod runtime;
 mod search;
 mod tree;
+mod wrappers;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

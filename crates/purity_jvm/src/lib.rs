@@ -64,7 +64,7 @@ struct Memos {
     candidates: Memo<Name, Arc<Vec<dispatch::Candidate>>>,
     functional_methods: Memo<Name, Option<Definition>>,
     modelled: Memo<Name, bool>,
-    shapes: Memo<Name, lower::Shape>,
+    footprints: Memo<Name, lower::Footprint>,
     own_calls: Memo<(Name, Name), Arc<Vec<MethodRef>>>,
     facts: facts::Memos,
     promises: Memo<(Name, Name, claims::Fact), Option<claims::Promise>>,

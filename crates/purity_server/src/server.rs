@@ -114,9 +114,9 @@ impl<'a> Server<'a> {
                 {
                     let document = Document { text: change.text, version: text_document.version, ..document };
                     if document.is_compiled() {
-                        self.publish(&document)
+                        self.publish(&document);
                     } else {
-                        self.needs_analysis = true
+                        self.needs_analysis = true;
                     }
                     self.documents.insert(0, document);
                 }

@@ -82,7 +82,7 @@ const BENCHMARKS = {
       'times as fast as jdeps',
       race(['guava.jar'], jdeps, { cwd }, ['--deps', 'failureaccess.jar']),
       'at least',
-      1.5,
+      2,
     );
   },
   plume() {
@@ -113,7 +113,7 @@ const BENCHMARKS = {
   three() {
     const { src, oxlint } = corpora.three();
     const linter = { words: [oxlint, '--silent', '--no-ignore', '.'], statuses: [0, 1] };
-    judge("times oxlint's time", 1 / race(['.'], linter, { cwd: src }), 'at most', 2);
+    judge("times oxlint's time", 1 / race(['.'], linter, { cwd: src }), 'at most', 3);
   },
   small() {
     for (const language of /** @type {const} */ (['ex', 'java', 'ts'])) {

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::Lowering;
 use super::graph::{Action, Node, Parts, Value};
 use super::holders::{Holders, Place};
-use super::literal::Shape;
+use super::literal::Contents;
 use crate::library::Tier;
 use crate::types::{COMMON, function_name_type, is_scalar};
 
@@ -24,7 +24,7 @@ pub(super) struct Emitter<'a> {
     constants: FxHashMap<Name, Var>,
     /// Clauses take the same arguments apart again and again.
     parts: FxHashMap<(Var, Step), Var>,
-    shapes: FxHashMap<&'a Shape, Var>,
+    literal_vars: FxHashMap<&'a Contents, Var>,
     /// A region may be ruled out, so these are said once in each.
     returned: FxHashSet<(Region, Var)>,
     pub assumes_fields: FxHashSet<Region>,
@@ -48,7 +48,7 @@ pub(super) fn emit(lowering: &Lowering, mut builder: Builder) -> Body {
         pending: Vec::new(),
         constants: FxHashMap::default(),
         parts: FxHashMap::default(),
-        shapes: FxHashMap::default(),
+        literal_vars: FxHashMap::default(),
         returned: FxHashSet::default(),
         assumes_fields: FxHashSet::default(),
     };
@@ -79,8 +79,8 @@ impl<'a> Emitter<'a> {
                     }
                     None => self.builder.push(Op::Call { to, function, arguments }),
                 }
-                if let Some(told) = self.lowering.tell_all(&self.lowering.graph.parts[parts.clone()]) {
-                    self.builder.tell(told);
+                if let Some(known_values) = self.lowering.known_values(&self.lowering.graph.parts[parts.clone()]) {
+                    self.builder.note_known_values(known_values);
                 }
             }
             Action::Send(result, selector, ref parts) => {
@@ -143,7 +143,7 @@ impl<'a> Emitter<'a> {
             Node::Join(0, ref sources) if let [only] = sources[..] => self.variable(only),
             Node::Position(_) => self.constant(COMMON.integer),
             Node::Atom(index) => self.constant(self.lowering.type_of_atom(index)),
-            Node::Literal(index) => self.shape(&self.lowering.literal(index).shape),
+            Node::Literal(index) => self.contents(&self.lowering.literal(index).contents),
             _ => {
                 let to = self.builder.variable();
                 self.pending.push((value, to));
@@ -195,16 +195,16 @@ impl<'a> Emitter<'a> {
         *self.constants.entry(ty).or_insert_with(|| self.builder.constant(ty))
     }
 
-    fn shape(&mut self, shape: &'a Shape) -> Var {
-        match shape {
-            Shape::Constant(ty) => self.constant(*ty),
-            Shape::Opaque => self.variable(Value::OPAQUE),
-            Shape::Object(..) if let Some(&known) = self.shapes.get(shape) => known,
-            Shape::Object(ty, fields) => {
-                let fields = fields.iter().map(|(field, part)| (*field, self.shape(part))).collect();
+    fn contents(&mut self, contents: &'a Contents) -> Var {
+        match contents {
+            Contents::Constant(ty) => self.constant(*ty),
+            Contents::Opaque => self.variable(Value::OPAQUE),
+            Contents::Object(..) if let Some(&known) = self.literal_vars.get(contents) => known,
+            Contents::Object(ty, fields) => {
+                let fields = fields.iter().map(|(field, part)| (*field, self.contents(part))).collect();
                 let object = self.builder.variable();
                 self.builder.push(self.frozen(object, *ty, fields));
-                self.shapes.insert(shape, object);
+                self.literal_vars.insert(contents, object);
                 object
             }
         }

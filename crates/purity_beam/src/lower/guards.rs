@@ -3,11 +3,11 @@
 //! A literal is an atom, `[]`, or one name for every other term. Lists, tuples and maps are not told: they are
 //! mostly accumulators and states, which would make many versions of a function and rule out little.
 
-use purity_ir::{Name, Test, Tested, Told};
+use purity_ir::{KnownValue, Name, Test, Tested};
 
 use super::Lowering;
 use super::graph::{Action, Graph, Node, Value};
-use super::literal::Shape;
+use super::literal::Contents;
 use crate::format::Operand::{self, Label};
 use crate::types::COMMON;
 
@@ -22,7 +22,7 @@ impl Lowering<'_> {
             _ if value == Value::INTEGER => Some(COMMON.other),
             Node::Atom(index) => Some(self.unit.atom_name(index)).filter(|&it| it != COMMON.nil && it != COMMON.other),
             Node::Position(_) => Some(COMMON.other),
-            Node::Literal(index) if let Shape::Constant(ty) = self.literal(index).shape => {
+            Node::Literal(index) if let Contents::Constant(ty) = self.literal(index).contents => {
                 (ty == COMMON.binary || ty.starts_with('&')).then_some(COMMON.other)
             }
             _ => None,
@@ -39,7 +39,9 @@ impl Lowering<'_> {
             Action::Return(value) => match nodes[value.0] {
                 Node::Atom(index) => self.type_of_atom(index).starts_with(':'),
                 Node::Constant(ty) | Node::Object(ty, _) => ty.starts_with('&'),
-                Node::Literal(index) => matches!(self.literal(index).shape, Shape::Constant(ty) if ty.starts_with('&')),
+                Node::Literal(index) => {
+                    matches!(self.literal(index).contents, Contents::Constant(ty) if ty.starts_with('&'))
+                }
                 _ => false,
             },
             _ => true,
@@ -84,16 +86,16 @@ impl Lowering<'_> {
         }
     }
 
-    fn tell(&self, value: Value) -> Told {
+    fn known_value(&self, value: Value) -> KnownValue {
         match self.parameter_in(value) {
-            Some(index) => Told::Parameter(index),
-            None => self.literal_in(value).map_or(Told::Nothing, Told::Literal),
+            Some(index) => KnownValue::Parameter(index),
+            None => self.literal_in(value).map_or(KnownValue::Nothing, KnownValue::Literal),
         }
     }
 
     /// What a call can tell of its arguments, if anything.
-    pub(super) fn tell_all(&self, arguments: &[Value]) -> Option<Box<[Told]>> {
-        let last = arguments.iter().rposition(|&value| self.tell(value) != Told::Nothing)?;
-        Some(arguments[..=last].iter().map(|&value| self.tell(value)).collect())
+    pub(super) fn known_values(&self, arguments: &[Value]) -> Option<Box<[KnownValue]>> {
+        let last = arguments.iter().rposition(|&value| self.known_value(value) != KnownValue::Nothing)?;
+        Some(arguments[..=last].iter().map(|&value| self.known_value(value)).collect())
     }
 }

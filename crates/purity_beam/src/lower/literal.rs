@@ -18,7 +18,7 @@ const OUTLINE_WIDTH: usize = 24;
 const MAX_DEPTH: u32 = 64;
 
 pub(crate) struct Literal {
-    pub(super) shape: Shape,
+    pub(super) contents: Contents,
     /// The field that it names as a map's key.
     pub(super) key: Field,
     /// Its length, if it is a proper list.
@@ -26,7 +26,7 @@ pub(crate) struct Literal {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) enum Shape {
+pub(super) enum Contents {
     Constant(Name),
     Object(Name, Vec<(Field, Self)>),
     /// A term that could not be decoded may hold anything.
@@ -40,8 +40,8 @@ impl Literal {
             Some(Term::Chars(bytes)) => Some(bytes.len()),
             _ => None,
         };
-        let shape = term.map_or(Shape::Opaque, |term| shape(term, 0, library));
-        Self { shape, key: term.map_or(Field::Any, key), length }
+        let contents = term.map_or(Contents::Opaque, |term| contents(term, 0, library));
+        Self { contents, key: term.map_or(Field::Any, key), length }
     }
 }
 
@@ -65,17 +65,17 @@ fn key(term: &Term) -> Field {
     }
 }
 
-fn shape(term: &Term, depth: u32, library: &Library) -> Shape {
-    let part = |term| shape(term, depth + 1, library);
+fn contents(term: &Term, depth: u32, library: &Library) -> Contents {
+    let part = |term| contents(term, depth + 1, library);
     let (ty, fields): (_, Vec<_>) = match term {
-        Term::Atom(text) => return Shape::Constant(type_of_atom(text, library)),
-        Term::Integer(_) | Term::BigInteger => return Shape::Constant(COMMON.integer),
-        Term::Float => return Shape::Constant(COMMON.float),
-        Term::Binary(_) | Term::Bitstring => return Shape::Constant(COMMON.binary),
-        Term::Fun(parts) => return external_fun(parts).map_or(Shape::Opaque, Shape::Constant),
-        Term::List(items) if items.is_empty() => return Shape::Constant(COMMON.nil),
-        _ if depth == MAX_DEPTH => return Shape::Opaque,
-        Term::Chars(_) => (COMMON.list, vec![(Field::Element, Shape::Constant(COMMON.integer))]),
+        Term::Atom(text) => return Contents::Constant(type_of_atom(text, library)),
+        Term::Integer(_) | Term::BigInteger => return Contents::Constant(COMMON.integer),
+        Term::Float => return Contents::Constant(COMMON.float),
+        Term::Binary(_) | Term::Bitstring => return Contents::Constant(COMMON.binary),
+        Term::Fun(parts) => return external_fun(parts).map_or(Contents::Opaque, Contents::Constant),
+        Term::List(items) if items.is_empty() => return Contents::Constant(COMMON.nil),
+        _ if depth == MAX_DEPTH => return Contents::Opaque,
+        Term::Chars(_) => (COMMON.list, vec![(Field::Element, Contents::Constant(COMMON.integer))]),
         Term::List(items) => (COMMON.list, items.iter().map(|item| (Field::Element, part(item))).collect()),
         Term::ImproperList(items) => {
             let field = |position| if position == items.len() { Field::Base } else { Field::Element };
@@ -85,7 +85,7 @@ fn shape(term: &Term, depth: u32, library: &Library) -> Shape {
             let follows_module = |at: usize| at > 0 && items[at - 1].atom().is_some_and(|m| names_module(m, library));
             let element = |(at, item): (usize, _)| match Term::atom(item) {
                 Some(name) if follows_module(at) && type_of_atom(name, library) == COMMON.name => {
-                    (COMMON.position(at + 1), Shape::Constant(function_name_type(name)))
+                    (COMMON.position(at + 1), Contents::Constant(function_name_type(name)))
                 }
                 _ => (COMMON.position(at + 1), part(item)),
             };
@@ -95,33 +95,33 @@ fn shape(term: &Term, depth: u32, library: &Library) -> Shape {
             let mut fields: Vec<_> =
                 pairs.iter().flat_map(|(k, v)| [(COMMON.key, part(k)), (key(k), part(v))]).collect();
             let module = term.get("__struct__").and_then(Term::atom);
-            fields.extend(module.map(|module| (COMMON.tag, Shape::Constant(atom_type(module)))));
+            fields.extend(module.map(|module| (COMMON.tag, Contents::Constant(atom_type(module)))));
             (module.map_or(COMMON.map, struct_type), fields)
         }
     };
     object(ty, fields, depth)
 }
 
-fn object(ty: Name, mut fields: Vec<(Field, Shape)>, depth: u32) -> Shape {
+fn object(ty: Name, mut fields: Vec<(Field, Contents)>, depth: u32) -> Contents {
     let plain = fields.iter().try_fold(COMMON.data, |so_far, (_, part)| Some(wider(so_far, part.plain()?)));
     if let Some(plain) = plain.filter(|_| depth >= OUTLINE_DEPTH) {
-        return Shape::Constant(plain);
+        return Contents::Constant(plain);
     }
     let mut seen = FxHashSet::default();
     let first: Vec<_> = fields.iter().map(|field| seen.insert(field)).collect();
     let mut first = first.into_iter();
     fields.retain(|_| first.next() == Some(true));
     if let Some(plain) = plain.filter(|_| fields.len() > OUTLINE_WIDTH) {
-        fields = vec![(Field::Any, Shape::Constant(plain)), (COMMON.key, Shape::Constant(plain))];
+        fields = vec![(Field::Any, Contents::Constant(plain)), (COMMON.key, Contents::Constant(plain))];
     }
-    Shape::Object(ty, fields)
+    Contents::Object(ty, fields)
 }
 
 fn wider(one: Name, other: Name) -> Name {
     if one == COMMON.names { one } else { other }
 }
 
-impl Shape {
+impl Contents {
     /// `data` or `names`, unless a fun, a struct or a module is in it.
     fn plain(&self) -> Option<Name> {
         match self {

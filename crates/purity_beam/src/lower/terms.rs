@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::Lowering;
 use super::graph::{Node, Value};
-use super::literal::Shape;
+use super::literal::Contents;
 use crate::format::Operand::{self, Integer, Nil, Unsigned};
 use crate::format::opcode::Opcode as Op;
 use crate::types::{COMMON, struct_type};
@@ -98,7 +98,7 @@ impl Lowering<'_> {
     fn map_type(&self, map: Value) -> Name {
         let ty = match *self.graph.node(map) {
             Node::Cast(_, ty) | Node::Object(ty, _) => ty,
-            Node::Literal(index) if let Shape::Object(ty, _) = self.literal(index).shape => ty,
+            Node::Literal(index) if let Contents::Object(ty, _) = self.literal(index).contents => ty,
             _ => COMMON.any_map,
         };
         if ty == COMMON.map || ty.starts_with('%') { ty } else { COMMON.any_map }

@@ -18,9 +18,9 @@ pub fn unwritten(Part { place, frontend, entries, obligations, .. }: &Part, sele
     // A promise binds the methods that override it, wherever they are.
     let needed = all.iter().chain(&offered).filter(|entry| trusting.is_some() || selection.includes(entry));
     let functions: Vec<_> = needed.map(|entry| entry.function).collect::<BTreeSet<_>>().into_iter().collect();
-    let trusting = trusting.map(|program| analyse(&*Box::leak(program), &functions, Detail::Classes));
-    // A promise may be of just one fact, which an impure function can have too.
-    let analysis = analyse(*frontend, &functions, if trusting.is_some() { Detail::Classes } else { Detail::Verdict });
+    // An impure function may keep a promise of one fact. Looking to the end of each for that would take minutes.
+    let trusting = trusting.map(|program| analyse(&*Box::leak(program), &functions, Detail::Verdict));
+    let analysis = analyse(*frontend, &functions, Detail::Verdict);
     let claimed = obligations.iter().filter(|it| matches!(it.demand, Demand::Pure(_)) && !it.source.is_advisory);
     let unselected = entries.iter().filter(|entry| !selection.includes(entry));
     let (functions_out, ids_out): (FxHashSet<_>, FxHashSet<_>) =

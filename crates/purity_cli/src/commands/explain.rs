@@ -11,7 +11,7 @@ use purity_ir::{Entry, Place};
 use purity_project::{Part, Project};
 
 use crate::analysed::{self, Analysed, Function};
-use crate::args::Input;
+use crate::input::Input;
 use crate::output::excerpt::{Remark, Sources, steps};
 use crate::output::names::Names;
 use crate::output::{self, BOLD, Format, Plain, json, wording};

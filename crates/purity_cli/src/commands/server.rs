@@ -4,8 +4,8 @@ use std::process::{Command, ExitCode};
 
 use anyhow::Result;
 
-use crate::args::Input;
 use crate::editor;
+use crate::input::Input;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -13,9 +13,9 @@ use purity_project::{Options, Part, Project, display_path, is_script, read_text}
 use purity_server::exchange::{Answer, Basis, Draft, News, Question};
 
 use crate::analysed::{self, Function, judge};
-use crate::args::Input;
 use crate::checked::check;
 use crate::claimed::{Baselines, Claimed, unwritten};
+use crate::input::Input;
 use crate::output::names::Names;
 use crate::selection::Selection;
 

@@ -113,7 +113,7 @@ fn near_misses_are_errors_and_prose_excuses_nothing() {
     }
     let known = project().file("purity.toml", "[known]\n\"core/ok.js#ko\" = \"pure\"\n\"core/ok.js#ok\" = \"pure\"");
     let text = known.run(&["check"]).success().stdout;
-    assert!(text.contains("did you mean `core/ok.js#ok`?") && text.contains("1 warning"), "{text}");
+    assert!(text.contains("`core/ok.js#ok`?") && text.contains("1 warning"), "{text}");
 }
 
 #[test]

@@ -187,6 +187,7 @@ fn cross_examine(seed: u64, is_immutable: bool) -> (usize, usize) {
 }
 
 fn seeds() -> std::ops::Range<u64> {
+    #[expect(clippy::disallowed_methods, reason = "a test may be told how long to run")]
     let number = |name| std::env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
     let first = number("PURITY_SEED").unwrap_or(0);
     first..first + number("PURITY_PROGRAMS").unwrap_or(300)

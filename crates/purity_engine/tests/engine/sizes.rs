@@ -101,7 +101,7 @@ seen = (global G).inner.a.a.a.[]
 }
 
 #[test]
-fn one_tangled_call_does_not_lose_the_rest_of_an_initialiser() {
+fn one_complex_call_does_not_lose_the_rest_of_an_initialiser() {
     let sends: Vec<_> = (0..40).map(|n| format!("send m{n}($0, $0)")).collect();
     let methods = (0..40).map(|n| format!("Busy.m{n} = store $0.[], new Busy; send m{}($0.[], $1)\n", (n + 1) % 40));
     let text = format!(
@@ -117,6 +117,10 @@ use = send call((global G).plain)
     );
     let program = TextProgram::new(&text);
     let analysis = program.analyse();
-    assert!(!analysis.dump("Initialise").contains("level: Exact"), "the initialiser should be over its first budget");
+    let dump = analysis.dump("Initialise");
+    assert!(
+        ["Merged", "Shallow", "Flat"].iter().any(|level| dump.contains(level)),
+        "it should be over its first budget: {dump}"
+    );
     assert_eq!(analysis.facts("use".into()).verdict, Verdict::Pure);
 }

@@ -1,4 +1,4 @@
-//! The IR's text form, in which models and engine tests are written. `docs/models.md` describes it.
+//! The IR's text form, in which models and engine tests are written. `docs/contributing/models.md` describes it.
 
 mod parse;
 mod print;

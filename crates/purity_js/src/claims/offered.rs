@@ -6,9 +6,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::loading::{ITERATING, Stores, is_one_of, run_while_loading, stores, stores_in_own_object};
 use crate::link::{Export, In, Linker, Module, Value};
-use crate::listing::{is_computed_function, language, symbol_of};
+use crate::listing::{language, symbol_of};
 use crate::runtime::Symbol;
 use crate::tree::{BindingId, FunctionId, Key, MarkerKind, Node, NodeId, Property, ShapeId};
+use crate::wrappers::is_computed_function;
 
 /// How many properties may be picked from one value, one within another.
 const MOST_PICKS: usize = 8;

@@ -44,8 +44,8 @@ pub(crate) struct Index {
     pub names_random: bool,
     /// The names of the getters and setters that shapes have.
     accessors: FxHashSet<Name>,
-    /// The [`crate::tree::Tree::loose_accessors`] of all files.
-    pub loose_accessors: BTreeSet<Name>,
+    /// The [`crate::tree::Tree::added_accessors`] of all files.
+    pub added_accessors: BTreeSet<Name>,
 }
 
 impl Index {
@@ -62,9 +62,8 @@ impl Index {
             let converts = |shape: &Shape| conversions.iter().any(|name| shape.members.contains_key(name));
             let members = tree.shapes.iter().flat_map(|shape| &shape.members);
             index.accessors.extend(members.filter(|(_, it)| it.is_accessor()).map(|(name, _)| *name));
-            index.loose_accessors.extend(&tree.loose_accessors);
-            index.names_random |=
-                tree.nodes.iter().any(|node| matches!(node, Node::Text(Some(text)) if &**text == "random"));
+            index.added_accessors.extend(&tree.added_accessors);
+            index.names_random |= tree.has_text("random");
             index.has_conversions |= tree.shapes.iter().any(converts);
             for (id, binding) in tree.bindings.iter().enumerate().filter(|_| tree.is_script()) {
                 let Some(name) = binding.name.filter(|_| binding.storage == Storage::Shared) else { continue };

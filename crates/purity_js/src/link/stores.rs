@@ -82,7 +82,7 @@ impl Linker {
                             match *property {
                                 Property::Keyed(Key::Named(name), value) => add(Place::Property(name), base, value),
                                 Property::Keyed(Key::Computed(_), value) if overlay != node => {
-                                    add(Place::AnyProperty, base, value)
+                                    add(Place::AnyProperty, base, value);
                                 }
                                 Property::Spread(more) if overlay != node => add(Place::Overlay, base, more),
                                 _ => {}

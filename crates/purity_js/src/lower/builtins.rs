@@ -50,7 +50,7 @@ impl Lowerer<'_> {
             && let Some(&values) = arguments.fixed.first()
         {
             self.at(node);
-            self.loose_accessor(whole, values, Field::Any, None);
+            self.added_accessor(whole, values, Field::Any, None);
         }
         let (arity, first) = (Arity::of(&arguments), arguments.fixed.first().copied());
         arguments.fixed.insert(0, receiver);

@@ -55,7 +55,7 @@ impl Lowerer<'_> {
                     self.note_omitted_date(node, function, Given::Listed(arguments));
                     let values = self.arguments(Given::Listed(arguments));
                     let result = emit::call(self.linker, self.at(node), function, closure, this, values);
-                    self.tell(function, arguments);
+                    self.note_known_values(function, arguments);
                     result
                 }
                 _ => self.call_method(node, object, key, Given::Listed(arguments)),
@@ -83,7 +83,7 @@ impl Lowerer<'_> {
                 self.note_omitted_date(node, function, given);
                 let result = emit::call(linker, self.at(node), function, closure, this, arguments);
                 if let Given::Listed(listed) = given {
-                    self.tell(function, listed);
+                    self.note_known_values(function, listed);
                 }
                 if self.tree[self.function].is_class && linker.replaces_instance(function) {
                     let this = self.replaced_this();
@@ -151,7 +151,7 @@ impl Lowerer<'_> {
                 let closure = if is_needed { self.var(callee) } else { self.nothing };
                 let values = self.arguments(given);
                 let object = emit::construct(linker, self.at(node), class, closure, values);
-                self.tell(class, arguments);
+                self.note_known_values(class, arguments);
                 object
             }
             (Value::Builtin(path), _) if self.is_name(callee) => {

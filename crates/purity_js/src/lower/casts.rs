@@ -3,7 +3,7 @@
 use purity_ir::{Field, Name, Var};
 
 use super::Lowerer;
-use super::thrift::Repeatable;
+use super::repeats::Repeatable;
 use crate::link::{In, Type};
 use crate::runtime::Symbol;
 use crate::tree::{Key, Member, Node, NodeId, ShapeId};

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use purity_ir::{Field, Region, Var};
 
-use super::thrift::Repeatable;
+use super::repeats::Repeatable;
 use super::{Lowerer, Values};
 use crate::link::{Facts, Type};
 use crate::runtime::{Filter, NOT_AN_OBJECT, emit};

@@ -1,6 +1,6 @@
 //! Which literals decide a test, and which ones a call passes.
 
-use purity_ir::{Name, Test, Tested, Told};
+use purity_ir::{KnownValue, Name, Test, Tested};
 
 use super::Lowerer;
 use crate::link::{Export, In, Module, Value};
@@ -234,16 +234,16 @@ impl Lowerer<'_> {
     }
 
     /// Tells the latest call, which is of this function, what the source shows of its arguments.
-    pub(super) fn tell(&mut self, function: In<FunctionId>, arguments: &[NodeId]) {
+    pub(super) fn note_known_values(&mut self, function: In<FunctionId>, arguments: &[NodeId]) {
         if arguments.iter().any(|&it| matches!(self.tree[it], Node::Spread(_))) {
             return;
         }
-        let receivers = crate::runtime::receivers(function).iter().map(|_| Told::Nothing);
-        let told = receivers.chain(arguments.iter().map(|&argument| self.told(argument))).collect();
-        self.builder.tell(told);
+        let receivers = crate::runtime::receivers(function).iter().map(|_| KnownValue::Nothing);
+        let known_values = receivers.chain(arguments.iter().map(|&argument| self.known_value(argument))).collect();
+        self.builder.note_known_values(known_values);
     }
 
-    fn told(&self, argument: NodeId) -> Told {
+    fn known_value(&self, argument: NodeId) -> KnownValue {
         let literal = |node| Trial::new(self, None).literal(self.module.at(node), DEEPEST).map(name);
         let field = |property: &Property| match *property {
             Property::Keyed(Key::Named(key), value) => Some((key, literal(value))),
@@ -251,15 +251,15 @@ impl Lowerer<'_> {
         };
         match self.tree[argument] {
             Node::Object(_, ref properties) if let Some(fields) = properties.iter().map(field).collect() => {
-                Told::Record(name(Literal::Object), fields)
+                KnownValue::Record(name(Literal::Object), fields)
             }
             Node::Var(binding)
                 if let Some(value) = steady_value(self.module.at(binding))
                     && let Some(Tested { parameter, field: None }) = self.tested(self.module.at(value)) =>
             {
-                Told::Parameter(parameter)
+                KnownValue::Parameter(parameter)
             }
-            _ => literal(argument).map_or(Told::Nothing, Told::Literal),
+            _ => literal(argument).map_or(KnownValue::Nothing, KnownValue::Literal),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use purity_ir::{Field, Name, Var};
 
-use super::thrift::Repeatable;
+use super::repeats::Repeatable;
 use super::{Lowerer, Values};
 use crate::link::{Type, Value};
 use crate::runtime::{Selector, Symbol, accessor_field, emit};
@@ -13,8 +13,8 @@ use crate::tree::{Key, Node, NodeId};
 impl Lowerer<'_> {
     /// Runs a getter, or with `stored` a setter, that the object's type does not tell of. One with a computed name is
     /// looked for only on a module's objects: on any other, it is run once, where it is defined.
-    pub(super) fn loose_accessor(&mut self, node: NodeId, object: Var, field: Field, stored: Values) -> Values {
-        let (own, all) = (&self.tree.loose_accessors, &self.linker.index.loose_accessors);
+    pub(super) fn added_accessor(&mut self, node: NodeId, object: Var, field: Field, stored: Values) -> Values {
+        let (own, all) = (&self.tree.added_accessors, &self.linker.index.added_accessors);
         if own.is_empty() && all.is_empty() {
             return None;
         }

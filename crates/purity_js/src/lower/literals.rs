@@ -36,7 +36,7 @@ impl Lowerer<'_> {
                 Property::Spread(spread) => {
                     let Some(source) = self.lower(spread) else { continue };
                     self.load_at(node, source, Field::Any);
-                    fields.extend(self.loose_accessor(spread, source, Field::Any, None).map(|got| (Field::Any, got)));
+                    fields.extend(self.added_accessor(spread, source, Field::Any, None).map(|got| (Field::Any, got)));
                     // It may replace what came before it.
                     for (field, value) in fields.iter_mut().filter(|(field, _)| matches!(field, Field::Named(_))) {
                         let replacement = self.load(source, *field);

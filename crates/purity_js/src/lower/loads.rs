@@ -3,7 +3,7 @@
 use purity_ir::{Field, Name, Var};
 
 use super::conversions::{Hint, is_object};
-use super::thrift::Repeatable;
+use super::repeats::Repeatable;
 use super::{Lowerer, Values};
 use crate::link::{Type, Value};
 use crate::runtime::{A_PROTOTYPE, Symbol, accessor_field, emit};
@@ -101,12 +101,12 @@ impl Lowerer<'_> {
                 Some(self.prototype_of(node, values, linked))
             }
             Key::Named(name) if *ty == Type::Unknown && linker.builtins.is_effectful_method(name) => {
-                Some(self.once(Repeatable::Constant(linker.name(Symbol::Loose(name)))))
+                Some(self.once(Repeatable::Constant(linker.name(Symbol::BuiltinMethods(name)))))
             }
             _ => self.method_value(values, ty, key),
         };
         let cached = self.linker.is_cache(self.module.at(node)).then_some(self.text);
-        let got = self.loose_accessor(object, values, field, None);
+        let got = self.added_accessor(object, values, field, None);
         let loaded = self.join(Some(loaded), got);
         self.join(loaded, method.or(cached))
     }

@@ -61,7 +61,7 @@ impl Lowerer<'_> {
         }
         let (Key::Computed(key), Field::Any) = (key, field) else {
             let got = self
-                .loose_accessor(object, receiver, field, None)
+                .added_accessor(object, receiver, field, None)
                 .map(|got| self.call_value(got, receiver, arguments.clone()));
             let result = self.send_method(receiver, &ty, field, arguments);
             return self.join(Some(result), got).unwrap_or(result);

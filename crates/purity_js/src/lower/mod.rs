@@ -19,9 +19,9 @@ mod literals;
 mod loads;
 mod methods;
 mod originals;
+mod repeats;
 mod stand_ins;
 mod stores;
-mod thrift;
 mod variables;
 mod variants;
 
@@ -32,7 +32,6 @@ use rustc_hash::FxHashSet;
 pub(crate) use stand_ins::{bare_call, lone_call, offered, wrapped};
 
 use crate::link::{In, Linker, Module, Value};
-use crate::listing;
 use crate::runtime::{self, A_TRACE, Symbol, emit};
 use crate::tree::{FunctionId, Literal, Node, NodeId, ShapeKind, Tree};
 
@@ -45,7 +44,8 @@ type Values = Option<Var>;
 pub(crate) fn function(linker: &Linker, function: In<FunctionId>) -> Body {
     let (mut lowerer, module) = (Lowerer::new(linker, function), function.module);
     if function.id == FunctionId::TOP {
-        let parts = module.tree().separable().filter(|wrapped| listing::is_computed_function(linker, module, wrapped));
+        let parts =
+            module.tree().separable().filter(|wrapped| crate::wrappers::is_computed_function(linker, module, wrapped));
         lowerer.parts = parts.map(|wrapped| wrapped.value).collect();
         lowerer.first_export = cycles::first_export(module.tree());
     }
@@ -109,7 +109,7 @@ struct Lowerer<'a> {
     outcome: Option<Var>,
     /// The promise or the iterator.
     result: Option<Var>,
-    emitted: thrift::Emitted,
+    emitted: repeats::Emitted,
     variables: variables::Variables,
     originals: originals::Originals,
     flow: flow::Flow,
@@ -153,7 +153,7 @@ impl<'a> Lowerer<'a> {
             text,
             outcome: None,
             result: None,
-            emitted: thrift::Emitted::default(),
+            emitted: repeats::Emitted::default(),
             variables: variables::Variables::default(),
             originals: originals::Originals::default(),
             flow: flow::Flow::new(code.reassigned.len()),
@@ -320,6 +320,12 @@ impl<'a> Lowerer<'a> {
         let (linker, value) = (self.linker, self.value(node));
         let script_global = linker.index.script_global(name).filter(|_| self.module.is_project);
         match (value, linker.builtins.own_getter(name), script_global) {
+            // The project's texts are all known beforehand, and a package's only file by file.
+            (Value::Builtin(path), ..)
+                if &*path == "Math" && self.tree.has_text("random") && !self.module.is_project =>
+            {
+                emit::missing(linker, self.at(node), Name::new("Math.*"))
+            }
             (Value::Builtin(_), ..) | (_, None, None) => emit::constant(linker, self.at(node), value),
             (_, Some(getter), _) => self.at(node).call(getter, []),
             (_, None, Some(binding)) => {

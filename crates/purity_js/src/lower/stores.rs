@@ -32,15 +32,15 @@ impl Lowerer<'_> {
         let (stored, nothing) = (new.unwrap_or(self.nothing), self.nothing);
         self.at(node).store(values, field, stored);
         match key {
-            // Other files do not look for a package's loose accessors.
+            // Other files do not look for a package's added accessors.
             Key::Getter(name) | Key::Setter(name)
-                if &*name == "*" || !self.module.is_project && self.tree.loose_accessors.contains(&name) =>
+                if &*name == "*" || !self.module.is_project && self.tree.added_accessors.contains(&name) =>
             {
                 let got = self.run_accessor(stored, values, None);
                 self.builder.store(values, if &*name == "*" { Field::Any } else { Field::Named(name) }, got);
             }
             _ if how == Assignment::Delete => {}
-            _ => _ = self.loose_accessor(object, values, field, Some(stored)),
+            _ => _ = self.added_accessor(object, values, field, Some(stored)),
         }
         if field == Field::named("length") {
             self.builder.store(values, Field::Element, nothing);

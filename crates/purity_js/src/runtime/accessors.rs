@@ -43,7 +43,9 @@ pub(crate) fn accessor(linker: &Linker, receiver: Receiver, field: Field, access
         (Some(Symbol::Namespace(module)), Access::Set) => Glue::Patch(module.name),
         (Some(Symbol::Missing(origin)), _) => Glue::Lost(origin),
         (Some(Symbol::Method(method)), Access::Set) if is_named => Glue::Patch(method.label()),
-        (Some(Symbol::Link(_) | Symbol::Method(_) | Symbol::AnyMethod(_) | Symbol::Loose(_)), _) => Glue::Nothing,
+        (Some(Symbol::Link(_) | Symbol::Method(_) | Symbol::AnyMethod(_) | Symbol::BuiltinMethods(_)), _) => {
+            Glue::Nothing
+        }
         (Some(_), _) => return None,
         (None, Access::Set) if &*ty == A_PROTOTYPE && is_named => Glue::Patch(Name::new("a prototype")),
         (None, _) if &*ty == NOT_AN_OBJECT => Glue::Nothing,
@@ -271,13 +273,5 @@ fn is_method(linker: &Linker, shape: In<ShapeId>, name: Name) -> bool {
 
 /// Whether the object itself may hold something else under a method's name, so that the load is still needed.
 pub(crate) fn only_adds(linker: &Linker, accessor: Name) -> bool {
-    let Some(Symbol::Glue(Glue::Methods { shape, is_exact, name })) = linker.symbols.find(accessor) else {
-        return false;
-    };
-    let is_given = |it: &Definition| match *it {
-        Definition::Code(function) => function.get().captures.is_empty(),
-        Definition::OnPrototype(shape, _) => class_of(shape).is_some(),
-        _ => false,
-    };
-    !is_exact || linker.is_assigned(shape, name) || !definitions(linker, shape, name).all.iter().all(is_given)
+    matches!(linker.symbols.find(accessor), Some(Symbol::Glue(Glue::Methods { .. })))
 }

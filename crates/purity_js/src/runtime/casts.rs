@@ -51,7 +51,7 @@ impl Filter {
     fn admits(self, linker: &Linker, ty: Name) -> bool {
         let is_collection = matches!(&*ty, "Array" | "String" | "Map" | "Set" | "Iterator");
         let is_function = || match linker.symbols.find(ty) {
-            Some(symbol) => matches!(symbol, Symbol::Function(_) | Symbol::Method(_) | Symbol::Loose(_)),
+            Some(symbol) => matches!(symbol, Symbol::Function(_) | Symbol::Method(_) | Symbol::BuiltinMethods(_)),
             None => {
                 ty.starts_with("Bound") || ty.strip_prefix('&').is_some_and(|path| linker.builtins.is_function(path))
             }

@@ -88,7 +88,7 @@ impl Dispatcher<'_> {
             }
             (Some(Symbol::Shape(shape)), Selector::Renew(arity)) => self.renew([shape], arity),
             (Some(Symbol::AnyMethod(shape)), _) => self.any_method(shape),
-            (Some(Symbol::Loose(name)), _) => self.loose(name),
+            (Some(Symbol::BuiltinMethods(name)), _) => self.untyped_methods(name),
             (Some(Symbol::Namespace(_) | Symbol::Instance(_)), Selector::Method(name, arity)) => {
                 vec![self.property(name, arity)]
             }
@@ -143,7 +143,7 @@ impl Dispatcher<'_> {
         }
     }
 
-    fn loose(&self, name: Name) -> Vec<Target> {
+    fn untyped_methods(&self, name: Name) -> Vec<Target> {
         match self.selector {
             Selector::Method(how, arity) if matches!(&*how, "apply" | "bind") => {
                 self.function_method(how, arity).into_iter().collect()

@@ -24,17 +24,14 @@ impl<'a> Lookup<'a> {
 
     /// On an object that was seen being made.
     pub fn exact(mut self, shape: In<ShapeId>) -> Dispatch {
-        let lineage = self.linker.lineage(shape);
         // A literal holds its methods, so they need not be looked up.
         let is_found = shape.get().kind != ShapeKind::Literal && self.add_class(shape);
-        let has_own = lineage.members(self.name).any(|(_, member)| !member.own_values.is_empty());
         if !is_found {
             self.add_unlisted(shape);
             self.add_builtin(shape);
         }
-        if !is_found || has_own || self.is_held || lineage.is_open || self.linker.is_assigned(shape, self.name) {
-            self.add_glue(Glue::Property(self.field(), self.arity));
-        }
+        // Any code that had the object, in a package too, may have given it a method of its own.
+        self.add_glue(Glue::Property(self.field(), self.arity));
         Dispatch::settled(self.targets)
     }
 

@@ -60,7 +60,7 @@ pub(crate) enum Symbol {
     /// The type of a value that is some method or other of a class.
     AnyMethod(In<ShapeId>),
     /// The type of the built-in methods of one name, which a property of a value with no type may be.
-    Loose(Name),
+    BuiltinMethods(Name),
     Foreign(Foreign),
     /// The type of whatever comes from code that cannot be read.
     Missing(Name),

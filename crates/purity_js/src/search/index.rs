@@ -204,7 +204,7 @@ fn is_part(linker: &Linker, In { module, id }: In<NodeId>) -> bool {
         .tree()
         .wrapped
         .iter()
-        .any(|wrapped| wrapped.value == id && crate::listing::is_computed_function(linker, module, wrapped))
+        .any(|wrapped| wrapped.value == id && crate::wrappers::is_computed_function(linker, module, wrapped))
 }
 
 impl Place {

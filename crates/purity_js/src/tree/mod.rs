@@ -126,7 +126,7 @@ pub(crate) struct Tree {
     /// For each function or literal, the node that it is written in, which may tell its type.
     pub contexts: FxHashMap<NodeId, NodeId>,
     /// The names of getters and setters that no shape has, with `*` for any that are computed.
-    pub loose_accessors: BTreeSet<Name>,
+    pub added_accessors: BTreeSet<Name>,
     /// The properties that the file may give a function, other than through `this`.
     pub replaced_methods: BTreeSet<Name>,
     /// Which boolean, or which of `null` and `undefined`, a node is.

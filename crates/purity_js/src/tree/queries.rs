@@ -128,6 +128,10 @@ impl Tree {
         })
     }
 
+    pub fn has_text(&self, wanted: &str) -> bool {
+        self.nodes.iter().any(|node| matches!(node, Node::Text(Some(text)) if &**text == wanted))
+    }
+
     pub fn is_var(&self, node: NodeId, binding: BindingId) -> bool {
         matches!(self[node], Node::Var(found) if found == binding)
     }

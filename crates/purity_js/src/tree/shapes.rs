@@ -165,7 +165,7 @@ impl Tree {
                     if let Key::Getter(name) | Key::Setter(name) = key
                         && (shape.is_none() || &*name == "*")
                     {
-                        self.loose_accessors.insert(name);
+                        self.added_accessors.insert(name);
                     }
                     let Some(shape) = shape else { continue };
                     self.define(
@@ -274,7 +274,7 @@ impl Tree {
     fn collect_from_call(&mut self, callee: NodeId, arguments: &[NodeId], at: NodeId) {
         let &[first, second, ..] = arguments else { return self.expose_prototypes(callee, arguments) };
         if self.named_member(callee).is_some_and(|(_, name)| matches!(&*name, "defineProperty" | "defineProperties")) {
-            self.loose_accessors.insert(Name::new("*"));
+            self.added_accessors.insert(Name::new("*"));
         }
         if self.is_builtin(callee, "Object", "assign") {
             if let Node::This = self[self.origin(first)]

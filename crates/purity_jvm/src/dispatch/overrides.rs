@@ -27,7 +27,7 @@ impl Jvm {
         let is_overridden =
             |call: &&MethodRef| self.classes.family(heir).any(|class| class.method(call.member).is_some());
         let calls: Arc<[_]> = own_calls.iter().filter(is_overridden).copied().collect();
-        if calls.is_empty() && self.shape(model).work != Work::Effect {
+        if calls.is_empty() && self.footprint(model).work != Work::Effect {
             return model;
         }
         self.functions
@@ -102,7 +102,7 @@ impl Overridden {
             let result = emitter.invoke(Invoke::Virtual, call, &[&[this], &arguments[..]].concat());
             if call.member.result == member.result {
                 emitter.ret(result, member.result);
-            } else if let Some(result) = result.filter(|_| jvm.shape(self.model).work == Work::Effect) {
+            } else if let Some(result) = result.filter(|_| jvm.footprint(self.model).work == Work::Effect) {
                 emitter.builder.give(result, Party::Unknown);
             }
         }

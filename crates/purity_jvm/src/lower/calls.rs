@@ -11,7 +11,7 @@ use crate::types::Type;
 
 impl Lowering<'_> {
     pub(super) fn invoke(&mut self, at: usize, kind: Invoke, method: MethodRef) -> Decoded<()> {
-        let told = self.told_for(method.member, kind != Invoke::Static);
+        let known_values = self.known_values_for(method.member, kind != Invoke::Static);
         let mut arguments = self.pop_arguments(method.member, kind != Invoke::Static)?;
         if self.stops_at == Some(at) {
             self.passed_on = arguments;
@@ -30,7 +30,7 @@ impl Lowering<'_> {
             self.model_for_format(kind, method, &arguments).or_else(|| self.model_without_default(at, kind, method));
         let special = special.or_else(|| self.model_for_message(at, kind, method));
         let special = special.filter(|_| self.emitter.detail != Detail::Listed);
-        let result = if let Some(model) = special.or_else(|| self.emitter.jvm.parallel_model(method, &told)) {
+        let result = if let Some(model) = special.or_else(|| self.emitter.jvm.parallel_model(method, &known_values)) {
             let vars: Vec<_> = arguments.iter().map(|&value| self.emitter.or_nothing(value)).collect();
             let result = self.emitter.call(model, &vars, &[]);
             self.emitter.typed(result, method.member.result)
@@ -39,7 +39,7 @@ impl Lowering<'_> {
         } else if self.emitter.jvm.classes.is_platform(method.class) {
             self.invoke_platform(at, kind, method, &mut arguments)?
         } else {
-            self.emitter.invoke_told(kind, method, &arguments, &told)
+            self.emitter.invoke_knowing(kind, method, &arguments, &known_values)
         };
         if kind == Invoke::Special && self.emitter.is_shallow_clone(kind, method) {
             self.begin_clone(result, arguments[0]);

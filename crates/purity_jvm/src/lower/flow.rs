@@ -131,7 +131,7 @@ fn blocks(code: &Code) -> Decoded<Vec<Block>> {
     starts.sort_unstable();
     starts.dedup();
     if starts.len() * (code.locals + code.handlers.len()) > MAX_WORK {
-        return Err(Damaged::Content("a method is too tangled to follow"));
+        return Err(Damaged::Content("a method is too complex to follow"));
     }
     let block_at = |step: usize| starts.partition_point(|&start| start < step);
     let block = |bounds: &[usize]| {

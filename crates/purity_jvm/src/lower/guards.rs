@@ -2,21 +2,21 @@
 //! parameter, and what each call is known to pass.
 
 use noak::AccessFlags;
-use purity_ir::{Name, Test, Tested, Told};
+use purity_ir::{KnownValue, Name, Test, Tested};
 
 use super::{Detail, Lowering};
 use crate::classfile::{Condition, Constant, FieldRef, Member, Origin, Step, is_primitive, slots};
 
 /// The literal of `false` and of `null`, which the JVM tests alike.
-pub(crate) fn zero() -> Told {
-    Told::Literal(ZERO.into())
+pub(crate) fn zero() -> KnownValue {
+    KnownValue::Literal(ZERO.into())
 }
 
 const ZERO: &str = "zero";
 
 /// The literal of `true` and of every object.
-fn not_zero() -> Told {
-    Told::Literal("not zero".into())
+fn not_zero() -> KnownValue {
+    KnownValue::Literal("not zero".into())
 }
 
 fn can_be_tested(ty: Name) -> bool {
@@ -26,9 +26,9 @@ fn can_be_tested(ty: Name) -> bool {
 #[derive(Default)]
 pub(super) struct Known {
     /// By local, for the parameters that nothing assigns.
-    locals: Vec<(usize, Told)>,
+    locals: Vec<(usize, KnownValue)>,
     /// By place on the stack. A value is followed only while nothing moves it, within one block.
-    stack: Vec<(usize, Told)>,
+    stack: Vec<(usize, KnownValue)>,
 }
 
 impl Known {
@@ -36,11 +36,11 @@ impl Known {
         self.stack.retain(|&(place, _)| place < start);
     }
 
-    fn in_local(&self, local: usize) -> Option<Told> {
+    fn in_local(&self, local: usize) -> Option<KnownValue> {
         self.locals.iter().find(|known| known.0 == local).map(|known| known.1.clone())
     }
 
-    fn on_stack(&self, place: usize) -> Option<Told> {
+    fn on_stack(&self, place: usize) -> Option<KnownValue> {
         self.stack.iter().find(|known| known.0 == place).map(|known| known.1.clone())
     }
 }
@@ -56,7 +56,7 @@ impl Lowering<'_> {
         let (locals, mut local) = (&mut self.known.locals, usize::from(receivers));
         locals.extend((receivers == 1).then(|| (0, not_zero())));
         for (&ty, index) in definition.member().params.iter().zip(receivers..) {
-            locals.extend(can_be_tested(ty).then_some((local, Told::Parameter(index))));
+            locals.extend(can_be_tested(ty).then_some((local, KnownValue::Parameter(index))));
             local += slots(&ty);
         }
         for step in &self.code.steps[..] {
@@ -82,7 +82,7 @@ impl Lowering<'_> {
     pub(super) fn tests_at(&self, at: usize) -> Vec<Test> {
         let Step::Branch { takes: 1, when, target } = self.code.steps[at] else { return Vec::new() };
         let top = self.frame.stack.len().checked_sub(1).and_then(|place| self.known.on_stack(place));
-        let Some(Told::Parameter(index)) = top else { return Vec::new() };
+        let Some(KnownValue::Parameter(index)) = top else { return Vec::new() };
         // Ruling out a mere check for null would gain nothing, and cost a version of each of its callers.
         let params = &self.definition.member().params;
         let is_flag = &*params[usize::from(index) - usize::from(!self.definition.is_static())] == "boolean";
@@ -117,7 +117,7 @@ impl Lowering<'_> {
             Step::Duplicate { .. } => return self.known.forget_stack_from(0),
             _ => None,
         };
-        self.known.stack.extend(pushed.map(|told| (top, told)));
+        self.known.stack.extend(pushed.map(|known_values| (top, known_values)));
     }
 
     /// An enum's constant, or one of the JDK's such as `Locale.ROOT`.
@@ -131,17 +131,17 @@ impl Lowering<'_> {
     }
 
     /// What is known of each argument on the stack. It is empty if nothing is.
-    pub(super) fn told_for(&self, member: &Member, has_receiver: bool) -> Vec<Told> {
+    pub(super) fn known_values_for(&self, member: &Member, has_receiver: bool) -> Vec<KnownValue> {
         let size = member.params.iter().map(|ty| slots(ty)).sum();
         let Some(mut place) = self.frame.stack.len().checked_sub(size) else { return Vec::new() };
         if self.known.stack.iter().all(|known| known.0 < place) {
             return Vec::new();
         }
-        let mut told = Vec::from_iter(has_receiver.then_some(Told::Nothing));
+        let mut known_values = Vec::from_iter(has_receiver.then_some(KnownValue::Nothing));
         for &ty in &member.params[..] {
-            told.push(self.known.on_stack(place).filter(|_| can_be_tested(ty)).unwrap_or(Told::Nothing));
+            known_values.push(self.known.on_stack(place).filter(|_| can_be_tested(ty)).unwrap_or(KnownValue::Nothing));
             place += slots(&ty);
         }
-        told
+        known_values
     }
 }

@@ -1,8 +1,8 @@
 //! Writes a call: as a send, as calls of its targets, or not at all.
 
-use purity_ir::{Certainty, Field, Name, Receiver, Told, Var};
+use purity_ir::{Certainty, Field, KnownValue, Name, Receiver, Var};
 
-use super::{Detail, Emitter, Shape, Value, Work};
+use super::{Detail, Emitter, Footprint, Value, Work};
 use crate::classfile::{Invoke, MethodRef};
 use crate::functions::{Function, object_method};
 use crate::names::OBJECT;
@@ -11,11 +11,17 @@ use crate::types::roughly;
 impl Emitter<'_> {
     /// A call. `arguments` start with the receiver, if there is one.
     pub fn invoke(&mut self, kind: Invoke, method: MethodRef, arguments: &[Value]) -> Value {
-        self.invoke_told(kind, method, arguments, &[])
+        self.invoke_knowing(kind, method, arguments, &[])
     }
 
     /// Likewise, where something is known of the arguments.
-    pub fn invoke_told(&mut self, kind: Invoke, method: MethodRef, arguments: &[Value], told: &[Told]) -> Value {
+    pub fn invoke_knowing(
+        &mut self,
+        kind: Invoke,
+        method: MethodRef,
+        arguments: &[Value],
+        known_values: &[KnownValue],
+    ) -> Value {
         if self.detail == Detail::Listed {
             let vars: Vec<_> = arguments.iter().map(|&value| self.or_nothing(value)).collect();
             let result = self.builder.call(self.jvm.functions.selector(method), vars);
@@ -31,7 +37,7 @@ impl Emitter<'_> {
                 return Some(self.shallow_copy(receiver, method.class));
             }
             (Invoke::Special, _) if method.is(&OBJECT, "<init>") => return None,
-            (Invoke::Virtual, Some(_)) => self.virtual_call(method, &vars, told),
+            (Invoke::Virtual, Some(_)) => self.virtual_call(method, &vars, known_values),
             _ => {
                 let is_static = kind == Invoke::Static;
                 let key = (method.class, method.member.key);
@@ -40,27 +46,27 @@ impl Emitter<'_> {
                     Some(Receiver::Declared(Some(heir))) if !is_static => self.jvm.super_call(function, heir, method),
                     _ => function,
                 };
-                self.call(function, &vars, told)
+                self.call(function, &vars, known_values)
             }
         };
         self.typed(result, method.member.result)
     }
 
     /// Leaves out a call that could show nothing.
-    pub fn call(&mut self, function: Name, vars: &[Var], told: &[Told]) -> Var {
+    pub fn call(&mut self, function: Name, vars: &[Var], known_values: &[KnownValue]) -> Var {
         let first = vars.first().copied().unwrap_or(self.nothing);
-        let shape = if self.tracks_identity() { Shape::UNKNOWN } else { self.jvm.shape(function) };
+        let footprint = if self.tracks_identity() { Footprint::UNKNOWN } else { self.jvm.footprint(function) };
         let is_own = self.is_allocation(first) || self.is_constant(first);
-        let is_idle = shape.work == Work::None || shape.work == Work::OnFirst && is_own;
+        let is_idle = footprint.work == Work::None || footprint.work == Work::OnFirst && is_own;
         let result = if is_idle { self.nothing } else { self.builder.call(function, vars.iter().copied()) };
         let may_test = || matches!(self.jvm.functions.get(function), Some(Function::Method(_)));
-        if !is_idle && told.iter().any(|it| *it != Told::Nothing) && may_test() {
-            self.builder.tell(told.into());
+        if !is_idle && known_values.iter().any(|it| *it != KnownValue::Nothing) && may_test() {
+            self.builder.note_known_values(known_values.into());
         }
-        if shape.returns_first { first } else { result }
+        if footprint.returns_first { first } else { result }
     }
 
-    fn virtual_call(&mut self, method: MethodRef, vars: &[Var], told: &[Told]) -> Var {
+    fn virtual_call(&mut self, method: MethodRef, vars: &[Var], known_values: &[KnownValue]) -> Var {
         let receiver = match self.type_of(vars[0]) {
             Some(known @ Receiver::Exact(_)) => known,
             known => Receiver::Declared(self.jvm.narrow_type(known.unwrap_or(Receiver::Declared(None)), method.class)),
@@ -73,7 +79,7 @@ impl Emitter<'_> {
         for target in &dispatch.targets {
             match self.jvm.assumption(target.function) {
                 Some(sentence) => self.builder.assume(sentence),
-                None => results.push(self.call(target.function, vars, told)),
+                None => results.push(self.call(target.function, vars, known_values)),
             }
         }
         if let [only] = results[..] { only } else { self.builder.join(results) }

@@ -8,11 +8,11 @@ mod emitter;
 mod exceptions;
 mod fields;
 mod flow;
+mod footprint;
 mod formats;
 mod guards;
 mod invoke;
 pub(crate) mod prune;
-mod shape;
 mod stand_ins;
 mod values;
 
@@ -22,9 +22,9 @@ use rustc_hash::FxHashMap;
 pub(crate) use dynamic::{Lambda, lambda};
 pub(crate) use emitter::{Detail, Emitter, Value};
 use flow::{Flow, Frame};
+pub(crate) use footprint::{Footprint, Work};
 use guards::Known;
 pub(crate) use guards::zero;
-pub(crate) use shape::{Shape, Work};
 
 use crate::Jvm;
 use crate::classfile::{

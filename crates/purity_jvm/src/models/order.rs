@@ -1,6 +1,6 @@
 //! What the models cannot tell for themselves about an unpredictable order: that of a hash table, or of threads.
 
-use purity_ir::{Name, Told};
+use purity_ir::{KnownValue, Name};
 
 use crate::Jvm;
 use crate::classfile::{Member, MethodRef};
@@ -31,10 +31,10 @@ impl Jvm {
     }
 
     /// The model of a method that makes a parallel stream unless its last argument is `false`.
-    pub(crate) fn parallel_model(&self, method: MethodRef, told: &[Told]) -> Option<Name> {
+    pub(crate) fn parallel_model(&self, method: MethodRef, known_values: &[KnownValue]) -> Option<Name> {
         if &*method.class != "java.util.stream.StreamSupport" {
             return None;
         }
-        self.tagged_model(method, "parallel", true).filter(|_| told.last() != Some(&zero()))
+        self.tagged_model(method, "parallel", true).filter(|_| known_values.last() != Some(&zero()))
     }
 }

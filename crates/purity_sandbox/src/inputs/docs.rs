@@ -10,7 +10,7 @@ use purity_js::doc_tags;
 use serde_json::Value;
 
 use super::Parameter;
-use super::shape::{self, Shape};
+use super::input_type::{self, InputType};
 use super::usage::literal;
 use crate::syntax::{Syntax, parse};
 
@@ -41,7 +41,7 @@ impl<'a> Docs<'a> {
         self.0[..after].last().filter(|&&(anchor, _)| anchor == offset).map(|&(_, doc)| doc)
     }
 
-    pub fn typedefs(&self) -> Vec<(String, Shape)> {
+    pub fn typedefs(&self) -> Vec<(String, InputType)> {
         let mut defined = Vec::new();
         for (_, doc) in self.0.iter().filter(|(_, doc)| doc.contains("@typedef")) {
             for tag in doc_tags(doc) {
@@ -96,38 +96,38 @@ pub fn examples(doc: &str, name: &str) -> Vec<(usize, Value)> {
     found
 }
 
-fn add_field(whole: &mut Shape, name: &str, shape: Shape, optional: bool) {
-    if !matches!(whole, Shape::Object { .. }) {
-        *whole = Shape::Object { fields: BTreeMap::new() };
+fn add_field(whole: &mut InputType, name: &str, shape: InputType, optional: bool) {
+    if !matches!(whole, InputType::Object { .. }) {
+        *whole = InputType::Object { fields: BTreeMap::new() };
     }
-    if let Shape::Object { fields } = whole {
+    if let InputType::Object { fields } = whole {
         fields.insert(name.to_owned(), if optional { shape.or_undefined() } else { shape });
     }
 }
 
-fn parse_type(text: &str) -> Shape {
+fn parse_type(text: &str) -> InputType {
     if text.len() > LONGEST_PARSED {
-        return Shape::Any;
+        return InputType::Any;
     }
     let text = text.trim_start_matches(['.', '?', '!']).trim_end_matches('=');
     let text = if text.starts_with("function") { "Function" } else { text };
     let source = format!("type T = {}", text.replace(".<", "<").replace('*', "any"));
     let allocator = Allocator::default();
     match parse(&allocator, &source, SourceType::ts()).as_ref().map(|program| program.body.first()) {
-        Ok(Some(Statement::TSTypeAliasDeclaration(alias))) => shape::of_lone_type(&alias.type_annotation),
-        _ => Shape::Any,
+        Ok(Some(Statement::TSTypeAliasDeclaration(alias))) => input_type::of_lone_type(&alias.type_annotation),
+        _ => InputType::Any,
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{Shape, parse_type};
+    use super::{InputType, parse_type};
 
     #[test]
     fn closure_compiler_spellings_mean_what_typescript_ones_do() {
         assert_eq!(parse_type("?Array.<*>="), parse_type("any[]"));
         assert_eq!(parse_type("...number"), parse_type("number"));
-        assert_ne!(parse_type("number"), Shape::Any);
+        assert_ne!(parse_type("number"), InputType::Any);
     }
 
     #[test]
@@ -136,7 +136,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..500 {
             let tail: String = (0..random.usize(..20)).map(|_| pieces[random.usize(..pieces.len())]).collect();
-            assert_eq!(parse_type(&format!("({tail}")), Shape::Any, "{tail}");
+            assert_eq!(parse_type(&format!("({tail}")), InputType::Any, "{tail}");
         }
     }
 }

@@ -1,7 +1,7 @@
 //! What the source says about the inputs of each function, for `runtime/isolate/inputs.js` to make some from.
 
 mod docs;
-mod shape;
+mod input_type;
 mod usage;
 
 use std::collections::BTreeMap;
@@ -15,7 +15,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use self::docs::Docs;
-use self::shape::Shape;
+use self::input_type::InputType;
 use self::usage::{Tracer, Usage, literal};
 use crate::instrument::{Subject, Subjects};
 use crate::syntax::{Callable, Syntax};
@@ -28,7 +28,7 @@ const MOST_LITERALS: usize = 40;
 pub struct Description {
     sites: Vec<Site>,
     /// The types that the file declares, by name.
-    types: BTreeMap<String, Shape>,
+    types: BTreeMap<String, InputType>,
 }
 
 #[derive(Serialize)]
@@ -47,7 +47,7 @@ struct Site {
 #[derive(Default, Serialize)]
 struct Parameter {
     name: String,
-    shape: Shape,
+    shape: InputType,
     usage: Usage,
     examples: Vec<Value>,
     optional: bool,
@@ -56,7 +56,7 @@ struct Parameter {
 
 pub fn describe(syntax: &Syntax<'_>, subjects: &Subjects<'_>) -> Description {
     let docs = Docs::of(syntax);
-    let mut types = shape::declared_types(syntax);
+    let mut types = input_type::declared_types(syntax);
     types.extend(docs.typedefs());
     Description { sites: subjects.iter().map(|(&node, &subject)| site(syntax, &docs, node, subject)).collect(), types }
 }
@@ -117,7 +117,7 @@ fn parameters(syntax: &Syntax<'_>, documented: Vec<Parameter>, node: NodeId, nam
 fn declared<'a>(syntax: &Syntax<'a>, callable: Callable<'a>) -> Vec<Parameter> {
     let parameter = |pattern: &BindingPattern<'a>, annotation: Option<&TSTypeAnnotation<'a>>| Parameter {
         name: pattern.get_identifier_name().map(|name| name.to_string()).unwrap_or_default(),
-        shape: shape::of_annotation(Some(syntax), annotation),
+        shape: input_type::of_annotation(Some(syntax), annotation),
         usage: Tracer::new(syntax).usage_of_pattern(pattern),
         ..Parameter::default()
     };
@@ -148,7 +148,7 @@ fn merge(mut declared: Vec<Parameter>, documented: Vec<Parameter>) -> Vec<Parame
     for (position, comment) in documented.into_iter().enumerate() {
         let named = declared.iter().position(|parameter| parameter.name == comment.name);
         match named.or(is_complete.then_some(position)).and_then(|index| declared.get_mut(index)) {
-            Some(parameter) if matches!(parameter.shape, Shape::Any) => {
+            Some(parameter) if matches!(parameter.shape, InputType::Any) => {
                 parameter.shape = if parameter.rest && !comment.rest { comment.shape.element() } else { comment.shape };
                 parameter.optional |= comment.optional;
             }

@@ -11,7 +11,7 @@ use purity_test::Workspace;
 use serde_json::{Value, json};
 
 /// Only a hang takes this long.
-const PATIENCE: Duration = Duration::from_secs(120);
+const PATIENCE: Duration = Duration::from_mins(2);
 
 pub struct Editor {
     server: Child,
@@ -30,7 +30,7 @@ impl Editor {
             command.arg("server").args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (mut output, (sender, messages)) = (BufReader::new(server.stdout.take().unwrap()), channel());
         std::thread::spawn(move || {
-            std::iter::from_fn(|| Message::read(&mut output).ok()?).try_for_each(|it| sender.send(it))
+            std::iter::from_fn(|| Message::read(&mut output).ok()?).try_for_each(|it| sender.send(it).ok())
         });
         let root = format!("file://{}", project.path().display()).replace(' ', "%20").replace('é', "%C3%A9");
         let (texts, diagnostics, shown) = Default::default();

@@ -336,11 +336,11 @@ impl<'a> Flows<'a> {
             let ty = self.linker.annotated(module, declared);
             self.of_type(&ty, path);
             // The class says what its fields hold. Whether the object itself only looks like one is still of interest.
-            let is_told = |ty: &Type| match ty {
+            let is_enough = |ty: &Type| match ty {
                 Type::Shape(shape) => shape.get().kind != ShapeKind::Interface && !path.is_empty(),
                 _ => matches!(ty, Type::Number | Type::Text),
             };
-            if ty.options().iter().all(is_told) {
+            if ty.options().iter().all(is_enough) {
                 return;
             }
         }

@@ -1,3 +1,5 @@
+#![expect(clippy::disallowed_types, reason = "the models are compared with a real Node")]
+
 use std::collections::BTreeMap;
 use std::process::Command;
 

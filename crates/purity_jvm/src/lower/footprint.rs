@@ -12,7 +12,7 @@ use crate::functions::Function;
 const MAX_STEPS: usize = 32;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Shape {
+pub(crate) struct Footprint {
     pub work: Work,
     /// It returns its first argument, and nothing else.
     pub returns_first: bool,
@@ -30,17 +30,17 @@ pub(crate) enum Work {
 }
 
 impl Jvm {
-    pub(crate) fn shape(&self, function: Name) -> Shape {
-        self.memos.shapes.get(function, || match self.functions.get(function) {
-            Some(Function::Model(model)) => Shape::of(&self.model_body(model, Detail::Plain)),
+    pub(crate) fn footprint(&self, function: Name) -> Footprint {
+        self.memos.footprints.get(function, || match self.functions.get(function) {
+            Some(Function::Model(model)) => Footprint::of(&self.model_body(model, Detail::Plain)),
             Some(Function::Method(method)) if self.is_small_leaf(method) => {
-                Shape::of(&super::method(self, method, Detail::Plain))
+                Footprint::of(&super::method(self, method, Detail::Plain))
             }
-            _ => Shape::UNKNOWN,
+            _ => Footprint::UNKNOWN,
         })
     }
 
-    /// It calls only the JDK, which no method of the JDK may do here, so that shapes never wait for each other.
+    /// It calls only the JDK, which no method of the JDK may do here, so that footprints never wait for each other.
     fn is_small_leaf(&self, method: Definition) -> bool {
         let is_simple = |step: &Step| match step {
             Step::Invoke(_, callee) => self.classes.is_platform(callee.class),
@@ -54,7 +54,7 @@ impl Jvm {
     }
 }
 
-impl Shape {
+impl Footprint {
     pub const UNKNOWN: Self = Self { work: Work::Other, returns_first: false };
 
     fn of(body: &Body) -> Self {
