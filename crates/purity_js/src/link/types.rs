@@ -344,10 +344,21 @@ impl<'a> Typer<'a> {
             Root::Builtin(class) => Some(self.member(&Type::Builtin(class, [].into()), name)),
             _ => None,
         };
-        let copied = shape.get().spreads.iter().map(|&source| self.member(&self.within(shape.module).of(source), name));
+        let spreads = shape.get().spreads.iter().rev().map(|&source| (source, self.within(shape.module).of(source)));
+        // In `{ log: quiet, ...options }`, the options have the last word.
+        let written = shape.get().members.get(&name).and_then(|member| member.values.iter().max());
+        let (mut copied, mut is_overridable) = (Vec::new(), false);
+        for (source, ty) in spreads {
+            let is_last = written.is_none_or(|&value| value < source) && copied.iter().all(|it| *it == Type::Unknown);
+            is_overridable |= is_last && ty == Type::Unknown;
+            copied.push(self.member(&ty, name));
+        }
+        if is_overridable {
+            return Type::Unknown;
+        }
         let mut found = from_parent
             .chain(defined)
-            .chain(copied.filter(|_| !is_own))
+            .chain(copied.into_iter().filter(|_| !is_own))
             .chain(inherited)
             .chain(indexed)
             .chain(built_in.filter(|_| !is_own));

@@ -6,7 +6,10 @@ use super::Lowerer;
 use super::repeats::Repeatable;
 use crate::link::{In, Type};
 use crate::runtime::Symbol;
-use crate::tree::{Key, Member, Node, NodeId, ShapeId};
+use crate::tree::{FunctionId, Key, Member, Node, NodeId, ShapeId};
+
+/// Variables may be defined by each other.
+const LONGEST_WAY: usize = 32;
 
 impl Lowerer<'_> {
     /// Tells the engine the type that the source gives a value.
@@ -58,6 +61,28 @@ impl Lowerer<'_> {
             }
             _ => values,
         }
+    }
+
+    /// Whether a value is taken out of something that this function made, where no compiler keeps other types out. An
+    /// argument may have been put there since, and must not pass for what was there first.
+    pub(super) fn is_from_own_container(&self, node: NodeId) -> bool {
+        let tree = self.tree;
+        let container = |&part: &NodeId| match tree[part] {
+            Node::Member(object, _) | Node::Elements(object) | Node::Call { callee: object, .. } => {
+                Some(tree.origin(object))
+            }
+            // A callback's arguments come from the call that it is written in.
+            Node::Param(_) => tree.contexts.get(&tree[tree.owner(part)].node?).copied(),
+            _ => None,
+        };
+        let way = std::iter::successors(Some(tree.origin(node)), container).take(LONGEST_WAY);
+        let is_own = |(steps, root): (usize, NodeId)| match tree[root] {
+            Node::Object(..) | Node::Array(_) | Node::New { .. } => steps > 0 && tree.owner(root) != FunctionId::TOP,
+            // The first step is the call that gave the container.
+            Node::Function(_) => steps > 1,
+            _ => false,
+        };
+        !tree.is_typescript && way.enumerate().last().is_some_and(is_own)
     }
 
     /// Whether the type of a value is written down. One that is inferred says only what was put there first.

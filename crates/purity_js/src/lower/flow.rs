@@ -234,7 +234,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn type_of(&self, node: NodeId) -> Type {
-        match self.tree[node] {
+        let ty = match self.tree[node] {
             Node::Var(binding)
                 if let Some(ty) = self
                     .fact(binding)
@@ -243,6 +243,8 @@ impl Lowerer<'_> {
                 ty.clone()
             }
             _ => self.linker.type_of(self.module, node),
-        }
+        };
+        let is_class = ty.options().iter().any(|it| matches!(it, Type::Shape(_)));
+        if is_class && self.is_from_own_container(node) && !self.is_annotated(node) { Type::Unknown } else { ty }
     }
 }
