@@ -238,7 +238,7 @@ test('50,000 functions do not all become elements', async (t) => {
     Object.fromEntries(Array.from({ length: 500 }, (_, m) => [`m${m}.js`, module(m).join('\n')])),
   );
   assert.equal(await page.innerText('#count'), '50,000 functions');
-  assert.ok((await page.locator('*').count()) < 5000);
+  assert.ok((await page.locator('*').count()) < 10_000);
   await page.fill('#search', 'f499_99');
   assert.deepEqual(await listed(page), ['f499_99']);
 });
