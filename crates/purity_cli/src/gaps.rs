@@ -10,12 +10,23 @@ use purity_project::Project;
 use crate::output;
 use crate::output::wording::{count, list};
 
+/// Files that are named for one reason. JSON has them all.
+const MOST_FILES: usize = 5;
 const MOST_PACKAGES: usize = 5;
 
 /// Gives the files that were skipped.
 pub fn warn_of_gaps(project: &Project) -> Vec<Skipped> {
     let skipped = project.skipped();
-    let files = skipped.iter().map(|Skipped { file, reason }| format!("skipped {file}: {reason}"));
+    let mut by_reason = BTreeMap::<_, Vec<_>>::new();
+    for Skipped { file, reason } in &skipped {
+        by_reason.entry(reason).or_default().push(file.clone());
+    }
+    let files = by_reason.into_iter().flat_map(|(reason, mut files)| {
+        if files.len() > MOST_FILES {
+            files = vec![format!("{} and {}", files[0], count(files.len() - 1, "more file"))];
+        }
+        files.into_iter().map(move |file| format!("skipped {file}: {reason}"))
+    });
     project.warnings().into_iter().chain(files).for_each(|warning| output::warning(&warning));
     skipped
 }

@@ -66,6 +66,7 @@ pub(crate) fn lower(beam: &Beam, unit: &Unit, function: &Function, captures: u32
     let mut builder = Builder::new(label, BodyKind::Source);
     builder.body.instructions.reserve(lowering.graph.nodes.len() + lowering.graph.actions.len());
     builder.body.file = Some(unit.source_of(function, &beam.library));
+    builder.body.is_own = unit.tier <= crate::Tier::Sibling;
     builder.line = unit.line_of(function, &beam.library);
     // Native code may take the place of the body, or fail to load and leave it to run.
     if function.native || unit.has_undeclared_nifs {

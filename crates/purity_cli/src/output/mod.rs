@@ -21,7 +21,7 @@ use annotate_snippets::{Group, Level, Message, Renderer};
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use purity_engine::Verdict;
-use textwrap::{Options, WordSeparator, WordSplitter};
+use textwrap::{Options, WordSeparator, WordSplitter, WrapAlgorithm};
 
 pub const BOLD: Style = Style::new().bold();
 
@@ -72,7 +72,8 @@ pub fn wrap(text: &str, margin: usize) -> String {
     let options = Options::new(WIDTH - margin)
         .break_words(false)
         .word_separator(WordSeparator::AsciiSpace)
-        .word_splitter(WordSplitter::NoHyphenation);
+        .word_splitter(WordSplitter::NoHyphenation)
+        .wrap_algorithm(WrapAlgorithm::FirstFit);
     // CI runners act on a line that starts like this.
     textwrap::fill(text, options).replace("\n::", "\n\\::")
 }

@@ -66,3 +66,11 @@ fn explain_takes_a_function_of_the_platform() {
     let text = project.analyse(&["explain", "lists:foldl/3"]).success().stdout;
     assert!(text.contains("pure if the fun given as argument 1 is pure"), "{text}");
 }
+
+#[test]
+fn many_files_that_are_skipped_for_one_reason_get_one_warning() {
+    let project = workspace().file("a.js", "export const f = () => 1;");
+    (0..9).for_each(|n| project.write(&format!("page{n}.mdx"), "import { f } from './a.js';"));
+    let warnings = project.run(&[]).success().stderr;
+    assert_eq!(warnings, "warning: skipped page0.mdx and 8 more files: `.mdx` files are not read\n");
+}
