@@ -111,7 +111,7 @@ fn borrowed(linker: &Linker, function: In<FunctionId>, part: Part<'_>, selector:
     let Holdings { declared, stored, .. } = linker.holdings(function, part.parameter, owner, None);
     if part.path.last() == Some(&Field::hidden("methods")) {
         let is_captured = owner.iter().any(|field| matches!(field, Field::Capture(_)));
-        let given = is_captured.then(|| linker.given(function, part.parameter, owner, None)).unwrap_or_default();
+        let given = if is_captured { linker.given(function, part.parameter, owner, None) } else { IndexSet::new() };
         let has_methods = declared.iter().chain(&stored).chain(&given).any(
             |it| matches!(it, Held::Object(it) if it.get().kind != ShapeKind::Literal && it.get().indexed.is_none()),
         );
