@@ -51,7 +51,7 @@ const SETUPS = [
   ['mocha shop.test.mjs', 'shop.mjs', ES_MODULE, 'shop.test.mjs', ''],
   ['jest', 'shop.js', COMMON_JS, 'shop.test.js', ''],
   ['NODE_OPTIONS="$NODE_OPTIONS --experimental-vm-modules" jest', 'shop.mjs', ES_MODULE, 'shop.test.mjs', ''],
-    ['jest --config jest.config.ts', 'shop.js', COMMON_JS, 'shop.test.js', '', {}, TYPED_CONFIGURATION],
+  ['jest --config jest.config.ts', 'shop.js', COMMON_JS, 'shop.test.js', '', {}, TYPED_CONFIGURATION],
   ['jest', 'shop.ts', TYPESCRIPT, 'shop.test.js', '', TS_JEST],
   ['vitest run', 'shop.cjs', COMMON_JS, 'shop.test.mjs', "import { it } from 'vitest';"],
   ['vitest run', 'shop.mjs', ES_MODULE, 'shop.test.mjs', "import { it } from 'vitest';"],
