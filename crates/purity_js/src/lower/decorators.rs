@@ -124,6 +124,12 @@ impl Lowerer<'_> {
             }
             _ if is_method => found.extend([(slot, result), (slot, self.load(both, part))]),
             (_, key) => {
+                if slot.is_static {
+                    let field = self.field(key);
+                    let arguments = [self.nothing, self.load(holder, field)];
+                    let first = self.builder.send(Selector::Run.name(), result, arguments);
+                    self.builder.store(holder, field, first);
+                }
                 found.extend([result, self.load(result, Field::named("init"))].map(|it| (constructor_slot, it)));
                 for (key, part) in
                     key.name().into_iter().flat_map(|it| [(Key::Getter(it), "get"), (Key::Setter(it), "set")])
@@ -150,5 +156,16 @@ impl Lowerer<'_> {
         let Some(decorator) = altering.iter().find(bears) else { return };
         let result = emit::run_decorated(linker, &mut self.builder, class, (slot, decorator.spelling), self.this_index);
         self.builder.ret(result);
+        // A standard decorator of a field gives an initialiser, whose result is the field's first value.
+        if self.tree[self.function].is_in_field {
+            let replaced = emit::forward(&mut self.builder, result, self.this_index);
+            self.builder.ret(replaced);
+        }
+        let methods: Vec<_> = self.members_of(class.id).map(|(_, slot)| slot).collect();
+        let members = altering.iter().filter_map(|it| it.member).filter(|_| slot == Slot::constructor());
+        for field in members.filter(|it| !it.is_static && !methods.contains(it)) {
+            let (this, field) = (self.builder.param(self.this_index), self.field(field.key));
+            self.builder.store(this, field, result);
+        }
     }
 }

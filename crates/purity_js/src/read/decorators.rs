@@ -40,12 +40,13 @@ impl<'a> Reader<'a> {
                 ClassElement::PropertyDefinition(field) => field.value.as_ref()?.get_inner_expression().span().start,
                 _ => return None,
             };
-            Some((start, slot(element)))
+            Some((start, (slot(element), !matches!(element, ClassElement::MethodDefinition(_)))))
         });
         let slots: rustc_hash::FxHashMap<_, _> = starts.collect();
         for function in &mut self.tree.functions[constructor.index()..] {
-            function.decorated =
-                slots.get(&function.span.start).map(|&slot| (constructor, slot)).or(function.decorated);
+            if let Some(&(slot, is_in_field)) = slots.get(&function.span.start) {
+                (function.decorated, function.is_in_field) = (Some((constructor, slot)), is_in_field);
+            }
         }
         self.tree[constructor].decorated = Some((constructor, Slot::constructor()));
     }

@@ -215,6 +215,8 @@ pub(crate) struct Function {
     pub is_async: bool,
     pub is_generator: bool,
     pub is_class: bool,
+    /// It is the value that is written for a field of a class with decorators.
+    pub is_in_field: bool,
     /// Declared with `function`, so that `new` works on it.
     pub is_plain: bool,
     /// It is outside strict mode, where a plain call makes `this` the global object and `arguments` follows the parameters.

@@ -181,9 +181,14 @@ pub(crate) fn run_decorated(
     } else {
         builder.lose(Class::HigherOrder, Some(decorator))
     };
+    forward(builder, wrappers, this)
+}
+
+/// Calls a function with the body's own receiver and arguments.
+pub(crate) fn forward(builder: &mut Builder, function: Var, this: u16) -> Var {
     let arguments = Arguments {
         fixed: (this..this + 4).map(|index| builder.param(index)).collect(),
         spread: Some(builder.rest(this + 4)),
     };
-    builder.send(Selector::Call.name(), wrappers, arguments)
+    builder.send(Selector::Call.name(), function, arguments)
 }
