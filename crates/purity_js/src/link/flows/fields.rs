@@ -40,7 +40,10 @@ impl Flows<'_> {
             }
             _ => {}
         }
-        if has_methods && !rest.is_empty() && linker.is_from_package(shape.module) {
+        // What a package keeps in a field, or gives through a getter, is not followed.
+        let is_method = |name| linker.lineage(shape).members(name).any(|(_, member)| !member.values.is_empty());
+        let is_followed = || rest.is_empty() && matches!(path[0], Step::Named(name) if is_method(name));
+        if has_methods && linker.is_from_package(shape.module) && !is_followed() {
             self.find_in_package(shape.module);
         }
         self.untraced(path);
