@@ -57,6 +57,15 @@ impl<'a> Lookup<'a> {
         let is_own = shape.get().kind == ShapeKind::Literal
             || lineage.members(self.name).any(|(_, it)| !it.own_values.is_empty());
         self.is_held |= is_own && self.linker.is_assigned(shape, self.name);
+        // Code that was given the prototype, as a compiled decorator is, may have put an accessor in the field's place.
+        let is_written = || {
+            lineage
+                .members(self.name)
+                .any(|(owner, it)| it.own_values.iter().any(|&value| owner.module.tree().function_at(value).is_some()))
+        };
+        if !is_found && is_written() && lineage.shapes.iter().any(|it| self.linker.index.exposed.contains(it)) {
+            self.add_glue(Glue::Lost(format!("{} of a class whose prototype is changed", self.name).into()));
+        }
         let is_inherited = !is_found && !is_property && self.add_builtin(shape);
         if !is_found && !is_inherited && !is_property && lineage.is_open {
             self.add_unlisted(shape);
