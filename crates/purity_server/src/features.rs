@@ -41,9 +41,12 @@ pub fn hints(document: &Document, within: Range) -> Vec<InlayHint> {
     let age = age(document, document.is_out_of_date(&document.verdicts));
     let hint = |verdict: &Verdict| {
         let (row, code) = shift.row(verdict.line);
+        if !(within.start.line..=within.end.line).contains(&row) {
+            return None;
+        }
         let is_alone = verdicts.iter().filter(|other| other.line == verdict.line).count() == 1;
         let name = if is_alone { String::new() } else { format!("{}: ", verdict.name) };
-        (within.start.line..=within.end.line).contains(&row).then(|| InlayHint {
+        Some(InlayHint {
             position: Position::new(row, width(code)),
             label: InlayHintLabel::String(format!("{name}{}{age}", verdict.hint)),
             kind: None,

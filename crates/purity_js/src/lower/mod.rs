@@ -322,7 +322,7 @@ impl<'a> Lowerer<'a> {
         match (value, linker.builtins.own_getter(name), script_global) {
             // The project's texts are all known beforehand, and a package's only file by file.
             (Value::Builtin(path), ..)
-                if &*path == "Math" && self.tree.has_text("random") && !self.module.is_project =>
+                if &*path == "Math" && !self.module.is_project && self.tree.has_text("random") =>
             {
                 emit::missing(linker, self.at(node), Name::new("Math.*"))
             }
