@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use purity_ir::{
     Body, BodyKind, Builder, Change, Claims, Class, Discarded, Dispatch, Entry, Frontend, Holds, Memo, Missing, Name,
-    Notes, Op, Program, Receiver, Ruled, Skipped, Subjects, Suggestion, Trust,
+    Notes, Op, Part, Program, Receiver, Ruled, Skipped, Subjects, Suggestion, Target, Trust,
 };
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 use crate::dispatch::{Glue, Implementation, Index, is_for_collections};
 use crate::knowledge::Knowledge;
 use crate::library::{Files, Library, Listing};
-use crate::lower::{Callee, Holders, lower};
+use crate::lower::{Callee, Holders, KeptFuns, lower};
 use crate::names::{Mfa, module_label, module_of, split_captures};
 use crate::unit::Unit;
 use crate::{claims, discarded, rules, suggest, types, warnings};
@@ -27,6 +27,7 @@ pub struct Beam {
     pub(crate) nameable_nullary: OnceLock<FxHashSet<String>>,
     pub(crate) borrowed_nullary: OnceLock<FxHashSet<String>>,
     pub(crate) holders: OnceLock<Holders>,
+    pub(crate) kept_funs: KeptFuns,
     pub(crate) protocols: Memo<Name, Arc<[Implementation]>>,
     pub(crate) callees: Memo<Name, Callee>,
     pub(crate) follows_scalars: OnceLock<bool>,
@@ -44,6 +45,7 @@ impl Beam {
             nameable_nullary: OnceLock::new(),
             borrowed_nullary: OnceLock::new(),
             holders: OnceLock::new(),
+            kept_funs: KeptFuns::default(),
             protocols: Memo::default(),
             callees: Memo::default(),
             follows_scalars: OnceLock::new(),
@@ -127,6 +129,10 @@ impl Program for Beam {
 
     fn dispatch(&self, receiver: Receiver, selector: Name) -> Dispatch {
         self.resolve(receiver, selector)
+    }
+
+    fn collaborators(&self, part: Part<'_>, selector: Name) -> Vec<Target> {
+        self.kept_in(part, selector)
     }
 
     fn narrow(&self, value: Receiver, to: Name) -> Option<Name> {

@@ -30,8 +30,10 @@ impl Workspace {
         assert!(new.contains(FENCE), "no `console` blocks");
         if std::env::var_os("PURITY_UPDATE").is_some() {
             fs::write(page, new).unwrap();
-        } else if let Some((number, (want, got))) = (1..).zip(old.lines().zip(new.lines())).find(|(_, (a, b))| a != b) {
-            panic!("{}:{number}\nwant: {want}\n got: {got}\nPURITY_UPDATE=1 accepts the change", page.display());
+        } else if old != new {
+            let same = old.lines().zip(new.lines()).take_while(|(a, b)| a == b).count();
+            let [want, got] = [&old, &new].map(|text| text.lines().nth(same).unwrap_or("the end of the page"));
+            panic!("{}:{}\nwant: {want}\n got: {got}\nPURITY_UPDATE=1 accepts the change", page.display(), same + 1);
         }
     }
 

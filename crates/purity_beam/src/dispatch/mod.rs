@@ -9,7 +9,7 @@ mod protocols;
 mod selector;
 mod tables;
 
-use purity_ir::{Dispatch, Name, Receiver, Target};
+use purity_ir::{Dispatch, Name, Part, Receiver, Target};
 
 use behaviours::Tie;
 pub(crate) use glue::Glue;
@@ -19,6 +19,7 @@ use selector::{Doubt, Selector};
 
 use crate::Beam;
 use crate::library::Tier;
+
 use crate::names::{Mfa, split_captures};
 use crate::types::{COMMON, Sorts, is_plain_atom, is_unknown_name, maybe_modules, named_module};
 
@@ -68,6 +69,23 @@ impl Beam {
             (Some(Selector::Tagged(inner)), _) => self.tagged(receiver, inner),
             (Some(Selector::Retagged(inner)), _) => self.retagged(receiver, inner),
             (Some(Selector::Improper(inner)), _) => self.improper(receiver, selector, inner),
+        }
+    }
+
+    /// The funs that the project keeps in a field, where that is called.
+    pub(crate) fn kept_in(&self, part: Part<'_>, selector: Name) -> Vec<Target> {
+        let (Some(Selector::Call { arity, weak }), Some(function)) =
+            (Selector::parse(selector.as_str()), Mfa::parse(split_captures(part.function.as_str()).0))
+        else {
+            return Vec::new();
+        };
+        let Some(unit) = self.library.unit(function.module).filter(|it| it.tier <= Tier::Sibling) else {
+            return Vec::new();
+        };
+        match self.kept_funs(unit, function.intern(), part.path) {
+            Some(funs) => funs.into_iter().filter_map(|ty| self.call(ty, arity)).collect(),
+            None if weak => Vec::new(),
+            None => vec![Glue::Lost("a fun in a field that is filled from too many places").target()],
         }
     }
 

@@ -82,6 +82,8 @@ pub(super) struct Graph {
     pub actions: Vec<(Site, Action)>,
     /// The values that were tried as maps, with the key.
     pub lookups: FxHashSet<(Value, Field)>,
+    /// The values that were tried as records, with the atom of the tag.
+    pub records: Vec<(Value, u32)>,
     /// The values that bear on the result through no action, as an operand of arithmetic does.
     pub looked_at: Vec<Value>,
     /// The values that are compared with a constant, and the tails that are tested for being empty.

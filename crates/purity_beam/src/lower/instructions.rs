@@ -132,6 +132,10 @@ impl Lowering<'_> {
         {
             self.note_test(subject);
         }
+        if let (Op::IsTaggedTuple, &[_, tuple, _, Atom(tag)]) = (opcode, operands) {
+            let tuple = self.get(tuple);
+            self.graph.records.push((self.graph.uncast(tuple), tag));
+        }
         if let Some(ty) = self.tested_type(opcode) {
             let value = self.get(*operands.get(1)?);
             self.narrow(value, ty);

@@ -123,7 +123,7 @@ fn wider(one: Name, other: Name) -> Name {
 
 impl Contents {
     /// `data` or `names`, unless a fun, a struct or a module is in it.
-    fn plain(&self) -> Option<Name> {
+    pub(super) fn plain(&self) -> Option<Name> {
         match self {
             Self::Constant(ty) if ty.starts_with([':', '&']) => None,
             Self::Constant(ty) if *ty == COMMON.name || *ty == COMMON.names => Some(COMMON.names),
@@ -136,6 +136,6 @@ impl Contents {
     }
 }
 
-fn external_fun([module, name, arity]: &[Term; 3]) -> Option<Name> {
+pub(super) fn external_fun([module, name, arity]: &[Term; 3]) -> Option<Name> {
     Some(fun_type(Mfa { module: module.atom()?, name: name.atom()?, arity: arity.unsigned()? }.intern()))
 }

@@ -16,7 +16,7 @@ macro_rules! suites {
     )*};
 }
 
-suites!(aliasing branches builtins collaborators computed decorators libraries modules packages objects reach receivers routes state types);
+suites!(aliasing branches builtins collaborators computed decorators libraries modules packages objects reach receivers routes state tables types);
 
 fn folder(path: &str) -> Workspace {
     workspace().folder(Path::new(env!("CARGO_MANIFEST_DIR")).join(path))

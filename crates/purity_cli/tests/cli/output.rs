@@ -26,19 +26,10 @@ fn an_elixir_application() {
 
 #[test]
 fn the_manuals_examples_have_the_verdicts_in_their_comments() {
-    let page = include_str!("../../../../docs/javascript.md");
-    let examples: Vec<_> = page.split("\n```js\n").skip(1).filter_map(|rest| rest.split("\n```").next()).collect();
-    for example in &examples {
-        let report = workspace().file("a.js", example).run(&["--format", "json"]).success().json();
-        for (number, line) in (1..).zip(example.lines()) {
-            let Some((_, comment)) = line.split_once("// ") else { continue };
-            let mut above =
-                report["functions"].as_array().unwrap().iter().filter(|it| it["line"].as_u64() <= Some(number));
-            let verdict = &above.next_back().unwrap()["verdict"];
-            assert_eq!(verdict, comment.split(':').next().unwrap(), "{line}");
-        }
+    for page in ["verdicts", "javascript", "jvm", "beam"] {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../docs/{page}.md"));
+        workspace().markdown(&std::fs::read_to_string(path).unwrap()).compiled().assert_verdicts();
     }
-    assert_eq!(examples.len(), 3);
 }
 
 #[test]

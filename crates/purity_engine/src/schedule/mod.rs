@@ -13,6 +13,7 @@ use std::sync::{Arc, Mutex};
 
 use purity_ir::Op;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 pub use self::job::{Aspect, Goal, Heirs, Job, JobId, Join, Leaf, Origin, Solution, Task};
 pub use self::jobs::Jobs;
@@ -20,7 +21,7 @@ use self::plan::Plan;
 use crate::Progress;
 use crate::code::Code;
 use crate::queries::Queries;
-use crate::solve::{Attempt, Workspace, World, solve};
+use crate::solve::{Attempt, Paused, Workspace, World, solve};
 use crate::state::Proofs;
 
 pub struct Schedule<'p> {
@@ -28,6 +29,7 @@ pub struct Schedule<'p> {
     pub jobs: Jobs,
     pub proofs: Proofs,
     plan: Plan,
+    paused: FxHashMap<JobId, Box<Paused>>,
     /// By thread.
     workspaces: Vec<Mutex<Workspace>>,
 }
@@ -35,7 +37,8 @@ pub struct Schedule<'p> {
 impl<'p> Schedule<'p> {
     pub fn new(queries: Queries<'p>) -> Self {
         let workspaces = (0..rayon::current_num_threads()).map(|_| Mutex::default()).collect();
-        Self { queries, jobs: Jobs::default(), proofs: Proofs::default(), plan: Plan::default(), workspaces }
+        let (jobs, proofs, plan, paused) = Default::default();
+        Self { queries, jobs, proofs, plan, paused, workspaces }
     }
 
     pub fn world(&self) -> World<'_> {
@@ -52,11 +55,16 @@ impl<'p> Schedule<'p> {
             if round.is_empty() {
                 return ids;
             }
-            let attempts: Vec<_> = round.par_iter().with_max_len(2).map(|&id| self.attempt(id)).collect();
+            let starts: Vec<_> = round.iter().map(|&id| (id, self.paused.remove(&id))).collect();
+            let attempts: Vec<_> =
+                starts.into_par_iter().with_max_len(2).map(|(id, it)| self.attempt(id, it)).collect();
             let mut needs = Vec::new();
             for (&id, attempt) in round.iter().zip(attempts) {
                 match attempt {
-                    Attempt::Needs(jobs) => needs.extend(jobs.into_iter().map(|job| (id, self.jobs.request(job)))),
+                    Attempt::Needs(jobs, paused) => {
+                        needs.extend(jobs.into_iter().map(|job| (id, self.jobs.request(job))));
+                        self.paused.extend(paused.map(|it| (id, it)));
+                    }
                     Attempt::Solved(solution, unsettled) => {
                         progress.advance(self.jobs.latest(id).is_none());
                         needs.extend(unsettled.into_iter().map(|other| (id, other)));
@@ -107,11 +115,11 @@ impl<'p> Schedule<'p> {
         (code, needs)
     }
 
-    fn attempt(&self, id: JobId) -> Attempt {
+    fn attempt(&self, id: JobId, paused: Option<Box<Paused>>) -> Attempt {
         // A front end that waits for rayon may have this thread start a second job inside the first.
         match self.workspaces[rayon::current_thread_index().unwrap_or(0)].try_lock() {
-            Ok(mut workspace) => solve(self.world(), id, &mut workspace),
-            Err(_) => solve(self.world(), id, &mut Workspace::default()),
+            Ok(mut workspace) => solve(self.world(), id, paused, &mut workspace),
+            Err(_) => solve(self.world(), id, paused, &mut Workspace::default()),
         }
     }
 }

@@ -91,12 +91,22 @@ impl Solver<'_> {
 
     fn make_call(&mut self, call: Call, bind: fn(&mut Self, &Call, Job)) {
         if self.job.aspect != Aspect::Result {
-            bind(self, &call, self.job.callee(call.task));
+            bind(self, &call, self.callee(call.task));
         }
         if self.job.aspect != Aspect::Whole {
             self.graph.define(call.to, Thunk::Result(next_id(&self.calls.without_results)));
             self.calls.without_results.push(call);
         }
+    }
+
+    /// A dependency's wide send can lead through all of a framework, so it is followed only as far as a verdict needs.
+    fn callee(&self, task: Task) -> Job {
+        let job = self.job.callee(task);
+        let is_wide = matches!(task, Task::Join(join) if join.route.is_wide()) || matches!(task, Task::Sketch(_));
+        if is_wide && job.goal == Goal::Classes && self.job.aspect == Aspect::Whole && !self.body.is_own {
+            return Job { goal: Goal::Verdict, ..job };
+        }
+        job
     }
 
     pub(super) fn fetch_result(&mut self, call: u32) {

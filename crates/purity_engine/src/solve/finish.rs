@@ -38,11 +38,11 @@ impl Solver<'_> {
                 return Ok(summary);
             }
             let wider = self.precision.level.wider();
-            if wider == Level::Top || self.is_impure && wider == Level::Flat {
+            if wider == Level::Top || self.found.is_impure && wider == Level::Flat {
                 return Err(Halt::OverBudget);
             }
             self.precision.level = wider;
-            if !self.is_impure {
+            if !self.found.is_impure {
                 self.limits = queries.budget.limits(self.job, wider, self.body.instructions.len());
             }
         }
@@ -51,9 +51,9 @@ impl Solver<'_> {
     /// For a solve that leaves something out. What made the job impure last time may lie there.
     pub(super) fn keep_earlier_effects(&mut self) {
         if let (Some(last), false) =
-            (self.world.jobs.latest(self.id), std::mem::replace(&mut self.has_earlier_effects, true))
+            (self.world.jobs.latest(self.id), std::mem::replace(&mut self.found.has_earlier_effects, true))
         {
-            self.leaves.extend(&last.leaves);
+            self.found.leaves.extend(&last.leaves);
             self.needs.calls.extend(&last.calls);
         }
     }
@@ -72,7 +72,7 @@ impl Solver<'_> {
             self.body.instructions.iter().map(|instruction| instruction.line).find(|&line| line > 0).unwrap_or(0);
         self.mark(Effects::CUT_SHORT, line, Origin::OverBudget);
         let mut seen = FxHashSet::default();
-        self.leaves.retain(|leaf| seen.insert((leaf.effects, leaf.line)));
+        self.found.leaves.retain(|leaf| seen.insert((leaf.effects, leaf.line)));
         let found = Exporter::new(&self).export_mutations();
         let parts = last.map(|last| &last.summary).into_iter().chain([&found]).map(Part::of);
         let top = widen(parts, Level::Top, self.world.queries);
@@ -89,21 +89,21 @@ impl Solver<'_> {
             }
         }
         if self.job.aspect == Aspect::Result {
-            self.leaves.clear();
+            self.found.leaves.clear();
         }
         self.needs.calls.sort_unstable();
         self.needs.calls.dedup();
         self.needs.calls.shrink_to_fit();
-        self.assumes.sort_unstable();
-        self.assumes.dedup();
+        self.found.assumes.sort_unstable();
+        self.found.assumes.dedup();
         let solution = Solution {
             fresh_result: self.fresh_result(),
             heap: self.initial_heap().filter(|_| !summary.is_top).map(Box::new),
             precision: self.precision,
             summary,
             calls: self.needs.calls,
-            leaves: self.leaves,
-            assumes: self.assumes,
+            leaves: self.found.leaves,
+            assumes: self.found.assumes,
             is_provisional: self.needs.is_provisional,
         };
         Attempt::Solved(Box::new(solution), self.needs.unsettled)

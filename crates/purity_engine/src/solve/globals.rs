@@ -45,11 +45,11 @@ impl Solver<'_> {
             self.leaf(Class::Unknown, Mode::Both, line, Origin::ReadsLost(cell.owner));
             // No proof can make it a constant, but one may show a write.
             if !self.job.is_for_values() && self.world.queries.program.is_own(cell.owner) {
-                self.unproved.push(SharedRead { object: value, cell, line, is_used });
+                self.found.unproved.push(SharedRead { object: value, cell, line, is_used });
             }
             return;
         }
-        self.unproved.push(SharedRead { object: value, cell, line, is_used });
+        self.found.unproved.push(SharedRead { object: value, cell, line, is_used });
     }
 
     /// Gives a view what the initialiser left in a field.
@@ -81,7 +81,7 @@ impl Solver<'_> {
 
     /// A dependency's global can lead through all of it, which is not worth while for code that cannot be pure anyway.
     fn does_without(&mut self, global: Name, line: u32) -> bool {
-        let is_left = self.is_spoiled && self.job.stops_early() && !self.world.queries.program.is_own(global);
+        let is_left = self.found.is_spoiled && self.job.stops_early() && !self.world.queries.program.is_own(global);
         if is_left {
             self.keep_earlier_effects();
             self.mark(Effects::CUT_SHORT, line, Origin::OverBudget);
@@ -91,7 +91,7 @@ impl Solver<'_> {
 
     /// Deals with the reads that have been noted, and says whether there were any.
     pub(super) fn prove_read(&mut self) -> bool {
-        let reads = std::mem::take(&mut self.unproved);
+        let reads = std::mem::take(&mut self.found.unproved);
         for &read in &reads {
             if self.halt.is_some()
                 || self.initialises() == Some(read.cell.owner)
@@ -103,7 +103,7 @@ impl Solver<'_> {
                 Some(id) if self.world.jobs.is_settled(id) => self.prove(read),
                 // Nothing can have come after an initialiser that is still running.
                 Some(_) => self.needs.is_provisional = true,
-                None => self.unproved.push(read),
+                None => self.found.unproved.push(read),
             }
         }
         !reads.is_empty()
@@ -113,23 +113,23 @@ impl Solver<'_> {
         let is_minor = if self.job.is_for_values() {
             !self.body.is_own && (self.body.kind == BodyKind::Source || !self.world.queries.program.is_own(cell.owner))
         } else {
-            self.is_spoiled && self.job.stops_early()
+            self.found.is_spoiled && self.job.stops_early()
         };
-        let effort = match self.failed_proofs {
+        let effort = match self.found.failed_proofs {
             0 if !is_minor => Effort::Full,
             ..budget::FAILED_PROOFS => Effort::Slight,
             _ => Effort::None,
         };
         let origin = Origin::Reads(cell, effort);
         match self.world.proofs.of(self.world, cell, effort) {
-            Finding::Constant(assumption) => return self.assumes.extend(assumption),
+            Finding::Constant(assumption) => return self.found.assumes.extend(assumption),
             Finding::Written(write) => {
-                self.failed_proofs += usize::from(write.is_beyond_budget);
+                self.found.failed_proofs += usize::from(write.is_beyond_budget);
                 self.leaf(Class::MutableState, Mode::Observes, line, origin);
             }
             Finding::Leaked(_) => self.leaf(Class::Unknown, Mode::Both, line, origin),
             Finding::TooComplex(_) => {
-                self.failed_proofs += 1;
+                self.found.failed_proofs += 1;
                 self.mark(Effects::CUT_SHORT, line, origin);
             }
         }

@@ -28,7 +28,7 @@ impl Solver<'_> {
                 Op::Effect { class, mode, origin } => {
                     self.leaf(class, mode, line, origin.map_or(Origin::Body, Origin::Named));
                 }
-                Op::Assume(sentence) => self.assumes.push(sentence),
+                Op::Assume(sentence) => self.found.assumes.push(sentence),
                 Op::Catch { .. } if self.job.aspect == Aspect::Whole => self.mark(Effects::CATCHES, line, Origin::Body),
                 Op::Call { function, .. } if !self.is_own(function) => {
                     callees.push((self.job.callee(Task::Summarise(function)), line));

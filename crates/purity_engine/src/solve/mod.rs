@@ -13,6 +13,7 @@ mod instructions;
 mod lists;
 mod loads;
 mod needs;
+mod pause;
 mod sends;
 mod sketch;
 mod stores;
@@ -25,6 +26,7 @@ use self::globals::SharedRead;
 use self::graph::{Edge, Graph, Step, Thunk};
 use self::heap::Heap;
 use self::needs::Needs;
+pub use self::pause::Paused;
 use self::sends::Sends;
 pub use self::workspace::Workspace;
 use self::workspace::{Answers, Tables};
@@ -46,13 +48,13 @@ pub struct World<'a> {
 
 pub enum Attempt {
     /// These must be solved first.
-    Needs(Vec<Job>),
+    Needs(Vec<Job>, Option<Box<Paused>>),
     /// With the members of its cycle that it looked at.
     Solved(Box<Solution>, Vec<JobId>),
 }
 
 /// Tries ever more coarsely, until the job fits its budget.
-pub fn solve(world: World<'_>, id: JobId, workspace: &mut Workspace) -> Attempt {
+pub fn solve(world: World<'_>, id: JobId, mut paused: Option<Box<Paused>>, workspace: &mut Workspace) -> Attempt {
     let record = &world.jobs[id];
     let mut precision = record.solution.as_ref().map_or_else(|| Precision::finest(record.job), |last| last.precision);
     match record.job.task {
@@ -63,18 +65,24 @@ pub fn solve(world: World<'_>, id: JobId, workspace: &mut Workspace) -> Attempt 
         _ => {}
     }
     let (mut changes, mut spent) = (record.changes, 0);
+    if let Some(paused) = &paused {
+        (precision, changes, spent) = (paused.precision, 0, paused.spent);
+    }
     loop {
         let mut solver = Solver::new(world, id, precision, workspace);
-        let has_changed_too_often = std::mem::take(&mut changes) > solver.limits.changes;
-        match solver.run(has_changed_too_often).and_then(|()| solver.summarise()) {
+        match paused.take() {
+            Some(paused) => solver.resume(*paused),
+            None => solver.begin(std::mem::take(&mut changes)),
+        }
+        match solver.run().and_then(|()| solver.summarise()) {
             Ok(summary) => return solver.finish(summary),
-            Err(Halt::Needs(jobs)) => return Attempt::Needs(jobs),
+            Err(Halt::Needs(jobs)) => return Attempt::Needs(jobs, solver.pause(spent)),
             Err(Halt::Paths { slot }) if spent + solver.graph.steps() < solver.limits.steps => {
                 spent += solver.graph.steps();
                 precision.shorten(slot);
             }
             Err(Halt::Paths { .. } | Halt::OverBudget) => {
-                precision.level = if solver.is_impure { Level::Top } else { solver.precision.level.cheaper() };
+                precision.level = if solver.found.is_impure { Level::Top } else { solver.precision.level.cheaper() };
                 match record.job.task {
                     Task::Join(join) if sketch::can_replace(record.job) => {
                         return sketch::in_place_of_join(world, id, join);
@@ -125,13 +133,19 @@ struct Solver<'a> {
     given: Var,
     /// Takes results that nothing uses.
     ignored: Var,
+    needs: Needs,
+    found: Found,
+    halt: Option<Halt>,
+}
+
+/// What a solver has found so far, apart from values.
+#[derive(Default)]
+struct Found {
     leaves: Vec<Leaf>,
     assumes: Vec<Name>,
-    needs: Needs,
     /// Reads of globals that have yet to be proved constant.
     unproved: Vec<SharedRead>,
     failed_proofs: usize,
-    halt: Option<Halt>,
     /// Its verdict is settled, and so are those of all its callers, and nothing more is asked of it.
     is_impure: bool,
     /// It cannot be pure, since it is impure or has lost a trail.
@@ -151,7 +165,7 @@ impl<'a> Solver<'a> {
         let Workspace { tables: Tables { nodes, graph, heap, calls, sends }, answers } = workspace;
         graph.wants_everything = !world.queries.is_immutable;
         graph.variables(code.body.variables as usize);
-        let mut solver = Self {
+        Self {
             world,
             id,
             job,
@@ -171,28 +185,26 @@ impl<'a> Solver<'a> {
             calls,
             sends,
             answers,
-            leaves: Vec::new(),
-            assumes: Vec::new(),
             needs: Needs::default(),
-            unproved: Vec::new(),
-            failed_proofs: 0,
+            found: Found::default(),
             halt: None,
-            is_impure: false,
-            is_spoiled: false,
-            has_earlier_effects: false,
-        };
-        solver.note_effects(world.jobs[id].effects);
-        solver
+        }
     }
 
-    fn run(&mut self, has_changed_too_often: bool) -> Result<(), Halt> {
+    /// `changes` is how often its summary has changed at this level.
+    fn begin(&mut self, changes: usize) {
+        self.note_effects(self.world.jobs[self.id].effects);
+        let has_changed_too_often = changes > self.limits.changes;
         let has_values = self.enter_effects();
-        if has_changed_too_often && self.halt.is_none() {
-            return Err(Halt::OverBudget);
+        if has_changed_too_often {
+            self.halt.get_or_insert(Halt::OverBudget);
         }
         if has_values && self.halt.is_none() {
             self.enter_values();
         }
+    }
+
+    fn run(&mut self) -> Result<(), Halt> {
         loop {
             if let Some(halt) = self.halt.take() {
                 return Err(halt);
@@ -242,11 +254,11 @@ impl<'a> Solver<'a> {
 
     fn mark(&mut self, effects: Effects, line: u32, origin: Origin) {
         self.note_effects(effects);
-        self.leaves.push(Leaf { effects, line, origin });
+        self.found.leaves.push(Leaf { effects, line, origin });
     }
 
     fn note_effects(&mut self, effects: Effects) {
-        self.is_spoiled = self.is_spoiled || !effects.is_harmless();
+        self.found.is_spoiled = self.found.is_spoiled || !effects.is_harmless();
         let is_enough = match self.job.goal {
             Goal::Values { .. } => {
                 self.code.stops_when_impure(self.job)
@@ -259,8 +271,8 @@ impl<'a> Solver<'a> {
             }
             Goal::Verdict => self.job.stops_early() && effects.is_impure(),
         };
-        if !self.is_impure && is_enough {
-            self.is_impure = true;
+        if !self.found.is_impure && is_enough {
+            self.found.is_impure = true;
             if self.job.aspect == Aspect::Whole {
                 self.limits = self.world.queries.budget.limits_when_impure(self.body.instructions.len());
             }

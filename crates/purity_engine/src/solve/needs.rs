@@ -54,7 +54,7 @@ impl Solver<'_> {
         let new = put_off.iter().map(|&(job, _)| job).filter(|&job| self.needs.met.insert(digest(job)));
         let missing: Vec<_> = new.filter(|&job| self.world.jobs.visible(job, self.id).is_none()).collect();
         if !missing.is_empty() {
-            self.halt = Some(Halt::Needs(missing));
+            (self.halt, self.needs.put_off) = (Some(Halt::Needs(missing)), put_off);
             return true;
         }
         let any = !put_off.is_empty();

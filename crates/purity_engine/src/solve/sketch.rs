@@ -33,7 +33,7 @@ pub fn of_targets(world: World<'_>, id: JobId, route: &'static Route) -> Attempt
         }
     }
     if !missing.is_empty() {
-        return Attempt::Needs(missing);
+        return Attempt::Needs(missing, None);
     }
     let part = |(&source, target): (&JobId, &Target)| {
         Some(Part { summary: summary(source)?, first_parameter: u16::from(!target.takes_receiver), job: Some(source) })
@@ -69,7 +69,7 @@ pub fn replaces(world: World<'_>, id: JobId, join: Join, precision: Precision) -
 pub fn in_place_of_join(world: World<'_>, id: JobId, join: Join) -> Attempt {
     let job = world.jobs[id].job;
     let needed = job.callee(Task::Sketch(join.route));
-    let Some(sketch) = world.jobs.visible(needed, id) else { return Attempt::Needs(vec![needed]) };
+    let Some(sketch) = world.jobs.visible(needed, id) else { return Attempt::Needs(vec![needed], None) };
     let part = world.jobs.latest(sketch).map(|latest| Part { job: Some(sketch), ..Part::of(&latest.summary) });
     let is_top = part.is_some_and(|part| part.summary.is_top);
     let summary = widen(part, if is_top { Level::Top } else { Level::Flat }, world.queries);

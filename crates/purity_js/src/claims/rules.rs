@@ -105,8 +105,11 @@ fn is_component(linker: &Linker, function: In<FunctionId>) -> bool {
         return name.is_some_and(|name| RENDERING.contains(&name))
             && root == Some(Root::Builtin(Name::new("npm:react.Component")));
     }
-    let is_capitalised =
-        |name: &str| name.starts_with(char::is_uppercase) && (name.len() == 1 || name.contains(char::is_lowercase));
+    // A name in capitals is more often a constant's.
+    let is_capitalised = |name: &str| {
+        name.starts_with(char::is_uppercase)
+            && (name.len() == 1 || name.contains(char::is_lowercase) || code.has_markup)
+    };
     let is_among_markup =
         || tree.functions.iter().any(|it| it.has_markup) || tree.imports.iter().any(|it| &*it.specifier == "react");
     let is_named_as_one = name.is_some_and(is_capitalised) && code.parameters.len() <= 2 && is_among_markup();

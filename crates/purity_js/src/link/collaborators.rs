@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use purity_ir::{Field, Name};
 use rustc_hash::FxHashSet;
 
-use super::flows::Flows;
+use super::flows::{self, Flows};
 use super::{Foreign, In, Linker, Root, Type};
 use crate::runtime::COMPUTED_NAME;
 use crate::tree::{BindingId, FunctionId, NodeId, ShapeId, ShapeKind};
@@ -96,9 +96,11 @@ impl Linker {
     ) -> IndexSet<Held> {
         match locate(function, parameter, path, member) {
             Some((Start::Captured(binding), steps)) => {
-                Flows::new(self).in_variable(function.module.at(binding), &steps)
+                self.held_at(flows::Start::Variable(function.module.at(binding)), &steps).held.clone()
             }
-            Some((Start::Argument(position), steps)) => Flows::new(self).in_argument(function, position, &steps),
+            Some((Start::Argument(position), steps)) => {
+                self.held_at(flows::Start::Argument(function, position), &steps).held.clone()
+            }
             _ => IndexSet::new(),
         }
     }
@@ -157,7 +159,9 @@ impl Linker {
             }
             Step::Deep => {
                 found.add_foreign(self.package_below(ty));
-                found.stored.extend(has_fields.then(|| Flows::new(self).in_field(shape, path)).into_iter().flatten());
+                if has_fields {
+                    found.stored.extend(&self.held_at(flows::Start::Fields(shape), path).held);
+                }
                 return found;
             }
         };
@@ -171,7 +175,7 @@ impl Linker {
         let has_class = member.options().iter().all(|ty| matches!(ty, Type::Shape(it) if is_class(*it)));
         let has_class = has_class && lineage.members(name).any(|it| it.1.is_typed(it.0.module.tree()));
         if has_fields && (!has_class || rest.is_empty()) {
-            found.stored.extend(Flows::new(self).in_field(shape, path));
+            found.stored.extend(&self.held_at(flows::Start::Fields(shape), path).held);
         }
         // The path may come from an implementation, and pass through a field that only it has.
         if lineage.members(name).next().is_none() {

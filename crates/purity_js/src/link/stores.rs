@@ -15,6 +15,8 @@ const ADDERS: [&str; 5] = ["add", "push", "set", "splice", "unshift"];
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Place {
     Property(Name),
+    /// Those of all names together.
+    EveryProperty,
     /// A property whose name is computed.
     AnyProperty,
     /// An item of the collection in a property of this name.
@@ -30,7 +32,7 @@ pub(super) enum Place {
     CallOfMethod(Name),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Store {
     pub module: Module,
     /// What has the property or the method.
@@ -62,6 +64,7 @@ impl Linker {
     fn stores_in(&self, module: Module) -> Vec<(Place, Store)> {
         let (tree, mut found) = (module.tree(), Vec::new());
         let mut add = |place, object, value| found.push((place, Store { module, object, value }));
+        let named = |name| [Place::Property(name), Place::EveryProperty].into_iter();
         let named_place = |collection| match tree[collection] {
             Node::Member(from, Key::Named(name))
                 if let Value::Module { module: other, is_namespace } = self.project_value(module, from)
@@ -80,7 +83,12 @@ impl Linker {
                     Node::Object(_, properties) => {
                         for property in properties {
                             match *property {
-                                Property::Keyed(Key::Named(name), value) => add(Place::Property(name), base, value),
+                                Property::Keyed(Key::Named(name), value) if overlay == node => {
+                                    add(Place::Property(name), base, value)
+                                }
+                                Property::Keyed(Key::Named(name), value) => {
+                                    named(name).for_each(|it| add(it, base, value))
+                                }
                                 Property::Keyed(Key::Computed(_), value) if overlay != node => {
                                     add(Place::AnyProperty, base, value);
                                 }
@@ -101,7 +109,7 @@ impl Linker {
             }
             match tree[node] {
                 Node::Assign { target, value, .. } if let Node::Member(object, key) = tree[target] => match key {
-                    Key::Named(name) => add(Place::Property(name), object, value),
+                    Key::Named(name) => named(name).for_each(|it| add(it, object, value)),
                     _ => items_of(object).for_each(|(place, owner)| add(place, owner, value)),
                 },
                 Node::Call { callee, ref arguments, .. } | Node::New { callee, ref arguments }
@@ -113,7 +121,7 @@ impl Linker {
                                 && let [object, key, value] = arguments[..] =>
                         {
                             match tree[key] {
-                                Node::Text(Some(name)) => add(Place::Property(name), object, value),
+                                Node::Text(Some(name)) => named(name).for_each(|it| add(it, object, value)),
                                 _ => items_of(object).for_each(|(place, owner)| add(place, owner, value)),
                             }
                         }

@@ -1,8 +1,8 @@
 //! Statements and declarations.
 
 use oxc::ast::ast::{
-    BindingPattern, Declaration, Expression, ForStatement, ForStatementInit, ForStatementLeft, Statement,
-    SwitchStatement, TSEnumDeclaration, TSNamespaceDeclaration, TSNamespaceDeclarationBody, TryStatement,
+    BindingPattern, CatchParameter, Declaration, Expression, ForStatement, ForStatementInit, ForStatementLeft,
+    Statement, SwitchStatement, TSEnumDeclaration, TSNamespaceDeclaration, TSNamespaceDeclarationBody, TryStatement,
     VariableDeclaration,
 };
 use oxc::span::GetSpan;
@@ -170,7 +170,10 @@ impl<'a> Reader<'a> {
         self.scope.is_in_try = was_in_try;
         if let Some(handler) = &statement.handler {
             let mut steps = Vec::new();
-            if let Some(parameter) = &handler.param {
+            let is_used = |it: &&CatchParameter<'a>| {
+                it.pattern.get_binding_identifier().is_none_or(|name| !self.scoping.symbol_is_unused(name.symbol_id()))
+            };
+            if let Some(parameter) = handler.param.as_ref().filter(is_used) {
                 let caught = self.add(Node::Caught);
                 steps.push(self.bind(&parameter.pattern, caught));
             }

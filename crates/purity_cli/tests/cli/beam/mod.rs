@@ -54,6 +54,11 @@ fn values() {
 }
 
 #[test]
+fn funs_in_fields() {
+    workspace().markdown(include_str!("../../suites/beam/fields.md")).compiled().assert_verdicts();
+}
+
+#[test]
 fn dispatch() {
     workspace().markdown(include_str!("../../suites/beam/dispatch.md")).compiled().assert_verdicts();
 }

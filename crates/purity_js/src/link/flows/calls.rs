@@ -17,7 +17,8 @@ impl Flows<'_> {
         let calls = linker.flows.calls.get((function, self.is_aside), || {
             let method = code.home.zip(code.label.as_ref()).filter(|_| !code.is_class);
             let by_name = method.map(|(home, label)| {
-                self.stores_to(Place::CallOfMethod(label.name), &linker.family(function.module.at(home)))
+                let calls = self.by_owner(Place::CallOfMethod(label.name));
+                calls.of_family(&linker.family(function.module.at(home))).into_iter().chain(calls.untraced.clone())
             });
             self.stores.at(Place::CallOf(function)).iter().copied().chain(by_name.into_iter().flatten()).collect()
         });

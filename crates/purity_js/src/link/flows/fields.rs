@@ -2,12 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use indexmap::IndexSet;
-
-use super::{Flows, TypedStores, is_plain_data};
+use super::{Flows, Subject};
 use crate::link::collaborators::Step;
-use crate::link::stores::{Place, Store};
-use crate::link::{Held, In, Linker, Type, Value};
+use crate::link::stores::Place;
+use crate::link::{In, Value};
 use crate::tree::{NodeId, ShapeId, ShapeKind};
 
 /// How an expression bears on a field.
@@ -46,7 +44,21 @@ impl Flows<'_> {
         if has_methods && linker.is_from_package(shape.module) && !is_followed() {
             self.find_in_package(shape.module);
         }
-        self.untraced(path);
+        if !self.is_aside {
+            self.unnamed_stores(path);
+            match (path[0], rest) {
+                (Step::Named(name), _) => {
+                    self.ask(Subject::Untraced(Place::Property(name)), rest);
+                    if let [Step::Item, below @ ..] | below @ [Step::Deep, ..] = rest {
+                        self.ask(Subject::Untraced(Place::ItemOfProperty(name)), below);
+                    }
+                }
+                (Step::Item, _) if shape.get().kind == ShapeKind::Literal => {
+                    self.ask(Subject::Untraced(Place::EveryProperty), rest);
+                }
+                _ => {}
+            }
+        }
         let sources = linker.flows.fields.get((shape, path[0], self.is_aside), || self.sources(shape, path[0]).into());
         for &(source, In { module, id }) in sources.iter().filter(|it| has_methods || !matches!(it.0, Source::Method)) {
             match (source, rest) {
@@ -109,58 +121,25 @@ impl Flows<'_> {
                 );
             }
         }
-        let places = name
-            .into_iter()
-            .flat_map(|it| [(Place::Property(it), Source::Value), (Place::ItemOfProperty(it), Source::Item)]);
-        for (place, source) in places {
-            found
-                .extend(self.stores_to(place, &family).into_iter().map(|store| (source, store.module.at(store.value))));
-        }
-        let computed = name.map(|_| (Place::AnyProperty, Source::Value));
-        for (place, source) in computed.into_iter().chain([(Place::Overlay, Source::Copy)]) {
-            let stores = self.typed_stores(place);
-            let sure = stores.iter().filter(|(_, shapes)| shapes.iter().flatten().any(|shape| family.contains(shape)));
-            found.extend(sure.map(|(store, _)| (source, store.module.at(store.value))));
+        for (place, source) in places(shape, step) {
+            let stores = self.by_owner(place).of_family(&family);
+            found.extend(stores.into_iter().map(|store| (source, store.module.at(store.value))));
         }
         found
     }
-
-    /// The stores at a place whose object may be of one of these shapes.
-    pub(super) fn stores_to(&self, place: Place, family: &IndexSet<In<ShapeId>>) -> Vec<Store> {
-        let fits = |shapes: &Vec<_>| shapes.iter().any(|shape| family.contains(shape));
-        self.typed_stores(place).iter().filter(|(_, shapes)| shapes.as_ref().is_none_or(fits)).map(|it| it.0).collect()
-    }
-
-    pub(super) fn typed_stores(&self, place: Place) -> TypedStores {
-        self.linker.flows.places.get((place, self.is_aside), || {
-            let stores = self.stores.at(place).iter().filter(|store| !is_plain_data(&store.module.tree()[store.value]));
-            stores
-                .map(|&store| (store, self.shapes(store.module.at(store.object))))
-                .filter(|it| it.1.as_ref().is_none_or(|shapes| !shapes.is_empty()))
-                .collect()
-        })
-    }
-
-    /// What the object of a store may be, or `None` if it may be anything.
-    fn shapes(&self, In { module, id }: In<NodeId>) -> Option<Vec<In<ShapeId>>> {
-        match self.linker.type_of(module, id) {
-            Type::Unknown if !self.is_aside => {
-                let aside = self.aside(module, id);
-                let shape = |held| if let Held::Object(it) = held { Some(it) } else { None };
-                (!aside.is_cut_short).then(|| aside.found.into_iter().filter_map(shape).collect())
-            }
-            ty => Some(ty.options().iter().flat_map(|ty| shapes_of(self.linker, ty)).collect()),
-        }
-    }
 }
 
-fn shapes_of(linker: &Linker, ty: &Type) -> Vec<In<ShapeId>> {
-    match *ty {
-        Type::Shape(shape) if shape.get().kind == ShapeKind::Interface => {
-            [vec![shape], linker.index.descendants(shape)].concat()
-        }
-        Type::Shape(shape) => vec![shape],
-        Type::Code(class) => Vec::from_iter(class.get().statics.map(|it| class.module.at(it))),
+/// The stores that bear on a field. A computed key may pick any property of a plain object.
+fn places(shape: In<ShapeId>, step: Step) -> Vec<(Place, Source)> {
+    let mut places = match step {
+        Step::Named(name) => vec![
+            (Place::Property(name), Source::Value),
+            (Place::ItemOfProperty(name), Source::Item),
+            (Place::AnyProperty, Source::Value),
+        ],
+        Step::Item if shape.get().kind == ShapeKind::Literal => vec![(Place::EveryProperty, Source::Value)],
         _ => Vec::new(),
-    }
+    };
+    places.push((Place::Overlay, Source::Copy));
+    places
 }

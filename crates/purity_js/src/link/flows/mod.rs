@@ -5,7 +5,7 @@
 
 mod calls;
 mod fields;
-mod items;
+mod owners;
 mod untraced;
 
 use std::rc::Rc;
@@ -21,7 +21,7 @@ use super::{Export, Foreign, Held, In, Linker, Module, Type, Value};
 use crate::tree::{BindingId, FunctionId, Key, Node, NodeId, ShapeId, ShapeKind};
 
 /// How many questions one field may lead to.
-const MOST_QUESTIONS: usize = 1500;
+const MOST_QUESTIONS: usize = 600;
 /// Likewise for finding out whose field a store is to.
 const MOST_QUESTIONS_ASIDE: usize = 100;
 /// A longer path goes round a structure that holds its own kind.
@@ -32,23 +32,60 @@ enum Subject {
     Node(In<NodeId>),
     Variable(In<BindingId>),
     Object(In<ShapeId>),
-    /// What is put in collections that could not be traced.
-    AddedAnywhere,
+    /// The values of the stores whose objects could not be traced.
+    Untraced(Place),
 }
 
 /// What all walks share. A walk aside gets rougher answers, which the `bool` keeps apart.
 #[derive(Default)]
 pub(super) struct Shared {
     fields: Memo<(In<ShapeId>, Step, bool), Sources>,
-    places: Memo<(Place, bool), TypedStores>,
+    places: Memo<(Place, bool), Arc<owners::ByOwner>>,
+    too_wide: Memo<Place, bool>,
+    answers: Memo<(Start, Vec<Step>), Arc<Answer>>,
     types: Memo<In<NodeId>, Type>,
     calls: Memo<(In<FunctionId>, bool), Arc<[Store]>>,
     untraced: Memo<(), Arc<untraced::Untraced>>,
-    items: Memo<(), Arc<items::Added>>,
 }
 
 type Sources = Arc<[(fields::Source, In<NodeId>)]>;
-type TypedStores = Arc<[(Store, Option<Vec<In<ShapeId>>>)]>;
+
+/// What a path starts from.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Start {
+    /// Its first step is a field. A class's own methods are left out, since dispatch finds those.
+    Fields(In<ShapeId>),
+    Variable(In<BindingId>),
+    Argument(In<FunctionId>, usize),
+}
+
+pub(super) struct Answer {
+    pub held: IndexSet<Held>,
+    is_cut_short: bool,
+}
+
+impl Linker {
+    /// What the project puts at a path.
+    pub(super) fn held_at(&self, start: Start, path: &[Step]) -> Arc<Answer> {
+        self.flows.answers.get((start, path.to_vec()), || {
+            let mut flows = Flows::new(self);
+            let shorter =
+                if let [owner @ .., Step::Named(_)] = path { Some(owner).filter(|it| !it.is_empty()) } else { None };
+            match start {
+                // A property of something that is out of reach is so too.
+                _ if shorter.is_some_and(|it| self.held_at(start, it).is_cut_short) => flows.is_cut_short = true,
+                Start::Fields(shape) => flows.field(shape, path, false),
+                Start::Variable(binding) => flows.ask(Subject::Variable(binding), path),
+                Start::Argument(function, position) => flows.arguments(function, position, path),
+            }
+            flows.walk();
+            if flows.is_cut_short {
+                flows.lose_track();
+            }
+            Arc::new(Answer { held: flows.found, is_cut_short: flows.is_cut_short })
+        })
+    }
+}
 
 pub(super) struct Flows<'a> {
     linker: &'a Linker,
@@ -84,22 +121,6 @@ impl<'a> Flows<'a> {
         }
     }
 
-    /// A class's own methods are left out, since dispatch finds those.
-    pub fn in_field(mut self, shape: In<ShapeId>, path: &[Step]) -> IndexSet<Held> {
-        self.field(shape, path, false);
-        self.finish()
-    }
-
-    pub fn in_variable(mut self, binding: In<BindingId>, path: &[Step]) -> IndexSet<Held> {
-        self.ask(Subject::Variable(binding), path);
-        self.finish()
-    }
-
-    pub fn in_argument(mut self, function: In<FunctionId>, position: usize, path: &[Step]) -> IndexSet<Held> {
-        self.arguments(function, position, path);
-        self.finish()
-    }
-
     /// What is surely there: no store counts whose object is in doubt, and a walk that is cut short has strayed too far.
     pub fn surely_in(mut self, node: In<NodeId>, path: &[Step]) -> IndexSet<Held> {
         self.is_aside = true;
@@ -109,19 +130,11 @@ impl<'a> Flows<'a> {
     }
 
     /// A finished walk aside, from the object of a store.
-    fn aside(&self, module: Module, object: NodeId) -> Self {
-        let mut aside = Self { is_aside: true, most_questions: MOST_QUESTIONS_ASIDE, ..Self::new(self.linker) };
+    fn aside(&self, module: Module, object: NodeId, most_questions: usize) -> Self {
+        let mut aside = Self { is_aside: true, most_questions, ..Self::new(self.linker) };
         aside.follow(module, object, &[]);
         aside.walk();
         aside
-    }
-
-    fn finish(mut self) -> IndexSet<Held> {
-        self.walk();
-        if self.is_cut_short {
-            self.lose_track();
-        }
-        self.found
     }
 
     fn walk(&mut self) {
@@ -133,7 +146,7 @@ impl<'a> Flows<'a> {
                 Subject::Variable(binding) => self.variable(binding, &path),
                 Subject::Object(shape) if path.is_empty() => self.find(Held::Object(shape)),
                 Subject::Object(shape) => self.field(shape, &path, true),
-                Subject::AddedAnywhere => self.added_to(None, &path),
+                Subject::Untraced(place) => self.untraced_stores(place, &path),
             }
         }
     }

@@ -1,7 +1,8 @@
 //! Stores that spell no name, in objects that could not be traced: `o[key] = value`, and `Object.assign(o, more)`.
 //!
-//! Each may bear on any field of any object. Following them all would leave no method of a large project with a verdict,
-//! so they count for the names that the project can give them: those that it writes as texts or as keys.
+//! Each may bear on any field of any object. A key that is partly written out counts for every name that it can spell.
+//! Following the other stores would leave no method of a large project with a verdict, so they count for the names
+//! that the project can give them: those that it writes as texts or as keys.
 
 use std::sync::Arc;
 
@@ -9,16 +10,18 @@ use indexmap::IndexSet;
 use purity_ir::Name;
 use rustc_hash::FxHashSet;
 
-use super::Flows;
+use super::{Flows, MOST_QUESTIONS_ASIDE};
 use crate::link::collaborators::Step;
 use crate::link::stores::Place;
 use crate::link::{Held, In, Module};
-use crate::tree::{Key, Node, NodeId, Property};
+use crate::tree::{Key, Node, NodeId, Operator, Property};
 
 #[derive(Default)]
 pub(super) struct Untraced {
     /// What makes the objects that are copied.
     copied: IndexSet<In<NodeId>>,
+    /// The values that are followed, each with the texts that its key is joined from.
+    values: Vec<(In<NodeId>, Vec<Name>)>,
     /// The names under which anything may be stored.
     names: FxHashSet<Name>,
     /// A name that the project does not write may be stored under too.
@@ -26,38 +29,52 @@ pub(super) struct Untraced {
 }
 
 impl Flows<'_> {
-    pub(super) fn untraced(&mut self, path: &[Step]) {
-        if self.is_aside {
-            return;
-        }
+    pub(super) fn unnamed_stores(&mut self, path: &[Step]) {
         let untraced = self.linker.flows.untraced.get((), || Arc::new(self.survey()));
         untraced.copied.iter().for_each(|maker| self.follow(maker.module, maker.id, path));
-        match path {
-            [Step::Named(name), ..] if untraced.names.contains(name) => self.lose_track(),
-            [Step::Named(_), ..] if untraced.has_any_name => self.find(Held::Untraced),
-            _ => {}
+        let [Step::Named(name), rest @ ..] = path else { return };
+        for (value, _) in untraced.values.iter().filter(|(_, parts)| parts.iter().all(|it| name.contains(&**it))) {
+            self.follow(value.module, value.id, rest);
+        }
+        if untraced.names.contains(name) {
+            self.lose_track();
+        } else if untraced.has_any_name {
+            self.find(Held::Untraced);
         }
     }
 
     fn survey(&self) -> Untraced {
         let mut found = Untraced::default();
-        for place in [Place::Overlay, Place::AnyProperty] {
-            for (store, _) in self.typed_stores(place).iter().filter(|(_, shapes)| shapes.is_none()) {
-                let value = self.aside(store.module, store.value);
-                let is_followed = place == Place::Overlay && !value.is_cut_short;
-                found.has_any_name |= !is_followed;
-                found.copied.extend(value.origins.into_iter().filter(|_| is_followed));
+        for store in &self.by_owner(Place::Overlay).untraced {
+            let value = self.aside(store.module, store.value, MOST_QUESTIONS_ASIDE);
+            found.has_any_name |= value.is_cut_short;
+            found.copied.extend(value.origins.into_iter().filter(|_| !value.is_cut_short));
+        }
+        for store in &self.by_owner(Place::AnyProperty).untraced {
+            let parts = key_parts(store.module, store.object);
+            if parts.is_empty() {
+                found.has_any_name = true;
+            } else {
+                found.values.push((store.module.at(store.value), parts));
             }
         }
-        found.names = self
-            .linker
-            .project
-            .iter()
-            .filter(|_| found.has_any_name)
-            .flat_map(|&module| written_names(module))
-            .collect();
+        let project = self.linker.project.iter().filter(|_| found.has_any_name);
+        found.names = project.flat_map(|&module| written_names(module)).collect();
         found
     }
+}
+
+/// The `on` of `object['on' + event]`.
+fn key_parts(module: Module, object: NodeId) -> Vec<Name> {
+    let tree = module.tree();
+    let key = tree.nodes[object.index()..].iter().find_map(|node| match *node {
+        Node::Member(it, Key::Computed(key)) if it == object => Some(key),
+        _ => None,
+    });
+    let Some(Node::Operation(Operator::Add | Operator::Template, terms)) = key.map(|it| &tree[tree.origin(it)]) else {
+        return Vec::new();
+    };
+    terms.iter().filter_map(|&it| if let Node::Text(text) = tree[it] { text } else { None }).collect()
 }
 
 fn written_names(module: Module) -> impl Iterator<Item = Name> {
