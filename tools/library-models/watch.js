@@ -48,10 +48,14 @@ async function watch(subject, server) {
   const parts = new Set([0, 1, 2, 3].flatMap((depth) => objectsAt(input, depth)));
   Date.now = () => (effects.add('time'), now());
   Math.random = () => (effects.add('random'), random());
+  const RealDate = Date;
+  globalThis.Date = new Proxy(RealDate, {
+    construct: (_, parts, heir) => (parts.length === 0 && effects.add('time'), Reflect.construct(RealDate, parts, heir)),
+  });
   const result = await subject(input);
   const first = show(result);
   const second = show(await subject(sample(server.url)));
-  [Date.now, Math.random] = [now, random];
+  [globalThis.Date, RealDate.now, Math.random] = [RealDate, now, random];
 
   if (server.requests > requests) return { effects: ['network'], shared: [] };
   if (show(input) !== before) effects.add('mutation');

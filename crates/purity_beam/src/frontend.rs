@@ -10,7 +10,7 @@ use purity_ir::{
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::dispatch::{Glue, Implementation, Index, is_for_collections};
+use crate::dispatch::{Glue, Implementation, Index, is_for_collections, lists_all_targets};
 use crate::knowledge::Knowledge;
 use crate::library::{Files, Library, Listing};
 use crate::lower::{Callee, Holders, KeptFuns, lower};
@@ -153,6 +153,10 @@ impl Program for Beam {
 
     fn goes_by_contract(&self, selector: Name) -> bool {
         is_for_collections(&selector)
+    }
+
+    fn lists_all_targets(&self, selector: Name) -> bool {
+        lists_all_targets(&selector)
     }
 
     fn display(&self, name: Name) -> String {

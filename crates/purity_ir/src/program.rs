@@ -115,6 +115,12 @@ pub trait Program: Sync {
         true
     }
 
+    /// Whether an open dispatch of this selector has every target that counts, so that it serves even for a value
+    /// that was too complex to follow.
+    fn lists_all_targets(&self, _selector: Name) -> bool {
+        false
+    }
+
     /// How users spell a type, global, selector or field name.
     fn display(&self, name: Name) -> String {
         name.to_string()

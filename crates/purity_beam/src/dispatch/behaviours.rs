@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use purity_ir::{Name, Target};
 
+use super::index::Exporter;
 use super::{Doubt, Glue, Selector};
 use crate::Beam;
 use crate::library::Tier;
@@ -15,6 +16,8 @@ const STANDARD: [(&str, &str); 2] = [
     ("Elixir.Calendar", "Elixir.Calendar.ISO"),
     ("Elixir.Calendar.TimeZoneDatabase", "Elixir.Calendar.UTCOnlyTimeZoneDatabase"),
 ];
+
+const STRUCTS_ARE_KNOWN: &str = "a struct whose module is called is one of those that the project defines";
 
 fn standard_of(behaviour: &Unit) -> Option<Name> {
     STANDARD.iter().find(|it| it.0 == &*behaviour.name).map(|it| Name::new(it.1))
@@ -126,6 +129,20 @@ impl Beam {
             notes = vec![Glue::Lost(&format!("<module>:{subject}")).target()];
         }
         functions.into_iter().map(Target::function).chain(notes).collect()
+    }
+
+    /// What a call on the module of a struct reaches, if only structs have such a function.
+    pub(super) fn struct_functions(&self, name: &str, arity: Option<u32>) -> Option<Vec<Target>> {
+        let index = self.index();
+        let exporters: Vec<_> = index.exporters(name, arity).map(|(arity, at)| (&index.modules[at], arity)).collect();
+        let is_closed = !exporters.is_empty()
+            && index.unreadable.is_empty()
+            && !name.starts_with("__struct__")
+            && self.contract_for(name, arity).is_none()
+            && exporters.iter().all(|(module, _)| module.is_struct && module.tier <= Tier::Sibling);
+        let target =
+            |&(module, arity): &(&Exporter, u32)| Target::function(Mfa { module: &module.name, name, arity }.intern());
+        is_closed.then(|| exporters.iter().map(target).chain([Glue::Assume(STRUCTS_ARE_KNOWN).target()]).collect())
     }
 
     /// The model for a function of this name in a module that is not known.

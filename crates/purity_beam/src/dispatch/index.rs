@@ -27,7 +27,7 @@ pub(crate) struct Index {
 pub(super) struct Exporter {
     pub name: Name,
     pub tier: Tier,
-    is_struct: bool,
+    pub is_struct: bool,
     pub declares: Vec<Name>,
 }
 

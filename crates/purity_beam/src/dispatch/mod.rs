@@ -14,7 +14,7 @@ use purity_ir::{Dispatch, Name, Part, Receiver, Target};
 use behaviours::Tie;
 pub(crate) use glue::Glue;
 pub(crate) use index::Index;
-pub(crate) use protocols::{Implementation, is_for_collections};
+pub(crate) use protocols::{Implementation, is_for_collections, lists_all_targets};
 use selector::{Doubt, Selector};
 
 use crate::Beam;
@@ -82,10 +82,14 @@ impl Beam {
         let Some(unit) = self.library.unit(function.module).filter(|it| it.tier <= Tier::Sibling) else {
             return Vec::new();
         };
-        match self.kept_funs(unit, function.intern(), part.path) {
-            Some(funs) => funs.into_iter().filter_map(|ty| self.call(ty, arity)).collect(),
-            None if weak => Vec::new(),
-            None => vec![Glue::Lost("a fun in a field that is filled from too many places").target()],
+        let kept = self.kept_funs(unit, function.intern(), part.path);
+        if !kept.is_cut_short {
+            return kept.funs.iter().filter_map(|&ty| self.call(ty, arity)).collect();
+        }
+        // A search that wide has mixed unrelated funs, so it names none of them.
+        match weak || kept.is_nested && kept.funs.is_empty() {
+            true => vec![Glue::Assume(DATA_HOLDS_NO_FUN).target()],
+            false => vec![Glue::Lost("a fun in a field that is filled from too many places").target()],
         }
     }
 
@@ -152,6 +156,13 @@ impl Beam {
             }
             Receiver::Declared(Some(bound)) if !Sorts::of(&bound).meets(Sorts::ATOM) => Dispatch::settled([]),
             Receiver::Declared(_) if doubt == Doubt::Callback => Dispatch::callback([]),
+            Receiver::Declared(Some(tag))
+                if tag == COMMON.module
+                    && matches!(doubt, Doubt::Search(_) | Doubt::Field)
+                    && let Some(targets) = self.struct_functions(name, arity) =>
+            {
+                Dispatch::open(targets)
+            }
             _ => Dispatch::open(match (doubt, receiver) {
                 (Doubt::Field, _) => self.dot(receiver, name),
                 (Doubt::Struct, _) => self.index().struct_callbacks(name, arity),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use purity_ir::{Certainty, Dispatch, Name, Receiver, Target};
 
-use super::{Glue, Selector};
+use super::{Doubt, Glue, Selector};
 use crate::Beam;
 use crate::library::Tier;
 use crate::names::{Mfa, module_label};
@@ -236,4 +236,13 @@ pub(crate) fn is_for_collections(selector: &str) -> bool {
 fn sorts_of(ty: &str) -> Sorts {
     let built_in = Sorts::BUILT_IN.iter().find(|(name, _)| *name == ty).map(|&(_, sorts)| sorts);
     built_in.unwrap_or(if ty == "Any" { Sorts::ANY } else { Sorts::STRUCT })
+}
+
+/// A protocol, or a struct's callback, reaches each implementation. Only a collection may also be a fun or a stream.
+pub(crate) fn lists_all_targets(selector: &str) -> bool {
+    match Selector::parse(selector) {
+        Some(Selector::Protocol { function, .. }) => !COLLECTIONS.contains(&function.module),
+        Some(Selector::Tagged(inner) | Selector::Retagged(inner)) => lists_all_targets(inner),
+        other => matches!(other, Some(Selector::Remote { doubt: Doubt::Struct, .. })),
+    }
 }

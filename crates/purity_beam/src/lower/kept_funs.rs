@@ -23,14 +23,24 @@ pub(crate) struct KeptFuns {
     /// The project's modules that mention each atom.
     mentions: OnceLock<FxHashMap<String, Vec<Name>>>,
     sources: Memo<Name, Arc<Sources>>,
-    funs: Memo<Spot, Option<Arc<[Name]>>>,
+    funs: Memo<Spot, Kept>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Kept {
+    /// The types of the funs.
+    pub funs: Vec<Name>,
+    /// There may be more.
+    pub is_cut_short: bool,
+    /// They lie in a list, a map or the like that the field holds.
+    pub is_nested: bool,
 }
 
 impl Beam {
-    /// The types of the funs that may lie at a path, below a parameter of a function. `None` if they cannot be listed.
-    pub(crate) fn kept_funs(&self, unit: &Unit, function: Name, path: &[Field]) -> Option<Vec<Name>> {
+    /// What may lie at a path below a parameter of a function.
+    pub(crate) fn kept_funs(&self, unit: &Unit, function: Name, path: &[Field]) -> Kept {
         let struct_keys = self.kept_funs.struct_keys.get_or_init(|| self.library.own().flat_map(struct_keys).collect());
-        let mut funs = Vec::new();
+        let mut kept = Kept::default();
         for (depth, &field) in (0..=DEEPEST).zip(path.iter().rev()) {
             let places = match field {
                 Field::Named(key) if struct_keys.contains(&key) => vec![Place::Key(key)],
@@ -40,28 +50,30 @@ impl Beam {
                 _ => Vec::new(),
             };
             for &place in &places {
-                funs.extend(&*self.kept_funs.funs.get((place, depth), || self.funs_at((place, depth)))?);
+                let more = self.kept_funs.funs.get((place, depth), || self.funs_at((place, depth)));
+                kept = Kept {
+                    funs: [kept.funs, more.funs].concat(),
+                    is_cut_short: kept.is_cut_short || more.is_cut_short,
+                    ..more
+                };
             }
             if !places.is_empty() {
                 break;
             }
         }
-        Some(funs)
+        kept
     }
 
-    fn funs_at(&self, start: Spot) -> Option<Arc<[Name]>> {
-        let mut spots = IndexSet::<_, FxBuildHasher>::from_iter([start]);
-        for next in 0..MOST_SPOTS {
-            let Some(&spot) = spots.get_index(next) else {
-                return Some(
-                    spots.iter().filter_map(|it| if let Place::Fun(ty) = it.0 { Some(ty) } else { None }).collect(),
-                );
-            };
+    fn funs_at(&self, start: Spot) -> Kept {
+        let (mut spots, mut next) = (IndexSet::<_, FxBuildHasher>::from_iter([start]), 0);
+        while let Some(&spot) = spots.get_index(next).filter(|_| next < MOST_SPOTS) {
             for unit in self.fillers(spot.0) {
                 spots.extend(self.sources(unit).of(spot));
             }
+            next += 1;
         }
-        None
+        let funs = spots.iter().filter_map(|it| if let Place::Fun(ty) = it.0 { Some(ty) } else { None }).collect();
+        Kept { funs, is_cut_short: next < spots.len(), is_nested: start.1 > 0 }
     }
 
     fn sources(&self, unit: &Unit) -> Arc<Sources> {

@@ -93,7 +93,9 @@ impl Solver<'_> {
         }
         match (route.certainty, node) {
             (Certainty::Settled, _) => {}
-            (_, Node::Opaque { is_lost: true, .. }) if self.world.queries.is_immutable => {
+            (_, Node::Opaque { is_lost: true, .. })
+                if self.world.queries.is_immutable && !self.world.queries.program.lists_all_targets(selector) =>
+            {
                 self.mark(Effects::CUT_SHORT, site.line, Origin::Forgotten(selector));
                 self.give(to, Node::LOST);
             }

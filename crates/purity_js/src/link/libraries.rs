@@ -7,7 +7,7 @@ use purity_ir::Name;
 
 use super::{Export, In, Linker, Module, Type, Value};
 use crate::runtime::Arity;
-use crate::tree::{Node, NodeId, Operator, ShapeId, ShapeKind};
+use crate::tree::{Node, NodeId, Operator, Property, ShapeId, ShapeKind};
 use crate::{Resolution, Style};
 
 /// The files of a package whose exports have models, each with the namespace of those.
@@ -92,6 +92,30 @@ impl Linker {
         self.builtins.library_method(library.entries.first()?.1, name, arity)
     }
 
+    /// Whether the project calls one of a library's setters, assigns a property of it, or lets go of it.
+    pub fn may_change_settings(&self, library: Name) -> bool {
+        self.project.iter().any(|&module| {
+            let tree = module.tree();
+            let is_it = |&node: &NodeId| self.value(module, node) == Value::Builtin(library);
+            tree.nodes.iter().any(|node| match node {
+                Node::Member(object, key) => {
+                    key.name().is_none_or(|it| self.builtins.is_setter(library, it)) && is_it(object)
+                }
+                &Node::Assign { target, value, .. } => match tree[target] {
+                    Node::Member(object, _) => is_it(&object) || is_it(&value),
+                    _ => is_it(&value) && !is_it(&target),
+                },
+                Node::Call { arguments: parts, .. } | Node::New { arguments: parts, .. } | Node::Array(parts) => {
+                    parts.iter().any(is_it)
+                }
+                Node::Object(_, parts) => parts.iter().any(|(Property::Keyed(_, it) | Property::Spread(it))| is_it(it)),
+                Node::Return(value) | Node::Yield(value) => is_it(value),
+                Node::If { then: one, otherwise: other, .. } | Node::Or(one, other) => is_it(one) || is_it(other),
+                _ => false,
+            })
+        }) || !self.modules.unread.iter().all(|file| file.text.as_ref().is_some_and(|text| !names(text, library)))
+    }
+
     /// The outcome in production of a dependency's comparison of `NODE_ENV` with a text.
     pub fn in_production(&self, module: Module, test: NodeId) -> Option<bool> {
         let tree = module.tree();
@@ -106,4 +130,8 @@ impl Linker {
         (operands.iter().any(|&it| is_mode(it)) && self.is_from_package(module))
             .then(|| (&*compared == "production") == (*operator == Operator::Equal))
     }
+}
+
+fn names(text: &str, library: Name) -> bool {
+    text.to_lowercase().contains(library.trim_start_matches("lib:"))
 }

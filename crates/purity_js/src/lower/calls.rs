@@ -4,6 +4,7 @@ use purity_ir::{Arguments, Class, Field, Name, Op, Var};
 
 use super::arguments::Given;
 use super::{FORWARDED, Lowerer};
+use crate::Style;
 use crate::link::{In, Module, Type, Value};
 use crate::runtime::{Arity, Filter, Selector, Symbol, emit};
 use crate::tree::{FunctionId, Key, Node, NodeId, Storage};
@@ -37,6 +38,9 @@ impl Lowerer<'_> {
                 self.call_function(node, object, Some(this), Given::Array(list))
             }
             _ if this.is_some() => self.call_function(node, callee, this, Given::Listed(arguments)),
+            ("default", _) if matches!(self.tree[object], Node::Import(it) if self.tree[it].style == Style::Import) => {
+                self.call_function(node, callee, None, Given::Listed(arguments))
+            }
             _ => match (self.value(callee), self.value(object)) {
                 (Value::Builtin(_) | Value::Missing(_), _) if self.is_name(object) => {
                     self.call_function(node, callee, None, Given::Listed(arguments))

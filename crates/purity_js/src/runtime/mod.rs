@@ -44,6 +44,10 @@ const PICKED: &str = "an object.*";
 pub(crate) const A_TRACE: &str = "Trace";
 
 pub(crate) fn body(linker: &Linker, name: Name) -> Body {
+    if let Some(library) = name.strip_prefix("setting:") {
+        let state = if linker.may_change_settings(Name::new(library)) { "changed" } else { "unchanged" };
+        return linker.builtins.body(format!("{state}:{library}").into());
+    }
     let Some(symbol) = linker.symbols.find(name) else { return linker.builtins.body(name) };
     match symbol {
         Symbol::Function(function) | Symbol::Detached(function) if let Some(body) = described(linker, function) => body,

@@ -2,6 +2,7 @@
 
 mod index;
 mod scopes;
+mod unused;
 
 use std::sync::Arc;
 
@@ -24,6 +25,7 @@ pub(crate) struct Searches {
     project_imports: Memo<(), Arc<Vec<Imported>>>,
     exported: Memo<Module, Arc<FxHashSet<BindingId>>>,
     methods: Memo<In<FunctionId>, Methods>,
+    unused: Memo<(In<FunctionId>, u8), bool>,
 }
 
 /// What has the property that is looked for.
@@ -88,7 +90,10 @@ impl Search<'_> {
 
     fn of_variable(&self, binding: In<BindingId>) -> Vec<Symbol> {
         let is_exported = self.is_exported(binding);
-        let mut found = self.find(Topic::Variable(binding), binding.module, is_exported, |_| true);
+        // Finding who names a function may take a search of its package, which only a writer is worth.
+        let is_written = !binding.module.is_project && binding.module.tree()[binding.id].is_unsteady();
+        let may_run = |&place: &Place| !(is_written && self.never_runs(place));
+        let mut found = self.find(Topic::Variable(binding), binding.module, is_exported, may_run);
         let has_users = is_exported && binding.module.is_project || self.linker.index.given_away.contains_key(&binding);
         found.extend(has_users.then_some(Symbol::Exported(binding)));
         found

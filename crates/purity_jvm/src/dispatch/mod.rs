@@ -21,8 +21,8 @@ use crate::models::Trait;
 use crate::names::{OBJECT, THROWABLE};
 use crate::types::{Precision, Type, lambda_type};
 
-const BY_CONTRACT: &str = "the JDK's classes, and the collections, exceptions and `Object` methods of dependencies, \
-                           keep the contracts of the types that they are called through";
+const BY_CONTRACT: &str = "the JDK's classes, and the collections, comparisons, texts, exceptions and `Object` methods of \
+                           dependencies, keep the contracts of the types that they are called through";
 const CLOSED_WORLD: &str = "no class outside the project and its dependencies overrides the methods that it calls";
 
 /// The tag under which a model describes an object of which only the declared type is known.
@@ -232,12 +232,14 @@ impl Jvm {
             && !self.classes.lineage(ty.class).any(|class| self.is_functional(class))
     }
 
-    /// Whether dependencies' implementations are left out: `Object`'s methods, and those of collections and exceptions.
+    /// Whether dependencies' implementations are left out: `Object`'s methods, and those of collections and the like.
     fn counts_by_contract(&self, method: MethodRef) -> bool {
         self.classes.lineage(method.class).any(|class| {
             class.origin == Origin::Platform
                 && class.method(method.member).is_some()
-                && ([*OBJECT, *THROWABLE].contains(&class.name) || self.inherits_trait(class.name, Trait::Container))
+                && ([*OBJECT, *THROWABLE].contains(&class.name)
+                    || self.inherits_trait(class.name, Trait::Container)
+                    || self.library.has_trait(class.name, Trait::Contract))
         })
     }
 }

@@ -43,6 +43,7 @@ const OVERLOADS: &str = include_str!("../../models/overloads.txt");
 pub(crate) enum Trait {
     Value,
     Container,
+    Contract,
     Skeleton,
     Function,
     Cache,
@@ -58,9 +59,10 @@ pub(crate) enum Trait {
     ChangesReceiver,
 }
 
-const TRAIT_WORDS: [(&str, Trait); 15] = [
+const TRAIT_WORDS: [(&str, Trait); 16] = [
     ("value", Trait::Value),
     ("container", Trait::Container),
+    ("contract", Trait::Contract),
     ("skeleton", Trait::Skeleton),
     ("function", Trait::Function),
     ("cache", Trait::Cache),

@@ -1,4 +1,4 @@
-//! The models of libraries. `docs/libraries.md` explains how they are named.
+//! The models of libraries. `docs/contributing/models-javascript.md` explains how they are named.
 
 use std::sync::LazyLock;
 
@@ -7,16 +7,18 @@ use purity_ir::{Body, Name};
 use super::{Builtins, MODELS};
 use crate::runtime::Arity;
 
-pub(super) const FILES: [&str; 13] = [
+pub(super) const FILES: [&str; 15] = [
     include_str!("../../../models/libraries/shorthands.ir"),
     include_str!("../../../models/libraries/classes.ir"),
     include_str!("../../../models/libraries/clients.ir"),
     include_str!("../../../models/libraries/days.ir"),
+    include_str!("../../../models/libraries/decimals.ir"),
     include_str!("../../../models/libraries/graphql.ir"),
     include_str!("../../../models/libraries/immer.ir"),
     include_str!("../../../models/libraries/immutable.ir"),
     include_str!("../../../models/libraries/lodash.ir"),
     include_str!("../../../models/libraries/metadata.ir"),
+    include_str!("../../../models/libraries/patterns.ir"),
     include_str!("../../../models/libraries/react.ir"),
     include_str!("../../../models/libraries/redux.ir"),
     include_str!("../../../models/libraries/vue.ir"),
@@ -61,6 +63,11 @@ impl Builtins {
     /// What calling a function that this one gave surely does, where the call that gave it is out of sight.
     pub fn call_of_result(&self, path: Name) -> Option<Name> {
         self.has("result", &path).then(|| format!("result:{path}").into())
+    }
+
+    /// Whether a member of a library changes its settings.
+    pub fn is_setter(&self, library: Name, member: Name) -> bool {
+        self.has("setter", &format!("{library}.{member}"))
     }
 
     /// The model that rules use in its place.

@@ -1,4 +1,4 @@
-//! The models of built-ins. `docs/javascript.md` explains how they are named.
+//! The models of built-ins. `docs/contributing/models-javascript.md` explains how they are named.
 
 mod hooks;
 mod libraries;
@@ -372,8 +372,21 @@ fn package(file: &Path) -> Option<&str> {
 /// Whether a model's name is that of something that code can mention.
 fn is_path(name: &str) -> bool {
     let kinds = [
-        "alias", "bundled", "client", "computed", "declared", "facade", "hook", "library", "package", "protocol",
-        "result", "rule",
+        "alias",
+        "bundled",
+        "client",
+        "computed",
+        "declared",
+        "facade",
+        "hook",
+        "library",
+        "package",
+        "protocol",
+        "result",
+        "rule",
+        "changed",
+        "unchanged",
+        "setter",
     ];
     name.split_once(':').is_none_or(|(kind, _)| !kinds.contains(&kind))
 }
