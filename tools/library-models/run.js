@@ -2,7 +2,8 @@
 //
 // A function that did nothing must keep a claim, unless its name starts with `doubted`. One that had an effect must be
 // impure with that class. Where a result held part of the input, a caller that writes there must not keep a claim.
-// A fixture's first line lists the names under which each version of its package is installed.
+// A fixture's first line lists the names under which each version of its package is installed. Its default export,
+// if it has one, makes each call in the setting that the package needs.
 'use strict';
 
 const { execFileSync } = require('node:child_process');
@@ -94,8 +95,10 @@ async function compare(project) {
 
   let [count, wrong] = [0, 0];
   for (const file of files) {
-    for (const [name, subject] of Object.entries(await import(pathToFileURL(path.join(project, file)).href))) {
-      const found = faults(`${file}#${name}`, await watch(subject, server), verdicts);
+    const { default: around, ...subjects } = await import(pathToFileURL(path.join(project, file)).href);
+    for (const [name, subject] of Object.entries(subjects)) {
+      const seen = await watch(around ? (input) => around(() => subject(input)) : subject, server);
+      const found = faults(`${file}#${name}`, seen, verdicts);
       found.forEach((fault) => console.log(`${file}#${name} ${fault}`));
       [count, wrong] = [count + 1, wrong + Math.sign(found.length)];
     }
