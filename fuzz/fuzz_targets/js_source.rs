@@ -6,7 +6,8 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use purity_ir::{Access, Field, Frontend, Holds, Name, Op, Program, Receiver, Trust, verify};
+use purity_frontend::{Frontend, Holds, Trust};
+use purity_ir::{Access, Field, Name, Op, Program, Receiver, verify};
 use purity_js::{Host, JavaScript, Resolution, Standing, Style};
 
 /// Every relative import leads back to the one file.

@@ -5,7 +5,8 @@
 
 use std::collections::HashSet;
 
-use purity_ir::{Frontend, Name, Op, Program, Receiver, Trust, Unchecked, verify};
+use purity_frontend::{Frontend, Trust, Unchecked};
+use purity_ir::{Name, Op, Program, Receiver, verify};
 use purity_jvm::{ClassFiles, Input, Jvm, Platform, SourceFile, Sources};
 
 struct OneClass(Vec<u8>);

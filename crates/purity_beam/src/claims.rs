@@ -1,6 +1,7 @@
 //! Claims, which both Elixir and Erlang persist as attributes of the module.
 
-use purity_ir::{Claim, Claims, Name, Place, Promise, Subject, Unchecked};
+use purity_frontend::{Claim, Claims, Promise, Subject, Unchecked};
+use purity_ir::{Name, Place};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 

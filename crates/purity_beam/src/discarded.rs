@@ -1,7 +1,8 @@
 //! Calls that stand as statements. These are read from debug info: bytecode cannot tell `f(x)` from
 //! `_ = f(x)`, and the compiler deletes the very calls that it knows to be pointless.
 
-use purity_ir::{Body, Discarded, Name, Place};
+use purity_frontend::Discarded;
+use purity_ir::{Body, Name, Place};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 

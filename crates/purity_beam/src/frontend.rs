@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
-use purity_ir::{
-    Body, BodyKind, Builder, Change, Claims, Class, Discarded, Dispatch, Entry, Frontend, Holds, Memo, Missing, Name,
-    Notes, Op, Part, Program, Receiver, Ruled, Skipped, Subjects, Suggestion, Target, Trust,
+use purity_frontend::{
+    Change, Claims, Discarded, Entry, Frontend, Holds, Missing, Notes, Ruled, Skipped, Subjects, Suggestion, Trust,
 };
+use purity_ir::{Body, BodyKind, Builder, Class, Dispatch, Memo, Name, Op, Part, Program, Receiver, Target};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use purity_ir::{Arguments, Body, BodyKind, Instruction, Known, Models, Name, Op};
+use purity_frontend::Known;
+use purity_ir::{Arguments, Body, BodyKind, Instruction, Models, Name, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lower::Callee;

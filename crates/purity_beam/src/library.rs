@@ -3,7 +3,8 @@
 use std::io;
 use std::sync::OnceLock;
 
-use purity_ir::{Name, Notes, Skipped, Unchecked};
+use purity_frontend::{Notes, Skipped, Unchecked};
+use purity_ir::Name;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 

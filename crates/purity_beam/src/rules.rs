@@ -1,6 +1,7 @@
 //! The funs that rules hold.
 
-use purity_ir::{Name, Op, Passed, Place, Program, Ruled};
+use purity_frontend::{Passed, Ruled};
+use purity_ir::{Name, Op, Place, Program};
 use rayon::prelude::*;
 
 use crate::Beam;

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use purity_ir::{Change, Entry, Holds, Insertion, Language, Name, Place, Promise, Subject, Suggestion};
+use purity_frontend::{Change, Entry, Holds, Insertion, Language, Promise, Subject, Suggestion};
+use purity_ir::{Name, Place};
 use rustc_hash::FxHashSet;
 
 use crate::lines::{Line, lines};
@@ -191,7 +192,7 @@ fn indentation(line: &str) -> &str {
     &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
 }
 
-/// See [`purity_ir::Frontend::set_waivers`]. It knows Elixir's attributes, where they are written on one line.
+/// See [`purity_frontend::Frontend::set_waivers`]. It knows Elixir's attributes, where they are written on one line.
 pub(crate) fn set_waivers(text: &str, classes: &[String]) -> Option<(std::ops::Range<usize>, String)> {
     let line = text.lines().next()?;
     let attribute = line.find("@pure_fun")?;

@@ -2,7 +2,8 @@
 
 use std::sync::OnceLock;
 
-use purity_ir::{Language, Name};
+use purity_frontend::Language;
+use purity_ir::Name;
 use rustc_hash::FxHashMap;
 
 use crate::format::{Function, Module, Operand};

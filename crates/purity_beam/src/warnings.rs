@@ -1,6 +1,7 @@
 //! What to tell the user about gaps in the analysis, and how to close them.
 
-use purity_ir::{Class, Missing, Name};
+use purity_frontend::Missing;
+use purity_ir::{Class, Name};
 
 use crate::names::{module_label, module_of};
 use crate::{Beam, claims};
@@ -22,7 +23,7 @@ pub(crate) fn missing(beam: &Beam) -> Missing {
     Missing { packages: beam.missing.sorted().into_iter().map(namespace).collect(), are_imported: false, cure }
 }
 
-/// See [`purity_ir::Frontend::advice`].
+/// See [`purity_frontend::Frontend::advice`].
 pub(crate) fn advice(beam: &Beam, class: Class, origin: &str) -> Option<String> {
     match class {
         Class::DynamicCall => origin.strip_prefix("<module>:").map(|callback| {

@@ -1,7 +1,8 @@
 //! What would settle a lost trail.
 
 use purity_engine::Witness;
-use purity_ir::{Class, Frontend};
+use purity_frontend::Frontend;
+use purity_ir::Class;
 
 pub fn advice(frontend: &dyn Frontend, lost: &Witness) -> String {
     let holder = lost.chain.last().map_or("the function", |link| link.function.as_str());

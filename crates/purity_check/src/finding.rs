@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use purity_engine::Witness;
-use purity_ir::{Class, Place, Unchecked};
+use purity_frontend::Unchecked;
+use purity_ir::{Class, Place};
 
 macro_rules! codes {
     ($($variant:ident $name:literal $summary:literal,)*) => {

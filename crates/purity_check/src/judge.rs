@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use purity_engine::{Analysis, Cause, Facts, Verdict};
-use purity_ir::{Class, Discarded, Frontend, MayChange, Mode, Place};
+use purity_frontend::{Discarded, Frontend, MayChange};
+use purity_ir::{Class, Mode, Place};
 
 use crate::obligation::{Layer, Source, covers};
 use crate::{Code, Demand, Finding, Obligation, Severity, advice};

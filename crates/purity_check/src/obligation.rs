@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use purity_ir::{Claim, Class, Entry, MayChange, Name, Place, Promise, Subject};
+use purity_frontend::{Claim, Entry, MayChange, Promise, Subject};
+use purity_ir::{Class, Name, Place};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Code, Finding, Severity};
@@ -85,7 +86,7 @@ pub struct Obligations {
 }
 
 impl Obligations {
-    /// `offered` is what [`purity_ir::Frontend::offered`] gives.
+    /// `offered` is what [`purity_frontend::Frontend::offered`] gives.
     pub fn new(entries: &[Entry], offered: &[Entry], claims: &[Claim], regions: &[Region]) -> Self {
         let mut found = Self::default();
         let mut stacks = Stacks::new(entries, offered);

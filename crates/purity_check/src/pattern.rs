@@ -5,7 +5,7 @@ use std::str::FromStr;
 use std::sync::OnceLock;
 
 use globset::{Glob, GlobBuilder, GlobMatcher, GlobSet};
-use purity_ir::{Entry, Language};
+use purity_frontend::{Entry, Language};
 use rustc_hash::FxHashMap;
 
 /// A module, class, file, folder or function, as its language spells it. Globs are allowed.

@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use purity_ir::{Allowances, Class, Ids, Passed, Subjects};
+use purity_frontend::{Allowances, Ids, Passed, Subjects};
+use purity_ir::Class;
 use serde::Deserialize;
 
 #[derive(Clone, Debug, Default, Deserialize)]

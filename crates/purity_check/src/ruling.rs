@@ -1,7 +1,8 @@
 //! Holding functions to rules. A rule reports the effects that were found, and never a lost trail.
 
 use purity_engine::{Analysis, Cause};
-use purity_ir::{Class, Field, Mode, Name, Place, Ruled};
+use purity_frontend::Ruled;
+use purity_ir::{Class, Field, Mode, Name, Place};
 use rustc_hash::FxHashMap;
 
 use crate::rule::{Advice, Duty, Rule};

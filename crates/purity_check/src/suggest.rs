@@ -1,7 +1,8 @@
 //! The facts that front ends turn into suggestions.
 
 use purity_engine::{Analysis, Verdict};
-use purity_ir::{Holds, Mode, Name};
+use purity_frontend::Holds;
+use purity_ir::{Mode, Name};
 
 use crate::judge::breaks_determinism;
 

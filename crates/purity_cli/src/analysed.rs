@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 use purity_engine::{Analysis, Budget, Chokepoint, Detail, Facts, Verdict, Witness};
-use purity_ir::{Class, Entry, Frontend, Name, Program, Skipped};
+use purity_frontend::{Entry, Frontend, Skipped};
+use purity_ir::{Class, Name, Program};
 use purity_project::{Options, Part, Project};
 use rayon::prelude::*;
 

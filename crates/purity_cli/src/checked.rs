@@ -3,7 +3,8 @@
 use anyhow::{Result, ensure};
 use purity_check::{Code, Demand, Obligation, Obligations, Ruling};
 use purity_engine::Detail;
-use purity_ir::{Allowances, Program, Trust};
+use purity_frontend::{Allowances, Trust};
+use purity_ir::Program;
 use purity_project::Project;
 use rustc_hash::FxHashSet;
 

@@ -3,7 +3,8 @@
 use anyhow::{Context, Result, ensure};
 use purity_check::Obligation;
 use purity_engine::Detail;
-use purity_ir::{Class, Name, Trust};
+use purity_frontend::Trust;
+use purity_ir::{Class, Name};
 use purity_js::JavaScript;
 
 use purity_sandbox::{Chosen, Effect, Evidence, Outcome};

@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use purity_engine::Witness;
-use purity_ir::{Missing, Name, Skipped};
+use purity_frontend::{Missing, Skipped};
+use purity_ir::Name;
 use purity_project::Project;
 
 use crate::output;

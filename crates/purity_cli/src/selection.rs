@@ -2,7 +2,8 @@
 
 use anyhow::{Result, bail};
 use purity_check::Pattern;
-use purity_ir::{Entry, Name};
+use purity_frontend::Entry;
+use purity_ir::Name;
 use purity_project::{Part, Project};
 use rustc_hash::FxHashSet;
 

@@ -19,10 +19,13 @@ mod wrappers;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use purity_frontend::{
+    Allowances, Change, Claims, Discarded, Entry, Frontend, Hints, Holds, Known, Missing, Rewritten, Ruled, Skipped,
+    Subjects, Suggestion, Trust,
+};
 use purity_ir::{
-    Access, Allowances, Birth, Body, Callers, Change, Claims, Class, Discarded, Dispatch, Entry, Exposure, Field,
-    Frontend, Hints, Holds, Known, Mention, Missing, Name, Op, Part, Party, Program, Receiver, Rewritten, Ruled,
-    Skipped, Subjects, Suggestion, Target, Trust,
+    Access, Birth, Body, Callers, Class, Dispatch, Exposure, Field, Mention, Name, Op, Part, Party, Program, Receiver,
+    Target,
 };
 
 pub use host::{Host, Resolution, Standing, Style};

@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use purity_ir::{Entry, Language, Name};
+use purity_frontend::{Entry, Language};
+use purity_ir::Name;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 

@@ -1,6 +1,7 @@
 //! A dependency's function, as the project would call it.
 
-use purity_ir::{Entry, Name};
+use purity_frontend::Entry;
+use purity_ir::Name;
 
 use crate::Style;
 use crate::claims::{Callee, Offer};

@@ -3,7 +3,8 @@
 use std::sync::OnceLock;
 
 use noak::AccessFlags;
-use purity_ir::{Memo, Name, Notes, Skipped};
+use purity_frontend::{Notes, Skipped};
+use purity_ir::{Memo, Name};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 

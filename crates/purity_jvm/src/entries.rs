@@ -1,7 +1,8 @@
 //! The methods that get a verdict.
 
 use noak::AccessFlags;
-use purity_ir::{Entry, Language, Name};
+use purity_frontend::{Entry, Language};
+use purity_ir::Name;
 use rayon::prelude::*;
 
 use crate::Jvm;

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use dashmap::DashMap;
-use purity_ir::{Body, BodyKind, Builder, Class, Known, Memo, Name};
+use purity_frontend::Known;
+use purity_ir::{Body, BodyKind, Builder, Class, Memo, Name};
 use rustc_hash::FxBuildHasher;
 
 use crate::Jvm;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use purity_ir::{Known, Skipped, Unchecked};
+use purity_frontend::{Known, Skipped, Unchecked};
 
 pub struct Input {
     pub project: Vec<Box<dyn ClassFiles>>,

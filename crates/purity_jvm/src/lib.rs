@@ -21,10 +21,13 @@ mod types;
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
+use purity_frontend::{
+    Allowances, Change, Claims, Discarded, Entry, Frontend, Holds, Known, Missing, Notes, Rewritten, Ruled, Skipped,
+    Subjects, Suggestion, Trust, first_few,
+};
 use purity_ir::{
-    Access, Allowances, Birth, Body, Callers, Change, Claims, Class as Effect, Discarded, Dispatch, Entry, Exposure,
-    Field, Frontend, Holds, Known, Memo, Mention, Missing, Name, Notes, Op, Party, Program, Receiver, Rewritten, Ruled,
-    Skipped, Subjects, Suggestion, Trust, first_few,
+    Access, Birth, Body, Callers, Class as Effect, Dispatch, Exposure, Field, Memo, Mention, Name, Op, Party, Program,
+    Receiver,
 };
 use rustc_hash::FxHashMap;
 

@@ -20,7 +20,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
-use purity_ir::{Entry, Frontend, Name, Skipped, Unchecked};
+use purity_frontend::{Entry, Frontend, Skipped, Unchecked};
+use purity_ir::Name;
 use purity_js::JavaScript;
 
 pub use account::Account;

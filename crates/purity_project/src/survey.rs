@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use purity_ir::Skipped;
+use purity_frontend::Skipped;
 
 use crate::walk::{self, Tracked};
 use crate::{Config, Options, display_path, has_extension, is_compiled, js};

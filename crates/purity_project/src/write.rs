@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
-use purity_ir::{Change, Frontend, Insertion};
+use purity_frontend::{Change, Frontend, Insertion};
 
 use crate::paths::up_to_repository;
 use crate::text::decode;

@@ -5,7 +5,8 @@ use std::io;
 use std::sync::{Arc, LazyLock};
 
 use purity_beam::{Beam, Files, Knowledge, Listing, Tier};
-use purity_ir::{Frontend, Name, Op, Program, Receiver, Trust, Unchecked, verify};
+use purity_frontend::{Frontend, Trust, Unchecked};
+use purity_ir::{Name, Op, Program, Receiver, verify};
 
 /// Reading the models takes far longer than reading a small file.
 static KNOWLEDGE: LazyLock<Arc<Knowledge>> = LazyLock::new(|| Arc::new(Knowledge::new(BTreeMap::new(), &[])));

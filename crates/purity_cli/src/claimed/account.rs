@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use purity_check::Finding;
-use purity_ir::{Name, Unchecked};
+use purity_frontend::Unchecked;
+use purity_ir::Name;
 use purity_project::{Account, is_compiled};
 
 use super::Claimed;

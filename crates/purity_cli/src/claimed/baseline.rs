@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use purity_check::{Baseline, Code, Finding, Severity};
-use purity_ir::{Class, Entry, Name, Place};
+use purity_frontend::Entry;
+use purity_ir::{Class, Name, Place};
 use purity_project::{Project, Scope, display_path, read_text, replace_file};
 use rustc_hash::{FxHashMap, FxHashSet};
 

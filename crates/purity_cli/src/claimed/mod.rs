@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use purity_check::{Code, Finding, Obligations, Pattern, Severity};
-use purity_ir::{Claim, Entry, Frontend, Subject, Trust, Unchecked};
+use purity_frontend::{Claim, Entry, Frontend, Subject, Trust, Unchecked};
 use purity_project::{Description, Options, Project, Scope};
 
 pub use self::account::Files;

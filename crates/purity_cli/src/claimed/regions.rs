@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
 use purity_check::{Code, Finding, Pattern, Patterns, Region, Severity};
-use purity_ir::{Entry, Language, Memo, Name};
+use purity_frontend::{Entry, Language};
+use purity_ir::{Memo, Name};
 use purity_project::{Config, ConfiguredClaim, Project, Scope};
 use rayon::prelude::*;
 

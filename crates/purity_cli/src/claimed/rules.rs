@@ -2,7 +2,8 @@
 
 use anyhow::{Result, bail};
 use purity_check::{Code, Finding, Rule, Ruling, Severity, Waivers};
-use purity_ir::{Claim, Class, Promise, Ruled, Subject};
+use purity_frontend::{Claim, Promise, Ruled, Subject};
+use purity_ir::Class;
 use purity_project::{Config, ConfiguredRule, Level, Scope};
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use purity_check::Demand;
 use purity_engine::Detail;
-use purity_ir::{Name, Suggestion, Trust};
+use purity_frontend::{Suggestion, Trust};
+use purity_ir::Name;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::ValueEnum;
 use purity_check::{Finding, Severity};
-use purity_ir::Trust;
+use purity_frontend::Trust;
 
 use crate::analysed::load;
 use crate::checked::check;

@@ -1,5 +1,6 @@
 //! `purity explain`: the shortest chain to each effect, with source lines.
 
+use purity_ir::Place;
 use std::io::Write;
 use std::process::ExitCode;
 
@@ -7,7 +8,7 @@ use annotate_snippets::{Group, Level};
 use anyhow::Result;
 use purity_check::Pattern;
 use purity_engine::{Detail, Verdict, Witness};
-use purity_ir::{Entry, Place};
+use purity_frontend::Entry;
 use purity_project::{Part, Project};
 
 use crate::analysed::{self, Analysed, Function};

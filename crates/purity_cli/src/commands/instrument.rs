@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
-use purity_ir::{Frontend, Skipped};
+use purity_frontend::{Frontend, Skipped};
 use purity_project::Options;
 
 use crate::output;

@@ -1,7 +1,7 @@
 //! The changes that an editor offers.
 
 use purity_check::{Code, Finding};
-use purity_ir::{Promise, Suggestion};
+use purity_frontend::{Promise, Suggestion};
 use purity_server::exchange::Fix;
 
 use crate::claimed::Part;

@@ -8,7 +8,8 @@ use std::io::Write;
 use anyhow::Result;
 use purity_check::Pattern;
 use purity_engine::Detail;
-use purity_ir::{Entry, Name, Trust};
+use purity_frontend::{Entry, Trust};
+use purity_ir::Name;
 use purity_project::{Options, Part, Project, display_path, is_script, read_text};
 use purity_server::exchange::{Answer, Basis, Draft, News, Question};
 

@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use annotate_snippets::Level;
 use purity_check::{Code, Finding, Severity};
 use purity_engine::Witness;
+
 use purity_ir::{Class, Place};
 
 use super::excerpt::{Remark, Sources, steps};

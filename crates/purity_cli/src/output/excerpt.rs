@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Element, Level, Snippet};
 use purity_engine::{Link, Witness};
+
 use purity_ir::{Memo, Name, Place};
 
 use super::names::Names;

@@ -5,6 +5,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use purity_engine::{Link, Verdict, Witness};
+
 use purity_ir::{Name, Place};
 use purity_project::Project;
 use rayon::prelude::*;

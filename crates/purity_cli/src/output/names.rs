@@ -1,6 +1,6 @@
 //! Names that are as short as they can be, and still mean one thing in this project.
 
-use purity_ir::{Entry, Language};
+use purity_frontend::{Entry, Language};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Default)]

@@ -7,6 +7,7 @@ use annotate_snippets::{Group, Level};
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use purity_engine::Verdict;
+
 use purity_ir::{Name, Place};
 use purity_project::display_path;
 use purity_sandbox::{Effect, Outcome};

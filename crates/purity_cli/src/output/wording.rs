@@ -2,7 +2,7 @@
 
 use purity_check::Finding;
 use purity_engine::{Condition, Verdict};
-use purity_ir::Language;
+use purity_frontend::Language;
 
 use super::names::Names;
 use super::{Plain, paint, paint_verdict, verdict_style};

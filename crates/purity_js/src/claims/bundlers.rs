@@ -1,6 +1,7 @@
 //! What bundlers could be told, so that they can leave out what nobody uses.
 
-use purity_ir::{Hint, Hints, Insertion, Loading, Name, Suggestion};
+use purity_frontend::{Hint, Hints, Insertion, Loading, Suggestion};
+use purity_ir::Name;
 use rustc_hash::FxHashSet;
 
 use super::discarded::only_computes;

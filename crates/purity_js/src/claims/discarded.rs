@@ -1,6 +1,7 @@
 //! Calls whose results are thrown away.
 
-use purity_ir::{Discarded, Name};
+use purity_frontend::Discarded;
+use purity_ir::Name;
 use rustc_hash::FxHashSet;
 
 use super::place;

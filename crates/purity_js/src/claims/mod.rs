@@ -7,7 +7,8 @@ mod offered;
 mod rules;
 mod suggest;
 
-use purity_ir::{Claim, Claims, MayChange, Place, Promise, Subject, Unchecked};
+use purity_frontend::{Claim, Claims, MayChange, Promise, Subject, Unchecked};
+use purity_ir::Place;
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::bundlers::hints;

@@ -1,6 +1,7 @@
 //! What other code can call through a module: whatever its exports lead to, and what it hands over while it loads.
 
-use purity_ir::{Entry, Name};
+use purity_frontend::Entry;
+use purity_ir::Name;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -1,6 +1,7 @@
 //! The functions that rules hold: components, hooks, and whatever is given to certain calls.
 
-use purity_ir::{Name, Passed, Ruled, Subjects};
+use purity_frontend::{Passed, Ruled, Subjects};
+use purity_ir::Name;
 use rayon::prelude::*;
 
 use super::place;

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use purity_ir::{Change, Holds, Insertion, Name, Suggestion};
+use purity_frontend::{Change, Holds, Insertion, Suggestion};
+use purity_ir::Name;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 

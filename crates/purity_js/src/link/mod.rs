@@ -30,7 +30,8 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexSet;
-use purity_ir::{Dispatch, Known, Memo, Name, Receiver};
+use purity_frontend::Known;
+use purity_ir::{Dispatch, Memo, Name, Receiver};
 use rustc_hash::FxHashSet;
 
 pub(crate) use collaborators::{Held, Holdings};

@@ -6,7 +6,8 @@ use std::ops::{Deref, RangeInclusive};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use purity_ir::{Field, Memo, Missing, Name, Notes, Skipped};
+use purity_frontend::{Missing, Notes, Skipped};
+use purity_ir::{Field, Memo, Name};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 

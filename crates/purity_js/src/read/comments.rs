@@ -72,7 +72,7 @@ fn first_line(text: &str) -> &str {
     end.map_or(text, |(at, _)| &text[..at])
 }
 
-/// See [`purity_ir::Frontend::set_waivers`].
+/// See [`purity_frontend::Frontend::set_waivers`].
 pub(crate) fn set_waivers(text: &str, classes: &[String]) -> Option<(Range<usize>, String)> {
     let tag = text.find("@pure")?;
     let comment = &text[..tag + text[tag..].find("*/")?];

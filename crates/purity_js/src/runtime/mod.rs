@@ -15,7 +15,8 @@ mod methods;
 mod symbols;
 mod users;
 
-use purity_ir::{Allowances, Body, BodyKind, Builder, Field, Name, Op};
+use purity_frontend::Allowances;
+use purity_ir::{Body, BodyKind, Builder, Field, Name, Op};
 
 pub(crate) use accessors::{accessor, field_type, is_hidden_call, only_adds};
 pub(crate) use builtins::Builtins;

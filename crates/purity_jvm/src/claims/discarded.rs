@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use purity_ir::{BodyKind, Discarded, Place};
+use purity_frontend::Discarded;
+use purity_ir::{BodyKind, Place};
 use rayon::prelude::*;
 
 use crate::Jvm;

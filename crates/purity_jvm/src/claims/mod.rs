@@ -12,7 +12,8 @@ mod trusting;
 use std::sync::Arc;
 
 use noak::AccessFlags;
-use purity_ir::{Body, Claim, Claims, MayChange, Name, ParameterPart, Place, Subject, Trust, Unchecked};
+use purity_frontend::{Claim, Claims, MayChange, Subject, Trust, Unchecked};
+use purity_ir::{Body, Name, ParameterPart, Place};
 use rayon::prelude::*;
 
 use outline::Outline;
@@ -140,7 +141,7 @@ impl Finder<'_> {
         let place = Place { file: body.file, line };
         let name = Name::from(format!("claim {} of {}, on {id}", self.claims.len(), self.class.name));
         self.jvm.functions.replace(name, Function::Made(Arc::new(fact.enter(body))));
-        let promise = purity_ir::Promise::Facts {
+        let promise = purity_frontend::Promise::Facts {
             may_change: if fact == Fact::SideEffects { MayChange::Only(may_change) } else { MayChange::Anything },
             deterministic: fact == Fact::Determinism,
             trusted_callbacks,

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use purity_ir::Change;
+use purity_frontend::Change;
 
 #[derive(Default)]
 pub(super) struct Outline {

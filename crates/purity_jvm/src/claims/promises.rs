@@ -1,6 +1,7 @@
 //! What a method promises: by its own annotations, and by those of the methods that it overrides.
 
 use noak::AccessFlags;
+
 use purity_ir::{Name, ParameterPart};
 
 use crate::Jvm;

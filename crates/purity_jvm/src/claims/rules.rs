@@ -1,6 +1,7 @@
 //! The methods that rules hold, and their code as a framework sees it.
 
-use purity_ir::{Allowances, Arguments, Body, Instruction, Name, Op, Passed, Place, Ruled, Subjects};
+use purity_frontend::{Allowances, Passed, Ruled, Subjects};
+use purity_ir::{Arguments, Body, Instruction, Name, Op, Place};
 use rayon::prelude::*;
 
 use crate::Jvm;
@@ -120,7 +121,7 @@ impl Jvm {
         let is_stub = |class: &Class| {
             class.is_interface() && allowances.stubs.iter().any(|it| self.has_marked_interface(class, it))
         };
-        let calls = |maker: &purity_ir::Ids| {
+        let calls = |maker: &purity_frontend::Ids| {
             let mut steps = caller.into_iter().flat_map(Class::definitions).flat_map(Definition::steps);
             steps.any(|step| matches!(step, Step::Invoke(_, it) if maker.contains(&it.id())))
         };

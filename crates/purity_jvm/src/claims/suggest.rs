@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use purity_ir::{Holds, Insertion, Name, Place, Suggestion};
+use purity_frontend::{Holds, Insertion, Suggestion};
+use purity_ir::{Name, Place};
 use rustc_hash::FxHashMap;
 
 use super::Fact;

@@ -3,9 +3,10 @@
 //! A method may promise one fact and not the other, so each fact has a copy of the program of its own.
 //! The names of its functions and selectors start with that fact's prefix.
 
+use purity_frontend::Trust;
 use purity_ir::{
-    Birth, Body, BodyKind, Builder, Callers, Certainty, Dispatch, Exposure, Field, Mention, Name, Op, ParameterPart,
-    Party, Program, Receiver, Target, Trust, Var,
+    Access, Birth, Body, BodyKind, Builder, Callers, Certainty, Dispatch, Exposure, Field, Mention, Name, Op,
+    ParameterPart, Party, Program, Receiver, Target, Var,
 };
 use rustc_hash::FxHashSet;
 
@@ -223,6 +224,18 @@ impl Program for Trusting<'_> {
 
     fn field_type(&self, owner: Name, field: Field) -> Option<Name> {
         self.jvm.field_type(owner, field)
+    }
+
+    fn accessor(&self, receiver: Receiver, field: Field, access: Access) -> Option<Name> {
+        self.jvm.accessor(receiver, field, access)
+    }
+
+    fn supertype(&self, exact: Name) -> Option<Name> {
+        self.jvm.supertype(exact)
+    }
+
+    fn breaks_contract(&self, ty: Name) -> bool {
+        self.jvm.breaks_contract(ty)
     }
 
     fn initialiser(&self, global: Name) -> Option<Name> {

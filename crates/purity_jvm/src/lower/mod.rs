@@ -16,7 +16,8 @@ pub(crate) mod prune;
 mod stand_ins;
 mod values;
 
-use purity_ir::{Body, BodyKind, Field, Name, Receiver, Role, Skipped, Var};
+use purity_frontend::Skipped;
+use purity_ir::{Body, BodyKind, Field, Name, Receiver, Role, Var};
 use rustc_hash::FxHashMap;
 
 pub(crate) use dynamic::{Lambda, lambda};

@@ -5,7 +5,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use purity_beam::Tier;
-use purity_ir::Unchecked;
+use purity_frontend::Unchecked;
 
 use super::folders::{children, subfolders};
 use super::platform::application;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use blake2::Blake2b512;
 use md5::{Digest, Md5};
 use purity_beam::{Term, unpack};
-use purity_ir::Unchecked;
+use purity_frontend::Unchecked;
 use rustc_hash::FxHashSet;
 
 use super::builds::App;

@@ -9,7 +9,8 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use purity_beam::files_compiled;
-use purity_ir::{Name, Place, Unchecked};
+use purity_frontend::Unchecked;
+use purity_ir::{Name, Place};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 

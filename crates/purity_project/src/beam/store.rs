@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use purity_beam::{Damage, Files, Listing, MAX_BYTES, Tier};
-use purity_ir::{Name, Unchecked};
+use purity_frontend::Unchecked;
+use purity_ir::Name;
 use rustc_hash::FxHashSet;
 use zip::ZipArchive;
 

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use purity_ir::Known;
+use purity_frontend::Known;
 use rustc_hash::FxHashMap;
 
 pub use self::format::Level;

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-use purity_ir::{Class, Known, Place};
+use purity_frontend::Known;
+use purity_ir::{Class, Place};
 
 use super::BASELINE_NAME;
 use super::format::{self, Level};

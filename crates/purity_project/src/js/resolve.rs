@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use oxc_resolver::{ResolveError, ResolveOptions, Resolver, TsconfigDiscovery};
-use purity_ir::Notes;
+use purity_frontend::Notes;
 use purity_js::{Resolution, Style};
 
 use super::packages::folder_of;

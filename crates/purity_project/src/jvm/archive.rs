@@ -5,7 +5,7 @@ use std::io::{Cursor, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use purity_ir::Skipped;
+use purity_frontend::Skipped;
 use purity_jvm::ClassFiles;
 use zip::ZipArchive;
 

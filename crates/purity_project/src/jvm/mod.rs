@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
-use purity_ir::Skipped;
+use purity_frontend::Skipped;
 use purity_jvm::{ClassFiles, Input, Jvm};
 
 use crate::{Found, Knowledge, Options, display_path};

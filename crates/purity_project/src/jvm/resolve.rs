@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::PathBuf;
 
-use purity_ir::first_few;
+use purity_frontend::first_few;
 
 use super::pom::{Dependency, Key, Managed};
 use super::repository::{Repository, exact, numbers};

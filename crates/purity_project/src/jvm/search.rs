@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use purity_ir::Unchecked;
+use purity_frontend::Unchecked;
 
 use super::build::{self, Build, enclosing_module};
 use crate::walk::files_below;

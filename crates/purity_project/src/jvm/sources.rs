@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use purity_ir::Unchecked;
+use purity_frontend::Unchecked;
 use purity_jvm::{Compiled, SourceFile, Sources};
 
 use super::build::Build;

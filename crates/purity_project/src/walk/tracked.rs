@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use ignore::gitignore::Gitignore;
 use ignore::{DirEntry, Error, WalkBuilder};
-use purity_ir::Skipped;
+use purity_frontend::Skipped;
 use rustc_hash::FxHashSet;
 
 use super::{git, is_file, is_searched};

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use purity_engine::{Analysis, Detail};
-use purity_ir::{Hints, Loading, Name, Suggestion};
+use purity_frontend::{Hints, Loading, Suggestion};
+use purity_ir::Name;
 use serde_json::{Value, json};
 
 use crate::analysed::analyse;

@@ -8,7 +8,8 @@ use std::time::SystemTime;
 
 use anyhow::{Result, ensure};
 
-use purity_ir::{Memo, Name, Suggestion, Trust};
+use purity_frontend::{Suggestion, Trust};
+use purity_ir::{Memo, Name};
 use purity_project::{Edit, OwnSources};
 
 use rustc_hash::FxHashSet;

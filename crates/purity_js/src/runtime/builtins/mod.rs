@@ -8,7 +8,8 @@ use std::ffi::OsStr;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use purity_ir::{Access, Body, BodyKind, Field, Known, Memo, Models, Name, Op};
+use purity_frontend::Known;
+use purity_ir::{Access, Body, BodyKind, Field, Memo, Models, Name, Op};
 use rustc_hash::FxHashSet;
 
 pub(crate) use self::hooks::{hook, hooked};

@@ -2,21 +2,9 @@
 
 use std::path::PathBuf;
 
-use crate::{Name, Skipped};
+use purity_ir::{Name, ParameterPart, Place};
 
-/// A line of a source file.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Place {
-    pub file: Option<Name>,
-    pub line: u32,
-}
-
-impl std::fmt::Display for Place {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(self.file.map_or("?", Name::as_str))?;
-        if self.line > 0 { write!(f, ":{}", self.line) } else { Ok(()) }
-    }
-}
+use crate::Skipped;
 
 #[derive(Clone, Debug, Default)]
 pub struct Claims {
@@ -68,14 +56,6 @@ pub enum MayChange {
     Anything,
     /// Only these parts, and what they reach. With none, it is side-effect-free.
     Only(Vec<ParameterPart>),
-}
-
-/// A parameter, or the field that some names lead to from it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ParameterPart {
-    /// The index in the IR.
-    pub parameter: u16,
-    pub fields: Vec<Name>,
 }
 
 #[derive(Clone, Debug)]

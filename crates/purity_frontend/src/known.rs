@@ -1,6 +1,6 @@
 //! What a user has said about a function that `purity` cannot see into.
 
-use crate::{Body, BodyKind, Builder, Class, Field, Mode, Name, Party, Var};
+use purity_ir::{Body, BodyKind, Builder, Class, Field, Mode, Name, Party, Var};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Known {

@@ -1,6 +1,6 @@
 //! What a rule asks of a front end. A rule is a claim that a framework makes for its users.
 
-use crate::{Name, Place};
+use purity_ir::{Name, Place};
 
 /// Which functions a rule holds to purity.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
 
-use crate::{Allowances, Claims, Class, Discarded, Hints, Holds, Name, Program, Ruled, Subjects, Suggestion, Trust};
+use purity_ir::{Class, Name, Program};
+
+use crate::{Allowances, Claims, Discarded, Hints, Holds, Ruled, Subjects, Suggestion, Trust};
 
 pub trait Frontend: Program + Send {
     /// The project's own functions, in source order, without those that a compiler generated.

@@ -2,7 +2,7 @@
 //!
 //! It has no [`Program::collaborators`]: those are whatever a field might hold, and a rule reports only what it is sure of.
 
-use crate::{Access, Birth, Body, Callers, Dispatch, Exposure, Field, Mention, Name, Op, Party, Program, Receiver};
+use purity_ir::{Access, Birth, Body, Callers, Dispatch, Exposure, Field, Mention, Name, Op, Party, Program, Receiver};
 
 pub struct Rewritten<'a, F> {
     pub program: &'a dyn Program,
@@ -44,6 +44,7 @@ impl<F: Fn(Name) -> Body + Sync> Program for Rewritten<'_, F> {
         is_immutable() -> bool;
         breaks_contract(ty: Name) -> bool;
         goes_by_contract(selector: Name) -> bool;
+        lists_all_targets(selector: Name) -> bool;
         display(name: Name) -> String;
     }
 }
