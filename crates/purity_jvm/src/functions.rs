@@ -110,7 +110,7 @@ impl Jvm {
             Some(Function::Method(definition)) => lower::method(self, definition, detail),
             Some(Function::WithDefaults(definition)) => lower::as_written(self, definition, detail),
             Some(Function::Overridden(overridden)) => overridden.body(self, detail),
-            Some(Function::Model(model)) => self.model_body(model, detail),
+            Some(Function::Model(model)) => self.modeller().model_body(model, detail),
             Some(Function::Lambda(class, site)) => lower::lambda(self, class, site, detail),
             Some(Function::Known { method, is_static, known }) => {
                 let call = self.functions.selector(pseudo("<call>"));

@@ -31,14 +31,20 @@ use purity_ir::{
 };
 use rustc_hash::FxHashMap;
 
+use claims::Annotations;
 pub use claims::declares_code;
 use classes::Classes;
 use classfile::{Class, Definition, MethodRef, Origin};
+use dispatch::Dispatcher;
+use facts::Facts;
 use functions::{Function, Functions};
 pub use input::{ClassFiles, Compiled, Input, Platform, SourceFile, Sources};
 use lower::{Detail, Lambda};
 use models::Library;
+use models::Modeller;
+use search::Search;
 use types::Type;
+use types::Types;
 
 pub struct Jvm {
     classes: Classes,
@@ -95,6 +101,35 @@ impl Jvm {
         }
     }
 
+    fn facts(&self) -> Facts<'_> {
+        Facts { jvm: self }
+    }
+
+    fn dispatcher(&self) -> Dispatcher<'_> {
+        Dispatcher { jvm: self }
+    }
+
+    fn searches(&self) -> Search<'_> {
+        Search { jvm: self }
+    }
+
+    fn annotations(&self) -> Annotations<'_> {
+        Annotations { jvm: self }
+    }
+
+    fn modeller(&self) -> Modeller<'_> {
+        Modeller { jvm: self }
+    }
+
+    fn types(&self) -> Types<'_> {
+        Types { jvm: self }
+    }
+
+    /// What is wrong with the bundled models, on the installed JDK.
+    pub fn audit_models(&self, platform_classes: &[String]) -> Vec<String> {
+        self.modeller().audit(platform_classes)
+    }
+
     fn source_name(&self, class: &Class) -> Name {
         self.source_files.get(&class.name).map_or(class.source, |file| file.shown)
     }
@@ -105,7 +140,9 @@ impl Jvm {
     }
 
     fn remembered_send(&self, receiver: Receiver, method: MethodRef) -> Arc<Dispatch> {
-        self.memos.sends.get((receiver, method.class, method.member.key), || Arc::new(self.send(receiver, method)))
+        self.memos
+            .sends
+            .get((receiver, method.class, method.member.key), || Arc::new(self.dispatcher().send(receiver, method)))
     }
 
     /// The sentence, if all that this function does is assume one.
@@ -127,7 +164,7 @@ impl Program for Jvm {
     }
 
     fn narrow(&self, value: Receiver, to: Name) -> Option<Name> {
-        self.narrow_type(value, to)
+        self.types().narrow_type(value, to)
     }
 
     fn has_parts(&self, _constant: Name) -> bool {
@@ -135,12 +172,12 @@ impl Program for Jvm {
     }
 
     fn field_type(&self, owner: Name, field: Field) -> Option<Name> {
-        self.content_type(owner, field)
+        self.types().content_type(owner, field)
     }
 
     fn accessor(&self, receiver: Receiver, field: Field, access: Access) -> Option<Name> {
         let (Receiver::Exact(ty), Access::Set) = (receiver, access) else { return None };
-        self.lacks_field(ty, field).then(|| self.functions.add(*names::NOTHING, Function::Nothing))
+        self.facts().lacks_field(ty, field).then(|| self.functions.add(*names::NOTHING, Function::Nothing))
     }
 
     fn initialiser(&self, global: Name) -> Option<Name> {
@@ -153,29 +190,29 @@ impl Program for Jvm {
     }
 
     fn is_final(&self, owner: Name, field: Field) -> bool {
-        self.never_changes(owner, field)
+        self.facts().never_changes(owner, field)
     }
 
     fn search(&self, mention: Mention) -> Option<Vec<Name>> {
-        self.mentions(mention)
+        self.searches().mentions(mention)
     }
 
     fn callers(&self, function: Name) -> Option<Callers> {
-        self.callers_of(function)
+        self.searches().callers_of(function)
     }
 
     fn may_call(&self, op: &Op, receiver: Receiver, function: Name) -> bool {
-        self.may_reach(op, receiver, function)
+        self.searches().may_reach(op, receiver, function)
     }
 
     fn call_all(&self, ty: Name, party: Party) -> Option<Name> {
-        self.calling_all(self.ty(ty), ty, party)
+        self.searches().calling_all(self.types().ty(ty), ty, party)
     }
 
     fn exposure(&self, ty: Name, birth: Birth) -> Exposure {
-        match self.ty(ty) {
+        match self.types().ty(ty) {
             Type { site: Some(_), .. } => Exposure::Called,
-            Type { class, .. } if self.has_only_static_instances(class) => Exposure::HandedBack,
+            Type { class, .. } if self.facts().has_only_static_instances(class) => Exposure::HandedBack,
             Type { class, .. } if self.classes.get(class).is_some_and(Class::is_closure) => Exposure::Called,
             Type { class, .. }
                 if birth == Birth::Call
@@ -189,11 +226,11 @@ impl Program for Jvm {
     }
 
     fn supertype(&self, exact: Name) -> Option<Name> {
-        self.is_reached_by_any_send(self.ty(exact)).then_some(*names::OBJECT)
+        self.dispatcher().is_reached_by_any_send(self.types().ty(exact)).then_some(*names::OBJECT)
     }
 
     fn breaks_contract(&self, ty: Name) -> bool {
-        self.ty(ty).tag.is_some_and(|tag| !self.library.has_trait(tag.into(), models::Trait::KeepsContract))
+        self.types().ty(ty).tag.is_some_and(|tag| !self.library.has_trait(tag.into(), models::Trait::KeepsContract))
     }
 
     fn display(&self, name: Name) -> String {
@@ -256,7 +293,7 @@ impl Frontend for Jvm {
     }
 
     fn claims(&self, trust: Trust) -> Claims {
-        self.find_claims(trust)
+        self.annotations().find_claims(trust)
     }
 
     fn trusting(&self, trust: Trust) -> Option<Box<dyn Program + '_>> {
@@ -264,19 +301,22 @@ impl Frontend for Jvm {
     }
 
     fn ruled(&self, subjects: &Subjects, packages: &[String]) -> Vec<Ruled> {
-        if packages.is_empty() { self.ruled_methods(subjects) } else { Vec::new() }
+        if packages.is_empty() { self.annotations().ruled_methods(subjects) } else { Vec::new() }
     }
 
     fn allowing<'a>(&'a self, allowances: &'a Allowances) -> Option<Box<dyn Program + 'a>> {
-        Some(Box::new(Rewritten { program: self, body: |function| self.with_allowances(function, allowances) }))
+        Some(Box::new(Rewritten {
+            program: self,
+            body: |function| self.annotations().with_allowances(function, allowances),
+        }))
     }
 
     fn discarded(&self) -> Vec<Discarded> {
-        self.discarded_calls()
+        self.annotations().discarded_calls()
     }
 
     fn suggest(&self, facts: &[Holds]) -> Vec<Suggestion> {
-        self.suggestions(facts)
+        self.annotations().suggestions(facts)
     }
 
     fn advice(&self, class: Effect, origin: &str) -> Option<String> {

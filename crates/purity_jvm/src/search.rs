@@ -15,25 +15,35 @@ use crate::types::{Type, lambda_type};
 /// More classes than this are not worth reading for one search.
 const MOST_CLASSES: usize = 400;
 
-impl Jvm {
+/// Finds the methods that may mention a field or call a method.
+#[derive(Clone, Copy)]
+pub(crate) struct Search<'a> {
+    pub jvm: &'a Jvm,
+}
+
+impl Search<'_> {
     pub(crate) fn mentions(&self, mention: Mention) -> Option<Vec<Name>> {
         match mention {
             Mention::Global(class, IrField::Named(name)) => {
-                let class = self.classes.get(class);
+                let class = self.jvm.classes.get(class);
                 let Some((class, field)) = class.and_then(|class| Some((class, class.field(name)?))) else {
                     return Some(Vec::new());
                 };
                 Some(
                     self.accesses(class, field)?
                         .into_iter()
-                        .chain(self.injection(class, field))
+                        .chain(self.jvm.facts().injection(class, field))
                         .chain(self.export(class, field))
                         .collect(),
                 )
             }
             Mention::Global(..) => Some(Vec::new()),
             Mention::Field { name, owner, .. } => {
-                let owners = self.classes.lineage(self.ty(owner?).class).filter(|class| !self.is_modelled(class.name));
+                let owners = self
+                    .jvm
+                    .classes
+                    .lineage(self.jvm.types().ty(owner?).class)
+                    .filter(|class| !self.jvm.modeller().is_modelled(class.name));
                 let accesses = owners.filter_map(|class| Some(self.accesses(class, class.field(name)?)));
                 Some(accesses.collect::<Option<Vec<_>>>()?.concat())
             }
@@ -46,13 +56,13 @@ impl Jvm {
             Step::GetField(it) | Step::PutField(it) | Step::GetStatic(it) | Step::PutStatic(it) => is_it(it),
             _ => false,
         };
-        let methods = self.users_of(class, self.classes.descendants(class.name), field.name, field.flags)?;
+        let methods = self.users_of(class, self.jvm.classes.descendants(class.name), field.name, field.flags)?;
         // What the compiler writes for a record names its fields in no instruction.
         let is_record = |method: &Definition| method.class.name == class.name && crate::entries::is_generated(*method);
         Some(
             methods
                 .filter(|method| method.steps().iter().any(uses) || is_record(method))
-                .map(|method| self.inherited(method))
+                .map(|method| self.jvm.dispatcher().inherited(method))
                 .collect(),
         )
     }
@@ -66,16 +76,16 @@ impl Jvm {
         flags: AccessFlags,
     ) -> Option<impl Iterator<Item = Definition>> {
         let users = if flags.contains(AccessFlags::PRIVATE) {
-            self.classes.nest(class).iter().map(|class| class.name).collect()
-        } else if class.origin == Origin::Project && self.has_unread_code() {
+            self.jvm.classes.nest(class).iter().map(|class| class.name).collect()
+        } else if class.origin == Origin::Project && self.jvm.has_unread_code() {
             return None;
         } else if class.origin == Origin::Platform {
-            [self.classes.neighbours(class.name, &member), self.classes.users(owners, &member)].concat()
+            [self.jvm.classes.neighbours(class.name, &member), self.jvm.classes.users(owners, &member)].concat()
         } else {
-            self.classes.users(owners, &member)
+            self.jvm.classes.users(owners, &member)
         };
         let classes =
-            (users.len() <= MOST_CLASSES).then_some(users)?.into_iter().filter_map(|user| self.classes.get(user));
+            (users.len() <= MOST_CLASSES).then_some(users)?.into_iter().filter_map(|user| self.jvm.classes.get(user));
         Some(classes.flat_map(Class::definitions).filter(|method| method.has_code()))
     }
 
@@ -83,28 +93,35 @@ impl Jvm {
     fn export(&self, class: &'static Class, field: &Field) -> Option<Name> {
         let is_public =
             field.flags.intersects(AccessFlags::PUBLIC | AccessFlags::PROTECTED) && class.origin == Origin::Project;
-        let is_lost = class.origin != Origin::Platform && self.is_read_by_reflection(class, field.name);
-        (is_public || is_lost || self.has_only_static_instances(field.ty)).then(|| {
+        let is_lost = class.origin != Origin::Platform && self.jvm.facts().is_read_by_reflection(class, field.name);
+        (is_public || is_lost || self.jvm.facts().has_only_static_instances(field.ty)).then(|| {
             let mut builder = Builder::new(format!("a user of {}", class.name).into(), BodyKind::Glue);
             (builder.body.is_own, builder.body.is_open) = (is_public, true);
             let statics = builder.global(class.name);
             let value = builder.load(statics, IrField::Named(field.name));
             builder.give(value, if is_lost { Party::Unknown } else { Party::Users });
-            self.functions
+            self.jvm
+                .functions
                 .add(format!("export of {}.{}", class.name, field.name), Function::Made(Arc::new(builder.finish())))
         })
     }
 
     pub(crate) fn callers_of(&self, function: Name) -> Option<Callers> {
-        match self.functions.get(function) {
+        match self.jvm.functions.get(function) {
             Some(Function::Method(method)) if !method.member().is_initialiser() => self.callers_of_method(method),
             Some(Function::Lambda(class, site)) => {
-                let makers =
-                    self.classes.get(class)?.definitions().filter(|it| it.steps().contains(&Step::InvokeDynamic(site)));
+                let makers = self
+                    .jvm
+                    .classes
+                    .get(class)?
+                    .definitions()
+                    .filter(|it| it.steps().contains(&Step::InvokeDynamic(site)));
                 Some(Callers {
                     has_users: false,
                     by_name: Vec::new(),
-                    by_value: makers.map(|maker| (lambda_type(class, site), self.inherited(maker))).collect(),
+                    by_value: makers
+                        .map(|maker| (lambda_type(class, site), self.jvm.dispatcher().inherited(maker)))
+                        .collect(),
                 })
             }
             _ => Some(Callers::default()),
@@ -115,13 +132,13 @@ impl Jvm {
     fn callers_of_method(&self, callee: Definition) -> Option<Callers> {
         let (class, member, mut callers) = (callee.class, callee.member(), Callers::default());
         let heirs: Vec<_> =
-            if member.is_constructor() { vec![class.name] } else { self.classes.descendants(class.name).collect() };
+            if member.is_constructor() { vec![class.name] } else { self.jvm.classes.descendants(class.name).collect() };
         let mut owners = heirs.clone();
         if callee.is_virtual() {
             let declaring = heirs
                 .iter()
-                .flat_map(|&heir| self.classes.lineage(heir))
-                .filter(|it| self.classes.resolve(it.name, member).is_some());
+                .flat_map(|&heir| self.jvm.classes.lineage(heir))
+                .filter(|it| self.jvm.classes.resolve(it.name, member).is_some());
             let (platform, outside): (Vec<_>, Vec<_>) = declaring.partition(|it| it.origin == Origin::Platform);
             owners.extend(outside.iter().map(|it| it.name));
             if !platform.is_empty() {
@@ -141,12 +158,13 @@ impl Jvm {
         for user in self.users_of(class, owners.into_iter(), member.name, callee.method.flags)? {
             for step in user.steps() {
                 callers.by_name.extend(match *step {
-                    Step::Invoke(_, named) if is_it(named) => Some(self.inherited(user)),
+                    Step::Invoke(_, named) if is_it(named) => Some(self.jvm.dispatcher().inherited(user)),
                     Step::InvokeDynamic(site)
-                        if self.lambda_at(user.class.name, site).is_some_and(|it| is_it(it.target)) =>
+                        if self.jvm.lambda_at(user.class.name, site).is_some_and(|it| is_it(it.target)) =>
                     {
                         Some(
-                            self.functions
+                            self.jvm
+                                .functions
                                 .add(lambda_type(user.class.name, site), Function::Lambda(user.class.name, site)),
                         )
                     }
@@ -154,28 +172,32 @@ impl Jvm {
                 });
             }
         }
-        callers.by_name.extend(self.reflective_caller(callee));
+        callers.by_name.extend(self.jvm.facts().reflective_caller(callee));
         callers.by_name.dedup();
         let is_seen = !callers.by_name.is_empty() || !callers.by_value.is_empty();
-        let is_public = callee.is(AccessFlags::PUBLIC | AccessFlags::PROTECTED) && self.is_visible(class);
+        let is_public = callee.is(AccessFlags::PUBLIC | AccessFlags::PROTECTED) && self.jvm.is_visible(class);
         callers.has_users = callee.is_open() && (is_public || !is_seen || class.is_annotated || callee.is_annotated());
         Some(callers)
     }
 
     fn makers(&self, class: Name) -> Option<Vec<Name>> {
-        let Some(loaded) = self.classes.get(class).filter(|class| !class.is_abstract()) else {
+        let Some(loaded) = self.jvm.classes.get(class).filter(|class| !class.is_abstract()) else {
             return Some(Vec::new());
         };
         let mut makers = Vec::new();
         for user in self.users_of(loaded, std::iter::once(class), "<init>".into(), AccessFlags::empty())? {
             for step in user.steps() {
                 makers.extend(match *step {
-                    Step::New(made) if made == class => Some(self.inherited(user)),
+                    Step::New(made) if made == class => Some(self.jvm.dispatcher().inherited(user)),
                     Step::InvokeDynamic(site)
-                        if self.lambda_at(user.class.name, site).is_some_and(|it| it.target.is(&class, "<init>")) =>
+                        if self
+                            .jvm
+                            .lambda_at(user.class.name, site)
+                            .is_some_and(|it| it.target.is(&class, "<init>")) =>
                     {
                         Some(
-                            self.functions
+                            self.jvm
+                                .functions
                                 .add(lambda_type(user.class.name, site), Function::Lambda(user.class.name, site)),
                         )
                     }
@@ -188,23 +210,23 @@ impl Jvm {
     }
 
     pub(crate) fn may_reach(&self, op: &Op, receiver: Receiver, function: Name) -> bool {
-        let Some(Function::Method(callee)) = self.functions.get(function) else { return false };
+        let Some(Function::Method(callee)) = self.jvm.functions.get(function) else { return false };
         let own = callee.member();
         match *op {
-            Op::Call { function: named, .. } => match self.functions.get(named) {
+            Op::Call { function: named, .. } => match self.jvm.functions.get(named) {
                 Some(Function::Method(called)) => {
                     // A call of a bridge may be written as a call of what it leads to.
                     called.class.name == callee.class.name && called.member() == own
                         || callee.is(AccessFlags::BRIDGE)
                             && called.member().name == own.name
-                            && self.classes.is_subtype(called.class.name, callee.class.name)
+                            && self.jvm.classes.is_subtype(called.class.name, callee.class.name)
                 }
                 _ => false,
             },
             Op::Send { selector, .. } => {
                 callee.is_virtual()
-                    && self.functions.selected(selector).is_some_and(|named| named.member == own)
-                    && self.narrow_type(receiver, callee.class.name).is_some()
+                    && self.jvm.functions.selected(selector).is_some_and(|named| named.member == own)
+                    && self.jvm.types().narrow_type(receiver, callee.class.name).is_some()
             }
             _ => false,
         }
@@ -212,10 +234,11 @@ impl Jvm {
 
     /// The platform calls the methods that it declares. Whoever has a closure calls that.
     pub(crate) fn calling_all(&self, ty: Type, name: Name, party: Party) -> Option<Name> {
-        let class = self.classes.get(ty.class)?;
+        let class = self.jvm.classes.get(ty.class)?;
         let is_called_by_jdk =
             |method: &Definition| method.class.origin == Origin::Platform && method.class.name != *OBJECT;
-        let methods = self.classes.lineage(ty.class).flat_map(Class::definitions).filter(|method| method.is_virtual());
+        let methods =
+            self.jvm.classes.lineage(ty.class).flat_map(Class::definitions).filter(|method| method.is_virtual());
         let methods: Vec<_> = match party {
             _ if ty.site.is_some() || ty.tag == Some("reaction") => vec![pseudo("<call>")],
             Party::Later | Party::Platform if class.origin == Origin::Platform => self.kept_task(ty)?,
@@ -228,6 +251,7 @@ impl Jvm {
                 let is_overridden = |it: &Definition| {
                     it.member().key.starts_with("run()")
                         || self
+                            .jvm
                             .classes
                             .resolve(ty.class, it.member())
                             .is_some_and(|own| own.class.origin != Origin::Platform)
@@ -239,19 +263,19 @@ impl Jvm {
         let (object, given) = (builder.param(0), builder.param(1));
         for method in methods {
             let result = builder.send(
-                self.functions.selector(method),
+                self.jvm.functions.selector(method),
                 object,
                 Arguments { spread: Some(given), ..Arguments::default() },
             );
             builder.ret(result);
         }
         let function = format!("all of {name} for {party:?}");
-        Some(self.functions.add(function, Function::Made(Arc::new(builder.finish()))))
+        Some(self.jvm.functions.add(function, Function::Made(Arc::new(builder.finish()))))
     }
 
     /// One of the JDK's own objects that it keeps, such as a thread, runs what it was given.
     fn kept_task(&self, ty: Type) -> Option<Vec<MethodRef>> {
-        let run = self.classes.resolve(ty.class, crate::classfile::Member::known("run", "()V"))?;
+        let run = self.jvm.classes.resolve(ty.class, crate::classfile::Member::known("run", "()V"))?;
         Some(vec![run.reference()])
     }
 }

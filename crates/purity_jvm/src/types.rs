@@ -107,9 +107,15 @@ fn variable_of(class: &Class, field: &classfile::Field) -> Option<usize> {
     class.type_variables.iter().position(|&variable| variable == name)
 }
 
-impl Jvm {
+/// Relates the types that the engine passes around.
+#[derive(Clone, Copy)]
+pub(crate) struct Types<'a> {
+    pub jvm: &'a Jvm,
+}
+
+impl Types<'_> {
     pub(crate) fn ty(&self, name: Name) -> Type {
-        self.memos.types.get(name, || {
+        self.jvm.memos.types.get(name, || {
             if let Some((class, field)) = name.split_once('@').and_then(|(_, holder)| holder.rsplit_once('.')) {
                 let holder = Holder { class: class.into(), field: (!field.is_empty()).then(|| field.into()) };
                 return Type { holder: Some(holder), ..self.ty(unmarked(name)) };
@@ -136,7 +142,7 @@ impl Jvm {
     fn lambda_site(&self, text: &str) -> Option<(Name, (Name, u16))> {
         let (owner, index) = text.rsplit_once(LAMBDA)?;
         let (owner, index) = (Name::new(owner), index.parse().ok()?);
-        Some((self.classes.get(owner)?.call_site(index).ok()?.member.result, (owner, index)))
+        Some((self.jvm.classes.get(owner)?.call_site(index).ok()?.member.result, (owner, index)))
     }
 
     /// The declared type to cast to, given a generic one: type arguments count where they say what an object holds.
@@ -145,12 +151,12 @@ impl Jvm {
         let holds_one = |class: &Class| {
             class.origin != Origin::Platform && class.fields.iter().any(|field| variable_of(class, field).is_some())
         };
-        let counts = || self.is_container(erased) || self.classes.get(erased).is_some_and(holds_one);
+        let counts = || self.is_container(erased) || self.jvm.classes.get(erased).is_some_and(holds_one);
         generic.filter(fits).filter(|_| counts()).map_or(erased, Name::new)
     }
 
     fn is_container(&self, class: Name) -> bool {
-        class.starts_with("java.") && self.inherits_trait(class, Trait::Container)
+        class.starts_with("java.") && self.jvm.facts().inherits_trait(class, Trait::Container)
     }
 
     /// What a field of an array or a container is declared to hold.
@@ -160,7 +166,7 @@ impl Jvm {
         let content = if ty.is_array() {
             element_of(&ty.class).filter(|_| field == Field::Element)?.as_str()
         } else if !self.is_container(ty.arguments.and(Some(ty.class))?) {
-            let (class, Field::Named(name)) = (self.classes.get(ty.class)?, field) else { return None };
+            let (class, Field::Named(name)) = (self.jvm.classes.get(ty.class)?, field) else { return None };
             holder = Some(Holder { class: class.name, field: Some(name) });
             *split_arguments(ty.arguments?).get(variable_of(class, class.field(name)?)?)?
         } else {
@@ -177,10 +183,11 @@ impl Jvm {
 
     /// Whether this is a function type, or an array or a container that is declared to hold one.
     pub(crate) fn holds_functions(&self, name: Name) -> bool {
-        self.memos.holds_functions.get(name, || {
+        self.jvm.memos.holds_functions.get(name, || {
             let ty = self.ty(name);
             let parts = ty.arguments.into_iter().flat_map(split_arguments).map(Name::new).chain(element_of(&ty.class));
-            ty.site.is_none() && self.classes.get(ty.class).is_some_and(|class| self.is_functional(class))
+            ty.site.is_none()
+                && self.jvm.classes.get(ty.class).is_some_and(|class| self.jvm.dispatcher().is_functional(class))
                 || parts.into_iter().any(|part| self.holds_functions(part))
         })
     }
@@ -224,8 +231,8 @@ impl Jvm {
             return Some(if !settled && says_more && ty.class == target.class { to } else { name });
         }
         // A lambda may have marker interfaces, and a missing supertype may be anything.
-        if ty.site.is_some() && self.classes.get(target.class).is_none_or(Class::is_interface)
-            || self.classes.ancestry(ty.class).missing.is_some()
+        if ty.site.is_some() && self.jvm.classes.get(target.class).is_none_or(Class::is_interface)
+            || self.jvm.classes.ancestry(ty.class).missing.is_some()
         {
             return Some(if settled { name } else { to });
         }
@@ -243,16 +250,16 @@ impl Jvm {
         match (element_of(&from), element_of(&to)) {
             (Some(from), Some(to)) => from == to || !is_primitive(&from) && self.is_assignable(from, to),
             (Some(_), None) => matches!(&*to, "java.lang.Object" | "java.lang.Cloneable" | "java.io.Serializable"),
-            _ => self.classes.is_subtype(from, to),
+            _ => self.jvm.classes.is_subtype(from, to),
         }
     }
 
     /// A model's `~List` is one of the JDK's lists, but its `~Throwable` may be anybody's.
     fn may_stand_for(&self, rough: Name, target: Name) -> bool {
-        !self.classes.is_platform(rough)
+        !self.jvm.classes.is_platform(rough)
             || rough == *OBJECT
-            || self.classes.is_platform(target)
-            || self.classes.is_subtype(rough, *THROWABLE)
+            || self.jvm.classes.is_platform(target)
+            || self.jvm.classes.is_subtype(rough, *THROWABLE)
     }
 
     /// Whether one object can be of both classes.
@@ -265,8 +272,8 @@ impl Jvm {
             return true;
         }
         let open_to = |one: &Class, other: &Class| one.is_interface() && !other.flags.contains(AccessFlags::FINAL);
-        match (self.classes.get(left), self.classes.get(right)) {
-            (Some(left), Some(right)) if self.classes.ancestry(right.name).missing.is_none() => {
+        match (self.jvm.classes.get(left), self.jvm.classes.get(right)) {
+            (Some(left), Some(right)) if self.jvm.classes.ancestry(right.name).missing.is_none() => {
                 open_to(left, right) || open_to(right, left)
             }
             _ => !left.ends_with("[]") && !right.ends_with("[]"),

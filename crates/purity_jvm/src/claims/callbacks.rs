@@ -72,7 +72,9 @@ impl Finder<'_> {
         for method in
             self.class.definitions().filter(|method| !method.is_lambda() && !method.is(noak::AccessFlags::BRIDGE))
         {
-            let trusted = |fact| self.jvm.trusted_parameters(method, fact).into_iter().map(move |index| (fact, index));
+            let trusted = |fact| {
+                self.jvm.annotations().trusted_parameters(method, fact).into_iter().map(move |index| (fact, index))
+            };
             pending.push((method, method.reference().id(), Fact::BOTH.into_iter().flat_map(trusted).collect()));
         }
         let mut seen = FxHashSet::default();
@@ -106,7 +108,9 @@ impl Finder<'_> {
     fn may_hold_callbacks(&self, method: Definition) -> bool {
         let counts = |step: &Step| match step {
             Step::InvokeDynamic(site) => self.jvm.lambda_at(self.class.name, *site).is_some(),
-            Step::Invoke(_, callee) => callee.member.params.iter().any(|&ty| self.jvm.checked_function(ty).is_some()),
+            Step::Invoke(_, callee) => {
+                callee.member.params.iter().any(|&ty| self.jvm.annotations().checked_function(ty).is_some())
+            }
             _ => false,
         };
         method.steps().iter().any(counts)
@@ -118,7 +122,7 @@ impl Finder<'_> {
             Op::Const { ty, .. } => (*ty, None),
             _ => return None,
         };
-        let (class, site) = self.jvm.ty(ty).site?;
+        let (class, site) = self.jvm.types().ty(ty).site?;
         let lambda = self.jvm.lambda_at(class, site)?;
         let implementation =
             self.class.method(lambda.target.member).filter(|body| lambda.target.class == class && body.is_lambda());
@@ -126,11 +130,11 @@ impl Finder<'_> {
     }
 
     fn against_interface(&mut self, scope: &Scope, made: &Made<'_>, line: u32, op: &Op) {
-        let Some(method) = self.jvm.functional_method(made.lambda.site.result) else { return };
+        let Some(method) = self.jvm.dispatcher().functional_method(made.lambda.site.result) else { return };
         for fact in
             Fact::BOTH.into_iter().filter(|&fact| fact == Fact::SideEffects || !method.member().returns_nothing())
         {
-            let Some(promise) = self.jvm.promise(method, fact) else { continue };
+            let Some(promise) = self.jvm.annotations().promise(method, fact) else { continue };
             // The interface's receiver is the lambda's captures, and its parameters follow them.
             let captures = u16::try_from(made.lambda.site.params.len()).unwrap_or_default();
             let in_body = |index: u16| if index == 0 { 0..captures } else { captures + index - 1..captures + index };
@@ -140,7 +144,13 @@ impl Finder<'_> {
             let duty = Duty {
                 fact,
                 may_change: promise.may_change().into_iter().flat_map(part_in_body).collect(),
-                trusted_callbacks: self.jvm.trusted_parameters(method, fact).into_iter().flat_map(in_body).collect(),
+                trusted_callbacks: self
+                    .jvm
+                    .annotations()
+                    .trusted_parameters(method, fact)
+                    .into_iter()
+                    .flat_map(in_body)
+                    .collect(),
                 id: scope.id.clone(),
                 wording: format!(
                     "makes a function that implements `{}`, which is `{}`",
@@ -157,16 +167,18 @@ impl Finder<'_> {
     fn arguments(&mut self, scope: &Scope, call: &Call) {
         let jvm = self.jvm;
         let Some(callee) = jvm.classes.resolve(call.method.class, call.method.member) else { return };
-        for (index, method) in jvm.functional_parameters(callee) {
+        for (index, method) in jvm.annotations().functional_parameters(callee) {
             let Some(&Some(argument)) = call.arguments.get(usize::from(index)) else { continue };
             for fact in Fact::BOTH {
-                let Some(promise) = jvm.promise(callee, fact).filter(|promise| promise.annotation.is_checkers()) else {
+                let Some(promise) =
+                    jvm.annotations().promise(callee, fact).filter(|promise| promise.annotation.is_checkers())
+                else {
                     continue;
                 };
                 // A call that has no side effects and no result is deterministic.
                 let is_implied = fact == Fact::Determinism
                     && method.member().returns_nothing()
-                    && jvm.promise(callee, Fact::SideEffects).is_some();
+                    && jvm.annotations().promise(callee, Fact::SideEffects).is_some();
                 if is_implied
                     || scope.trusts(argument, fact)
                     || is_excused(&self.outline.suppressions, call.line, Offence::Argument, fact)

@@ -6,7 +6,7 @@ use purity_frontend::Discarded;
 use purity_ir::{BodyKind, Place};
 use rayon::prelude::*;
 
-use crate::Jvm;
+use super::Annotations;
 use crate::classfile::{Class, Definition, Invoke, MethodRef, Origin, Step};
 use crate::entries::is_generated;
 use crate::functions::{Function, full_name};
@@ -22,9 +22,9 @@ const MOST_HEIRS: usize = 8;
 /// The JDK's methods that read text are also used to validate it.
 const PARSERS: [&str; 3] = ["parse", "valueOf", "decode"];
 
-impl Jvm {
+impl Annotations<'_> {
     pub(crate) fn discarded_calls(&self) -> Vec<Discarded> {
-        let methods: Vec<_> = self.classes.project.iter().flat_map(|(_, class)| class.definitions()).collect();
+        let methods: Vec<_> = self.jvm.classes.project.iter().flat_map(|(_, class)| class.definitions()).collect();
         let written = methods.into_par_iter().filter(|&method| !is_generated(method) || method.is_lambda());
         written.flat_map_iter(|method| self.discarded_in(method)).collect()
     }
@@ -45,7 +45,7 @@ impl Jvm {
                     call: self.lone_call(kind, callee),
                     callee: callee.id(),
                     id: method.reference().id(),
-                    place: Place { file: Some(self.source_name(method.class)), line: code.lines[at] },
+                    place: Place { file: Some(self.jvm.source_name(method.class)), line: code.lines[at] },
                 });
             }
         }
@@ -53,10 +53,10 @@ impl Jvm {
     }
 
     fn is_called_to_throw(&self, callee: MethodRef, depth: u32) -> bool {
-        let Some(found) = self.classes.resolve(callee.class, callee.member) else { return false };
+        let Some(found) = self.jvm.classes.resolve(callee.class, callee.member) else { return false };
         let name = found.member().name;
         if found.class.origin == Origin::Platform {
-            return self.library.member_has_trait(found.class.name, &name, Trait::Validates)
+            return self.jvm.library.member_has_trait(found.class.name, &name, Trait::Validates)
                 && (depth == 0 || !name.ends_with("Value"))
                 || found.is_static()
                     && PARSERS.iter().any(|parser| name.starts_with(parser))
@@ -68,17 +68,18 @@ impl Jvm {
             _ => false,
         };
         // `Try.get()` throws in one of its implementations.
-        let heirs = self.classes.descendants(found.class.name).take(if found.has_code() { 0 } else { MOST_HEIRS });
-        let overrides = heirs.filter_map(|heir| self.classes.get(heir)?.method(callee.member));
+        let heirs = self.jvm.classes.descendants(found.class.name).take(if found.has_code() { 0 } else { MOST_HEIRS });
+        let overrides = heirs.filter_map(|heir| self.jvm.classes.get(heir)?.method(callee.member));
         std::iter::once(found).chain(overrides).any(|body| body.steps().iter().any(throws))
     }
 
     fn lone_call(&self, kind: Invoke, callee: MethodRef) -> purity_ir::Name {
-        let mut emitter = Emitter::new(self, callee.id().into(), BodyKind::Glue, Detail::Lean);
+        let mut emitter = Emitter::new(self.jvm, callee.id().into(), BodyKind::Glue, Detail::Lean);
         let types = (kind != Invoke::Static).then_some(&callee.class).into_iter().chain(&callee.member.params);
         let arguments: Vec<_> = types.zip(0..).map(|(&ty, index)| emitter.param(index, ty)).collect();
         emitter.invoke(kind, callee, &arguments);
-        self.functions
+        self.jvm
+            .functions
             .add(format!("{kind:?} call of {}", full_name(callee)), Function::Made(Arc::new(emitter.finish())))
     }
 }

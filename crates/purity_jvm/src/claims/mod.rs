@@ -28,39 +28,45 @@ use crate::functions::Function;
 use crate::lower::{self, Detail};
 use crate::{Compiled, Jvm};
 
-impl Jvm {
+/// Reads what annotations promise, and what rules hold.
+#[derive(Clone, Copy)]
+pub(crate) struct Annotations<'a> {
+    pub jvm: &'a Jvm,
+}
+
+impl Annotations<'_> {
     pub(crate) fn find_claims(&self, trust: Trust) -> Claims {
         let of_class = |&(_, class): &(usize, &'static Class)| {
             let source = self.source_text(class).filter(|_| !trust.ignore_suppressions);
             let outline = source.map(|source| Outline::new(&source)).unwrap_or_default();
-            let mut finder = Finder { jvm: self, class, outline, claims: Vec::new() };
+            let mut finder = Finder { jvm: self.jvm, class, outline, claims: Vec::new() };
             finder.methods();
             finder.callbacks();
             finder.claims
         };
         Claims {
-            claims: self.classes.project.par_iter().flat_map_iter(of_class).collect(),
+            claims: self.jvm.classes.project.par_iter().flat_map_iter(of_class).collect(),
             unchecked: self.unchecked(),
         }
     }
 
     fn source_text(&self, class: &Class) -> Option<String> {
-        self.sources.read(self.source_files.get(&class.name)?)
+        self.jvm.sources.read(self.jvm.source_files.get(&class.name)?)
     }
 
     fn unchecked(&self) -> Vec<Unchecked> {
         let of_class = |&(library, class): &(usize, &Class)| {
-            Some(Compiled { library, class: class.name, source: self.source_files.get(&class.name)?.clone() })
+            Some(Compiled { library, class: class.name, source: self.jvm.source_files.get(&class.name)?.clone() })
         };
-        let compiled: Vec<_> = self.classes.project.iter().filter_map(of_class).collect();
-        let unreadable = self.classes.unreadable.iter().chain(&self.unopened).map(Unchecked::unreadable);
-        let twice = self.classes.duplicates.iter().map(|class| Unchecked {
+        let compiled: Vec<_> = self.jvm.classes.project.iter().filter_map(of_class).collect();
+        let unreadable = self.jvm.classes.unreadable.iter().chain(&self.jvm.unopened).map(Unchecked::unreadable);
+        let twice = self.jvm.classes.duplicates.iter().map(|class| Unchecked {
             id: class.to_string(),
-            place: Place { file: self.source_files.get(class).map(|file| file.shown), line: 0 },
+            place: Place { file: self.jvm.source_files.get(class).map(|file| file.shown), line: 0 },
             reason: "is in the project twice, and only the first is analysed: name one module at a time".to_owned(),
             advisory: false,
         });
-        self.sources.unbuilt(&compiled).into_iter().chain(unreadable).chain(twice).collect()
+        self.jvm.sources.unbuilt(&compiled).into_iter().chain(unreadable).chain(twice).collect()
     }
 }
 
@@ -87,7 +93,7 @@ impl Finder<'_> {
     fn methods(&mut self) {
         for method in self.class.definitions().filter(|&method| method.has_code() && !is_generated(method)) {
             for fact in Fact::BOTH {
-                for promise in self.jvm.binding_promises(method, fact) {
+                for promise in self.jvm.annotations().binding_promises(method, fact) {
                     self.method(method, &promise, fact);
                 }
             }
@@ -110,7 +116,9 @@ impl Finder<'_> {
                 .into_iter()
                 .filter(|_| is_adopted && !adopted.is(AccessFlags::ABSTRACT | AccessFlags::NATIVE))
             {
-                if let (Some(promise), None) = (jvm.promise(declared, fact), jvm.promise(adopted, fact)) {
+                if let (Some(promise), None) =
+                    (jvm.annotations().promise(declared, fact), jvm.annotations().promise(adopted, fact))
+                {
                     self.method(adopted, &promise, fact);
                 }
             }
@@ -124,7 +132,7 @@ impl Finder<'_> {
         let duty = Duty {
             fact,
             may_change: promise.may_change(),
-            trusted_callbacks: self.jvm.trusted_parameters(method, fact),
+            trusted_callbacks: self.jvm.annotations().trusted_parameters(method, fact),
             id: method.reference().id(),
             wording: promise.wording(method),
             line: method.line(),

@@ -4,7 +4,7 @@ use noak::AccessFlags;
 
 use purity_ir::{Name, ParameterPart};
 
-use crate::Jvm;
+use super::Annotations;
 use crate::classfile::{Annotation, Class, Definition, Origin, Step, generic_method};
 use crate::models::Trait;
 
@@ -83,19 +83,19 @@ impl Promise {
     }
 }
 
-impl Jvm {
+impl Annotations<'_> {
     /// The JDK's promises bind only a project that has taken up the Checker Framework's annotations.
     pub(super) fn uses_checker_annotations(&self) -> bool {
-        *self.memos.uses_checker_annotations.get_or_init(|| self.project_annotations().any(Annotation::is_checkers))
+        *self.jvm.memos.uses_checker_annotations.get_or_init(|| self.project_annotations().any(Annotation::is_checkers))
     }
 
     pub(super) fn project_annotations(&self) -> impl Iterator<Item = &Annotation> {
-        self.classes.project.iter().flat_map(|(_, class)| &class.methods).flat_map(|method| &method.annotations)
+        self.jvm.classes.project.iter().flat_map(|(_, class)| &class.methods).flat_map(|method| &method.annotations)
     }
 
     /// The strictest promise of a fact that binds a method.
     pub(super) fn promise(&self, method: Definition, fact: Fact) -> Option<Promise> {
-        self.memos.promises.get((method.class.name, method.member().key, fact), || {
+        self.jvm.memos.promises.get((method.class.name, method.member().key, fact), || {
             self.promise_given(method, fact, self.uses_checker_annotations())
         })
     }
@@ -132,8 +132,9 @@ impl Jvm {
             (Trait::SideEffectFree, Annotation::SideEffectFree),
             (Trait::ChangesReceiver, Annotation::SideEffectsOnly(vec!["this".to_owned()])),
         ];
-        let has =
-            |(wanted, _): &(Trait, _)| self.library.member_has_trait(method.class.name, &method.member().name, *wanted);
+        let has = |(wanted, _): &(Trait, _)| {
+            self.jvm.library.member_has_trait(method.class.name, &method.member().name, *wanted)
+        };
         listed.into_iter().filter(has).map(|(_, annotation)| annotation).collect()
     }
 
@@ -149,15 +150,18 @@ impl Jvm {
         };
         let members: Vec<_> =
             method.class.definitions().filter(leads_here).map(Definition::member).chain([member]).collect();
-        let supertypes = self.classes.lineage(method.class.name).skip(1);
+        let supertypes = self.jvm.classes.lineage(method.class.name).skip(1);
         let found = supertypes.flat_map(|class| members.iter().filter_map(|member| class.method(member)));
         found.filter(|found| found.is_virtual() && !found.is(AccessFlags::BRIDGE)).collect()
     }
 
     /// The one abstract method of a type that the Checker Framework counts as a functional interface.
     pub(super) fn checked_function(&self, ty: Name) -> Option<Definition> {
-        let class = self.classes.get(ty).filter(|class| Class::is_interface(class))?;
-        self.functional_method(ty).filter(|method| class.marked_functional || method.class.marked_functional)
+        let class = self.jvm.classes.get(ty).filter(|class| Class::is_interface(class))?;
+        self.jvm
+            .dispatcher()
+            .functional_method(ty)
+            .filter(|method| class.marked_functional || method.class.marked_functional)
     }
 
     /// The parameters whose declared types are functional interfaces: each one's index in the IR, and

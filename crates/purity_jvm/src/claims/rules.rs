@@ -4,13 +4,13 @@ use purity_frontend::{Allowances, Passed, Ruled, Subjects};
 use purity_ir::{Arguments, Body, Instruction, Name, Op, Place};
 use rayon::prelude::*;
 
-use crate::Jvm;
+use super::Annotations;
 use crate::classfile::{Class, Definition, Invoke, MethodRef, Origin, Step};
 use crate::entries::is_generated;
 use crate::functions::{Function, pseudo};
 use crate::lower::{self, Detail};
 
-impl Jvm {
+impl Annotations<'_> {
     pub(crate) fn ruled_methods(&self, subjects: &Subjects) -> Vec<Ruled> {
         let in_class = |&(_, class): &(usize, &'static Class)| match subjects {
             Subjects::Implementing(annotation)
@@ -22,19 +22,20 @@ impl Jvm {
             _ => Vec::new(),
         };
         let ruled = |method: Definition| {
-            let function = self.as_written(method);
+            let function = self.jvm.as_written(method);
             Ruled {
                 function,
-                id: self.build(function, Detail::Lean).label.to_string(),
-                place: Place { file: Some(self.source_name(method.class)), line: method.line() },
+                id: self.jvm.build(function, Detail::Lean).label.to_string(),
+                place: Place { file: Some(self.jvm.source_name(method.class)), line: method.line() },
                 receivers: u16::from(!method.is_static()),
             }
         };
-        self.classes.project.par_iter().flat_map_iter(in_class).map(ruled).collect()
+        self.jvm.classes.project.par_iter().flat_map_iter(in_class).map(ruled).collect()
     }
 
     fn has_marked_interface(&self, class: &Class, annotation: &str) -> bool {
-        self.classes
+        self.jvm
+            .classes
             .lineage(class.name)
             .any(|it| it.is_interface() && it.markers.iter().any(|marker| **marker == *annotation))
     }
@@ -42,13 +43,13 @@ impl Jvm {
     /// The project's lambdas and methods that a method gives to certain calls.
     fn passed_by(&self, method: Definition, passed: &Passed) -> Vec<Definition> {
         let is_wanted = |callee: MethodRef| {
-            let declared = || self.classes.resolve(callee.class, callee.member).map(Definition::reference);
+            let declared = || self.jvm.classes.resolve(callee.class, callee.member).map(Definition::reference);
             passed.calls.contains(&callee.id()) || declared().is_some_and(|it| passed.calls.contains(&it.id()))
         };
         if !method.steps().iter().any(|step| matches!(*step, Step::Invoke(_, callee) if is_wanted(callee))) {
             return Vec::new();
         }
-        let (body, calls) = lower::with_calls(self, method, Detail::Listed);
+        let (body, calls) = lower::with_calls(self.jvm, method, Detail::Listed);
         let arguments = calls
             .iter()
             .filter(|call| is_wanted(call.method))
@@ -58,34 +59,35 @@ impl Jvm {
     }
 
     fn code_of_function(&self, ty: Name) -> Option<Definition> {
-        let ty = self.ty(ty);
+        let ty = self.jvm.types().ty(ty);
         let called = if let Some((class, site)) = ty.site {
-            self.lambda_at(class, site)?.target
+            self.jvm.lambda_at(class, site)?.target
         } else {
             let method = self
+                .jvm
                 .classes
                 .lineage(ty.class)
                 .filter(|it| it.is_interface())
-                .find_map(|it| self.functional_method(it.name))?;
+                .find_map(|it| self.jvm.dispatcher().functional_method(it.name))?;
             MethodRef { class: ty.class, ..method.reference() }
         };
-        self.classes.resolve(called.class, called.member)
+        self.jvm.classes.resolve(called.class, called.member)
     }
 
     /// A body without the calls that a framework answers for.
     pub(crate) fn with_allowances(&self, function: Name, allowances: &Allowances) -> Body {
-        let mut body = self.build(function, Detail::Lean);
+        let mut body = self.jvm.build(function, Detail::Lean);
         let owner =
-            if let Some(Function::Method(method) | Function::WithDefaults(method)) = self.functions.get(function) {
+            if let Some(Function::Method(method) | Function::WithDefaults(method)) = self.jvm.functions.get(function) {
                 Some(method.class)
             } else {
                 None
             };
-        let call = self.functions.selector(pseudo("<call>"));
+        let call = self.jvm.functions.selector(pseudo("<call>"));
         for instruction in std::mem::take(&mut body.instructions) {
             let (callee, to, arguments) = match &instruction.op {
                 Op::Call { function, to, arguments } => (self.method_of(*function), *to, arguments),
-                Op::Send { selector, to, arguments, .. } => (self.functions.selected(*selector), *to, arguments),
+                Op::Send { selector, to, arguments, .. } => (self.jvm.functions.selected(*selector), *to, arguments),
                 _ => {
                     body.instructions.push(instruction);
                     continue;
@@ -97,7 +99,8 @@ impl Jvm {
             };
             if allowances.trusted.contains(&callee.id()) && !allowances.shielding.contains(&callee.id()) {
                 let given = callee.member.params.iter().rev().zip(arguments.fixed.iter().rev());
-                let callbacks = given.filter(|&(&ty, _)| self.holds_functions(ty) || self.classes.get(ty).is_none());
+                let callbacks = given
+                    .filter(|&(&ty, _)| self.jvm.types().holds_functions(ty) || self.jvm.classes.get(ty).is_none());
                 body.instructions.extend(callbacks.map(|(_, &receiver)| Instruction {
                     op: Op::Send { to, selector: call, receiver, arguments: Arguments::default() },
                     ..instruction
@@ -108,7 +111,7 @@ impl Jvm {
     }
 
     fn method_of(&self, function: Name) -> Option<MethodRef> {
-        match self.functions.get(function)? {
+        match self.jvm.functions.get(function)? {
             Function::Method(method) | Function::WithDefaults(method) => Some(method.reference()),
             Function::Model(model) => Some(model.method()),
             Function::Unreadable(method) | Function::Missing { method, .. } => Some(method),
@@ -117,7 +120,7 @@ impl Jvm {
     }
 
     fn is_allowed(&self, caller: Option<&'static Class>, callee: MethodRef, allowances: &Allowances) -> bool {
-        let (id, class) = (callee.id(), self.classes.get(callee.class));
+        let (id, class) = (callee.id(), self.jvm.classes.get(callee.class));
         let is_stub = |class: &Class| {
             class.is_interface() && allowances.stubs.iter().any(|it| self.has_marked_interface(class, it))
         };

@@ -6,6 +6,7 @@ use purity_frontend::{Holds, Insertion, Suggestion};
 use purity_ir::{Name, Place};
 use rustc_hash::FxHashMap;
 
+use super::Annotations;
 use super::Fact;
 use super::outline::{Declaration, Outline};
 use crate::Jvm;
@@ -24,10 +25,10 @@ struct Suggester<'a> {
     uses_contracts: bool,
 }
 
-impl Jvm {
+impl Annotations<'_> {
     pub(crate) fn suggestions(&self, facts: &[Holds]) -> Vec<Suggestion> {
         let mut overriders: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for method in self.classes.project.iter().flat_map(|(_, class)| class.definitions()) {
+        for method in self.jvm.classes.project.iter().flat_map(|(_, class)| class.definitions()) {
             for overridden in self.overridden(method).into_iter().filter(|found| found.class.origin == Origin::Project)
             {
                 overriders.entry((overridden.class.name, overridden.member().key)).or_default().push(method);
@@ -36,8 +37,8 @@ impl Jvm {
         let uses_contracts =
             !self.uses_checker_annotations() && self.project_annotations().any(|it| *it == Annotation::PureContract);
         let holds = facts.iter().map(|holds| (holds.function, holds)).collect();
-        let suggester = Suggester { jvm: self, holds, overriders, uses_contracts };
-        let java = self.classes.project.iter().filter(|(_, class)| {
+        let suggester = Suggester { jvm: self.jvm, holds, overriders, uses_contracts };
+        let java = self.jvm.classes.project.iter().filter(|(_, class)| {
             Path::new(&*class.source).extension().is_some_and(|end| end == "java") && !class.is_kotlin()
         });
         let mut suggestions: Vec<_> = java.flat_map(|(_, class)| suggester.class(class)).collect();
@@ -50,7 +51,7 @@ impl Jvm {
 
 impl Suggester<'_> {
     fn class(&self, class: &'static Class) -> Vec<Suggestion> {
-        let source = self.jvm.source_files.get(&class.name).zip(self.jvm.source_text(class));
+        let source = self.jvm.source_files.get(&class.name).zip(self.jvm.annotations().source_text(class));
         let file = source.as_ref().map(|(file, text)| File { path: &file.path, text, outline: Outline::new(text) });
         let is_written =
             |method: &Definition| method.has_code() && !is_generated(*method) && !method.member().name.starts_with('<');
@@ -72,7 +73,7 @@ impl Suggester<'_> {
     }
 
     fn has(&self, method: Definition, fact: Fact) -> bool {
-        self.holds.get(&self.jvm.inherited(method)).is_some_and(|holds| {
+        self.holds.get(&self.jvm.dispatcher().inherited(method)).is_some_and(|holds| {
             !holds.conditional && if fact == Fact::SideEffects { holds.side_effect_free } else { holds.deterministic }
         })
     }
@@ -81,7 +82,7 @@ impl Suggester<'_> {
     fn annotation(&self, method: Definition) -> Option<Annotation> {
         let jvm = self.jvm;
         if method.member().returns_nothing()
-            || !jvm.functional_parameters(method).is_empty()
+            || !jvm.annotations().functional_parameters(method).is_empty()
             || self.breaks_the_jdks_promise(method)
         {
             return None;
@@ -91,7 +92,7 @@ impl Suggester<'_> {
             std::iter::once(&method).chain(overriders.clone()).filter(|member| !member.is(noak::AccessFlags::BRIDGE))
         };
         let holds = |fact| family().all(|&member| self.has(member, fact));
-        let is_new = |fact| holds(fact) && jvm.promise(method, fact).is_none();
+        let is_new = |fact| holds(fact) && jvm.annotations().promise(method, fact).is_none();
         match (is_new(Fact::SideEffects), is_new(Fact::Determinism) && holds(Fact::SideEffects)) {
             (is_new, _) if self.uses_contracts => is_new.then_some(Annotation::PureContract),
             (true, true) => Some(Annotation::Pure),
@@ -104,10 +105,13 @@ impl Suggester<'_> {
     /// The first annotation in a project brings the JDK's promises into force, and this method would fail one.
     fn breaks_the_jdks_promise(&self, method: Definition) -> bool {
         let breaks = |fact| {
-            self.jvm.promise_given(method, fact, true).is_some_and(|promise| promise.may_change().is_empty())
+            self.jvm
+                .annotations()
+                .promise_given(method, fact, true)
+                .is_some_and(|promise| promise.may_change().is_empty())
                 && !self.has(method, fact)
         };
-        !self.uses_contracts && !self.jvm.uses_checker_annotations() && Fact::BOTH.into_iter().any(breaks)
+        !self.uses_contracts && !self.jvm.annotations().uses_checker_annotations() && Fact::BOTH.into_iter().any(breaks)
     }
 }
 

@@ -82,9 +82,9 @@ impl Trusting<'_> {
             return Some(builder.finish());
         }
         let definition = definition.filter(|found| found.class.origin != Origin::Platform || !found.has_code())?;
-        let may_change = jvm.promise(definition, fact)?.may_change();
+        let may_change = jvm.annotations().promise(definition, fact)?.may_change();
         let gives_object = method.member.is_constructor()
-            || !is_primitive(&method.member.result) && !jvm.is_value(method.member.result);
+            || !is_primitive(&method.member.result) && !jvm.facts().is_value(method.member.result);
         if fact == Fact::SideEffects && definition.has_code() && (gives_object || !may_change.is_empty()) {
             return Some(fact.enter(what_it_makes(
                 lower::method(jvm, definition, Detail::Identity),
@@ -109,7 +109,9 @@ impl Trusting<'_> {
     /// Then the contract stands for the project's implementations too, since each is checked against it.
     fn is_promised_by_the_jdk(&self, method: MethodRef, fact: Fact) -> bool {
         let named = self.jvm.classes.resolve(method.class, method.member);
-        named.is_some_and(|named| named.class.origin == Origin::Platform && self.jvm.promise(named, fact).is_some())
+        named.is_some_and(|named| {
+            named.class.origin == Origin::Platform && self.jvm.annotations().promise(named, fact).is_some()
+        })
     }
 
     /// A method that stands for every target of a send, since they all answer to its promise.
@@ -121,14 +123,18 @@ impl Trusting<'_> {
         }
         let is_called = dispatch.certainty == Certainty::Callback || method.member.calls_a_function();
         let callback = match receiver {
-            Receiver::Declared(Some(bound)) if is_called => jvm.functional_method(jvm.ty(bound).class),
+            Receiver::Declared(Some(bound)) if is_called => {
+                jvm.dispatcher().functional_method(jvm.types().ty(bound).class)
+            }
             _ => None,
         };
         // The JDK's models say more about results than its promises do.
         let named =
             named.filter(|named| named.class.origin != Origin::Platform && matches!(receiver, Receiver::Declared(_)));
-        let promising =
-            named.into_iter().chain(callback).find(|&found| !found.has_code() && jvm.promise(found, fact).is_some());
+        let promising = named
+            .into_iter()
+            .chain(callback)
+            .find(|&found| !found.has_code() && jvm.annotations().promise(found, fact).is_some());
         promising.map(|found| jvm.functions.method(found))
     }
 }

@@ -1,4 +1,6 @@
 //! Bytecode, reduced to what it does with references, fields and control.
+//!
+//! `noak` reads the rest of a class file. Its instructions panic on a valid `switch` whose last case is the largest `int`.
 
 use purity_ir::Name;
 

@@ -8,8 +8,8 @@ use std::sync::Arc;
 use noak::AccessFlags;
 use purity_ir::{BodyKind, Builder, Dispatch, Field as IrField, Name, Target};
 
+use super::Dispatcher;
 use super::distinct;
-use crate::Jvm;
 use crate::classfile::{Class, Definition, Field, Invoke, Member, MethodRef, Origin, Step};
 use crate::facts::Stored;
 use crate::functions::{Function, pseudo};
@@ -38,15 +38,15 @@ enum Fate {
     Injectable,
 }
 
-impl Jvm {
+impl Dispatcher<'_> {
     /// A call of the one abstract method of `interface`.
     pub(super) fn send_to_held(&self, interface: &'static Class, holder: Holder, method: MethodRef) -> Dispatch {
-        let owner = self.classes.get(holder.class).filter(|owner| owner.origin != Origin::Platform);
+        let owner = self.jvm.classes.get(holder.class).filter(|owner| owner.origin != Origin::Platform);
         let field = owner.zip(holder.field).and_then(|(owner, name)| Some((owner, owner.field(name)?)));
-        let stored = field.map_or_else(Stored::untraced, |(owner, field)| self.stored_in(owner, field));
+        let stored = field.map_or_else(Stored::untraced, |(owner, field)| self.jvm.facts().stored_in(owner, field));
         let is_in_dependency = owner.is_some_and(|owner| owner.origin == Origin::Dependency);
         // What a library's collection keeps, such as a comparator, counts by the collection's contract.
-        if is_in_dependency && stored.is_open && self.inherits_trait(holder.class, Trait::Container) {
+        if is_in_dependency && stored.is_open && self.jvm.facts().inherits_trait(holder.class, Trait::Container) {
             return Dispatch::callback([]);
         }
         let is_generic = self.functional_method(interface.name).is_some_and(|it| it.method.signature.is_some());
@@ -55,10 +55,10 @@ impl Jvm {
             && (is_generic || self.is_plain_function(interface))
         {
             // It may be any function of any library, which are too many to try.
-            return Dispatch::open([Target::method(self.functions.unreadable(method))]);
+            return Dispatch::open([Target::method(self.jvm.functions.unreadable(method))]);
         }
         let call = |ty: Name| {
-            let ty = self.ty(ty);
+            let ty = self.jvm.types().ty(ty);
             self.implementation(ty, if ty.site.is_some() { pseudo("<call>") } else { self.own_call(ty, method) })
         };
         let mut functions: Vec<_> = stored.types.iter().filter_map(|&ty| call(ty)).collect();
@@ -76,8 +76,9 @@ impl Jvm {
         };
         let arguments = field.and_then(|field| type_arguments(field, interface.name));
         let fits = |candidate: &&Candidate| {
-            let is_given =
-                |&own: &Name| arguments.as_ref().is_none_or(|all| all.iter().any(|&it| self.may_be(own, it)));
+            let is_given = |&own: &Name| {
+                arguments.as_ref().is_none_or(|all| all.iter().any(|&it| self.jvm.types().may_be(own, it)))
+            };
             least.is_some_and(|least| candidate.fate >= least) && candidate.type_arguments.iter().all(is_given)
         };
         functions.extend(self.candidates(interface.name).iter().filter(fits).filter_map(|it| call(it.ty)));
@@ -88,17 +89,17 @@ impl Jvm {
     /// What a call runs besides its contract, on a field that its class fills with objects of the project's own.
     pub(super) fn stored_targets(&self, bound: Type, method: MethodRef) -> Vec<Name> {
         let field = bound.holder.and_then(|holder| {
-            let owner = self.classes.get(holder.class)?;
-            Some((owner, owner.field(holder.field?)?)).filter(|(_, field)| !self.holds_functions(field.ty))
+            let owner = self.jvm.classes.get(holder.class)?;
+            Some((owner, owner.field(holder.field?)?)).filter(|(_, field)| !self.jvm.types().holds_functions(field.ty))
         });
         // The mark of a container is on the functions in it too.
-        let is_content = |field: &Field| self.holds_functions(bound.class) && field.ty != *OBJECT;
+        let is_content = |field: &Field| self.jvm.types().holds_functions(bound.class) && field.ty != *OBJECT;
         let Some((owner, field)) = field.filter(|(_, field)| !is_content(field)) else { return Vec::new() };
         let target = |name: Name| {
-            let ty = self.ty(name);
-            if self.is_assignable(ty.class, field.ty) {
-                let is_possible =
-                    self.is_assignable(ty.class, bound.class) && self.is_assignable(ty.class, method.class);
+            let ty = self.jvm.types().ty(name);
+            if self.jvm.types().is_assignable(ty.class, field.ty) {
+                let is_possible = self.jvm.types().is_assignable(ty.class, bound.class)
+                    && self.jvm.types().is_assignable(ty.class, method.class);
                 is_possible.then(|| self.implementation(ty, method))?
             } else if ty.site.is_some() {
                 self.implementation(ty, pseudo("<call>"))
@@ -107,26 +108,29 @@ impl Jvm {
                 self.implementation(ty, call).filter(|_| call.member != method.member)
             }
         };
-        self.stored_in(owner, field).types.into_iter().filter_map(target).collect()
+        self.jvm.facts().stored_in(owner, field).types.into_iter().filter_map(target).collect()
     }
 
     /// `Function` and its kin, whose names say nothing of what they are for. A library may have its own, as Guava does.
     fn is_plain_function(&self, interface: &Class) -> bool {
         let is_general = |class: &Class| {
             class.origin == Origin::Platform && class.marked_functional
-                || self.library.has_trait(class.name, Trait::Function)
+                || self.jvm.library.has_trait(class.name, Trait::Function)
         };
-        let is_synonym = self.classes.has_heirs(interface.name)
+        let is_synonym = self.jvm.classes.has_heirs(interface.name)
             && self.functional_method(interface.name).is_some_and(|method| method.method.signature.is_some())
             && interface.marked_functional;
-        (interface.origin != Origin::Project || is_synonym) && self.classes.lineage(interface.name).any(is_general)
+        (interface.origin != Origin::Project || is_synonym) && self.jvm.classes.lineage(interface.name).any(is_general)
     }
 
     /// A function that the JDK has composed runs its parts, which may be of other types than the whole.
     fn own_call(&self, ty: Type, method: MethodRef) -> MethodRef {
-        let interfaces = self.classes.lineage(ty.class).filter(|class| self.is_functional(class));
+        let interfaces = self.jvm.classes.lineage(ty.class).filter(|class| self.is_functional(class));
         let mut methods = interfaces.filter_map(|class| self.functional_method(class.name));
-        methods.next().filter(|_| !self.is_assignable(ty.class, method.class)).map_or(method, Definition::reference)
+        methods
+            .next()
+            .filter(|_| !self.jvm.types().is_assignable(ty.class, method.class))
+            .map_or(method, Definition::reference)
     }
 
     /// Stands beside the project's functions for one that a user supplies, whose result may be anything that it holds.
@@ -136,16 +140,17 @@ impl Jvm {
         let function = builder.param(0);
         let result = builder.load(function, IrField::hidden("result"));
         builder.ret(result);
-        self.functions.add(name, Function::Made(Arc::new(builder.finish())))
+        self.jvm.functions.add(name, Function::Made(Arc::new(builder.finish())))
     }
 
     fn candidates(&self, interface: Name) -> Arc<Vec<Candidate>> {
-        self.memos.candidates.get(interface, || {
+        self.jvm.memos.candidates.get(interface, || {
             let mut found = Vec::new();
-            for name in self.classes.descendants(interface) {
-                let sites = self.classes.call_sites_of(name).iter().filter(|site| !self.classes.is_dependency(site.0));
+            for name in self.jvm.classes.descendants(interface) {
+                let sites =
+                    self.jvm.classes.call_sites_of(name).iter().filter(|site| !self.jvm.classes.is_dependency(site.0));
                 found.extend(sites.filter_map(|&(owner, site)| self.lambda_candidate(owner, site)));
-                if !self.classes.is_dependency(name) {
+                if !self.jvm.classes.is_dependency(name) {
                     found.extend(self.class_candidate(name, interface));
                 }
             }
@@ -154,22 +159,24 @@ impl Jvm {
     }
 
     fn lambda_candidate(&self, owner: Name, site: u16) -> Option<Candidate> {
-        let lambda = self.lambda_at(owner, site)?;
+        let lambda = self.jvm.lambda_at(owner, site)?;
         Some(Candidate {
             ty: lambda_type(owner, site),
             type_arguments: differences(lambda.erased, lambda.specific),
-            fate: self.fate(self.classes.get(owner)?, |step| *step == Step::InvokeDynamic(site)),
+            fate: self.fate(self.jvm.classes.get(owner)?, |step| *step == Step::InvokeDynamic(site)),
         })
     }
 
     fn class_candidate(&self, name: Name, interface: Name) -> Option<Candidate> {
-        let class = self.classes.get(name).filter(|class| class.origin == Origin::Project && !class.is_abstract())?;
+        let class =
+            self.jvm.classes.get(name).filter(|class| class.origin == Origin::Project && !class.is_abstract())?;
         let erased = self.functional_method(interface)?.member();
-        let bridge = self.classes.resolve(name, erased).filter(|found| found.is(AccessFlags::BRIDGE));
-        let real = bridge.and_then(|bridge| self.calls_in(bridge).find(|(_, real)| real.member.name == erased.name));
+        let bridge = self.jvm.classes.resolve(name, erased).filter(|found| found.is(AccessFlags::BRIDGE));
+        let real = bridge
+            .and_then(|bridge| self.jvm.facts().calls_in(bridge).find(|(_, real)| real.member.name == erased.name));
         let makes_it = |step: &Step| matches!(step, Step::Invoke(Invoke::Special, it) if it.is(&name, "<init>"));
         let fate = if class.is_closure() || class.flags.contains(AccessFlags::PRIVATE) {
-            let outer = name.rsplit_once('$').and_then(|(outer, _)| self.classes.get(outer.into()));
+            let outer = name.rsplit_once('$').and_then(|(outer, _)| self.jvm.classes.get(outer.into()));
             outer.map_or(Fate::Kept, |outer| self.fate(outer, makes_it))
         } else {
             Fate::Injectable
@@ -180,9 +187,9 @@ impl Jvm {
 
     /// Goes by what comes straight after each step that makes the function.
     fn fate(&self, maker: &'static Class, makes_it: impl Fn(&Step) -> bool) -> Fate {
-        let is_function = |ty: Name| self.holds_functions(ty);
+        let is_function = |ty: Name| self.jvm.types().holds_functions(ty);
         let only_uses = |method: MethodRef| {
-            self.classes.is_platform(method.class)
+            self.jvm.classes.is_platform(method.class)
                 && !method.member.is_constructor()
                 && method.member.params.last().is_some_and(|&last| is_function(last))
                 && !is_function(method.member.result)

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use purity_ir::{Body, BodyKind, Field, Name, Party};
 use rustc_hash::FxHashSet;
 
+use super::Dispatcher;
 use crate::Jvm;
 use crate::classfile::{Definition, Invoke, MethodRef, Origin};
 use crate::functions::Function;
@@ -20,49 +21,52 @@ pub(crate) struct Overridden {
     calls: Arc<[MethodRef]>,
 }
 
-impl Jvm {
+impl Dispatcher<'_> {
     /// What runs when an object of the class `heir` gets to a modelled method.
     pub(super) fn with_overrides(&self, model: Name, heir: Name, definition: Definition) -> Name {
         let own_calls = self.own_calls(definition);
         let is_overridden =
-            |call: &&MethodRef| self.classes.family(heir).any(|class| class.method(call.member).is_some());
+            |call: &&MethodRef| self.jvm.classes.family(heir).any(|class| class.method(call.member).is_some());
         let calls: Arc<[_]> = own_calls.iter().filter(is_overridden).copied().collect();
-        if calls.is_empty() && self.footprint(model).work != Work::Effect {
+        if calls.is_empty() && self.jvm.footprint(model).work != Work::Effect {
             return model;
         }
-        self.functions
+        self.jvm
+            .functions
             .add(format!("{model} in {heir}"), Function::Overridden(Overridden { model, heir, definition, calls }))
     }
 
     /// Whether a function is a model with effects, which a class inherits and adds nothing to.
     pub(super) fn is_bare_inheritance(&self, function: Name) -> bool {
-        matches!(self.functions.get(function), Some(Function::Overridden(inherited)) if inherited.calls.is_empty())
+        matches!(self.jvm.functions.get(function), Some(Function::Overridden(inherited)) if inherited.calls.is_empty())
     }
 
     /// What runs for `super.method(...)` in the class `heir`, given the function that the JDK has for it.
     pub(crate) fn super_call(&self, function: Name, heir: Name, method: MethodRef) -> Name {
-        let heir = self.ty(heir).class;
-        if !self.is_modelled(method.class) || self.classes.is_platform(heir) {
+        let heir = self.jvm.types().ty(heir).class;
+        if !self.jvm.modeller().is_modelled(method.class) || self.jvm.classes.is_platform(heir) {
             return function;
         }
-        let definition = self.classes.resolve(method.class, method.member);
+        let definition = self.jvm.classes.resolve(method.class, method.member);
         definition.map_or(function, |definition| self.with_overrides(function, heir, definition))
     }
 
     /// The virtual calls that one of the JDK's methods makes on its own object, however indirectly.
     fn own_calls(&self, start: Definition) -> Arc<Vec<MethodRef>> {
-        self.memos.own_calls.get((start.class.name, start.member().key), || {
+        self.jvm.memos.own_calls.get((start.class.name, start.member().key), || {
             let (mut found, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![start]);
             while let Some(definition) = pending.pop() {
-                for call in lower::with_calls(self, definition, Detail::Listed).1.iter().filter(|call| call.is_on_this)
+                for call in
+                    lower::with_calls(self.jvm, definition, Detail::Listed).1.iter().filter(|call| call.is_on_this)
                 {
                     let is_virtual = call.kind == Invoke::Virtual;
                     let from_start = self
+                        .jvm
                         .classes
                         .resolve(start.class.name, call.method.member)
                         .filter(|found| is_virtual && found.is_virtual());
                     let Some(callee) =
-                        from_start.or_else(|| self.classes.resolve(call.method.class, call.method.member))
+                        from_start.or_else(|| self.jvm.classes.resolve(call.method.class, call.method.member))
                     else {
                         continue;
                     };

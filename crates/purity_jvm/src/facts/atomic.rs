@@ -1,12 +1,12 @@
 //! A cache in an `AtomicReference`, as people write it and as Lombok's lazy getters do.
 
+use super::Facts;
 use super::fills::unreached;
-use crate::Jvm;
 use crate::classfile::{Code, Condition, Definition, FieldRef, Invoke, Step};
 
 pub(crate) const ATOMIC_REFERENCE: &str = "java.util.concurrent.atomic.AtomicReference";
 
-impl Jvm {
+impl Facts<'_> {
     /// Whether the method only fills such a cache of its object, and returns what is in it.
     pub(crate) fn fills_atomic_cache(&self, getter: Definition) -> bool {
         let (class, Some(code)) = (getter.class, getter.code()) else { return false };

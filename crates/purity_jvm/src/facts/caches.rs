@@ -7,8 +7,8 @@ use noak::AccessFlags;
 use purity_ir::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Facts;
 use super::fills::Fill;
-use crate::Jvm;
 use crate::classfile::{Class, Definition, Field, FieldRef, Invoke, MethodRef, Origin, Step};
 use crate::models::Trait;
 use crate::names::OBJECT;
@@ -29,7 +29,7 @@ pub(super) fn is_private_variable(field: &Field) -> bool {
     field.flags.contains(AccessFlags::PRIVATE) && !field.is_static() && !field.is_final()
 }
 
-impl Jvm {
+impl Facts<'_> {
     pub(crate) fn is_harmless_cache(&self, class: &'static Class, field: Name) -> bool {
         self.cached_in(class, field).is_some()
     }
@@ -41,7 +41,7 @@ impl Jvm {
 
     fn cached_in(&self, class: &'static Class, field: Name) -> Option<Content> {
         class.field(field).filter(|field| is_private_variable(field))?;
-        self.memos.facts.caches.get(class.name, || Arc::new(self.caches(class))).get(&field).copied()
+        self.jvm.memos.facts.caches.get(class.name, || Arc::new(self.caches(class))).get(&field).copied()
     }
 
     fn caches(&self, class: &'static Class) -> FxHashMap<Name, Content> {
@@ -71,10 +71,11 @@ impl Jvm {
     fn make_a_view(&self, methods: &[Definition]) -> bool {
         let steps = methods.iter().flat_map(|method| method.steps());
         let made = steps.filter_map(|step| if let Step::New(class) = *step { Some(class) } else { None });
-        let has_elements =
-            |class: &Class| !class.is_abstract() && class.name != *OBJECT && self.is_modelled(class.name);
+        let has_elements = |class: &Class| {
+            !class.is_abstract() && class.name != *OBJECT && self.jvm.modeller().is_modelled(class.name)
+        };
         let mut collections = made.filter(|&class| self.inherits_trait(class, Trait::Container)).peekable();
-        collections.peek().is_some() && !collections.any(|class| self.classes.lineage(class).any(has_elements))
+        collections.peek().is_some() && !collections.any(|class| self.jvm.classes.lineage(class).any(has_elements))
     }
 
     /// The method and those that it hands its object to, unless one of them reads a field that changes.
@@ -95,7 +96,7 @@ impl Jvm {
                         return None;
                     }
                     Step::Invoke(kind, callee) => (kind, callee),
-                    Step::InvokeDynamic(site) if let Some(lambda) = self.lambda_at(method.class.name, site) => {
+                    Step::InvokeDynamic(site) if let Some(lambda) = self.jvm.lambda_at(method.class.name, site) => {
                         (lambda.kind, lambda.target)
                     }
                     _ => continue,
@@ -135,7 +136,7 @@ impl Jvm {
 
     /// Whether a method only keeps its arguments, or checks them for null.
     fn looks_at_nothing(&self, method: MethodRef, depth: u32) -> bool {
-        let Some(found) = self.classes.resolve(method.class, method.member) else { return false };
+        let Some(found) = self.jvm.classes.resolve(method.class, method.member) else { return false };
         if found.class.origin == Origin::Platform {
             return method.member.params.is_empty() && method.member.is_constructor()
                 || &*method.member.name == "requireNonNull";
@@ -151,29 +152,33 @@ impl Jvm {
     /// The elements of a class that extends one of the JDK's collections can always change.
     fn reads_inherited_elements(&self, class: &Class, callee: MethodRef) -> bool {
         let is_collection = |found: Definition| {
-            self.is_modelled(found.class.name)
+            self.jvm.modeller().is_modelled(found.class.name)
                 && !found.class.is_interface()
                 && self.inherits_trait(found.class.name, Trait::Container)
         };
         (callee.class == class.name || Some(callee.class) == class.superclass)
             && !callee.member.is_constructor()
-            && self.classes.resolve(callee.class, callee.member).is_some_and(is_collection)
+            && self.jvm.classes.resolve(callee.class, callee.member).is_some_and(is_collection)
     }
 
     /// What a call may run, if it is to the class's nest or family, or takes an object of the class.
     fn related_targets(&self, class: &'static Class, kind: Invoke, callee: MethodRef) -> Vec<Definition> {
         let is_outside =
             |found: &Definition| found.class.origin != Origin::Platform || class.origin == Origin::Platform;
-        let Some(named) =
-            self.classes.get(callee.class).filter(|named| named.origin != Origin::Platform || named.name == class.name)
+        let Some(named) = self
+            .jvm
+            .classes
+            .get(callee.class)
+            .filter(|named| named.origin != Origin::Platform || named.name == class.name)
         else {
             return Vec::new();
         };
-        let is_family = self.classes.is_subtype(class.name, named.name);
+        let is_family = self.jvm.classes.is_subtype(class.name, named.name);
         let is_related = is_family
             || named.nest_host.unwrap_or(named.name) == class.nest_host.unwrap_or(class.name)
             || callee.member.params.contains(&class.name);
         let mut targets: Vec<_> = self
+            .jvm
             .classes
             .resolve(named.name, callee.member)
             .filter(|_| is_related)
@@ -181,7 +186,7 @@ impl Jvm {
             .filter(is_outside)
             .collect();
         if is_family && kind == Invoke::Virtual {
-            targets.extend(self.classes.family(class.name).filter_map(|heir| heir.method(callee.member)));
+            targets.extend(self.jvm.classes.family(class.name).filter_map(|heir| heir.method(callee.member)));
         }
         targets
     }

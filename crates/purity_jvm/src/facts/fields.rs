@@ -5,7 +5,7 @@ use std::sync::Arc;
 use purity_ir::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Jvm;
+use super::Facts;
 use crate::classfile::{Class, Code, Constant, Definition, Field, Invoke, Member, Origin, Step, generic_field};
 use crate::functions::pseudo;
 use crate::names::MAP;
@@ -21,7 +21,7 @@ pub(super) struct Assignments {
     recent_maps: FxHashSet<Name>,
 }
 
-impl Jvm {
+impl Facts<'_> {
     /// A type that says more about an instance field than its declaration does.
     pub(crate) fn narrower_type(&self, class: &'static Class, field: &Field) -> Option<Name> {
         if !self.can_change_through(field.ty) || field.flags.contains(noak::AccessFlags::SYNTHETIC) {
@@ -29,7 +29,7 @@ impl Jvm {
         }
         let assignments = self.assignments(class);
         if assignments.recent_maps.contains(&field.name) {
-            let declared = self.declared_type(field.ty, field.signature.and_then(generic_field).as_deref());
+            let declared = self.jvm.types().declared_type(field.ty, field.signature.and_then(generic_field).as_deref());
             return Some(format!("{}:{RECENT}{}", field.ty, &declared[field.ty.len()..]).into());
         }
         assignments
@@ -42,22 +42,22 @@ impl Jvm {
 
     /// The function for what a call does besides, on a declared type that is known to be in order of access.
     pub(crate) fn reordering(&self, declared: Name, member: &Member) -> Option<Name> {
-        let ty = self.ty(declared);
+        let ty = self.jvm.types().ty(declared);
         let reorders =
             matches!(&*member.name, "get" | "getOrDefault") && (ty.tag == Some(RECENT) || self.is_recent_map(ty.class));
-        reorders.then(|| self.own_model(Type::of(*MAP), pseudo("<reorder>").member, false))?
+        reorders.then(|| self.jvm.modeller().own_model(Type::of(*MAP), pseudo("<reorder>").member, false))?
     }
 
     fn is_recent_map(&self, class: Name) -> bool {
-        let own = self.classes.lineage(class).filter(|class| class.origin != Origin::Platform);
-        self.classes.is_subtype(class, "java.util.LinkedHashMap".into())
+        let own = self.jvm.classes.lineage(class).filter(|class| class.origin != Origin::Platform);
+        self.jvm.classes.is_subtype(class, "java.util.LinkedHashMap".into())
             && own
                 .flat_map(Class::definitions)
                 .any(|method| method.member().is_constructor() && makes_recent_map(method))
     }
 
     fn assignments(&self, class: &'static Class) -> Arc<Assignments> {
-        self.memos.facts.assignments.get(class.name, || {
+        self.jvm.memos.facts.assignments.get(class.name, || {
             let mut found = Assignments::default();
             for code in class.definitions().filter_map(Definition::code) {
                 if code.steps.iter().any(|step| matches!(step, Step::PutField(_))) {
@@ -79,13 +79,15 @@ impl Jvm {
             let made = match pair[0] {
                 _ if jump_targets[at + 1] => None,
                 Step::Invoke(Invoke::Special, method) if method.member.is_constructor() => Some(exactly(method.class)),
-                Step::InvokeDynamic(site) => self.lambda_at(class.name, site).map(|_| lambda_type(class.name, site)),
+                Step::InvokeDynamic(site) => {
+                    self.jvm.lambda_at(class.name, site).map(|_| lambda_type(class.name, site))
+                }
                 _ => None,
             };
             let known = found.exact.entry(field.name).or_insert(made);
-            *known = known.filter(|&known| Some(known) == made && !self.is_value(self.ty(known).class));
+            *known = known.filter(|&known| Some(known) == made && !self.is_value(self.jvm.types().ty(known).class));
 
-            if std::mem::replace(&mut has_recent_map, is_in_variable) && self.classes.is_subtype(field.ty, *MAP) {
+            if std::mem::replace(&mut has_recent_map, is_in_variable) && self.jvm.classes.is_subtype(field.ty, *MAP) {
                 found.recent_maps.insert(field.name);
             }
         }
@@ -102,7 +104,7 @@ impl Jvm {
                 if is_own(method.class) && method.member.result.ends_with("Map") =>
             {
                 let makes_subclass = |step: &Step| matches!(*step, Step::New(class) if self.is_recent_map(class));
-                let factory = self.classes.resolve(method.class, method.member);
+                let factory = self.jvm.classes.resolve(method.class, method.member);
                 factory.is_some_and(|factory| makes_recent_map(factory) || factory.steps().iter().any(makes_subclass))
             }
             _ => chooses_order(steps) && !makes_map_in_order_of_insertion(steps),

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use purity_ir::{BodyKind, Builder, Field as IrField, Name};
 
-use crate::Jvm;
+use super::Facts;
 use crate::classfile::{Class, Field, Origin, Step, simple_name};
 use crate::functions::Function;
 use crate::models::Trait;
 
-impl Jvm {
+impl Facts<'_> {
     /// Code that uses an object from a static which its class never assigns expects somebody else to.
     pub(crate) fn is_set_from_outside(&self, class: &'static Class, field: &Field) -> bool {
         let assigned = || {
@@ -21,7 +21,7 @@ impl Jvm {
         };
         !field.is_final()
             && self.can_change_through(field.ty)
-            && !self.memos.facts.assigned_statics.get(class.name, assigned).contains(&field.name)
+            && !self.jvm.memos.facts.assigned_statics.get(class.name, assigned).contains(&field.name)
     }
 
     /// A function that stands for such a write to a static.
@@ -29,16 +29,16 @@ impl Jvm {
         let injector =
             (!field.is_final() && class.origin != Origin::Platform).then(|| self.injector(class, field))??;
         let mut builder = Builder::new(injector.into(), BodyKind::Source);
-        (builder.body.file, builder.body.is_open) = (Some(self.source_name(class)), true);
+        (builder.body.file, builder.body.is_open) = (Some(self.jvm.source_name(class)), true);
         let (statics, given) = (builder.global(class.name), builder.variable());
         builder.store(statics, IrField::Named(field.name), given);
         let name = format!("injection into {}.{}", class.name, field.name);
-        Some(self.functions.add(name, Function::Made(Arc::new(builder.finish()))))
+        Some(self.jvm.functions.add(name, Function::Made(Arc::new(builder.finish()))))
     }
 
     fn injector(&self, class: &Class, field: &Field) -> Option<String> {
         let mut annotations = field.annotations.iter().map(|annotation| simple_name(annotation));
-        if let Some(annotation) = annotations.find(|&name| !self.library.has_trait(name.into(), Trait::Describes)) {
+        if let Some(annotation) = annotations.find(|&name| !self.jvm.library.has_trait(name.into(), Trait::Describes)) {
             return Some(format!("whatever reads @{annotation}"));
         }
         self.is_written_by_reflection(class, field.name).then(|| "reflection".to_owned())

@@ -3,16 +3,18 @@
 use noak::AccessFlags;
 use purity_ir::Name;
 
-use crate::Jvm;
+use super::Facts;
 use crate::classfile::{Class, Definition, Origin, Step};
 
-impl Jvm {
+impl Facts<'_> {
     /// Whether the type is an enum or a singleton, so that whatever is done to an object of it is done to a static.
     pub(crate) fn has_only_static_instances(&self, ty: Name) -> bool {
-        let Some(class) = self.classes.get(ty).filter(|class| class.origin != Origin::Platform) else { return false };
+        let Some(class) = self.jvm.classes.get(ty).filter(|class| class.origin != Origin::Platform) else {
+            return false;
+        };
         let of_constant = class.superclass.filter(|_| class.is_enum() && class.is_closure());
-        let class = of_constant.and_then(|parent| self.classes.get(parent)).unwrap_or(class);
-        self.memos.facts.only_static_instances.get(class.name, || self.has_fixed_instances(class))
+        let class = of_constant.and_then(|parent| self.jvm.classes.get(parent)).unwrap_or(class);
+        self.jvm.memos.facts.only_static_instances.get(class.name, || self.has_fixed_instances(class))
     }
 
     fn has_fixed_instances(&self, class: &'static Class) -> bool {
@@ -24,7 +26,7 @@ impl Jvm {
         class.is_enum()
             || !class.is_abstract()
                 && class.definitions().all(is_hidden)
-                && !self.classes.has_heirs(class.name)
+                && !self.jvm.classes.has_heirs(class.name)
                 && !self.nest_methods(class).iter().any(makes_one_later)
     }
 }

@@ -2,12 +2,12 @@
 
 use purity_ir::Name;
 
-use crate::Jvm;
+use super::Facts;
 use crate::classfile::{Class, Definition, FieldRef, Invoke, Member, Step};
 use crate::functions::pseudo;
 use crate::types::{exactly, lambda_type};
 
-impl Jvm {
+impl Facts<'_> {
     /// The type of the function that works out this getter's value, if it may as well run at every call.
     pub(crate) fn lazy_recipe(&self, getter: Definition) -> Option<Name> {
         let [Step::Load { local: 0, .. }, Step::GetField(field), ..] = *getter.steps() else { return None };
@@ -23,8 +23,8 @@ impl Jvm {
     /// Whether each function that the project puts in the field gives the same whenever it runs.
     pub(super) fn holds_fixed_recipes(&self, class: &'static Class, field: FieldRef) -> bool {
         let is_fixed = |&ty: &Name| {
-            let (owner, site) = self.ty(ty).site?;
-            let (owner, lambda) = (self.classes.get(owner)?, self.lambda_at(owner, site)?);
+            let (owner, site) = self.jvm.types().ty(ty).site?;
+            let (owner, lambda) = (self.jvm.classes.get(owner)?, self.jvm.lambda_at(owner, site)?);
             self.methods_reading_fixed_state(owner, owner.method(lambda.target.member)?, &[])?;
             self.captures_little(owner, lambda.site).then_some(())
         };
@@ -45,12 +45,12 @@ impl Jvm {
         }
         let (recipe, captures, body) = match *before.next()? {
             Step::InvokeDynamic(site) => {
-                let lambda = self.lambda_at(class.name, site)?;
+                let lambda = self.jvm.lambda_at(class.name, site)?;
                 (lambda_type(class.name, site), lambda.site, class.method(lambda.target.member)?)
             }
             Step::Invoke(Invoke::Special, made) => {
                 let call = pseudo("invoke").member;
-                (exactly(made.class), made.member, self.classes.get(made.class)?.method(call)?)
+                (exactly(made.class), made.member, self.jvm.classes.get(made.class)?.method(call)?)
             }
             _ => return None,
         };

@@ -46,14 +46,20 @@ pub(crate) struct Memos {
     reflection: OnceLock<reflection::Reflection>,
 }
 
-impl Jvm {
+/// What has been learnt about classes and their fields, by reading their code.
+#[derive(Clone, Copy)]
+pub(crate) struct Facts<'a> {
+    pub jvm: &'a Jvm,
+}
+
+impl Facts<'_> {
     fn own_classes(&self) -> impl Iterator<Item = &'static Class> {
-        self.classes.project.iter().map(|&(_, class)| class).chain(self.classes.siblings.iter().copied())
+        self.jvm.classes.project.iter().map(|&(_, class)| class).chain(self.jvm.classes.siblings.iter().copied())
     }
 
     /// Whether any string in the project is a format of this kind.
     pub(crate) fn has_format(&self, kind: Format) -> bool {
-        self.memos.facts.formats.get(kind, || {
+        self.jvm.memos.facts.formats.get(kind, || {
             self.own_classes().flat_map(|class| class.pool.strings()).any(|text| Format::of(text.as_bytes()) == kind)
         })
     }
@@ -62,16 +68,16 @@ impl Jvm {
     pub(crate) fn calls_in(&self, method: Definition) -> impl Iterator<Item = (Invoke, MethodRef)> {
         method.steps().iter().filter_map(move |step| match *step {
             Step::Invoke(kind, callee) => Some((kind, callee)),
-            Step::InvokeDynamic(site) => self.lambda_at(method.class.name, site).map(|it| (it.kind, it.target)),
+            Step::InvokeDynamic(site) => self.jvm.lambda_at(method.class.name, site).map(|it| (it.kind, it.target)),
             _ => None,
         })
     }
 
     /// The methods that can reach a class's private members.
     fn nest_methods(&self, class: &'static Class) -> Arc<Vec<Definition>> {
-        let methods = || Arc::new(self.classes.nest(class).into_iter().flat_map(Class::definitions).collect());
+        let methods = || Arc::new(self.jvm.classes.nest(class).into_iter().flat_map(Class::definitions).collect());
         let is_member =
-            |host: &Name| self.classes.get(*host).is_some_and(|host| host.nest_members.contains(&class.name));
-        self.memos.facts.nests.get(class.nest_host.filter(is_member).unwrap_or(class.name), methods)
+            |host: &Name| self.jvm.classes.get(*host).is_some_and(|host| host.nest_members.contains(&class.name));
+        self.jvm.memos.facts.nests.get(class.nest_host.filter(is_member).unwrap_or(class.name), methods)
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use purity_ir::{BodyKind, Builder, Name, Party, Var};
 use rustc_hash::FxHashSet;
 
-use crate::Jvm;
+use super::Facts;
 use crate::classfile::{Class, Constant, Definition, MethodRef, Step};
 use crate::functions::Function;
 use crate::models::Trait;
@@ -27,17 +27,18 @@ pub(super) struct Reflection {
     is_used: bool,
 }
 
-impl Jvm {
+impl Facts<'_> {
     fn reflection(&self) -> &Reflection {
-        self.memos.facts.reflection.get_or_init(|| {
-            let with = |wanted| self.spelt_by(|it| self.library.member_has_trait(it.class, &it.member.name, wanted));
+        self.jvm.memos.facts.reflection.get_or_init(|| {
+            let with =
+                |wanted| self.spelt_by(|it| self.jvm.library.member_has_trait(it.class, &it.member.name, wanted));
             let listing =
                 |names: [&str; 2]| self.spelt_by(|it| names.iter().any(|name| it.is("java.lang.Class", name)));
             let deserialises =
                 |it: MethodRef| it.class.starts_with("java.io.ObjectInput") && &*it.member.name == "readObject";
             let goes_by_name = |it: MethodRef| {
                 let traits = [Trait::WritesByName, Trait::ReadsByName];
-                traits.into_iter().any(|wanted| self.library.member_has_trait(it.class, &it.member.name, wanted))
+                traits.into_iter().any(|wanted| self.jvm.library.member_has_trait(it.class, &it.member.name, wanted))
             };
             Reflection {
                 is_used: self.own_classes().any(|class| class.pool.methods().any(goes_by_name)),
@@ -69,9 +70,9 @@ impl Jvm {
     pub(crate) fn may_be_proxy(&self, class: &Class) -> bool {
         let proxied = &self.reflection().proxied;
         class.is_interface()
-            && !self.classes.is_platform(class.name)
+            && !self.jvm.classes.is_platform(class.name)
             && !proxied.is_empty()
-            && self.classes.descendants(class.name).any(|heir| proxied.contains(&heir))
+            && self.jvm.classes.descendants(class.name).any(|heir| proxied.contains(&heir))
     }
 
     /// A function that stands for reflection, if that may call a method.
@@ -80,13 +81,14 @@ impl Jvm {
         let is_called = read.contains(&name)
             || read.contains(&callee.class.name) && all_methods.contains(&callee.class.name)
             || *deserialises && &*name == "readResolve";
-        (is_called && !self.classes.is_platform(callee.class.name)).then(|| {
-            let (function, mut builder) = (self.inherited(callee), Builder::new("reflection".into(), BodyKind::Glue));
+        (is_called && !self.jvm.classes.is_platform(callee.class.name)).then(|| {
+            let (function, mut builder) =
+                (self.jvm.dispatcher().inherited(callee), Builder::new("reflection".into(), BodyKind::Glue));
             builder.body.is_open = true;
             let given: Vec<Var> = vec![builder.opaque(None); callee.member().params.len() + 1];
             let result = builder.call(function, given);
             builder.give(result, Party::Unknown);
-            self.functions.add(format!("reflection on {function}"), Function::Made(Arc::new(builder.finish())))
+            self.jvm.functions.add(format!("reflection on {function}"), Function::Made(Arc::new(builder.finish())))
         })
     }
 
@@ -100,10 +102,10 @@ impl Jvm {
             let leads_there = |callee: MethodRef| is_reflective(callee) || helpers.contains(&callee.member.key);
             let found: Vec<_> = self.callers_within(class, leads_there).into_iter().filter(takes_a_name).collect();
             for helper in found.into_iter().filter(|helper| helpers.insert(helper.member().key)) {
-                let owners = self.classes.family(class.name).map(|class| class.name);
-                let callers = self.classes.users(owners, &helper.member().name);
-                let callers = callers.into_iter().filter(|&name| !self.classes.is_dependency(name));
-                users.extend(callers.filter_map(|name| self.classes.get(name)));
+                let owners = self.jvm.classes.family(class.name).map(|class| class.name);
+                let callers = self.jvm.classes.users(owners, &helper.member().name);
+                let callers = callers.into_iter().filter(|&name| !self.jvm.classes.is_dependency(name));
+                users.extend(callers.filter_map(|name| self.jvm.classes.get(name)));
             }
             next += 1;
         }
@@ -137,10 +139,10 @@ impl Jvm {
     fn is_library_helper(&self, callee: MethodRef, is_reflective: &dyn Fn(MethodRef) -> bool, depth: u32) -> bool {
         let params = &callee.member.params;
         let may_be = depth > 0
-            && self.classes.is_dependency(callee.class)
+            && self.jvm.classes.is_dependency(callee.class)
             && (depth < MAX_DEPTH || params.contains(&CLASS) && params.contains(&STRING));
         may_be
-            && self.classes.resolve(callee.class, callee.member).filter(|found| found.is_static()).is_some_and(
+            && self.jvm.classes.resolve(callee.class, callee.member).filter(|found| found.is_static()).is_some_and(
                 |found| {
                     self.calls_in(found)
                         .any(|(_, it)| is_reflective(it) || self.is_library_helper(it, is_reflective, depth - 1))

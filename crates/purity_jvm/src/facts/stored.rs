@@ -8,6 +8,7 @@ use noak::AccessFlags;
 use purity_ir::{Body, Field as IrField, Name, Op, Program, Var};
 use rustc_hash::FxHashSet;
 
+use super::Facts;
 use crate::Jvm;
 use crate::classfile::{Class, Definition, Field, MethodRef, Origin, Step};
 use crate::functions::Function;
@@ -68,19 +69,21 @@ struct Search<'a> {
     is_for_functions: bool,
 }
 
-impl Jvm {
+impl Facts<'_> {
     pub(crate) fn stored_in(&self, class: &'static Class, field: &'static Field) -> Stored {
-        let is_for_functions = self.classes.get(field.ty).is_some_and(|ty| self.is_functional(ty));
-        let goes_by_contract =
-            class.origin == Origin::Project && self.classes.is_platform(field.ty) && self.can_change_through(field.ty);
+        let is_for_functions = self.jvm.classes.get(field.ty).is_some_and(|ty| self.jvm.dispatcher().is_functional(ty));
+        let goes_by_contract = class.origin == Origin::Project
+            && self.jvm.classes.is_platform(field.ty)
+            && self.can_change_through(field.ty);
         if !is_for_functions && !goes_by_contract {
             return Stored::untraced();
         }
-        self.memos.facts.stored.get((class.name, field.name), || {
+        self.jvm.memos.facts.stored.get((class.name, field.name), || {
             let (found, seen, parameters) = Default::default();
             let fields = vec![(class, field)];
             let wanted = field.ty;
-            let mut search = Search { jvm: self, found, seen, fields, parameters, steps: 0, wanted, is_for_functions };
+            let mut search =
+                Search { jvm: self.jvm, found, seen, fields, parameters, steps: 0, wanted, is_for_functions };
             while search.steps < MOST_VALUES {
                 if let Some((class, field)) = search.fields.pop() {
                     search.field(class, field);
@@ -100,7 +103,7 @@ impl Jvm {
 
     fn listing(&self, method: Definition) -> Frame<'static> {
         let key = (method.class.name, method.member().key);
-        let body = self.memos.facts.listings.get(key, || Arc::new(lower::method(self, method, Detail::Listed)));
+        let body = self.jvm.memos.facts.listings.get(key, || Arc::new(lower::method(self.jvm, method, Detail::Listed)));
         Frame { method, body, caller: None, depth: 0 }
     }
 }
@@ -117,18 +120,19 @@ impl Search<'_> {
             return;
         }
         self.found.is_open |= !field.is_final();
-        self.found.is_lost |= self.jvm.is_written_by_reflection(class, field.name);
+        self.found.is_lost |= self.jvm.facts().is_written_by_reflection(class, field.name);
         let assigns = |method: &Definition| {
             let is_store =
                 |step: &Step| matches!(step, Step::PutField(it) | Step::PutStatic(it) if it.name == field.name);
             method.steps().iter().any(is_store)
         };
         let flags = if field.is_final() { AccessFlags::PRIVATE } else { field.flags };
-        let Some(users) = self.jvm.users_of(class, self.jvm.classes.descendants(class.name), field.name, flags) else {
+        let searches = self.jvm.searches();
+        let Some(users) = searches.users_of(class, self.jvm.classes.descendants(class.name), field.name, flags) else {
             return self.found.is_lost = true;
         };
         for method in users.filter(assigns).filter(|method| !field.is_final() || method.class.name == class.name) {
-            let frame = self.jvm.listing(method);
+            let frame = self.jvm.facts().listing(method);
             for op in frame.ops() {
                 if let Op::Store { field: IrField::Named(name), value, .. } = *op
                     && name == field.name
@@ -153,7 +157,7 @@ impl Search<'_> {
             let class = classes.get(name).filter(|class| class.origin == Origin::Project && !class.is_abstract());
             types.extend(class.map(|class| class.name));
         }
-        if types.len() <= MOST_COLLECTIONS || !jvm.inherits_trait(self.wanted, Trait::Container) {
+        if types.len() <= MOST_COLLECTIONS || !jvm.facts().inherits_trait(self.wanted, Trait::Container) {
             for ty in types {
                 self.made(ty);
             }
@@ -169,7 +173,8 @@ impl Search<'_> {
         if is_open && self.wanted == *OBJECT {
             return;
         }
-        let Some(callers) = self.jvm.callers_of(self.jvm.functions.method(method)).filter(|it| it.by_value.is_empty())
+        let Some(callers) =
+            self.jvm.searches().callers_of(self.jvm.functions.method(method)).filter(|it| it.by_value.is_empty())
         else {
             return self.found.is_lost = true;
         };
@@ -179,7 +184,7 @@ impl Search<'_> {
                 self.found.is_lost = true;
                 continue;
             };
-            let frame = self.jvm.listing(caller);
+            let frame = self.jvm.facts().listing(caller);
             for op in frame.ops() {
                 if let Op::Call { function, arguments, .. } = op
                     && self.jvm.functions.selected(*function).is_some_and(|named| may_run(named, method))
@@ -228,7 +233,7 @@ impl Search<'_> {
     }
 
     fn made(&mut self, ty: Name) {
-        let made = self.jvm.ty(ty);
+        let made = self.jvm.types().ty(ty);
         if made.site.is_none() && made.tag.is_none() && self.jvm.classes.is_platform(made.class) {
             self.found.is_open = true;
         } else if !self.found.types.contains(&ty) {
@@ -247,7 +252,9 @@ impl Search<'_> {
                 && self.jvm.classes.is_platform(callee.class)
             {
                 let jvm = self.jvm;
-                for (_, &part) in callee.member.params.iter().zip(rest).filter(|(ty, _)| jvm.holds_functions(**ty)) {
+                for (_, &part) in
+                    callee.member.params.iter().zip(rest).filter(|(ty, _)| jvm.types().holds_functions(**ty))
+                {
                     self.value(frame, part, seen);
                 }
             }
@@ -257,7 +264,7 @@ impl Search<'_> {
     /// The objects with a tag, such as the console, that a model gives.
     fn modelled(&mut self, function: Name) {
         let Some(Function::Model(model)) = self.jvm.functions.get(function) else { return };
-        for instruction in self.jvm.model_body(model, Detail::Listed).instructions {
+        for instruction in self.jvm.modeller().model_body(model, Detail::Listed).instructions {
             if let Op::Const { ty, .. } = instruction.op
                 && self.jvm.breaks_contract(ty)
             {
@@ -268,7 +275,7 @@ impl Search<'_> {
 
     /// Follows a value by its declared type, if that names a field or a class.
     fn is_settled_by_type(&mut self, name: Name) -> bool {
-        let (classes, ty) = (&self.jvm.classes, self.jvm.ty(name));
+        let (classes, ty) = (&self.jvm.classes, self.jvm.types().ty(name));
         let is_outside = |class: &&Class| class.origin != Origin::Platform;
         if ty.site.is_some() {
             self.made(name);
@@ -294,19 +301,21 @@ impl Search<'_> {
         let result = callee.member.result;
         if method.class.origin == Origin::Platform && result != *OBJECT {
             // It may wrap an argument, or be made of the functions that it is given, as by `andThen`.
-            let is_function = jvm.holds_functions(result);
+            let is_function = jvm.types().holds_functions(result);
             (self.found.is_open, self.found.is_lost) =
                 (true, self.found.is_lost || !is_function && self.is_for_functions);
-            let is_part = |ty: Name| ty == result || (is_function || method.is_static()) && jvm.holds_functions(ty);
+            let is_part =
+                |ty: Name| ty == result || (is_function || method.is_static()) && jvm.types().holds_functions(ty);
             let types = (!method.is_static()).then_some(&callee.class).into_iter().chain(&callee.member.params);
             for (_, &argument) in types.zip(arguments).filter(|(ty, _)| is_part(**ty)) {
                 self.value(frame, argument, seen);
             }
             if method.is_static() && !is_function {
-                self.modelled(jvm.inherited(method));
+                self.modelled(jvm.dispatcher().inherited(method));
             }
         } else if method.has_code() && is_fixed && frame.depth < MAX_DEPTH {
-            let inner = Frame { caller: Some((frame, arguments)), depth: frame.depth + 1, ..jvm.listing(method) };
+            let inner =
+                Frame { caller: Some((frame, arguments)), depth: frame.depth + 1, ..jvm.facts().listing(method) };
             let mut seen = FxHashSet::default();
             for op in inner.ops() {
                 if let Op::Return(value) = *op {

@@ -30,7 +30,9 @@ impl Lowering<'_> {
             self.model_for_format(kind, method, &arguments).or_else(|| self.model_without_default(at, kind, method));
         let special = special.or_else(|| self.model_for_message(at, kind, method));
         let special = special.filter(|_| self.emitter.detail != Detail::Listed);
-        let result = if let Some(model) = special.or_else(|| self.emitter.jvm.parallel_model(method, &known_values)) {
+        let result = if let Some(model) =
+            special.or_else(|| self.emitter.jvm.modeller().parallel_model(method, &known_values))
+        {
             let vars: Vec<_> = arguments.iter().map(|&value| self.emitter.or_nothing(value)).collect();
             let result = self.emitter.call(model, &vars, &[]);
             self.emitter.typed(result, method.member.result)
@@ -53,7 +55,7 @@ impl Lowering<'_> {
     fn recipe_behind(&self, method: MethodRef) -> Option<Name> {
         let applies =
             method.is("kotlin.Lazy", "getValue") && matches!(self.emitter.detail, Detail::Lean | Detail::Identity);
-        applies.then(|| self.emitter.jvm.lazy_recipe(self.definition))?
+        applies.then(|| self.emitter.jvm.facts().lazy_recipe(self.definition))?
     }
 
     /// What the recipe gives now, or what it gave before.
@@ -85,7 +87,9 @@ impl Lowering<'_> {
             declared.chain(&class.markers)
         });
         for &marker in inherited.chain(definition.method.markers.iter().filter(|_| !is_proxied)) {
-            if let Some(model) = self.emitter.jvm.own_model(Type::of(marker), pseudo("<around>").member, true) {
+            if let Some(model) =
+                self.emitter.jvm.modeller().own_model(Type::of(marker), pseudo("<around>").member, true)
+            {
                 self.emitter.builder.call(model, []);
             }
         }
@@ -105,7 +109,7 @@ impl Lowering<'_> {
         }
         match &*method.member.name {
             "addSuppressed" if arguments.iter().all(|&argument| self.is_caught(argument)) => {
-                if let Some(model) = self.emitter.jvm.tagged_model(method, "bookkeeping", false) {
+                if let Some(model) = self.emitter.jvm.modeller().tagged_model(method, "bookkeeping", false) {
                     let arguments: Vec<_> = arguments.iter().map(|&it| self.emitter.or_nothing(it)).collect();
                     self.emitter.builder.call(model, arguments);
                 }
@@ -114,7 +118,7 @@ impl Lowering<'_> {
             "set"
                 if &*method.class == ATOMIC_REFERENCE
                     && matches!(self.emitter.detail, Detail::Lean | Detail::Identity)
-                    && self.emitter.jvm.fills_atomic_cache(self.definition) =>
+                    && self.emitter.jvm.facts().fills_atomic_cache(self.definition) =>
             {
                 return Ok(None);
             }

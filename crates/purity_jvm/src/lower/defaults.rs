@@ -15,7 +15,7 @@ const CONSTRUCTOR_MARKER: &str = "kotlin.jvm.internal.DefaultConstructorMarker";
 impl Jvm {
     /// The function that a method's own verdict is about: the method, and the defaults that are written in it.
     pub(crate) fn as_written(&self, method: Definition) -> Name {
-        let function = self.inherited(method);
+        let function = self.dispatcher().inherited(method);
         let is_followed = matches!(self.functions.get(function), Some(Function::Method(_)));
         if !is_followed || self.defaults_of(method).is_none() {
             return function;

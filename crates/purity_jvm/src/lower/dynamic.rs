@@ -101,7 +101,7 @@ impl Lowering<'_> {
             _ if Lambda::of(&site).is_some() => Some(self.make_lambda(index, site.member, &arguments)),
             "java.lang.invoke.StringConcatFactory" => {
                 for (&argument, &ty) in arguments.iter().zip(&site.member.params) {
-                    if argument.is_some() && !self.emitter.jvm.is_value(ty) {
+                    if argument.is_some() && !self.emitter.jvm.facts().is_value(ty) {
                         self.emitter.call_object_method("toString", "()Ljava/lang/String;", &[argument]);
                     }
                 }
@@ -144,7 +144,7 @@ impl Lowering<'_> {
         for constant in &site.arguments {
             if let &Constant::FieldHandle(field) = constant
                 && !is_primitive(&field.ty)
-                && !self.emitter.jvm.is_value(field.ty)
+                && !self.emitter.jvm.facts().is_value(field.ty)
             {
                 let components: Vec<_> = arguments.iter().map(|&record| self.field_value(record?, field)).collect();
                 self.emitter.call_object_method(&site.member.name, descriptor, &components);

@@ -90,7 +90,7 @@ impl<'a> Emitter<'a> {
 
     /// Whether it matters where a value of this type came from.
     pub fn follows(&self, ty: Name) -> bool {
-        !is_primitive(&ty) && (self.tracks_identity() || !self.jvm.is_value(ty))
+        !is_primitive(&ty) && (self.tracks_identity() || !self.jvm.facts().is_value(ty))
     }
 
     pub fn type_of(&self, var: Var) -> Option<Receiver> {
@@ -136,7 +136,7 @@ impl<'a> Emitter<'a> {
 
     /// What `new` gives, before its constructor runs.
     pub fn allocate(&mut self, class: Name) -> Var {
-        if self.jvm.is_value(class) || !self.tracks_identity() && self.jvm.is_stateless(class) {
+        if self.jvm.facts().is_value(class) || !self.tracks_identity() && self.jvm.facts().is_stateless(class) {
             self.new_value(class)
         } else {
             let object = self.new_object(class, Vec::new());
@@ -148,7 +148,7 @@ impl<'a> Emitter<'a> {
     /// The values of `var`, which the JVM has checked to be of type `ty`.
     pub fn typed(&mut self, var: Var, ty: Name) -> Value {
         let holder = (ty != *OBJECT && self.follows(ty)).then_some(Holder { class: self.owner, field: None });
-        self.cast(var, self.jvm.marked(ty, holder))
+        self.cast(var, self.jvm.types().marked(ty, holder))
     }
 
     /// Likewise, with no mark but the type's own.
@@ -161,7 +161,7 @@ impl<'a> Emitter<'a> {
         }
 
         let known = self.type_of(var).unwrap_or(Receiver::Declared(None));
-        let bound = match (known, self.jvm.narrow_type(known, ty)) {
+        let bound = match (known, self.jvm.types().narrow_type(known, ty)) {
             (Receiver::Exact(old) | Receiver::Declared(Some(old)), Some(new)) if old == new => return Some(var),
             (_, bound) => bound.unwrap_or(ty),
         };

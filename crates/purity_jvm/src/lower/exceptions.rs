@@ -59,7 +59,9 @@ impl Lowering<'_> {
     pub(super) fn is_thrown_at_once(&self, at: usize, class: Name) -> bool {
         let constructs = |step: &Step| matches!(step, Step::Invoke(Invoke::Special, method) if method.class == class && method.member.is_constructor());
         let mut later = self.code.steps[at..].iter().take(MAX_MESSAGE_STEPS);
-        self.emitter.jvm.is_platform_exception(class) && later.any(constructs) && later.next() == Some(&Step::Throw)
+        self.emitter.jvm.facts().is_platform_exception(class)
+            && later.any(constructs)
+            && later.next() == Some(&Step::Throw)
     }
 
     pub(super) fn throw(&mut self) -> Decoded<()> {
@@ -70,7 +72,7 @@ impl Lowering<'_> {
 
     fn is_unfollowed(&self, exception: Var) -> bool {
         !self.emitter.is_allocation(exception)
-            && matches!(self.emitter.type_of(exception), Some(Receiver::Exact(ty)) if self.emitter.jvm.is_platform_exception(ty))
+            && matches!(self.emitter.type_of(exception), Some(Receiver::Exact(ty)) if self.emitter.jvm.facts().is_platform_exception(ty))
     }
 
     /// What was caught is already on its way out.

@@ -20,13 +20,13 @@ impl Lowering<'_> {
         let found = jvm.classes.field(field);
         let owner = found.map_or(field.class, |(class, _)| class.name);
         let is_final = found.is_some_and(|(_, declared)| declared.is_final());
-        if is_final && !jvm.can_change_through(field.ty) {
+        if is_final && !jvm.facts().can_change_through(field.ty) {
             return self.emitter.typed_constant(field.ty);
         }
         if is_compilers_table(field.name) {
             return None;
         }
-        if let Some(model) = jvm.field_model(owner, field.name) {
+        if let Some(model) = jvm.modeller().field_model(owner, field.name) {
             let value = self.emitter.builder.call(model, []);
             return self.emitter.typed(value, field.ty);
         }
@@ -36,10 +36,10 @@ impl Lowering<'_> {
         };
         let statics = self.emitter.builder.global(class.name);
         let mut value = self.emitter.builder.load(statics, Field::Named(field.name));
-        if class.origin == Origin::Project && jvm.uses_reflection() {
+        if class.origin == Origin::Project && jvm.facts().uses_reflection() {
             self.emitter.builder.assume("reflection reaches no static field without naming it or its class".into());
         }
-        if jvm.is_set_from_outside(class, declared) {
+        if jvm.facts().is_set_from_outside(class, declared) {
             let given = self.emitter.builder.opaque(None);
             value = self.emitter.builder.join([value, given]);
         }
@@ -85,16 +85,16 @@ impl Lowering<'_> {
             return self.emitter.typed_constant(field.ty);
         }
         let mut value = self.emitter.builder.load(object, Field::Named(field.name));
-        if self.is_cache(class, field.name) && !jvm.is_value(field.ty) {
+        if self.is_cache(class, field.name) && !jvm.facts().is_value(field.ty) {
             let cached = self.cached_in(field.name);
             value = self.emitter.builder.join([value, cached]);
-        } else if jvm.is_modelled(class.name) && !declared.flags.intersects(AccessFlags::PROTECTED) {
+        } else if jvm.modeller().is_modelled(class.name) && !declared.flags.intersects(AccessFlags::PROTECTED) {
             let unmodelled = self.emitter.builder.opaque(None);
             value = self.emitter.builder.join([value, unmodelled]);
         }
 
         let value = self.declared(value, class, declared)?;
-        match jvm.narrower_type(class, declared) {
+        match jvm.facts().narrower_type(class, declared) {
             Some(narrower) => self.emitter.typed(value, narrower),
             None => Some(value),
         }
@@ -123,13 +123,13 @@ impl Lowering<'_> {
 
     fn declared(&mut self, value: Var, class: &'static Class, field: &'static classfile::Field) -> Value {
         let jvm = self.emitter.jvm;
-        let ty = jvm.declared_type(field.ty, field.signature.and_then(generic_field).as_deref());
+        let ty = jvm.types().declared_type(field.ty, field.signature.and_then(generic_field).as_deref());
         // What one of the JDK's functions holds is a part of that function.
         let is_marked = class.origin != Origin::Platform
-            && jvm.can_change_through(field.ty)
+            && jvm.facts().can_change_through(field.ty)
             && (self.emitter.detail == Detail::Listed
-                || jvm.holds_functions(ty)
-                || !field.is_static() && !jvm.stored_in(class, field).types.is_empty());
+                || jvm.types().holds_functions(ty)
+                || !field.is_static() && !jvm.facts().stored_in(class, field).types.is_empty());
         let holder = Holder { class: class.name, field: Some(field.name) };
         self.emitter.cast(value, if is_marked { holder.mark(ty) } else { ty })
     }
@@ -137,7 +137,8 @@ impl Lowering<'_> {
     fn is_cache(&self, class: &'static Class, field: Name) -> bool {
         let jvm = self.emitter.jvm;
         class.origin == Origin::Platform && jvm.library.member_has_trait(class.name, &field, Trait::Cache)
-            || !matches!(self.emitter.detail, Detail::Plain | Detail::Listed) && jvm.is_harmless_cache(class, field)
+            || !matches!(self.emitter.detail, Detail::Plain | Detail::Listed)
+                && jvm.facts().is_harmless_cache(class, field)
     }
 
     fn cached_in(&mut self, field: Name) -> Var {

@@ -32,7 +32,7 @@ pub(crate) enum Work {
 impl Jvm {
     pub(crate) fn footprint(&self, function: Name) -> Footprint {
         self.memos.footprints.get(function, || match self.functions.get(function) {
-            Some(Function::Model(model)) => Footprint::of(&self.model_body(model, Detail::Plain)),
+            Some(Function::Model(model)) => Footprint::of(&self.modeller().model_body(model, Detail::Plain)),
             Some(Function::Method(method)) if self.is_small_leaf(method) => {
                 Footprint::of(&super::method(self, method, Detail::Plain))
             }
@@ -46,7 +46,7 @@ impl Jvm {
             Step::Invoke(_, callee) => self.classes.is_platform(callee.class),
             _ => !matches!(step, Step::InvokeDynamic(_) | Step::GetField(_) | Step::PutField(_)),
         };
-        let may_be_cache = |field: &Field| !field.is_static() && self.can_change_through(field.ty);
+        let may_be_cache = |field: &Field| !field.is_static() && self.facts().can_change_through(field.ty);
         method.class.origin != Origin::Platform
             && !(method.member().is_constructor() && method.class.fields.iter().any(may_be_cache))
             && method.steps().len() <= MAX_STEPS

@@ -15,13 +15,14 @@ impl Lowering<'_> {
     /// A method that is given a format that no locale affects may have a model for just that case.
     pub(super) fn model_for_format(&self, kind: Invoke, method: MethodRef, arguments: &[Value]) -> Option<Name> {
         let applies = self.format_in(arguments)? == Format::Plain;
-        applies.then(|| self.emitter.jvm.tagged_model(method, "plain", kind == Invoke::Static))?
+        applies.then(|| self.emitter.jvm.modeller().tagged_model(method, "plain", kind == Invoke::Static))?
     }
 
     /// Likewise where the text goes straight into an exception that is thrown.
     pub(super) fn model_for_message(&mut self, at: usize, kind: Invoke, method: MethodRef) -> Option<Name> {
         let applies = &*method.class == "java.lang.String" && self.leads_straight_to_throw(at);
-        let plain = applies.then(|| self.emitter.jvm.tagged_model(method, "plain", kind == Invoke::Static))??;
+        let plain =
+            applies.then(|| self.emitter.jvm.modeller().tagged_model(method, "plain", kind == Invoke::Static))??;
         self.emitter.builder.effect(
             Effect::System,
             Mode::Words,
@@ -37,7 +38,8 @@ impl Lowering<'_> {
             return;
         }
         let literal = self.format_in(arguments);
-        let may_be = |kind| literal.map_or_else(|| self.emitter.jvm.has_format(kind), |literal| literal == kind);
+        let may_be =
+            |kind| literal.map_or_else(|| self.emitter.jvm.facts().has_format(kind), |literal| literal == kind);
         let settings = [(Format::Zoned, "the default time zone"), (Format::Lined, "the platform's line ending")];
         if let Some((_, setting)) = settings.into_iter().find(|&(kind, _)| may_be(kind)) {
             self.emitter.builder.effect(Effect::System, Mode::Observes, Some(setting.into()));
@@ -56,7 +58,7 @@ impl Lowering<'_> {
     pub(super) fn model_without_default(&self, at: usize, kind: Invoke, method: MethodRef) -> Option<Name> {
         let is_replaced = method.is("java.time.format.DateTimeFormatter", "ofPattern") && self.is_given_a_locale(at)
             || method.is("java.text.SimpleDateFormat", "<init>") && self.is_given_a_zone(at) && self.only_formats();
-        is_replaced.then(|| self.emitter.jvm.tagged_model(method, "replaced", kind == Invoke::Static))?
+        is_replaced.then(|| self.emitter.jvm.modeller().tagged_model(method, "replaced", kind == Invoke::Static))?
     }
 
     /// `.withLocale(Locale.UK)` comes next.
@@ -93,6 +95,7 @@ impl Lowering<'_> {
                 Step::PutField(_) | Step::PutStatic(_) | Step::StoreElement { .. } | Step::InvokeDynamic(_)
             ),
         };
-        !self.emitter.jvm.can_change_through(self.definition.member().result) && self.code.steps.iter().all(keeps_it_in)
+        !self.emitter.jvm.facts().can_change_through(self.definition.member().result)
+            && self.code.steps.iter().all(keeps_it_in)
     }
 }

@@ -124,7 +124,7 @@ impl Lowering<'_> {
     fn is_never_null(&self, field: FieldRef) -> bool {
         let jvm = self.emitter.jvm;
         jvm.classes.field(field).is_some_and(|(class, declared)| {
-            let is_constant = || declared.is_final() && (field.ty == class.name || jvm.is_value(field.ty));
+            let is_constant = || declared.is_final() && (field.ty == class.name || jvm.facts().is_value(field.ty));
             declared.flags.contains(AccessFlags::ENUM)
                 || class.origin == Origin::Platform && !is_primitive(&field.ty) && is_constant()
         })

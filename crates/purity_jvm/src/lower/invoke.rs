@@ -41,9 +41,11 @@ impl Emitter<'_> {
             _ => {
                 let is_static = kind == Invoke::Static;
                 let key = (method.class, method.member.key);
-                let function = self.jvm.memos.direct_calls.get(key, || self.jvm.direct(method, is_static));
+                let function = self.jvm.memos.direct_calls.get(key, || self.jvm.dispatcher().direct(method, is_static));
                 let function = match vars.first().and_then(|&receiver| self.type_of(receiver)) {
-                    Some(Receiver::Declared(Some(heir))) if !is_static => self.jvm.super_call(function, heir, method),
+                    Some(Receiver::Declared(Some(heir))) if !is_static => {
+                        self.jvm.dispatcher().super_call(function, heir, method)
+                    }
                     _ => function,
                 };
                 self.call(function, &vars, known_values)
@@ -69,7 +71,9 @@ impl Emitter<'_> {
     fn virtual_call(&mut self, method: MethodRef, vars: &[Var], known_values: &[KnownValue]) -> Var {
         let receiver = match self.type_of(vars[0]) {
             Some(known @ Receiver::Exact(_)) => known,
-            known => Receiver::Declared(self.jvm.narrow_type(known.unwrap_or(Receiver::Declared(None)), method.class)),
+            known => Receiver::Declared(
+                self.jvm.types().narrow_type(known.unwrap_or(Receiver::Declared(None)), method.class),
+            ),
         };
         let dispatch = self.jvm.remembered_send(receiver, method);
         if dispatch.certainty != Certainty::Settled {
@@ -98,7 +102,7 @@ impl Emitter<'_> {
 
     fn shallow_copy(&mut self, original: Var, named: Name) -> Var {
         let class = match self.type_of(original) {
-            Some(Receiver::Exact(ty) | Receiver::Declared(Some(ty))) => self.jvm.ty(ty).class,
+            Some(Receiver::Exact(ty) | Receiver::Declared(Some(ty))) => self.jvm.types().ty(ty).class,
             _ => named,
         };
         // The copy must count as a read even where nothing loads from it here.

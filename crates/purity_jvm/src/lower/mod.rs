@@ -191,7 +191,8 @@ impl<'a> Lowering<'a> {
             self.frame.locals.push(self.this);
         }
         for ((position, &ty), index) in params.iter().enumerate().zip(u16::from(!definition.is_static())..) {
-            let value = self.emitter.param(index, jvm.declared_type(ty, generic.get(position).map(String::as_str)));
+            let value =
+                self.emitter.param(index, jvm.types().declared_type(ty, generic.get(position).map(String::as_str)));
             let value = match defaults.get(usize::from(index)) {
                 Some(&Some(default)) if self.emitter.follows(ty) => {
                     Some(self.emitter.builder.join(value.into_iter().chain([default])))

@@ -19,15 +19,15 @@ impl Lowering<'_> {
         let applies =
             self.definition.member().is_constructor() && matches!(self.emitter.detail, Detail::Lean | Detail::Identity);
         let Some(this) = self.this.filter(|_| applies) else { return };
-        for field in class.fields.iter().filter(|field| jvm.caches_own_object(class, field.name)) {
+        for field in class.fields.iter().filter(|field| jvm.facts().caches_own_object(class, field.name)) {
             if let Some(object) = self.stand_in(type_of(field)) {
                 self.emitter.builder.store(this, Field::Named(field.name), object);
             }
         }
         for getter in class.definitions().filter(|_| class.fields.iter().any(is_cell)) {
             let [_, Step::GetField(field), ..] = *getter.steps() else { continue };
-            let lazy = jvm.lazy_recipe(getter).map(|_| Field::hidden("value"));
-            let Some(slot) = lazy.or_else(|| jvm.fills_atomic_cache(getter).then_some(Field::Element)) else {
+            let lazy = jvm.facts().lazy_recipe(getter).map(|_| Field::hidden("value"));
+            let Some(slot) = lazy.or_else(|| jvm.facts().fills_atomic_cache(getter).then_some(Field::Element)) else {
                 continue;
             };
             if let Some(object) = self.stand_in(result_of(getter)) {
@@ -56,9 +56,9 @@ impl Lowering<'_> {
     fn object_for(&mut self, generic: Name, objects: &mut Vec<(Name, Var)>) -> Value {
         let jvm = self.emitter.jvm;
         let generic = if &*generic == "?" { *OBJECT } else { generic };
-        let class = jvm.ty(generic).class;
-        let is_fixed = |class: &'static Class| class.is_enum() || jvm.is_functional(class);
-        if !jvm.can_change_through(class) || jvm.classes.get(class).is_some_and(is_fixed) {
+        let class = jvm.types().ty(generic).class;
+        let is_fixed = |class: &'static Class| class.is_enum() || jvm.dispatcher().is_functional(class);
+        if !jvm.facts().can_change_through(class) || jvm.classes.get(class).is_some_and(is_fixed) {
             return None;
         }
         if let Some(&(_, object)) = objects.iter().find(|made| made.0 == generic) {
@@ -67,7 +67,7 @@ impl Lowering<'_> {
         if objects.len() >= MAX_TYPES && generic != *OBJECT {
             return self.object_for(*OBJECT, objects);
         }
-        let ty = if jvm.ty(generic).is_array() { class } else { roughly(&class) };
+        let ty = if jvm.types().ty(generic).is_array() { class } else { roughly(&class) };
         let object = self.emitter.builder.new_object(ty, Vec::new());
         objects.push((generic, object));
         Some(object)
@@ -79,7 +79,7 @@ fn parts_of(jvm: &Jvm, generic: Name) -> Vec<(Field, Name)> {
     if generic == *OBJECT {
         return vec![(Field::Any, generic)];
     }
-    let ty = jvm.ty(generic);
+    let ty = jvm.types().ty(generic);
     let arguments: Vec<_> =
         ty.arguments.into_iter().flat_map(|all| split_arguments(all).into_iter().rev()).map(Name::new).collect();
     let slots = [Field::Element, Field::hidden("keys")];
@@ -93,7 +93,7 @@ fn parts_of(jvm: &Jvm, generic: Name) -> Vec<(Field, Name)> {
         let types = if is_variable && !arguments.is_empty() { &arguments[..] } else { &[type_of(field)] };
         parts.extend(types.iter().map(|&part| (Field::Named(field.name), part)));
     }
-    if parts.is_empty() && jvm.inherits_trait(ty.class, Trait::Container) {
+    if parts.is_empty() && jvm.facts().inherits_trait(ty.class, Trait::Container) {
         parts.extend(slots.map(|slot| (slot, *OBJECT)));
     }
     parts

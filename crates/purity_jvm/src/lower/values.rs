@@ -43,7 +43,7 @@ impl Lowering<'_> {
             let element = self.emitter.builder.load(array, Field::Element);
             match self.emitter.type_of(array).filter(|_| reference) {
                 Some(Receiver::Exact(ty) | Receiver::Declared(Some(ty)))
-                    if let Some(ty) = element_of(&self.emitter.jvm.ty(ty).class) =>
+                    if let Some(ty) = element_of(&self.emitter.jvm.types().ty(ty).class) =>
                 {
                     self.emitter.typed(element, ty)
                 }

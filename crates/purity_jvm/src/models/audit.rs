@@ -3,21 +3,21 @@
 use noak::AccessFlags;
 use purity_ir::{Models, Name};
 
+use super::Modeller;
 use super::{Model, TRAITS, parameter_list, split_key};
-use crate::Jvm;
 use crate::classfile::{Class, Definition, Member, simple_name};
 use crate::lower::Detail;
 use crate::types::Type;
 
-impl Jvm {
+impl Modeller<'_> {
     /// What is wrong with the model files: bad syntax, classes that they use and the JDK lacks,
     /// modelled methods that do not exist, and members that a broad model covers and nobody has reviewed.
-    pub fn audit_models(&self, platform_classes: &[String]) -> Vec<String> {
+    pub fn audit(&self, platform_classes: &[String]) -> Vec<String> {
         let everything: Vec<Name> = platform_classes.iter().map(|name| name.as_str().into()).collect();
-        let models = &self.library.models;
+        let models = &self.jvm.library.models;
         let mut faults = models.errors();
         let is_repeated = |fault: &String| fault.ends_with("twice");
-        faults.extend(self.library.reviewed.errors().into_iter().filter(is_repeated));
+        faults.extend(self.jvm.library.reviewed.errors().into_iter().filter(is_repeated));
         faults.extend(TRAITS.iter().flat_map(|&file| Models::new([file]).errors()).filter(is_repeated));
         // Libraries have packages under `javax` too.
         let is_in_jdk = |class: &str| {
@@ -31,7 +31,7 @@ impl Jvm {
             let text = models.text(key).unwrap_or_default();
             let model =
                 Model { text, owner: Type::of(class), member: Member::known("<audit>", "()V"), is_static: false };
-            if self.classes.get(class).is_none() {
+            if self.jvm.classes.get(class).is_none() {
                 let is_package = simple_name(&class).starts_with(char::is_lowercase);
                 faults.extend((!is_package && is_in_jdk(&class)).then(|| format!("{key}: no such class")));
             } else if self.fit(model, class, Detail::Identity).is_none() {
@@ -49,13 +49,13 @@ impl Jvm {
 
     /// The members that users can call on a class, and that a model which was not written for them would call harmless.
     fn unreviewed(&self, class: Name) -> Vec<String> {
-        let tagged = self.library.owners.keys().filter_map(|owner| owner.split_once(':'));
-        let tagged = tagged.filter(|(owner, _)| self.classes.is_subtype(class, Name::new(owner)));
+        let tagged = self.jvm.library.owners.keys().filter_map(|owner| owner.split_once(':'));
+        let tagged = tagged.filter(|(owner, _)| self.jvm.classes.is_subtype(class, Name::new(owner)));
         let kinds: Vec<_> = tagged.map(|(owner, tag)| format!("{owner}:{tag}")).collect();
         let mut faults = Vec::new();
         for found in self.callable(class) {
             let member = found.member();
-            let for_kinds = kinds.iter().filter_map(|kind| self.library.find(kind, member));
+            let for_kinds = kinds.iter().filter_map(|kind| self.jvm.library.find(kind, member));
             let nearest = self.written_nearest(Type::of(class), member, found.is_static());
             let models = for_kinds.filter(|&written| !self.is_broad(written, class, member)).chain(nearest);
             for written in models.filter(|&written| !self.admits(written, class, member)) {
@@ -71,11 +71,11 @@ impl Jvm {
 
     /// A public class's public and protected methods, its own and inherited.
     fn callable(&self, class: Name) -> impl Iterator<Item = Definition> {
-        let is_public = self.classes.get(class).is_some_and(|class| class.flags.contains(AccessFlags::PUBLIC));
-        let all = self.classes.lineage(class).filter(move |_| is_public).flat_map(Class::definitions);
+        let is_public = self.jvm.classes.get(class).is_some_and(|class| class.flags.contains(AccessFlags::PUBLIC));
+        let all = self.jvm.classes.lineage(class).filter(move |_| is_public).flat_map(Class::definitions);
         all.filter(|found| found.is(AccessFlags::PUBLIC | AccessFlags::PROTECTED)).filter(move |found| {
             let is_nearest =
-                || self.classes.resolve(class, found.member()).is_some_and(|it| it.class.name == found.class.name);
+                || self.jvm.classes.resolve(class, found.member()).is_some_and(|it| it.class.name == found.class.name);
             found.class.name == class || !found.is_static() && !found.member().is_constructor() && is_nearest()
         })
     }
@@ -83,11 +83,11 @@ impl Jvm {
     /// A model is inherited, so it may be for a method that only some subtype has.
     fn has_member(&self, class: Name, written: &str, everything: &[Name]) -> bool {
         if let Some(field) = written.strip_prefix('@') {
-            return self.classes.get(class).is_some_and(|class| class.field(field.into()).is_some());
+            return self.jvm.classes.get(class).is_some_and(|class| class.field(field.into()).is_some());
         }
         let is_hook = written.starts_with('<') && !written.starts_with("<init>");
-        let subtypes = everything.iter().filter(|&&name| self.classes.is_subtype(name, class));
-        let mut family = self.classes.lineage(class).chain(subtypes.filter_map(|&name| self.classes.get(name)));
+        let subtypes = everything.iter().filter(|&&name| self.jvm.classes.is_subtype(name, class));
+        let mut family = self.jvm.classes.lineage(class).chain(subtypes.filter_map(|&name| self.jvm.classes.get(name)));
         is_hook || family.any(|class| Class::definitions(class).any(|found| spells(written, found.member())))
     }
 }

@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use purity_ir::{Body, BodyKind, Field, Name, Op, Party, Var};
 use rustc_hash::FxHashMap;
 
+use super::Modeller;
 use super::{Model, Trait};
-use crate::Jvm;
 use crate::classfile::{Class, Invoke, Member, MethodRef, is_primitive, simple_name};
 use crate::functions::pseudo;
 use crate::lower::{Detail, Emitter, prune};
@@ -24,7 +24,7 @@ const IMPORTS: [&str; 7] = [
     "java.time.temporal.",
 ];
 
-impl Jvm {
+impl Modeller<'_> {
     pub(crate) fn model_body(&self, model: Model, detail: Detail) -> Body {
         let label = if model.member.is_pseudo() { model.owner.class } else { model.method().id().into() };
         self.fit(model, label, detail).unwrap_or_else(|| Body::unreadable(label))
@@ -32,11 +32,11 @@ impl Jvm {
 
     /// `None` when the model names something that the JDK lacks.
     pub(super) fn fit(&self, model: Model, label: Name, detail: Detail) -> Option<Body> {
-        let written = self.library.models.parse(model.text, label).ok()?;
+        let written = self.jvm.library.models.parse(model.text, label).ok()?;
         let has_effects = written.instructions.iter().any(|instruction| matches!(instruction.op, Op::Effect { .. }));
         let kind = if model.member.is_pseudo() && !has_effects { BodyKind::Glue } else { BodyKind::Model };
         let mut fitting = Fitting {
-            emitter: Emitter::continuing(self, label, kind, detail, written.variables),
+            emitter: Emitter::continuing(self.jvm, label, kind, detail, written.variables),
             model,
             has_effects,
             parameters: FxHashMap::default(),
@@ -54,7 +54,7 @@ impl Jvm {
         if let Some(element) = name.strip_suffix("[]") {
             Some(self.imported(element).map_or(name.into(), |element| format!("{element}[]").into()))
         } else {
-            candidates.find(|&name| self.classes.get(name).is_some())
+            candidates.find(|&name| self.jvm.classes.get(name).is_some())
         }
     }
 
@@ -62,7 +62,7 @@ impl Jvm {
     fn made_type(&self, written: &str) -> Option<Name> {
         let (class, tag) = written.split_at(written.find(':').unwrap_or(written.len()));
         let class = self.imported(class)?;
-        Some(if self.is_value(class) { class } else { roughly(&[&class, tag].concat()) })
+        Some(if self.jvm.facts().is_value(class) { class } else { roughly(&[&class, tag].concat()) })
     }
 
     /// `Iterator.next` or `Writer.write(int)`, given the number of arguments.
@@ -79,7 +79,7 @@ impl Jvm {
                 *candidate.name == *name && own.eq(params.trim_end_matches(')').split(','))
             }
         };
-        let found = self.classes.lineage(class).flat_map(Class::definitions).find(|found| fits(found.member()))?;
+        let found = self.jvm.classes.lineage(class).flat_map(Class::definitions).find(|found| fits(found.member()))?;
         Some(MethodRef { class, member: found.member() })
     }
 }
@@ -99,26 +99,28 @@ impl Fitting<'_> {
             Op::Param { to, index } if !self.model.member.is_pseudo() => self.bind(to, index..=index),
             Op::Rest { to, from } if !self.model.member.is_pseudo() => self.bind(to, from..=u16::MAX),
             Op::Cast { to, from, ty } if let Some(written) = ty.strip_suffix(":outside") => {
-                let ty = jvm.imported(written)?;
+                let ty = jvm.modeller().imported(written)?;
                 if jvm.classes.has_heirs(ty) {
                     self.emitter.builder.push(Op::Cast { to, from, ty });
                 }
             }
             // One model serves several overloads, and picks a parameter by its type.
             Op::Cast { to, from, ty } if let Some(parameters) = self.parameters.get(&from) => {
-                let wanted = jvm.imported(&ty)?;
-                let fits = |declared: Name| declared == *OBJECT || jvm.is_assignable(declared, wanted);
+                let wanted = jvm.modeller().imported(&ty)?;
+                let fits = |declared: Name| declared == *OBJECT || jvm.types().is_assignable(declared, wanted);
                 for &(parameter, _) in parameters.iter().filter(|(_, declared)| fits(*declared)) {
                     let value = self.emitter.typed(parameter, wanted);
                     self.emitter.assign(to, value);
                 }
             }
-            Op::Cast { to, from, ty } => self.emitter.builder.push(Op::Cast { to, from, ty: jvm.imported(&ty)? }),
+            Op::Cast { to, from, ty } => {
+                self.emitter.builder.push(Op::Cast { to, from, ty: jvm.modeller().imported(&ty)? })
+            }
             Op::Return(value) => self.emitter.ret(Some(value), self.model.member.result),
-            Op::Const { to, ty } => self.emitter.builder.push(Op::Const { to, ty: jvm.made_type(&ty)? }),
+            Op::Const { to, ty } => self.emitter.builder.push(Op::Const { to, ty: jvm.modeller().made_type(&ty)? }),
             Op::New { to, mut object } => {
-                object.ty = jvm.made_type(&object.ty)?;
-                if jvm.is_value(object.ty) {
+                object.ty = jvm.modeller().made_type(&object.ty)?;
+                if jvm.facts().is_value(object.ty) {
                     let value = self.emitter.new_value(object.ty);
                     self.emitter.builder.copy(to, value);
                 } else {
@@ -126,7 +128,7 @@ impl Fitting<'_> {
                 }
             }
             Op::Send { to, selector, receiver, arguments } => {
-                let selector = jvm.functions.selector(jvm.written_method(&selector, arguments.fixed.len())?);
+                let selector = jvm.functions.selector(jvm.modeller().written_method(&selector, arguments.fixed.len())?);
                 self.emitter.builder.push(Op::Send { to, selector, receiver, arguments });
             }
             Op::Call { to, function, arguments } => {
@@ -144,27 +146,32 @@ impl Fitting<'_> {
 
     fn call(&mut self, function: Name, arguments: &[Var]) -> Option<Var> {
         let jvm = self.emitter.jvm;
-        let value = match &*function {
-            "<result>" => self.result(arguments.first().copied()),
-            "<wrapper>" => self.emitter.tracks_identity().then(|| self.result(None)).flatten(),
-            "<arguments>" => Some(self.read_arguments(arguments)),
-            "<objects>" => Some(self.arguments_where(|ty| ty == *OBJECT)),
-            "<functions>" => {
-                Some(self.arguments_where(|ty| jvm.classes.get(ty).is_some_and(|class| jvm.is_functional(class))))
-            }
-            "<clone>" => {
-                let base = arguments.iter().map(|&original| (Field::Base, original)).collect();
-                Some(self.emitter.builder.new_object(roughly(&self.model.owner.class), base))
-            }
-            hook if hook.starts_with('<') => {
-                let function = jvm.inherited_model(self.model.owner, pseudo(hook).member, false)?;
-                Some(self.emitter.call(function, arguments, &[]))
-            }
-            written => {
-                let arguments: Vec<_> = arguments.iter().copied().map(Some).collect();
-                self.emitter.invoke(Invoke::Static, jvm.written_method(written, arguments.len())?, &arguments)
-            }
-        };
+        let value =
+            match &*function {
+                "<result>" => self.result(arguments.first().copied()),
+                "<wrapper>" => self.emitter.tracks_identity().then(|| self.result(None)).flatten(),
+                "<arguments>" => Some(self.read_arguments(arguments)),
+                "<objects>" => Some(self.arguments_where(|ty| ty == *OBJECT)),
+                "<functions>" => Some(self.arguments_where(|ty| {
+                    jvm.classes.get(ty).is_some_and(|class| jvm.dispatcher().is_functional(class))
+                })),
+                "<clone>" => {
+                    let base = arguments.iter().map(|&original| (Field::Base, original)).collect();
+                    Some(self.emitter.builder.new_object(roughly(&self.model.owner.class), base))
+                }
+                hook if hook.starts_with('<') => {
+                    let function = jvm.modeller().inherited_model(self.model.owner, pseudo(hook).member, false)?;
+                    Some(self.emitter.call(function, arguments, &[]))
+                }
+                written => {
+                    let arguments: Vec<_> = arguments.iter().copied().map(Some).collect();
+                    self.emitter.invoke(
+                        Invoke::Static,
+                        jvm.modeller().written_method(written, arguments.len())?,
+                        &arguments,
+                    )
+                }
+            };
         Some(self.emitter.or_nothing(value))
     }
 
@@ -197,7 +204,8 @@ impl Fitting<'_> {
         let jvm = self.emitter.jvm;
         let mut results = Vec::new();
         for (ty, index) in self.declared_types().skip(usize::from(!self.model.is_static)) {
-            let Some(argument) = self.emitter.param(index, ty).filter(|_| !jvm.is_value(ty) && ty != *OBJECT) else {
+            let Some(argument) = self.emitter.param(index, ty).filter(|_| !jvm.facts().is_value(ty) && ty != *OBJECT)
+            else {
                 continue;
             };
             if self.has_effects
@@ -205,13 +213,13 @@ impl Fitting<'_> {
             {
                 self.emitter.builder.give(argument, party);
             }
-            if jvm.classes.get(ty).is_some_and(|class| jvm.is_functional(class)) {
+            if jvm.classes.get(ty).is_some_and(|class| jvm.dispatcher().is_functional(class)) {
                 let (given, call) = (self.emitter.builder.opaque(None), jvm.functions.selector(pseudo("<call>")));
                 for &value in offered {
                     self.emitter.builder.copy(given, value);
                 }
                 results.push(self.emitter.builder.send(call, argument, [given, given]));
-            } else if let Some(read) = jvm.inherited_model(Type::of(ty), pseudo("<read>").member, false) {
+            } else if let Some(read) = jvm.modeller().inherited_model(Type::of(ty), pseudo("<read>").member, false) {
                 self.emitter.builder.call(read, [argument]);
                 self.call_implementations(argument, ty);
             }
@@ -222,19 +230,20 @@ impl Fitting<'_> {
     /// Who has an argument of this type, after a call whose model has an effect and says no more of it.
     fn keeper_of(&self, ty: Name) -> Option<Party> {
         let jvm = self.emitter.jvm;
-        let is_buffer =
-            element_of(&ty).is_some_and(|it| is_primitive(&it)) || jvm.is_assignable(ty, "java.nio.Buffer".into());
+        let is_buffer = element_of(&ty).is_some_and(|it| is_primitive(&it))
+            || jvm.types().is_assignable(ty, "java.nio.Buffer".into());
         if is_buffer && !jvm.library.has_trait(self.model.member.name, Trait::LeavesBuffers) {
             return Some(Party::Unknown);
         }
-        (!ty.ends_with("[]") && !jvm.inherits_trait(ty, Trait::Container)).then_some(Party::Platform)
+        (!ty.ends_with("[]") && !jvm.facts().inherits_trait(ty, Trait::Container)).then_some(Party::Platform)
     }
 
     /// Where no model says how an interface is read, any of the methods that a user's class supplies may run.
     fn call_implementations(&mut self, argument: Var, ty: Name) {
         let jvm = self.emitter.jvm;
-        let has_model =
-            |class: &Class| class.name != *OBJECT && jvm.model_in(class.name, None, pseudo("<read>").member).is_some();
+        let has_model = |class: &Class| {
+            class.name != *OBJECT && jvm.modeller().model_in(class.name, None, pseudo("<read>").member).is_some()
+        };
         if !jvm.classes.has_heirs(ty)
             || !jvm.classes.get(ty).is_some_and(Class::is_interface)
             || jvm.classes.lineage(ty).any(has_model)

@@ -205,20 +205,28 @@ fn takes_wildcards(member: &Member) -> bool {
     !of_object && !is_fixed && !member.is_pseudo() && !member.is_initialiser() && !member.name.starts_with('@')
 }
 
-impl Jvm {
+/// Finds and writes the bodies that stand for libraries' methods.
+#[derive(Clone, Copy)]
+pub(crate) struct Modeller<'a> {
+    pub jvm: &'a Jvm,
+}
+
+impl Modeller<'_> {
     /// Whether a model makes this class's objects, so that they lack the class's real fields.
     pub(crate) fn is_modelled(&self, class: Name) -> bool {
-        self.memos.modelled.get(class, || {
-            let Some(loaded) = self.classes.get(class).filter(|class| class.origin == Origin::Platform) else {
+        self.jvm.memos.modelled.get(class, || {
+            let Some(loaded) = self.jvm.classes.get(class).filter(|class| class.origin == Origin::Platform) else {
                 return false;
             };
-            let ancestry = self.classes.ancestry(class);
+            let ancestry = self.jvm.classes.ancestry(class);
             let mut ancestors = ancestry.types.iter().filter(|&&name| name != *OBJECT);
-            self.is_value(class)
+            self.jvm.facts().is_value(class)
                 || loaded.flags.contains(noak::AccessFlags::PUBLIC)
-                    && !self.is_skeleton(loaded)
-                    && (ancestors.any(|name| self.library.covers_constructors(name))
-                        || class.rmatch_indices('.').any(|(end, _)| self.library.covers_constructors(&class[..end])))
+                    && !self.jvm.dispatcher().is_skeleton(loaded)
+                    && (ancestors.any(|name| self.jvm.library.covers_constructors(name))
+                        || class
+                            .rmatch_indices('.')
+                            .any(|(end, _)| self.jvm.library.covers_constructors(&class[..end])))
         })
     }
 
@@ -229,7 +237,7 @@ impl Jvm {
 
     /// The model of a method that is written under a tag, and no other.
     pub(crate) fn tagged_model(&self, method: MethodRef, tag: &'static str, is_static: bool) -> Option<Name> {
-        let written = self.library.find(&[&method.class, ":", tag].concat(), method.member)?;
+        let written = self.jvm.library.find(&[&method.class, ":", tag].concat(), method.member)?;
         self.model_function(written, Type::of(method.class).tagged(tag), method.member, is_static)
     }
 
@@ -240,7 +248,7 @@ impl Jvm {
 
     /// The model that gives the value of a static field.
     pub(crate) fn field_model(&self, class: Name, field: Name) -> Option<Name> {
-        self.library.owners.get(&*class)?;
+        self.jvm.library.owners.get(&*class)?;
         self.own_model(Type::of(class), Member::of_field(field), true)
     }
 
@@ -250,7 +258,7 @@ impl Jvm {
 
     fn written_nearest(&self, ty: Type, member: &Member, is_static: bool) -> Option<Written> {
         self.written_for(ty, member).or_else(|| {
-            let ancestry = self.classes.ancestry(ty.class);
+            let ancestry = self.jvm.classes.ancestry(ty.class);
             let mut ancestors = ancestry.types.iter().filter(|&&name| !(name == *OBJECT && member.is_constructor()));
             let tag =
                 |name: Name| if name == *OBJECT && self.shows_identity(ty, member) { Some("own") } else { ty.tag };
@@ -263,24 +271,24 @@ impl Jvm {
     fn shows_identity(&self, ty: Type, member: &Member) -> bool {
         matches!(&*member.name, "hashCode" | "toString")
             && ty.tag != Some(DECLARED)
-            && !self.is_value(ty.class)
-            && self.classes.resolve(ty.class, member).is_some_and(|found| found.class.name == *OBJECT)
+            && !self.jvm.facts().is_value(ty.class)
+            && self.jvm.classes.resolve(ty.class, member).is_some_and(|found| found.class.name == *OBJECT)
     }
 
     fn model_in(&self, class: Name, tag: Option<&str>, member: &Member) -> Option<Written> {
-        let tagged = tag.and_then(|tag| self.library.find(&format!("{class}:{tag}"), member));
-        tagged.or_else(|| self.library.find(&class, member))
+        let tagged = tag.and_then(|tag| self.jvm.library.find(&format!("{class}:{tag}"), member));
+        tagged.or_else(|| self.jvm.library.find(&class, member))
     }
 
     /// An exception is only an exception, whichever package it is in.
     fn package_model(&self, class: Name, member: &Member) -> Option<Written> {
-        self.library.find_in_packages(&class, member).filter(|_| !self.classes.is_subtype(class, *THROWABLE))
+        self.jvm.library.find_in_packages(&class, member).filter(|_| !self.jvm.classes.is_subtype(class, *THROWABLE))
     }
 
     fn model_function(&self, written: Written, owner: Type, member: &'static Member, is_static: bool) -> Option<Name> {
         self.admits(written, owner.class, member).then(|| {
             let name = format!("model {}:{}.{}", owner.class, owner.tag.unwrap_or_default(), member.key);
-            self.functions.add(name, Function::Model(Model { text: written.text, owner, member, is_static }))
+            self.jvm.functions.add(name, Function::Model(Model { text: written.text, owner, member, is_static }))
         })
     }
 }

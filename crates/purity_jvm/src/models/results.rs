@@ -15,7 +15,7 @@ impl Fitting<'_> {
         if is_primitive(&ty) {
             return None;
         }
-        if jvm.is_value(ty) {
+        if jvm.facts().is_value(ty) {
             return Some(self.emitter.new_value(ty));
         }
         let fields = match contents {
@@ -49,7 +49,7 @@ impl Fitting<'_> {
                 ]
             }
             (_, Some([only])) => vec![(Field::Any, self.some(Name::new(only)))],
-            _ if jvm.is_modelled(ty) && !jvm.inherits_trait(ty, Trait::Container) => Vec::new(),
+            _ if jvm.modeller().is_modelled(ty) && !jvm.facts().inherits_trait(ty, Trait::Container) => Vec::new(),
             _ if self.is_abstract_data(ty) => Vec::new(),
             _ => vec![
                 (Field::Any, self.emitter.builder.opaque(None)),
@@ -62,16 +62,16 @@ impl Fitting<'_> {
     fn is_abstract_data(&self, ty: Name) -> bool {
         let jvm = self.emitter.jvm;
         jvm.classes.get(ty).is_some_and(Class::is_abstract)
-            && (!jvm.inherits_trait(ty, Trait::Container)
+            && (!jvm.facts().inherits_trait(ty, Trait::Container)
                 || ["Int", "Long", "Double"].iter().any(|kind| ty.contains(kind)))
     }
 
     /// Some object of a type.
     fn some(&mut self, generic: Name) -> Var {
-        let ty = self.emitter.jvm.ty(generic).class;
+        let ty = self.emitter.jvm.types().ty(generic).class;
         if is_primitive(&ty) {
             self.emitter.nothing
-        } else if self.emitter.jvm.is_value(ty) {
+        } else if self.emitter.jvm.facts().is_value(ty) {
             self.emitter.new_value(ty)
         } else if let Some(element) = element_of(&ty) {
             let element = self.some(element);

@@ -3,14 +3,14 @@
 use noak::AccessFlags;
 use purity_ir::{Mode, Models, Name, Op};
 
+use super::Modeller;
 use super::{Library, Written, parameter_list};
-use crate::Jvm;
 use crate::classfile::{Class, Member, Origin};
 use crate::names::THROWABLE;
 
 const ANNOTATION: &str = "java.lang.annotation.Annotation";
 
-impl Jvm {
+impl Modeller<'_> {
     /// Whether a model that was found for a member of this class may stand for it.
     pub(super) fn admits(&self, written: Written, class: Name, member: &Member) -> bool {
         let is_known = if self.is_broad(written, class, member) {
@@ -18,7 +18,7 @@ impl Jvm {
         } else {
             written.is_exact || self.unlisted_overload(class, member).is_none()
         };
-        is_known || self.library.changes_world(written.text)
+        is_known || self.jvm.library.changes_world(written.text)
     }
 
     /// The farthest of the JDK's public classes that offers this member, unless it is listed for one of them.
@@ -30,22 +30,25 @@ impl Jvm {
                 && owner.name.starts_with("java")
                 && owner.method(member).is_some_and(|it| it.is(AccessFlags::PUBLIC | AccessFlags::PROTECTED))
         };
-        let owners: Vec<_> = self.classes.lineage(class).filter(is_offered).map(|owner| owner.name).collect();
-        owners.last().copied().filter(|_| !owners.iter().any(|&owner| lists(&self.library.overloads, owner, member)))
+        let owners: Vec<_> = self.jvm.classes.lineage(class).filter(is_offered).map(|owner| owner.name).collect();
+        owners
+            .last()
+            .copied()
+            .filter(|_| !owners.iter().any(|&owner| lists(&self.jvm.library.overloads, owner, member)))
     }
 
     /// Whether the model was written for the JDK without this member in mind: a wildcard, or another class's constructor.
     pub(super) fn is_broad(&self, written: Written, class: Name, member: &Member) -> bool {
-        let is_borrowed = member.is_constructor() && !written.is_own && !self.classes.is_subtype(class, *THROWABLE);
+        let is_borrowed = member.is_constructor() && !written.is_own && !self.jvm.classes.is_subtype(class, *THROWABLE);
         // An annotation's methods only give its elements.
         (written.is_wildcard || is_borrowed)
-            && self.classes.is_platform(class)
-            && !self.classes.is_subtype(class, ANNOTATION.into())
+            && self.jvm.classes.is_platform(class)
+            && !self.jvm.classes.is_subtype(class, ANNOTATION.into())
     }
 
     fn is_reviewed(&self, class: Name, member: &Member) -> bool {
-        let declaring = self.classes.resolve(class, member).map_or(class, |found| found.class.name);
-        lists(&self.library.reviewed, declaring, member)
+        let declaring = self.jvm.classes.resolve(class, member).map_or(class, |found| found.class.name);
+        lists(&self.jvm.library.reviewed, declaring, member)
     }
 }
 
