@@ -10,7 +10,7 @@ use purity_ir::{Body, BodyKind, Builder, Class, Dispatch, Memo, Name, Op, Part, 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::dispatch::{Glue, Implementation, Index, is_for_collections, lists_all_targets};
+use crate::dispatch::{Glue, Implementation, Index, is_for_collections, is_weak, lists_all_targets, spell_selector};
 use crate::knowledge::Knowledge;
 use crate::library::{Files, Library, Listing};
 use crate::lower::{Callee, Holders, KeptFuns, lower};
@@ -30,6 +30,7 @@ pub struct Beam {
     pub(crate) kept_funs: KeptFuns,
     pub(crate) protocols: Memo<Name, Arc<[Implementation]>>,
     pub(crate) callees: Memo<Name, Callee>,
+    pub(crate) callers_of_arguments: Memo<(Name, u16), bool>,
     pub(crate) follows_scalars: OnceLock<bool>,
     pub(crate) missing: Notes<Name>,
 }
@@ -48,6 +49,7 @@ impl Beam {
             kept_funs: KeptFuns::default(),
             protocols: Memo::default(),
             callees: Memo::default(),
+            callers_of_arguments: Memo::default(),
             follows_scalars: OnceLock::new(),
             missing: Notes::default(),
         }
@@ -159,10 +161,16 @@ impl Program for Beam {
         lists_all_targets(&selector)
     }
 
+    fn assumes_argument(&self, selector: Name) -> bool {
+        is_weak(&selector)
+    }
+
     fn display(&self, name: Name) -> String {
         match name.split_at_checked(1) {
             Some((":" | "^" | "?" | "." | "%", rest)) => module_label(rest).to_owned(),
-            _ => Mfa::parse(&name).map_or_else(|| name.to_string(), Mfa::label),
+            _ => {
+                spell_selector(&name).unwrap_or_else(|| Mfa::parse(&name).map_or_else(|| name.to_string(), Mfa::label))
+            }
         }
     }
 }

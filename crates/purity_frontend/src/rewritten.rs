@@ -45,6 +45,7 @@ impl<F: Fn(Name) -> Body + Sync> Program for Rewritten<'_, F> {
         breaks_contract(ty: Name) -> bool;
         goes_by_contract(selector: Name) -> bool;
         lists_all_targets(selector: Name) -> bool;
+        assumes_argument(selector: Name) -> bool;
         display(name: Name) -> String;
     }
 }

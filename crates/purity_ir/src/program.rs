@@ -115,9 +115,15 @@ pub trait Program: Sync {
         true
     }
 
-    /// Whether an open dispatch of this selector has every target that counts, so that it serves even for a value
-    /// that was too complex to follow.
+    /// Whether an open dispatch of this selector has every target but those that [`Self::breaks_contract`] names, so
+    /// that it serves even for a value that was too complex to follow.
     fn lists_all_targets(&self, _selector: Name) -> bool {
+        false
+    }
+
+    /// Whether an open dispatch of this selector rests on an assumption about what callers pass, so that it does not
+    /// serve for a value from anywhere else.
+    fn assumes_argument(&self, _selector: Name) -> bool {
         false
     }
 

@@ -16,6 +16,7 @@ pub(crate) use glue::Glue;
 pub(crate) use index::Index;
 pub(crate) use protocols::{Implementation, is_for_collections, lists_all_targets};
 use selector::{Doubt, Selector};
+pub(crate) use selector::{is_weak, spell_selector};
 
 use crate::Beam;
 use crate::library::Tier;

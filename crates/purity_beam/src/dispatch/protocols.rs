@@ -74,7 +74,9 @@ impl Beam {
 
     /// Whether running through a value of this type, or filling it, may do more than the contract says.
     pub(crate) fn may_act_as_collection(&self, ty: Name) -> bool {
-        let Some(module) = ty.strip_prefix('%').map(module_label) else { return ty.starts_with("stream") };
+        let Some(module) = ty.strip_prefix('%').map(module_label) else {
+            return ty.starts_with("stream") || &*ty == "fun.captured";
+        };
         let is_dependencys = |protocol: &&str| {
             self.library
                 .listing(&format!("{protocol}.{module}"))
@@ -227,7 +229,9 @@ pub(crate) fn is_for_collections(selector: &str) -> bool {
     match Selector::parse(selector) {
         Some(Selector::Each | Selector::Collect) => true,
         Some(Selector::Protocol { function, .. }) => COLLECTIONS.contains(&function.module),
-        Some(Selector::Tagged(inner)) => is_for_collections(inner),
+        Some(Selector::Tagged(inner) | Selector::Retagged(inner) | Selector::Improper(inner)) => {
+            is_for_collections(inner)
+        }
         _ => false,
     }
 }
@@ -238,11 +242,13 @@ fn sorts_of(ty: &str) -> Sorts {
     built_in.unwrap_or(if ty == "Any" { Sorts::ANY } else { Sorts::STRUCT })
 }
 
-/// A protocol, or a struct's callback, reaches each implementation. Only a collection may also be a fun or a stream.
+/// A protocol, or a struct's callback, reaches each implementation.
 pub(crate) fn lists_all_targets(selector: &str) -> bool {
     match Selector::parse(selector) {
-        Some(Selector::Protocol { function, .. }) => !COLLECTIONS.contains(&function.module),
-        Some(Selector::Tagged(inner) | Selector::Retagged(inner)) => lists_all_targets(inner),
+        Some(Selector::Protocol { .. } | Selector::Each | Selector::Collect) => true,
+        Some(Selector::Tagged(inner) | Selector::Retagged(inner) | Selector::Improper(inner)) => {
+            lists_all_targets(inner)
+        }
         other => matches!(other, Some(Selector::Remote { doubt: Doubt::Struct, .. })),
     }
 }

@@ -80,3 +80,26 @@ impl<'a> Selector<'a> {
         })
     }
 }
+
+/// What a selector does, in users' words.
+pub(crate) fn spell_selector(selector: &str) -> Option<String> {
+    Some(match Selector::parse(selector)? {
+        Selector::Tagged(inner) | Selector::Retagged(inner) | Selector::Improper(inner) => {
+            return spell_selector(inner);
+        }
+        Selector::Call { .. } => "a call".to_owned(),
+        Selector::Apply { .. } | Selector::ApplyPlain => "apply/3".to_owned(),
+        Selector::Each => "Enumerable.reduce/3".to_owned(),
+        Selector::Collect => "Collectable.into/1".to_owned(),
+        Selector::Option(key) => format!("a look-up of the option :{key}"),
+        Selector::Protocol { function, .. } => function.label(),
+        Selector::Remote { name, arity, .. } => {
+            arity.map_or_else(|| name.to_owned(), |arity| format!("{name}/{arity}"))
+        }
+        Selector::Entry(_) => return None,
+    })
+}
+
+pub(crate) fn is_weak(selector: &str) -> bool {
+    matches!(Selector::parse(selector), Some(Selector::Call { weak: true, .. } | Selector::Apply { weak: true }))
+}

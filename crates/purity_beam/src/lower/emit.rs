@@ -61,6 +61,10 @@ pub(super) fn emit(lowering: &Lowering, mut builder: Builder) -> Body {
             emitter.define(value, to);
         }
     }
+    // The platform's Erlang makes no enumerables, and its collectors only add to what they are given.
+    if unit.tier != Tier::Platform || unit.is_elixir && !unit.name.starts_with("Elixir.Collectable.") {
+        beam.mark_kept_reducers(&mut emitter.builder);
+    }
     emitter.builder.body.instructions.shrink_to_fit();
     emitter.builder.finish()
 }

@@ -15,6 +15,7 @@ mod instructions;
 mod kept_funs;
 mod literal;
 mod own_stack;
+mod reducers;
 mod regions;
 mod terms;
 mod traces;

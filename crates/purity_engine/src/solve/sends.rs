@@ -91,15 +91,21 @@ impl Solver<'_> {
         if node.is_symbolic() && route.certainty != Certainty::Settled {
             self.invoke_collaborators(value, index, route);
         }
+        let program = self.world.queries.program;
         match (route.certainty, node) {
             (Certainty::Settled, _) => {}
-            (_, Node::Opaque { is_lost: true, .. })
-                if self.world.queries.is_immutable && !self.world.queries.program.lists_all_targets(selector) =>
-            {
-                self.mark(Effects::CUT_SHORT, site.line, Origin::Forgotten(selector));
+            (_, Node::Opaque { is_lost: true, .. }) if self.world.queries.is_immutable => {
+                if !program.lists_all_targets(selector) {
+                    self.mark(Effects::CUT_SHORT, site.line, Origin::Forgotten(selector));
+                } else if program.goes_by_contract(selector) {
+                    self.mark(Effects::FORGETS, site.line, Origin::Forgotten(selector));
+                }
                 self.give(to, Node::LOST);
             }
-            (Certainty::Open, _) if self.is_blurred(node) && self.world.queries.program.goes_by_contract(selector) => {
+            (Certainty::Open, Node::Opaque { .. }) if program.assumes_argument(selector) => {
+                self.mark(Effects::CUT_SHORT, site.line, Origin::Forgotten(selector));
+            }
+            (Certainty::Open, _) if self.is_blurred(node) && program.goes_by_contract(selector) => {
                 self.mark(Effects::FORGETS, site.line, Origin::Forgotten(selector));
             }
             (Certainty::Callback, _) if node.is_symbolic() => {
