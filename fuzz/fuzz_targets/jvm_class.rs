@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use purity_frontend::{Frontend, Trust, Unchecked};
 use purity_ir::{Name, Op, Program, Receiver, verify};
-use purity_jvm::{ClassFiles, Input, Jvm, Platform, SourceFile, Sources};
+use purity_jvm::{ClassFiles, Compiled, Input, Jvm, Platform, SourceFile, Sources};
 
 struct OneClass(Vec<u8>);
 
@@ -42,11 +42,11 @@ impl Sources for Nothing {
         None
     }
 
-    fn read(&self, _file: &SourceFile) -> Option<Vec<u8>> {
+    fn read(&self, _file: &SourceFile) -> Option<String> {
         None
     }
 
-    fn unbuilt(&self, _compiled: &[(usize, SourceFile)]) -> Vec<(Unchecked, Vec<u8>)> {
+    fn unbuilt(&self, _compiled: &[Compiled]) -> Vec<Unchecked> {
         Vec::new()
     }
 }

@@ -1,4 +1,4 @@
-//! Every class that the analysis can see, loaded on demand, and how they are related.
+//! Every class that the analysis can see, loaded on demand, and what it inherits.
 
 use std::sync::OnceLock;
 
@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::classfile::{Class, Definition, Field, FieldRef, Header, Member, Origin, member_hash};
+use crate::hierarchy::Hierarchy;
 use crate::input::{ClassFiles, Platform};
 use crate::names::OBJECT;
 
@@ -17,19 +18,13 @@ pub(crate) struct Classes {
     pub project: Vec<(usize, &'static Class)>,
     pub siblings: Vec<&'static Class>,
     dependencies: Vec<Box<dyn ClassFiles>>,
-    dependency_files: FxHashMap<Name, (usize, usize)>,
+    dependency_files: FxHashMap<Name, File>,
     platform: Box<dyn Platform>,
     loaded: Memo<Name, Option<&'static Class>>,
     ancestries: Memo<Name, &'static Ancestry>,
-    descendants: Memo<Name, &'static [Name]>,
-    /// Direct subtypes. It reaches from the JDK's types down to every class outside the JDK.
-    children: FxHashMap<Name, Vec<Name>>,
-    lambdas: FxHashMap<Name, Vec<(Name, u16)>>,
-    /// Each class outside the JDK, with the hashes of the members that it names.
-    mentions: Vec<(Name, Vec<u32>)>,
-    /// The same as sorted pairs of a hash and a place in `mentions`.
-    users: OnceLock<Vec<(u32, u32)>>,
-    /// Like `mentions`, for one package of the JDK.
+    pub descendants: Memo<Name, &'static [Name]>,
+    pub hierarchy: OnceLock<Hierarchy>,
+    /// The classes in a package of the JDK, each with the hashes of the members that it names.
     packages: Memo<Name, &'static [(Name, Vec<u32>)]>,
     /// Project files that could not be read.
     pub unreadable: Vec<Skipped>,
@@ -49,19 +44,24 @@ pub(crate) struct Ancestry {
     pub missing: Option<Name>,
 }
 
+/// A library's place in its list, and a file's place in that.
+type File = (usize, usize);
+
+fn files_of(libraries: &[Box<dyn ClassFiles>]) -> Vec<File> {
+    (0..libraries.len()).flat_map(|at| (0..libraries[at].count()).map(move |index| (at, index))).collect()
+}
+
 type Parsed<T> = Result<(usize, usize, T), Skipped>;
 
 fn parse_all<T: Send, E: ToString>(
     libraries: &[Box<dyn ClassFiles>],
     parse: impl Fn(Vec<u8>) -> Result<T, E> + Sync,
 ) -> Vec<Parsed<T>> {
-    let files: Vec<_> =
-        (0..libraries.len()).flat_map(|at| (0..libraries[at].count()).map(move |index| (at, index))).collect();
-    let parse = |(at, index): (usize, usize)| {
+    let parse = |(at, index): File| {
         let parsed = libraries[at].read(index).and_then(|bytes| parse(bytes).map_err(|error| error.to_string()));
         parsed.map(|value| (at, index, value)).map_err(|reason| Skipped { file: libraries[at].location(index), reason })
     };
-    files.into_par_iter().map(parse).collect()
+    files_of(libraries).into_par_iter().map(parse).collect()
 }
 
 impl Classes {
@@ -73,10 +73,10 @@ impl Classes {
     ) -> Self {
         let parse = |bytes: Vec<u8>| {
             let bytes: &'static [u8] = bytes.leak();
-            Class::parse(bytes, Origin::Project).map(|class| (bytes, class.header(), &*Box::leak(Box::new(class))))
+            Class::parse(bytes, Origin::Project).map(|class| (bytes, &*Box::leak(Box::new(class))))
         };
         let (own, siblings) = (parse_all(project, parse), parse_all(siblings, parse));
-        let headers = parse_all(&dependencies, |bytes| Header::parse(&bytes));
+
         let mut classes = Self {
             project: Vec::new(),
             siblings: Vec::new(),
@@ -86,10 +86,7 @@ impl Classes {
             loaded: Memo::default(),
             ancestries: Memo::default(),
             descendants: Memo::default(),
-            children: FxHashMap::default(),
-            lambdas: FxHashMap::default(),
-            mentions: Vec::new(),
-            users: OnceLock::new(),
+            hierarchy: OnceLock::new(),
             packages: Memo::default(),
             unreadable: Vec::new(),
             has_unread_siblings: siblings.iter().any(Result::is_err),
@@ -99,70 +96,56 @@ impl Classes {
         let mut seen = FxHashMap::default();
         for parsed in own {
             match parsed {
-                Ok((_, _, (_, _, class))) if class.flags.contains(AccessFlags::MODULE) => {}
-                Ok((_, _, (bytes, _, class))) if let Some(&first) = seen.get(&class.name) => {
+                Ok((_, _, (_, class))) if class.flags.contains(AccessFlags::MODULE) => {}
+                Ok((_, _, (bytes, class))) if let Some(&first) = seen.get(&class.name) => {
                     classes.duplicates.extend((first != bytes).then_some(class.name));
                 }
-                Ok((library, _, (bytes, header, class))) => {
+                Ok((library, _, (bytes, class))) => {
                     seen.insert(class.name, bytes);
                     classes.loaded.get(class.name, || Some(class));
                     classes.project.push((library, class));
-                    classes.index(header);
                 }
                 Err(skipped) => classes.unreadable.push(skipped),
             }
         }
         for parsed in siblings {
             match parsed {
-                Ok((_, _, (_, _, class)))
+                Ok((_, _, (_, class)))
                     if class.flags.contains(AccessFlags::MODULE) || seen.contains_key(&class.name) => {}
-                Ok((_, _, (bytes, header, class))) => {
+                Ok((_, _, (bytes, class))) => {
                     seen.insert(class.name, bytes);
                     classes.loaded.get(class.name, || Some(class));
                     classes.siblings.push(class);
-                    classes.index(header);
                 }
                 Err(skipped) => classes.report(skipped),
             }
         }
         classes.project.sort_by_key(|(_, class)| class.name);
-        for parsed in headers {
-            match parsed {
-                Ok((.., header)) if seen.contains_key(&header.name) => {}
-                Ok((.., header)) if classes.dependency_files.contains_key(&header.name) => {}
-                Ok((library, index, header)) => {
-                    classes.dependency_files.insert(header.name, (library, index));
-                    classes.index(header);
-                }
-                Err(skipped) => classes.report(skipped),
+        let files = files_of(&classes.dependencies);
+        let name = |&(library, index): &File| match classes.dependencies[library].class_name(index) {
+            Some(name) => Some(Name::from(name)),
+            None => Some(classes.dependency_header((library, index))?.name),
+        };
+        let names: Vec<_> = files.par_iter().map(name).collect();
+        for (name, file) in names.into_iter().zip(files) {
+            if let Some(name) = name.filter(|name| !seen.contains_key(name)) {
+                classes.dependency_files.entry(name).or_insert(file);
             }
         }
-        classes.index_platform_supertypes(|name| seen.contains_key(&name));
         classes
     }
 
-    fn index(&mut self, header: Header) {
-        for &supertype in &header.supertypes {
-            self.children.entry(supertype).or_default().push(header.name);
-        }
-        for &(site, interface) in &header.lambdas {
-            self.lambdas.entry(interface).or_default().push((header.name, site));
-        }
-        self.mentions.push((header.name, header.members));
+    /// In the order of the class path, less the classes that others hide.
+    pub fn dependency_headers(&self) -> impl ParallelIterator<Item = Header> {
+        let mut files: Vec<_> = self.dependency_files.iter().map(|(&name, &file)| (file, name)).collect();
+        files.sort_unstable_by_key(|&(file, _)| file);
+        files.into_par_iter().filter_map(|(file, name)| self.dependency_header(file).filter(|it| it.name == name))
     }
 
-    fn index_platform_supertypes(&mut self, in_project: impl Fn(Name) -> bool) {
-        let mut pending: Vec<Name> = self.children.keys().chain(self.lambdas.keys()).copied().collect();
-        let mut seen = FxHashSet::default();
-        while let Some(name) = pending.pop() {
-            if in_project(name) || self.dependency_files.contains_key(&name) || !seen.insert(name) {
-                continue;
-            }
-            for supertype in self.get(name).map_or(vec![*OBJECT], |class| class.supertypes().collect()) {
-                self.children.entry(supertype).or_default().push(name);
-                pending.push(supertype);
-            }
-        }
+    fn dependency_header(&self, (library, index): File) -> Option<Header> {
+        let library = &self.dependencies[library];
+        let header = library.read(index).and_then(|bytes| Header::parse(&bytes).map_err(|error| error.to_string()));
+        header.map_err(|reason| self.report(Skipped { file: library.location(index), reason })).ok()
     }
 
     pub fn report(&self, skipped: Skipped) {
@@ -183,7 +166,7 @@ impl Classes {
             };
             let class = bytes.and_then(|bytes| Class::parse(bytes.leak(), origin).map_err(|error| error.to_string()));
             let class = class.map_err(|reason| self.report(Skipped { file: name.to_string(), reason })).ok()?;
-            Some(&*Box::leak(Box::new(class)))
+            (class.name == name).then(|| &*Box::leak(Box::new(class)))
         })
     }
 
@@ -240,11 +223,6 @@ impl Classes {
         all.filter(|class| class.origin != Origin::Platform)
     }
 
-    /// Whether a class or a lambda outside the JDK is of this type.
-    pub fn has_heirs(&self, name: Name) -> bool {
-        self.children.contains_key(&name) || self.lambdas.contains_key(&name)
-    }
-
     /// The method that runs for an object of this class: a class's method wins over an interface's.
     pub fn resolve(&self, class: Name, member: &Member) -> Option<Definition> {
         let (mut default, mut first) = (None, None);
@@ -261,43 +239,6 @@ impl Classes {
     pub fn field(&self, field: FieldRef) -> Option<(&'static Class, &'static Field)> {
         let declared = |class: &'static Class| Some((class, class.field(field.name)?));
         self.get(field.class).and_then(declared).or_else(|| self.lineage(field.class).find_map(declared))
-    }
-
-    /// The type and its subtypes, sorted. Of the JDK's, only those with a subtype outside it.
-    pub fn descendants(&self, name: Name) -> impl Iterator<Item = Name> + use<> {
-        let all = self.descendants.get(name, || {
-            let (mut found, mut seen) = (vec![name], FxHashSet::from_iter([name]));
-            let mut next = 0;
-            while let Some(current) = found.get(next) {
-                found.extend(self.children.get(current).into_iter().flatten().filter(|&&child| seen.insert(child)));
-                next += 1;
-            }
-            found.sort();
-            found.leak()
-        });
-        all.iter().copied()
-    }
-
-    /// The `invokedynamic` sites that make exactly this type, each as a class and an index of its pool.
-    pub fn call_sites_of(&self, interface: Name) -> &[(Name, u16)] {
-        self.lambdas.get(&interface).map_or(&[], Vec::as_slice)
-    }
-
-    /// The classes outside the JDK that may name a member as one of these classes'.
-    pub fn users(&self, owners: impl Iterator<Item = Name>, member: &str) -> Vec<Name> {
-        let users = self.users.get_or_init(|| {
-            let pairs =
-                (0..).zip(&self.mentions).flat_map(|(at, (_, hashes))| hashes.iter().map(move |&hash| (hash, at)));
-            let mut pairs: Vec<_> = pairs.collect();
-            pairs.sort_unstable();
-            pairs
-        });
-        let with =
-            |hash| users[users.partition_point(|pair| pair.0 < hash)..].iter().take_while(move |pair| pair.0 == hash);
-        let mut found: Vec<_> = owners.flat_map(|owner| with(member_hash(&owner, member))).map(|&(_, at)| at).collect();
-        found.sort_unstable();
-        found.dedup();
-        found.into_iter().map(|at| self.mentions[at as usize].0).collect()
     }
 
     /// Likewise, among the JDK's classes in the package of one of its own.

@@ -26,6 +26,11 @@ pub trait ClassFiles: Send + Sync {
     /// How to name a file to the user.
     fn location(&self, index: usize) -> String;
 
+    /// The class that a class loader would look for in a file, where its path shows that.
+    fn class_name(&self, _index: usize) -> Option<String> {
+        None
+    }
+
     /// The bytes of a file, or why they cannot be had.
     fn read(&self, index: usize) -> Result<Vec<u8>, String>;
 }

@@ -11,6 +11,7 @@ mod dispatch;
 mod entries;
 mod facts;
 mod functions;
+mod hierarchy;
 mod input;
 mod lower;
 mod models;

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::io::{Cursor, Read};
 use std::path::Path;
-use std::sync::Arc;
 
 use purity_frontend::Skipped;
 use purity_jvm::ClassFiles;
@@ -19,7 +18,7 @@ const MAX_ARCHIVE_BYTES: u64 = 2048 * MEBIBYTE;
 /// Spring Boot and servlet containers keep an application's own classes below one of these.
 const APPLICATION_FOLDERS: [&str; 2] = ["BOOT-INF/classes/", "WEB-INF/classes/"];
 
-type Zip = ZipArchive<Cursor<Arc<[u8]>>>;
+type Zip = ZipArchive<Cursor<&'static [u8]>>;
 
 pub(super) struct Archive {
     shown: String,
@@ -63,7 +62,7 @@ impl Archive {
     /// Also gives the jars inside it. What it says that it inflates to is taken from `allowance`.
     fn new(shown: String, bytes: Vec<u8>, allowance: &mut u64) -> Result<(Self, Vec<Member>), String> {
         let not_a_jar = |error: zip::result::ZipError| format!("not a valid jar: {error}");
-        let zip = ZipArchive::new(Cursor::new(Arc::from(bytes))).map_err(not_a_jar)?;
+        let zip = ZipArchive::new(Cursor::new(&*bytes.leak())).map_err(not_a_jar)?;
         let (mut classes, mut jars) = (Vec::new(), Vec::new());
         for index in 0..zip.len() {
             let entry = zip.by_index_data(index).map_err(not_a_jar)?;
@@ -95,14 +94,17 @@ impl Archive {
     }
 }
 
+/// The Java release that a file is for, and its path without that.
+fn split_release(name: &str) -> (u32, &str) {
+    let versioned = name.strip_prefix("META-INF/versions/").and_then(|rest| rest.split_once('/'));
+    versioned.and_then(|(release, path)| Some((release.parse().ok()?, path))).unwrap_or((0, name))
+}
+
 /// Of the versions of a class in a multi-release jar, keeps the one for the newest Java.
 fn newest_releases(mut classes: Vec<Member>) -> Vec<Member> {
-    fn split(name: &str) -> (u32, &str) {
-        let versioned = name.strip_prefix("META-INF/versions/").and_then(|rest| rest.split_once('/'));
-        versioned.and_then(|(release, path)| Some((release.parse().ok()?, path))).unwrap_or((0, name))
-    }
-    classes.sort_by_key(|member| split(&member.name).0);
-    let newest: BTreeMap<_, _> = classes.into_iter().map(|member| (split(&member.name).1.to_owned(), member)).collect();
+    classes.sort_by_key(|member| split_release(&member.name).0);
+    let newest: BTreeMap<_, _> =
+        classes.into_iter().map(|member| (split_release(&member.name).1.to_owned(), member)).collect();
     newest.into_values().collect()
 }
 
@@ -113,6 +115,12 @@ impl ClassFiles for Archive {
 
     fn location(&self, index: usize) -> String {
         format!("{}!/{}", self.shown, self.classes[index].name)
+    }
+
+    fn class_name(&self, index: usize) -> Option<String> {
+        let (_, path) = split_release(&self.classes[index].name);
+        let path = APPLICATION_FOLDERS.iter().find_map(|folder| path.strip_prefix(folder)).unwrap_or(path);
+        Some(path.strip_suffix(".class")?.replace('/', "."))
     }
 
     fn read(&self, index: usize) -> Result<Vec<u8>, String> {

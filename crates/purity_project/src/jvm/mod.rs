@@ -19,6 +19,8 @@ use anyhow::Result;
 use purity_frontend::Skipped;
 use purity_jvm::{ClassFiles, Input, Jvm};
 
+use rayon::prelude::*;
+
 use crate::{Found, Knowledge, Options, display_path};
 use archive::{MAX_CLASS_BYTES, read_up_to};
 use build::Build;
@@ -85,13 +87,18 @@ impl ClassPath {
         }
     }
 
-    fn add_dependency(&mut self, path: &Path) {
-        let search = Search::everything(path);
-        self.dependencies.extend(search.classes.into_values().map(|files| Box::new(Folder(files)) as _));
-        for path in &search.archives {
-            match archive::open(path) {
-                Ok(opened) => self.add_nested(std::iter::once(Ok(opened.classes)).chain(opened.nested).collect()),
-                Err(reason) => self.warnings.push(format!("cannot read {}: {reason}", display_path(path))),
+    fn add_dependencies(&mut self, paths: &[PathBuf]) {
+        let open = |path: &PathBuf| {
+            let search = Search::everything(path);
+            (search.classes, search.archives.into_iter().map(|path| (archive::open(&path), path)).collect::<Vec<_>>())
+        };
+        for (folders, archives) in paths.par_iter().map(open).collect::<Vec<_>>() {
+            self.dependencies.extend(folders.into_values().map(|files| Box::new(Folder(files)) as _));
+            for (opened, path) in archives {
+                match opened {
+                    Ok(opened) => self.add_nested(std::iter::once(Ok(opened.classes)).chain(opened.nested).collect()),
+                    Err(reason) => self.warnings.push(format!("cannot read {}: {reason}", display_path(&path))),
+                }
             }
         }
     }
@@ -111,9 +118,8 @@ pub(crate) fn load(options: &Options, files: &[Vec<PathBuf>], knowledge: &Knowle
         let named = options.deps.iter().flat_map(|entry| class_path_entries(entry));
         let bundled = search.bundled.iter().chain(&around.bundled).cloned();
         let mut seen = std::collections::BTreeSet::new();
-        for path in named.chain(bundled).chain(declared.paths()).filter(|path| seen.insert(path.clone())) {
-            class_path.add_dependency(&path);
-        }
+        let paths = named.chain(bundled).chain(declared.paths()).filter(|path| seen.insert(path.clone()));
+        class_path.add_dependencies(&paths.collect::<Vec<_>>());
     }
     let ClassPath { project, places, dependencies, skipped, mut warnings } = class_path;
     warnings.extend(search.unbuilt_modules().iter().chain(&around.unbuilt_modules()).map(crate::sentence));
