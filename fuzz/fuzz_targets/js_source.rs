@@ -26,6 +26,10 @@ impl Host for OneFile {
         }
     }
 
+    fn drops_type_imports(&self, _file: &Path) -> bool {
+        false
+    }
+
     fn declarations(&self, _from: &Path, _specifier: &str) -> Option<PathBuf> {
         None
     }

@@ -14,6 +14,9 @@ pub trait Host: Send + Sync {
     /// The file that declares the types of what `specifier` means.
     fn declarations(&self, from: &Path, specifier: &str) -> Option<PathBuf>;
 
+    /// Whether TypeScript drops a file's imports that only name types, even where they do not say `type`.
+    fn drops_type_imports(&self, file: &Path) -> bool;
+
     /// What stood in the way of resolving imports.
     fn warnings(&self) -> Vec<String>;
 

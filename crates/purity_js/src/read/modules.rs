@@ -21,6 +21,16 @@ impl<'a> Reader<'a> {
             let Statement::ImportDeclaration(declaration) = statement else { continue };
             let import = self.import(&declaration.source.value, Style::Import, true);
             self.tree.bare_imports.extend(declaration.specifiers.is_none().then_some(import));
+            let names_type = |specifier: &ImportDeclarationSpecifier<'_>| {
+                let mut uses = self.scoping.get_resolved_references(specifier.local().symbol_id()).peekable();
+                uses.peek().is_some() && uses.all(|it| it.flags().is_type_only())
+            };
+            let says_type = declaration.import_kind.is_type();
+            if says_type
+                || declaration.specifiers.as_ref().is_some_and(|all| !all.is_empty() && all.iter().all(names_type))
+            {
+                self.tree.type_imports.insert(import, says_type);
+            }
             for specifier in declaration.specifiers.iter().flatten() {
                 let name = match specifier {
                     ImportDeclarationSpecifier::ImportSpecifier(named) => Some(Name::new(&named.imported.name())),

@@ -23,6 +23,7 @@ pub(crate) struct Searches {
     indexes: Memo<Scope, Arc<Index>>,
     imports: Memo<Module, Vec<Imported>>,
     project_imports: Memo<(), Arc<Vec<Imported>>>,
+    held_classes: Memo<(), Arc<[Module]>>,
     exported: Memo<Module, Arc<FxHashSet<BindingId>>>,
     methods: Memo<In<FunctionId>, Methods>,
     unused: Memo<(In<FunctionId>, u8), bool>,

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::Search;
 use super::index::Index;
 
-use crate::link::{Module, Value};
+use crate::link::{Module, Type, Value};
 use crate::tree::{ImportId, Node};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -48,18 +48,75 @@ impl Search<'_> {
     }
 
     /// The modules outside the project that it loads, less those of packages that cannot lead to this one.
+    /// An import of types loads nothing. It counts only if the project holds objects of a class that is not loaded otherwise.
     fn importers(&self, wanted: Option<&Path>) -> Vec<Module> {
         let host = &*self.linker.host;
-        let leads_there = |package: &Option<PathBuf>| match (package, wanted) {
-            (Some(package), Some(wanted)) => package == wanted || host.depends_on(package, wanted),
-            (package, _) => package.is_none(),
+        let all = self.searches.project_imports.get((), || Arc::new(self.imports(&self.linker.project)));
+        let is_dropped = |import: &&Imported| {
+            import
+                .by
+                .tree()
+                .type_imports
+                .get(&import.id)
+                .is_some_and(|&says_type| says_type || host.drops_type_imports(&import.by.path))
         };
+        let all: Vec<_> =
+            all.iter().filter(|import| self.depends_on(import.package.as_deref(), wanted)).cloned().collect();
+        let kept: Vec<_> = all.iter().filter(|import| !is_dropped(import)).cloned().collect();
+        if kept.len() < all.len() {
+            let loaded = self.loaded_by(kept, wanted);
+            let is_left_out =
+                |home: &Module| !loaded.contains(home) && self.depends_on(host.package(&home.path).as_deref(), wanted);
+            if !loaded.is_empty() && !self.homes_of_held_classes().iter().any(is_left_out) {
+                return loaded;
+            }
+        }
+        self.loaded_by(all, wanted)
+    }
+
+    /// The packages' modules that have a class which is the type of one of the project's values.
+    fn homes_of_held_classes(&self) -> Arc<[Module]> {
+        fn add_homes(ty: &Type, homes: &mut Vec<Module>) {
+            match ty {
+                Type::Shape(shape)
+                    if !shape.module.is_project
+                        && !shape.module.tree().is_declaration
+                        && !homes.contains(&shape.module) =>
+                {
+                    homes.push(shape.module)
+                }
+                Type::Builtin(_, parts) | Type::Union(parts) | Type::Function(parts) => {
+                    parts.iter().for_each(|it| add_homes(it, homes))
+                }
+                _ => {}
+            }
+        }
+        let of_module = |&module: &Module| {
+            let (mut homes, tree) = (Vec::new(), module.tree());
+            for node in
+                tree.node_ids().filter(|&it| matches!(tree[it], Node::Var(_) | Node::Member(..) | Node::Call { .. }))
+            {
+                add_homes(&self.linker.type_of(module, node), &mut homes);
+            }
+            homes
+        };
+        self.searches.held_classes.get((), || self.linker.project.par_iter().flat_map_iter(of_module).collect())
+    }
+
+    fn depends_on(&self, package: Option<&Path>, wanted: Option<&Path>) -> bool {
+        match (package, wanted) {
+            (Some(package), Some(wanted)) => package == wanted || self.linker.host.depends_on(package, wanted),
+            (package, _) => package.is_none(),
+        }
+    }
+
+    fn loaded_by(&self, mut imports: Vec<Imported>, wanted: Option<&Path>) -> Vec<Module> {
         let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
-        let mut imports =
-            self.searches.project_imports.get((), || Arc::new(self.imports(&self.linker.project))).to_vec();
+
         while !imports.is_empty() {
             imports.retain(|import| seen.insert(import.file.clone()));
-            let load = |import: &Imported| match leads_there(&import.package)
+            let load = |import: &Imported| match self
+                .depends_on(import.package.as_deref(), wanted)
                 .then(|| self.linker.import(import.by, import.id))?
             {
                 Value::Module { module, .. } if !module.is_project => Some(module),

@@ -144,6 +144,8 @@ pub(crate) struct Tree {
     pub bundled_calls: Vec<BundledCall>,
     /// The imports that are there only to run a file.
     pub bare_imports: Vec<ImportId>,
+    /// The imports that only name types, and whether each says `import type`.
+    pub type_imports: FxHashMap<ImportId, bool>,
     /// What the file calls each default export that it imports.
     pub default_names: FxHashMap<ImportId, Name>,
     pub comments: Vec<Range<usize>>,

@@ -76,6 +76,10 @@ impl Host for Disk {
         }
     }
 
+    fn drops_type_imports(&self, file: &Path) -> bool {
+        self.resolvers.drops_type_imports(file)
+    }
+
     fn declarations(&self, from: &Path, specifier: &str) -> Option<PathBuf> {
         self.resolvers.declarations(from, specifier).filter(|file| !self.no_deps || packages::folder_of(file).is_none())
     }

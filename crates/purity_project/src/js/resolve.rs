@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use oxc_resolver::{ResolveError, ResolveOptions, Resolver, TsconfigDiscovery};
+use oxc_resolver::{CompilerOptions, ResolveError, ResolveOptions, Resolver, TsconfigDiscovery};
 use purity_frontend::Notes;
 use purity_js::{Resolution, Style};
 
@@ -86,6 +86,15 @@ impl Resolvers {
     pub fn declarations(&self, from: &Path, specifier: &str) -> Option<PathBuf> {
         let file = self.for_import.resolve_dts(from, specifier).ok()?.into_path_buf();
         crate::paths::has_extension(&file, &["ts", "mts", "cts"]).then_some(file)
+    }
+
+    pub fn drops_type_imports(&self, file: &Path) -> bool {
+        let keeps = |options: &CompilerOptions| {
+            options.verbatim_module_syntax == Some(true)
+                || options.preserve_value_imports == Some(true)
+                || options.imports_not_used_as_values.as_ref().is_some_and(|it| it != "remove")
+        };
+        matches!(self.for_import.find_tsconfig(file), Ok(Some(config)) if !keeps(&config.compiler_options))
     }
 
     fn not_installed(&self, from: &Path) -> Resolution {
