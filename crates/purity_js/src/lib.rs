@@ -31,7 +31,7 @@ use purity_ir::{
 pub use host::{Host, Resolution, Standing, Style};
 use link::Linker;
 pub use listing::{Listed, ListedKind};
-pub use read::{DocTag, doc_tags, is_readable, replaces_itself, source_type, with_stack_for};
+pub use read::{DocTag, doc_tags, is_readable, replaces_itself, source_type, with_doc_type, with_stack_for};
 use runtime::{Selector, Symbol};
 
 /// A project's files, and the packages that they import.

@@ -41,8 +41,9 @@ impl Reader<'_> {
             | TSType::TSVoidKeyword(_)
             | TSType::TSNeverKeyword(_) => Annotation::Nullish,
             TSType::TSLiteralType(literal) => match literal.literal {
-                TSLiteral::StringLiteral(ref word) => Annotation::Word(Name::new(&word.value)),
-                TSLiteral::TemplateLiteral(_) => Annotation::Text,
+                // Nothing checks that a comment lists every word.
+                TSLiteral::StringLiteral(ref word) if !self.is_in_comment => Annotation::Word(Name::new(&word.value)),
+                TSLiteral::StringLiteral(_) | TSLiteral::TemplateLiteral(_) => Annotation::Text,
                 _ => Annotation::Number,
             },
             TSType::TSArrayType(array) => Annotation::Array(Box::new(self.annotation_at(&array.element_type, depth))),
@@ -137,6 +138,11 @@ impl Reader<'_> {
         arguments: Option<&TSTypeParameterInstantiation<'_>>,
         depth: u32,
     ) -> Annotation {
+        if let (true, TSTypeName::IdentifierReference(identifier)) = (self.is_in_comment, name)
+            && let Some(annotation) = super::jsdoc::loose_name(&identifier.name, arguments.is_some())
+        {
+            return annotation;
+        }
         let arguments = self.type_arguments(arguments, depth);
         Annotation::Named(self.type_name(name, Node::TypeName), arguments)
     }
@@ -161,6 +167,9 @@ impl Reader<'_> {
 
     pub(super) fn type_name(&mut self, name: &TSTypeName<'_>, local: fn(BindingId) -> Node) -> NodeId {
         self.nested(self.offset, |reader| match name {
+            TSTypeName::IdentifierReference(identifier) if reader.is_in_comment => {
+                reader.top_level_name(&identifier.name, local)
+            }
             TSTypeName::IdentifierReference(identifier) => match reader.symbol(identifier) {
                 Some(symbol) => reader.reference(symbol, local),
                 None => reader.add(Node::Global(Name::new(&identifier.name))),

@@ -1,5 +1,9 @@
 //! Types in documentation comments.
 
+use oxc::allocator::Allocator;
+use oxc::ast::ast::{Statement, TSType};
+use oxc::parser::Parser;
+use oxc::span::SourceType;
 use purity_ir::Name;
 
 use super::Reader;
@@ -7,7 +11,7 @@ use crate::ListedKind;
 use crate::tree::{Annotation, BindingId, Node, NodeId, ShapeKind};
 
 /// Longer types are left unknown, which also bounds how deeply they nest.
-const LONGEST_TYPE: usize = 200;
+const LONGEST_TYPE: usize = 400;
 
 /// A tag that has a type: `@param {number} count`.
 #[derive(Debug, PartialEq, Eq)]
@@ -67,53 +71,13 @@ impl<'a> Reader<'a> {
     }
 
     fn doc_type(&mut self, text: &str) -> Annotation {
-        if text.len() > LONGEST_TYPE {
+        if text.starts_with("...") {
             return Annotation::Unknown;
         }
-        if let options @ [_, _, ..] = &split(text, '|')[..] {
-            return Annotation::Union(options.iter().map(|option| self.doc_type(option)).collect());
-        }
-        let text = text.trim().trim_start_matches(['?', '!']).trim_end_matches(['=', '?']);
-        if text.starts_with("function") || text.starts_with("...") || text.contains("=>") && text.starts_with('(') {
-            return Annotation::Unknown;
-        }
-        if let Some(element) = text.strip_suffix("[]") {
-            return Annotation::Array(Box::new(self.doc_type(element)));
-        }
-        if let Some(inner) = enclosed(text, '(', ')') {
-            return self.doc_type(inner);
-        }
-        if let Some(inner) = enclosed(text, '{', '}') {
-            let mut record = Annotation::Unknown;
-            for (name, ty) in split(inner, ',').iter().filter_map(|property| property.split_once(':')) {
-                let ty = self.doc_type(ty);
-                self.add_property(&mut record, name.trim().trim_end_matches('?'), ty);
-            }
-            return record;
-        }
-        let (module, text) = text
-            .strip_prefix("import(")
-            .and_then(|rest| rest.split_once(")."))
-            .map_or((None, text), |(module, rest)| (Some(module), rest));
-        let (name, arguments) = text.split_at(text.find('<').unwrap_or(text.len()));
-        let arguments = enclosed(arguments, '<', '>').map(|inner| split(inner, ',')).unwrap_or_default();
-        match name.trim_end_matches('.') {
-            name if let Some(module) = module => {
-                let module = self.import_node(module.trim_matches(['\'', '"']), crate::Style::Import, true);
-                let name = name.split('.').fold(module, |outer, name| self.member(outer, name));
-                Annotation::Named(name, arguments.iter().map(|argument| self.doc_type(argument)).collect())
-            }
-            "number" | "Number" | "boolean" | "Boolean" | "bigint" | "true" | "false" => Annotation::Number,
-            "string" | "String" => Annotation::Text,
-            "null" | "undefined" | "void" => Annotation::Nullish,
-            "Object" | "object" if arguments.is_empty() => Annotation::Unknown,
-            name if name.starts_with(['\'', '"']) => Annotation::Text,
-            name if name.starts_with(char::is_uppercase) => {
-                let name = self.top_level_name(name, Node::TypeName);
-                Annotation::Named(name, arguments.iter().map(|argument| self.doc_type(argument)).collect())
-            }
-            _ => Annotation::Unknown,
-        }
+        self.is_in_comment = true;
+        let annotation = with_type(text, |ty| self.annotation(ty));
+        self.is_in_comment = false;
+        annotation.unwrap_or(Annotation::Unknown)
     }
 
     /// What a dotted name in a comment refers to.
@@ -144,22 +108,36 @@ pub fn tags(doc: &str) -> impl Iterator<Item = Tag<'_>> {
     })
 }
 
-fn enclosed(text: &str, open: char, close: char) -> Option<&str> {
-    text.strip_prefix(open)?.strip_suffix(close)
+/// Types in comments are near enough to TypeScript's for its parser to read them.
+pub fn with_type<T>(text: &str, read: impl FnOnce(&TSType<'_>) -> T) -> Option<T> {
+    if text.len() > LONGEST_TYPE {
+        return None;
+    }
+    let text = text.trim().trim_start_matches('.').trim_end_matches('=');
+    let text = if text.starts_with("function") { "Function" } else { text };
+    // `?T` and `!T` say whether it may be null. `name?:` is TypeScript's own.
+    let parts: Vec<_> =
+        text.split("?:").map(|part| part.replace(['?', '!'], "").replace(".<", "<").replace('*', "any")).collect();
+    let source = format!("type T = {}", parts.join("?:"));
+    let allocator = Allocator::default();
+    let parsed = Parser::new(&allocator, &source, SourceType::ts()).parse();
+    match &parsed.program.body[..] {
+        [Statement::TSTypeAliasDeclaration(alias)] if parsed.diagnostics.is_empty() => {
+            Some(read(&alias.type_annotation))
+        }
+        _ => None,
+    }
 }
 
-/// Splits at each separator that is outside all brackets.
-fn split(text: &str, separator: char) -> Vec<&str> {
-    let mut depth = 0_usize;
-    text.split(|c| {
-        match c {
-            '(' | '[' | '{' | '<' => depth += 1,
-            ')' | ']' | '}' | '>' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        c == separator && depth == 0
-    })
-    .collect()
+/// What a name means in a comment, where that is not what it means in TypeScript.
+pub(super) fn loose_name(name: &str, has_arguments: bool) -> Option<Annotation> {
+    match name {
+        "Number" | "Boolean" => Some(Annotation::Number),
+        "String" => Some(Annotation::Text),
+        "Object" if has_arguments => None,
+        _ => (matches!(name, "Object" | "Function") || !name.starts_with(char::is_uppercase))
+            .then_some(Annotation::Unknown),
+    }
 }
 
 #[cfg(test)]

@@ -31,7 +31,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use comments::set_waivers;
 use components::Code;
 pub use helpers::replaces_itself;
-pub use jsdoc::{Tag as DocTag, tags as doc_tags};
+pub use jsdoc::{Tag as DocTag, tags as doc_tags, with_type as with_doc_type};
 pub use stack::with_stack_for;
 
 use crate::tree::{
@@ -130,6 +130,8 @@ struct Reader<'a> {
     offset: u32,
     depth: u32,
     is_too_deep: bool,
+    /// The type that is being read is in a comment, whose names have not been resolved.
+    is_in_comment: bool,
 }
 
 /// What the code being read takes from its surroundings.
@@ -182,6 +184,7 @@ impl<'a> Reader<'a> {
             offset: 0,
             depth: 0,
             is_too_deep: false,
+            is_in_comment: false,
         }
     }
 

@@ -1,4 +1,4 @@
-//! Types in documentation comments. They are near enough to TypeScript's for its parser to read them.
+//! What documentation comments say about inputs.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use oxc::allocator::Allocator;
 use oxc::ast::ast::{Expression, Statement};
 use oxc::semantic::NodeId;
 use oxc::span::{GetSpan, SourceType};
-use purity_js::doc_tags;
+use purity_js::{doc_tags, with_doc_type};
 use serde_json::Value;
 
 use super::Parameter;
@@ -14,7 +14,7 @@ use super::input_type::{self, InputType};
 use super::usage::literal;
 use crate::syntax::{Syntax, parse};
 
-/// This also bounds how deeply a type or an example nests.
+/// This also bounds how deeply an example nests.
 const LONGEST_PARSED: usize = 400;
 
 /// Documentation comments, with the offset of the code that follows each, in order.
@@ -106,17 +106,7 @@ fn add_field(whole: &mut InputType, name: &str, shape: InputType, optional: bool
 }
 
 fn parse_type(text: &str) -> InputType {
-    if text.len() > LONGEST_PARSED {
-        return InputType::Any;
-    }
-    let text = text.trim_start_matches(['.', '?', '!']).trim_end_matches('=');
-    let text = if text.starts_with("function") { "Function" } else { text };
-    let source = format!("type T = {}", text.replace(".<", "<").replace('*', "any"));
-    let allocator = Allocator::default();
-    match parse(&allocator, &source, SourceType::ts()).as_ref().map(|program| program.body.first()) {
-        Ok(Some(Statement::TSTypeAliasDeclaration(alias))) => input_type::of_lone_type(&alias.type_annotation),
-        _ => InputType::Any,
-    }
+    with_doc_type(text, input_type::of_lone_type).unwrap_or(InputType::Any)
 }
 
 #[cfg(test)]
