@@ -1,4 +1,4 @@
-//! The types that terms have in the IR. `docs/beam.md` lists them for those who write models.
+//! The types that terms have in the IR.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;

@@ -137,7 +137,7 @@ impl fmt::Display for Pattern {
 /// The function's id, with and without its qualifiers and its signature.
 fn spellings(entry: &Entry) -> impl Iterator<Item = &str> {
     let id = entry.id.as_str();
-    let member = id.get(entry.module.len() + 1..).unwrap_or(id);
+    let member = entry.member();
     let signature = member.rfind(&entry.name).map_or(0, |start| member.len() - start - entry.name.len());
     let signature = if is_on_jvm(entry) { member.find('(').map_or(0, |start| member.len() - start) } else { signature };
     let unqualified = id.get(entry.module.len() - simple_name(entry).len()..).unwrap_or(id);

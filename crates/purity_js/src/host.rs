@@ -67,3 +67,9 @@ pub enum Resolution {
     NotInstalled,
     NotFound,
 }
+
+/// A package's name, and the path within it.
+pub fn split_specifier(specifier: &str) -> (&str, &str) {
+    let end = specifier.match_indices('/').nth(usize::from(specifier.starts_with('@')));
+    specifier.split_at(end.map_or(specifier.len(), |(at, _)| at))
+}

@@ -28,7 +28,7 @@ use purity_ir::{
     Target,
 };
 
-pub use host::{Host, Resolution, Standing, Style};
+pub use host::{Host, Resolution, Standing, Style, split_specifier};
 use link::Linker;
 pub use listing::{Listed, ListedKind};
 pub use read::{DocTag, doc_tags, is_readable, replaces_itself, source_type, with_doc_type, with_stack_for};

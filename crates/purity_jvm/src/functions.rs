@@ -10,7 +10,7 @@ use rustc_hash::FxBuildHasher;
 use crate::Jvm;
 use crate::classfile::{Definition, Member, MethodRef};
 use crate::dispatch::Overridden;
-use crate::lower::{self, Detail};
+use crate::lower::{self, Fidelity};
 use crate::models::Model;
 
 #[derive(Clone)]
@@ -105,13 +105,13 @@ pub(crate) fn object_method(name: &str, descriptor: &'static str) -> MethodRef {
 }
 
 impl Jvm {
-    pub(crate) fn build(&self, name: Name, detail: Detail) -> Body {
+    pub(crate) fn build(&self, name: Name, fidelity: Fidelity) -> Body {
         match self.functions.get(name) {
-            Some(Function::Method(definition)) => lower::method(self, definition, detail),
-            Some(Function::WithDefaults(definition)) => lower::as_written(self, definition, detail),
-            Some(Function::Overridden(overridden)) => overridden.body(self, detail),
-            Some(Function::Model(model)) => self.modeller().model_body(model, detail),
-            Some(Function::Lambda(class, site)) => lower::lambda(self, class, site, detail),
+            Some(Function::Method(definition)) => lower::method(self, definition, fidelity),
+            Some(Function::WithDefaults(definition)) => lower::as_written(self, definition, fidelity),
+            Some(Function::Overridden(overridden)) => overridden.body(self, fidelity),
+            Some(Function::Model(model)) => self.modeller().model_body(model, fidelity),
+            Some(Function::Lambda(class, site)) => lower::lambda(self, class, site, fidelity),
             Some(Function::Known { method, is_static, known }) => {
                 let call = self.functions.selector(pseudo("<call>"));
                 known.body(method.id().into(), u16::from(!is_static), |builder, index, reached| {

@@ -40,7 +40,7 @@ use dispatch::Dispatcher;
 use facts::Facts;
 use functions::{Function, Functions};
 pub use input::{ClassFiles, Compiled, Input, Platform, SourceFile, Sources};
-use lower::{Detail, Lambda};
+use lower::{Fidelity, Lambda};
 use models::Library;
 use models::Modeller;
 use search::Search;
@@ -154,7 +154,7 @@ impl Jvm {
 
 impl Program for Jvm {
     fn body(&self, function: Name) -> Body {
-        self.build(function, Detail::Lean)
+        self.build(function, Fidelity::Lean)
     }
 
     fn dispatch(&self, receiver: Receiver, selector: Name) -> Dispatch {

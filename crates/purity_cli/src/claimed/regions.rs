@@ -41,9 +41,7 @@ pub type ClaimId = (usize, usize);
 
 impl<'a> Rules<'a> {
     fn new(scope: &'a Scope) -> Result<Self> {
-        let parse = |claim: &ConfiguredClaim, text: &String| {
-            text.parse().with_context(|| format!("{}:{}", claim.place.file.map_or("", Name::as_str), claim.place.line))
-        };
+        let parse = |claim: &ConfiguredClaim, text: &String| text.parse().with_context(|| claim.place.to_string());
         let patterns = scope.claims.iter().map(|claim| parse(claim, &claim.pattern)).collect::<Result<Vec<_>>>()?;
         let exemptions = scope
             .claims

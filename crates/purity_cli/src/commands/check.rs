@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::ValueEnum;
-use purity_check::{Finding, Severity};
+use purity_check::Severity;
 use purity_frontend::Trust;
 
 use crate::analysed::load;
@@ -75,7 +75,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let mut report = check(project, &claimed, &args.selection, args.trust(), &baselines)?;
     purity_check::fold_common_causes(&mut report.findings);
 
-    let has_failed = report.findings.iter().any(|finding: &Finding| finding.severity == Severity::Error);
+    let has_failed = report.count(Severity::Error) > 0;
     // A reader that stops early must not turn a failure into a pass.
     match write(&report, args.format, || Names::new(claimed.entries())) {
         Err(error) if !output::is_closed_pipe(&error) => Err(error),

@@ -122,8 +122,7 @@ fn path_endings(path: &str) -> impl Iterator<Item = &str> {
 /// The npm package that a file is in.
 fn package_of(path: &str) -> Option<&str> {
     let (_, inside) = path.rsplit_once("node_modules/")?;
-    let (end, _) = inside.match_indices('/').nth(usize::from(inside.starts_with('@')))?;
-    Some(&inside[..end])
+    Some(purity_js::split_specifier(inside).0)
 }
 
 /// Where a function is filed: its folders and file, or its package and class. Each but the last ends in its separator.

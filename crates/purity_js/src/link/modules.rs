@@ -125,14 +125,7 @@ impl Modules {
     }
 
     pub fn missing(&self) -> Missing {
-        let package = |specifier: &str| {
-            let parts = if specifier.starts_with(['.', '/']) {
-                usize::MAX
-            } else {
-                1 + usize::from(specifier.starts_with('@'))
-            };
-            specifier.split('/').take(parts).collect::<Vec<_>>().join("/")
-        };
+        let package = |it: &str| if it.starts_with(['.', '/']) { it } else { crate::split_specifier(it).0 }.to_owned();
         let packages = self.not_installed.sorted().into_iter().map(|it| (it, package(&it))).collect();
         Missing {
             packages,

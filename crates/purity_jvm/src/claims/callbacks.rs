@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::suppress::{Offence, is_excused};
 use super::{Duty, Fact, Finder};
 use crate::classfile::{Definition, Step};
-use crate::lower::{self, Call, Detail, Lambda};
+use crate::lower::{self, Call, Fidelity, Lambda};
 
 /// The expression that makes an argument is followed this far, and the rest taken for unknown.
 const MAX_DEPTH: usize = 32;
@@ -85,7 +85,7 @@ impl Finder<'_> {
             {
                 continue;
             }
-            let (body, calls) = lower::with_calls(self.jvm, method, Detail::Identity);
+            let (body, calls) = lower::with_calls(self.jvm, method, Fidelity::Identity);
             let mut definitions: FxHashMap<Var, Vec<usize>> = FxHashMap::default();
             for (index, instruction) in body.instructions.iter().enumerate() {
                 instruction.op.target().into_iter().for_each(|to| definitions.entry(to).or_default().push(index));
@@ -210,7 +210,7 @@ impl Finder<'_> {
         let made = self.made(origin);
         if let Some((made, body)) = made.as_ref().and_then(|made| Some((made, made.implementation?))) {
             duty.trusted_callbacks.extend(scope.trusted_captures(made, duty.fact));
-            return self.claim(lower::method(self.jvm, body, Detail::Identity), duty);
+            return self.claim(lower::method(self.jvm, body, Fidelity::Identity), duty);
         }
         if made.is_some() && is_excused(&self.outline.suppressions, duty.line, Offence::MethodReference, duty.fact) {
             return;

@@ -10,7 +10,7 @@ use super::Annotations;
 use crate::classfile::{Class, Definition, Invoke, MethodRef, Origin, Step};
 use crate::entries::is_generated;
 use crate::functions::{Function, full_name};
-use crate::lower::{Detail, Emitter};
+use crate::lower::{Emitter, Fidelity};
 use crate::models::Trait;
 
 /// How many calls down a `throw` still counts as the reason for a call.
@@ -74,7 +74,7 @@ impl Annotations<'_> {
     }
 
     fn lone_call(&self, kind: Invoke, callee: MethodRef) -> purity_ir::Name {
-        let mut emitter = Emitter::new(self.jvm, callee.id().into(), BodyKind::Glue, Detail::Lean);
+        let mut emitter = Emitter::new(self.jvm, callee.id().into(), BodyKind::Glue, Fidelity::Lean);
         let types = (kind != Invoke::Static).then_some(&callee.class).into_iter().chain(&callee.member.params);
         let arguments: Vec<_> = types.zip(0..).map(|(&ty, index)| emitter.param(index, ty)).collect();
         emitter.invoke(kind, callee, &arguments);

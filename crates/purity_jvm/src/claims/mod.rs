@@ -25,7 +25,7 @@ pub(crate) use trusting::Trusting;
 use crate::classfile::{Class, Definition, Origin};
 use crate::entries::is_generated;
 use crate::functions::Function;
-use crate::lower::{self, Detail};
+use crate::lower::{self, Fidelity};
 use crate::{Compiled, Jvm};
 
 /// Reads what annotations promise, and what rules hold.
@@ -138,7 +138,7 @@ impl Finder<'_> {
             line: method.line(),
             is_argument: false,
         };
-        self.claim(lower::as_written(self.jvm, method, Detail::Identity), duty);
+        self.claim(lower::as_written(self.jvm, method, Fidelity::Identity), duty);
     }
 
     fn claim(&mut self, mut body: Body, duty: Duty) {

@@ -8,7 +8,7 @@ use super::Annotations;
 use crate::classfile::{Class, Definition, Invoke, MethodRef, Origin, Step};
 use crate::entries::is_generated;
 use crate::functions::{Function, pseudo};
-use crate::lower::{self, Detail};
+use crate::lower::{self, Fidelity};
 
 impl Annotations<'_> {
     pub(crate) fn ruled_methods(&self, subjects: &Subjects) -> Vec<Ruled> {
@@ -25,7 +25,7 @@ impl Annotations<'_> {
             let function = self.jvm.as_written(method);
             Ruled {
                 function,
-                id: self.jvm.build(function, Detail::Lean).label.to_string(),
+                id: self.jvm.build(function, Fidelity::Lean).label.to_string(),
                 place: Place { file: Some(self.jvm.source_name(method.class)), line: method.line() },
                 receivers: u16::from(!method.is_static()),
             }
@@ -49,7 +49,7 @@ impl Annotations<'_> {
         if !method.steps().iter().any(|step| matches!(*step, Step::Invoke(_, callee) if is_wanted(callee))) {
             return Vec::new();
         }
-        let (body, calls) = lower::with_calls(self.jvm, method, Detail::Listed);
+        let (body, calls) = lower::with_calls(self.jvm, method, Fidelity::Listed);
         let arguments = calls
             .iter()
             .filter(|call| is_wanted(call.method))
@@ -76,7 +76,7 @@ impl Annotations<'_> {
 
     /// A body without the calls that a framework answers for.
     pub(crate) fn with_allowances(&self, function: Name, allowances: &Allowances) -> Body {
-        let mut body = self.jvm.build(function, Detail::Lean);
+        let mut body = self.jvm.build(function, Fidelity::Lean);
         let owner =
             if let Some(Function::Method(method) | Function::WithDefaults(method)) = self.jvm.functions.get(function) {
                 Some(method.class)

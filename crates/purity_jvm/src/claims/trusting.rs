@@ -14,7 +14,7 @@ use super::promises::Fact;
 use crate::Jvm;
 use crate::classfile::{Definition, MethodRef, Origin, is_primitive};
 use crate::functions::Function;
-use crate::lower::{self, Detail};
+use crate::lower::{self, Fidelity};
 
 pub(crate) struct Trusting<'a> {
     pub jvm: &'a Jvm,
@@ -87,7 +87,7 @@ impl Trusting<'_> {
             || !is_primitive(&method.member.result) && !jvm.facts().is_value(method.member.result);
         if fact == Fact::SideEffects && definition.has_code() && (gives_object || !may_change.is_empty()) {
             return Some(fact.enter(what_it_makes(
-                lower::method(jvm, definition, Detail::Identity),
+                lower::method(jvm, definition, Fidelity::Identity),
                 definition,
                 &may_change,
             )));
@@ -193,10 +193,10 @@ fn what_it_makes(mut body: Body, definition: Definition, may_change: &[Parameter
 impl Program for Trusting<'_> {
     fn body(&self, function: Name) -> Body {
         match Fact::split(function) {
-            (Some(fact), function) => {
-                self.believed(function, fact).unwrap_or_else(|| fact.enter(self.jvm.build(function, Detail::Identity)))
-            }
-            (None, _) => self.jvm.build(function, Detail::Identity),
+            (Some(fact), function) => self
+                .believed(function, fact)
+                .unwrap_or_else(|| fact.enter(self.jvm.build(function, Fidelity::Identity))),
+            (None, _) => self.jvm.build(function, Fidelity::Identity),
         }
     }
 

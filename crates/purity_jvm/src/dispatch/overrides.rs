@@ -10,7 +10,7 @@ use super::Dispatcher;
 use crate::Jvm;
 use crate::classfile::{Definition, Invoke, MethodRef, Origin};
 use crate::functions::Function;
-use crate::lower::{self, Detail, Emitter, Work};
+use crate::lower::{self, Emitter, Fidelity, Work};
 
 /// A model, and then the overriding methods that the real code would call.
 #[derive(Clone)]
@@ -57,7 +57,7 @@ impl Dispatcher<'_> {
             let (mut found, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![start]);
             while let Some(definition) = pending.pop() {
                 for call in
-                    lower::with_calls(self.jvm, definition, Detail::Listed).1.iter().filter(|call| call.is_on_this)
+                    lower::with_calls(self.jvm, definition, Fidelity::Listed).1.iter().filter(|call| call.is_on_this)
                 {
                     let is_virtual = call.kind == Invoke::Virtual;
                     let from_start = self
@@ -84,11 +84,11 @@ impl Dispatcher<'_> {
 }
 
 impl Overridden {
-    pub fn body(&self, jvm: &Jvm, detail: Detail) -> Body {
+    pub fn body(&self, jvm: &Jvm, fidelity: Fidelity) -> Body {
         let member = self.definition.member();
         // A link of its own, so that a chain shows which class brought the model in.
         let mut emitter =
-            Emitter::new(jvm, MethodRef { class: self.heir, member }.id().into(), BodyKind::Source, detail);
+            Emitter::new(jvm, MethodRef { class: self.heir, member }.id().into(), BodyKind::Source, fidelity);
         emitter.builder.body.file = jvm.classes.get(self.heir).map(|class| jvm.source_name(class));
 
         let all: Vec<_> = (0..).take(member.params.len() + 1).map(|index| emitter.builder.param(index)).collect();

@@ -11,7 +11,7 @@ use super::Facts;
 use super::caches::is_private_variable;
 use crate::classfile::{Class, Definition, Field, FieldRef, MethodRef, Origin, Step};
 use crate::functions::{Function, pseudo};
-use crate::lower::{self, Detail};
+use crate::lower::{self, Fidelity};
 use crate::models::Trait;
 use crate::types::Type;
 
@@ -38,7 +38,7 @@ impl Facts<'_> {
                 .steps()
                 .iter()
                 .any(|step| matches!(step, Step::GetField(used) if used.name == field.name && used.ty == field.ty))
-                && self.changes(&lower::method(self.jvm, *method, Detail::Plain), &is_source, MAX_DEPTH)
+                && self.changes(&lower::method(self.jvm, *method, Fidelity::Plain), &is_source, MAX_DEPTH)
         };
         !self.can_change_through(field.ty)
             || self.jvm.memos.facts.unchanging.get((owner.name, field.name), || {
@@ -69,7 +69,7 @@ impl Facts<'_> {
     /// Whether a method is seen to change its receiver or what that holds, such as a lambda's captures.
     pub(crate) fn changes_its_receiver(&self, function: Name) -> bool {
         self.changes(
-            &self.jvm.build(function, Detail::Plain),
+            &self.jvm.build(function, Fidelity::Plain),
             &|op| matches!(op, Op::Param { index: 0, .. }),
             MAX_DEPTH,
         )
@@ -80,7 +80,7 @@ impl Facts<'_> {
         let held = self.derived(body, is_source);
         let changes_in = |function: Option<Name>, is_source: &dyn Fn(&Op) -> bool| {
             function.is_some_and(|function| match depth.checked_sub(1) {
-                Some(depth) => self.changes(&self.jvm.build(function, Detail::Plain), is_source, depth),
+                Some(depth) => self.changes(&self.jvm.build(function, Fidelity::Plain), is_source, depth),
                 None => !matches!(self.jvm.functions.get(function), Some(Function::Model(_))),
             })
         };

@@ -12,7 +12,7 @@ use super::Facts;
 use crate::Jvm;
 use crate::classfile::{Class, Definition, Field, MethodRef, Origin, Step};
 use crate::functions::Function;
-use crate::lower::{self, Detail};
+use crate::lower::{self, Fidelity};
 use crate::models::Trait;
 use crate::names::OBJECT;
 use crate::types::lambda_type;
@@ -103,7 +103,8 @@ impl Facts<'_> {
 
     fn listing(&self, method: Definition) -> Frame<'static> {
         let key = (method.class.name, method.member().key);
-        let body = self.jvm.memos.facts.listings.get(key, || Arc::new(lower::method(self.jvm, method, Detail::Listed)));
+        let body =
+            self.jvm.memos.facts.listings.get(key, || Arc::new(lower::method(self.jvm, method, Fidelity::Listed)));
         Frame { method, body, caller: None, depth: 0 }
     }
 }
@@ -264,7 +265,7 @@ impl Search<'_> {
     /// The objects with a tag, such as the console, that a model gives.
     fn modelled(&mut self, function: Name) {
         let Some(Function::Model(model)) = self.jvm.functions.get(function) else { return };
-        for instruction in self.jvm.modeller().model_body(model, Detail::Listed).instructions {
+        for instruction in self.jvm.modeller().model_body(model, Fidelity::Listed).instructions {
             if let Op::Const { ty, .. } = instruction.op
                 && self.jvm.breaks_contract(ty)
             {

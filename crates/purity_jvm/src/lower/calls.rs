@@ -2,7 +2,7 @@
 
 use purity_ir::{Class as Effect, Field, Name, Var};
 
-use super::{Call, Detail, Lowering, Value};
+use super::{Call, Fidelity, Lowering, Value};
 use crate::classfile::{Class, Constant, Decoded, Invoke, Member, MethodRef, Origin, slots};
 use crate::facts::{ATOMIC_REFERENCE, makes_map_in_order_of_insertion};
 use crate::functions::pseudo;
@@ -21,7 +21,7 @@ impl Lowering<'_> {
         self.doubt_twin(method.class);
         self.recent_stores.clear();
         self.finish_clone_among(&arguments);
-        if matches!(self.emitter.detail, Detail::Identity | Detail::Listed) {
+        if matches!(self.emitter.fidelity, Fidelity::Identity | Fidelity::Listed) {
             let is_on_this = kind != Invoke::Static && self.this.is_some() && arguments[0] == self.this;
             let (line, arguments) = (self.code.lines[at], arguments.clone());
             self.calls.push(Call { line, method, arguments, kind, is_on_this });
@@ -29,7 +29,7 @@ impl Lowering<'_> {
         let special =
             self.model_for_format(kind, method, &arguments).or_else(|| self.model_without_default(at, kind, method));
         let special = special.or_else(|| self.model_for_message(at, kind, method));
-        let special = special.filter(|_| self.emitter.detail != Detail::Listed);
+        let special = special.filter(|_| self.emitter.fidelity != Fidelity::Listed);
         let result = if let Some(model) =
             special.or_else(|| self.emitter.jvm.modeller().parallel_model(method, &known_values))
         {
@@ -53,8 +53,8 @@ impl Lowering<'_> {
     }
 
     fn recipe_behind(&self, method: MethodRef) -> Option<Name> {
-        let applies =
-            method.is("kotlin.Lazy", "getValue") && matches!(self.emitter.detail, Detail::Lean | Detail::Identity);
+        let applies = method.is("kotlin.Lazy", "getValue")
+            && matches!(self.emitter.fidelity, Fidelity::Lean | Fidelity::Identity);
         applies.then(|| self.emitter.jvm.facts().lazy_recipe(self.definition))?
     }
 
@@ -117,7 +117,7 @@ impl Lowering<'_> {
             }
             "set"
                 if &*method.class == ATOMIC_REFERENCE
-                    && matches!(self.emitter.detail, Detail::Lean | Detail::Identity)
+                    && matches!(self.emitter.fidelity, Fidelity::Lean | Fidelity::Identity)
                     && self.emitter.jvm.facts().fills_atomic_cache(self.definition) =>
             {
                 return Ok(None);

@@ -2,7 +2,7 @@
 
 use purity_ir::{Body, BodyKind, Class as Effect, Field, Name, Party, Receiver, Var};
 
-use super::{Detail, Emitter, Lowering, Value};
+use super::{Emitter, Fidelity, Lowering, Value};
 use crate::Jvm;
 use crate::classfile::{CallSite, Constant, Decoded, Invoke, Member, MethodRef, is_primitive, slots};
 
@@ -76,10 +76,10 @@ impl Jvm {
 }
 
 /// The function that answers a call on a lambda object.
-pub(crate) fn lambda(jvm: &Jvm, class: Name, site: u16, detail: Detail) -> Body {
+pub(crate) fn lambda(jvm: &Jvm, class: Name, site: u16, fidelity: Fidelity) -> Body {
     let label = lambda_type(class, site);
     let Some(lambda) = jvm.lambda_at(class, site) else { return Body::unreadable(label) };
-    let mut emitter = Emitter::new(jvm, label, BodyKind::Glue, detail);
+    let mut emitter = Emitter::new(jvm, label, BodyKind::Glue, fidelity);
     emitter.owner = class;
     let closure = emitter.builder.param(0);
     let mut captures = Vec::new();

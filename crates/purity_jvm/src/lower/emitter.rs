@@ -11,7 +11,7 @@ use crate::types::Holder;
 pub(crate) type Value = Option<Var>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Detail {
+pub(crate) enum Fidelity {
     /// Every string, box and other immutable value is a constant, which makes no paths.
     Lean,
 
@@ -26,7 +26,7 @@ pub(crate) enum Detail {
 pub(crate) struct Emitter<'a> {
     pub jvm: &'a Jvm,
     pub builder: Builder,
-    pub detail: Detail,
+    pub fidelity: Fidelity,
     /// A handler looks at its exception, if only by calls that are left out.
     pub uses_errors: bool,
     /// The class whose code this is.
@@ -40,19 +40,19 @@ pub(crate) struct Emitter<'a> {
 }
 
 impl<'a> Emitter<'a> {
-    pub fn new(jvm: &'a Jvm, label: Name, kind: BodyKind, detail: Detail) -> Self {
-        Self::continuing(jvm, label, kind, detail, 0)
+    pub fn new(jvm: &'a Jvm, label: Name, kind: BodyKind, fidelity: Fidelity) -> Self {
+        Self::continuing(jvm, label, kind, fidelity, 0)
     }
 
     /// Leaves the first `variables` variables to the caller.
-    pub fn continuing(jvm: &'a Jvm, label: Name, kind: BodyKind, detail: Detail, variables: u32) -> Self {
+    pub fn continuing(jvm: &'a Jvm, label: Name, kind: BodyKind, fidelity: Fidelity, variables: u32) -> Self {
         let mut builder = Builder::new(label, kind);
         builder.body.variables = variables;
         let nothing = builder.variable();
         Self {
             jvm,
             builder,
-            detail,
+            fidelity,
             uses_errors: false,
             owner: *OBJECT,
             types: FxHashMap::default(),
@@ -68,7 +68,7 @@ impl<'a> Emitter<'a> {
         body.drop_unused(|op| match op {
             Op::Catch { .. } => self.uses_errors,
             // Claims look for every lambda, used or not.
-            Op::Const { .. } | Op::New { .. } => self.detail == Detail::Identity,
+            Op::Const { .. } | Op::New { .. } => self.fidelity == Fidelity::Identity,
             _ => matches!(op, Op::Global { .. } | Op::Rest { .. }),
         });
         body
@@ -85,7 +85,7 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn tracks_identity(&self) -> bool {
-        self.detail == Detail::Identity
+        self.fidelity == Fidelity::Identity
     }
 
     /// Whether it matters where a value of this type came from.

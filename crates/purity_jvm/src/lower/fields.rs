@@ -3,7 +3,7 @@
 use noak::AccessFlags;
 use purity_ir::{Field, Name, Var};
 
-use super::{Detail, Lowering, Value};
+use super::{Fidelity, Lowering, Value};
 use crate::classfile::{self, Class, Decoded, FieldRef, Member, MethodRef, Origin, generic_field, slots};
 use crate::models::Trait;
 use crate::types::Holder;
@@ -127,7 +127,7 @@ impl Lowering<'_> {
         // What one of the JDK's functions holds is a part of that function.
         let is_marked = class.origin != Origin::Platform
             && jvm.facts().can_change_through(field.ty)
-            && (self.emitter.detail == Detail::Listed
+            && (self.emitter.fidelity == Fidelity::Listed
                 || jvm.types().holds_functions(ty)
                 || !field.is_static() && !jvm.facts().stored_in(class, field).types.is_empty());
         let holder = Holder { class: class.name, field: Some(field.name) };
@@ -137,7 +137,7 @@ impl Lowering<'_> {
     fn is_cache(&self, class: &'static Class, field: Name) -> bool {
         let jvm = self.emitter.jvm;
         class.origin == Origin::Platform && jvm.library.member_has_trait(class.name, &field, Trait::Cache)
-            || !matches!(self.emitter.detail, Detail::Plain | Detail::Listed)
+            || !matches!(self.emitter.fidelity, Fidelity::Plain | Fidelity::Listed)
                 && jvm.facts().is_harmless_cache(class, field)
     }
 

@@ -3,7 +3,7 @@
 
 use purity_ir::{Body, Name, Op, Var};
 
-use super::Detail;
+use super::Fidelity;
 use crate::Jvm;
 use crate::classfile::{Definition, Field, Origin, Step};
 use crate::functions::Function;
@@ -32,9 +32,9 @@ pub(crate) enum Work {
 impl Jvm {
     pub(crate) fn footprint(&self, function: Name) -> Footprint {
         self.memos.footprints.get(function, || match self.functions.get(function) {
-            Some(Function::Model(model)) => Footprint::of(&self.modeller().model_body(model, Detail::Plain)),
+            Some(Function::Model(model)) => Footprint::of(&self.modeller().model_body(model, Fidelity::Plain)),
             Some(Function::Method(method)) if self.is_small_leaf(method) => {
-                Footprint::of(&super::method(self, method, Detail::Plain))
+                Footprint::of(&super::method(self, method, Fidelity::Plain))
             }
             _ => Footprint::UNKNOWN,
         })

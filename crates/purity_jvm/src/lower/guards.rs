@@ -4,7 +4,7 @@
 use noak::AccessFlags;
 use purity_ir::{KnownValue, Name, Test, Tested};
 
-use super::{Detail, Lowering};
+use super::{Fidelity, Lowering};
 use crate::classfile::{Condition, Constant, FieldRef, Member, Origin, Step, is_primitive, slots};
 
 /// The literal of `false` and of `null`, which the JVM tests alike.
@@ -48,7 +48,8 @@ impl Known {
 impl Lowering<'_> {
     pub(super) fn find_steady_parameters(&mut self) {
         let definition = self.definition;
-        if definition.class.origin == Origin::Platform || matches!(self.emitter.detail, Detail::Plain | Detail::Listed)
+        if definition.class.origin == Origin::Platform
+            || matches!(self.emitter.fidelity, Fidelity::Plain | Fidelity::Listed)
         {
             return;
         }

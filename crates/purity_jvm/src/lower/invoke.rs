@@ -2,7 +2,7 @@
 
 use purity_ir::{Certainty, Field, KnownValue, Name, Receiver, Var};
 
-use super::{Detail, Emitter, Footprint, Value, Work};
+use super::{Emitter, Fidelity, Footprint, Value, Work};
 use crate::classfile::{Invoke, MethodRef};
 use crate::functions::{Function, object_method};
 use crate::names::OBJECT;
@@ -22,7 +22,7 @@ impl Emitter<'_> {
         arguments: &[Value],
         known_values: &[KnownValue],
     ) -> Value {
-        if self.detail == Detail::Listed {
+        if self.fidelity == Fidelity::Listed {
             let vars: Vec<_> = arguments.iter().map(|&value| self.or_nothing(value)).collect();
             let result = self.builder.call(self.jvm.functions.selector(method), vars);
             return self.typed(result, method.member.result);

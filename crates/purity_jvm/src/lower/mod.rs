@@ -21,7 +21,7 @@ use purity_ir::{Body, BodyKind, Field, Name, Receiver, Role, Var};
 use rustc_hash::FxHashMap;
 
 pub(crate) use dynamic::{Lambda, lambda};
-pub(crate) use emitter::{Detail, Emitter, Value};
+pub(crate) use emitter::{Emitter, Fidelity, Value};
 use flow::{Flow, Frame};
 pub(crate) use footprint::{Footprint, Work};
 use guards::Known;
@@ -41,13 +41,13 @@ const FULL_STACK: Damaged = Damaged::Content("a method's stack grows past any th
 /// The slots of one operand stack.
 const MAX_STACK: usize = 4096;
 
-pub(crate) fn method(jvm: &Jvm, definition: Definition, detail: Detail) -> Body {
-    with_calls(jvm, definition, detail).0
+pub(crate) fn method(jvm: &Jvm, definition: Definition, fidelity: Fidelity) -> Body {
+    with_calls(jvm, definition, fidelity).0
 }
 
 /// The method with its default arguments, if it has any.
-pub(crate) fn as_written(jvm: &Jvm, definition: Definition, detail: Detail) -> Body {
-    lower(jvm, definition, jvm.defaults_of(definition), detail).0
+pub(crate) fn as_written(jvm: &Jvm, definition: Definition, fidelity: Fidelity) -> Body {
+    lower(jvm, definition, jvm.defaults_of(definition), fidelity).0
 }
 
 /// A call in the bytecode, with the variables that it is given.
@@ -59,15 +59,15 @@ pub(crate) struct Call {
     pub is_on_this: bool,
 }
 
-/// The body, and its calls if the detail is `Identity` or `Listed`.
-pub(crate) fn with_calls(jvm: &Jvm, definition: Definition, detail: Detail) -> (Body, Vec<Call>) {
-    lower(jvm, definition, None, detail)
+/// The body, and its calls if the fidelity is `Identity` or `Listed`.
+pub(crate) fn with_calls(jvm: &Jvm, definition: Definition, fidelity: Fidelity) -> (Body, Vec<Call>) {
+    lower(jvm, definition, None, fidelity)
 }
 
-fn lower(jvm: &Jvm, definition: Definition, defaults: Option<Definition>, detail: Detail) -> (Body, Vec<Call>) {
+fn lower(jvm: &Jvm, definition: Definition, defaults: Option<Definition>, fidelity: Fidelity) -> (Body, Vec<Call>) {
     let label = label(definition);
     let damage = match definition.decoded() {
-        Some(Ok(code)) => match Lowering::new(jvm, definition, label, code, detail).run(defaults) {
+        Some(Ok(code)) => match Lowering::new(jvm, definition, label, code, fidelity).run(defaults) {
             Ok(lowered) => return lowered,
             Err(damage) => Some(damage.to_string()),
         },
@@ -121,13 +121,13 @@ struct Lowering<'a> {
 }
 
 impl<'a> Lowering<'a> {
-    fn new(jvm: &'a Jvm, definition: Definition, label: Name, code: &'a Code, detail: Detail) -> Self {
+    fn new(jvm: &'a Jvm, definition: Definition, label: Name, code: &'a Code, fidelity: Fidelity) -> Self {
         let is_plumbing =
             definition.is(noak::AccessFlags::SYNTHETIC) && !definition.is_lambda() && !definition.class.is_kotlin()
                 || definition.is(noak::AccessFlags::BRIDGE);
         let kind = if is_plumbing { BodyKind::Glue } else { BodyKind::Source };
         Self {
-            emitter: Emitter::new(jvm, label, kind, detail),
+            emitter: Emitter::new(jvm, label, kind, fidelity),
             definition,
             code,
             known: Known::default(),

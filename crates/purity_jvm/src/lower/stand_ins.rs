@@ -3,7 +3,7 @@
 
 use purity_ir::{Field, Name, Var};
 
-use super::{Detail, Lowering, Value};
+use super::{Fidelity, Lowering, Value};
 use crate::Jvm;
 use crate::classfile::{self, Class, Definition, Origin, Step, generic_field, generic_method};
 use crate::models::Trait;
@@ -16,8 +16,8 @@ const MAX_TYPES: usize = 24;
 impl Lowering<'_> {
     pub(super) fn fill_caches(&mut self) {
         let (jvm, class) = (self.emitter.jvm, self.definition.class);
-        let applies =
-            self.definition.member().is_constructor() && matches!(self.emitter.detail, Detail::Lean | Detail::Identity);
+        let applies = self.definition.member().is_constructor()
+            && matches!(self.emitter.fidelity, Fidelity::Lean | Fidelity::Identity);
         let Some(this) = self.this.filter(|_| applies) else { return };
         for field in class.fields.iter().filter(|field| jvm.facts().caches_own_object(class, field.name)) {
             if let Some(object) = self.stand_in(type_of(field)) {

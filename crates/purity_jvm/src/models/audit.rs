@@ -6,7 +6,7 @@ use purity_ir::{Models, Name};
 use super::Modeller;
 use super::{Model, TRAITS, parameter_list, split_key};
 use crate::classfile::{Class, Definition, Member, simple_name};
-use crate::lower::Detail;
+use crate::lower::Fidelity;
 use crate::types::Type;
 
 impl Modeller<'_> {
@@ -34,7 +34,7 @@ impl Modeller<'_> {
             if self.jvm.classes.get(class).is_none() {
                 let is_package = simple_name(&class).starts_with(char::is_lowercase);
                 faults.extend((!is_package && is_in_jdk(&class)).then(|| format!("{key}: no such class")));
-            } else if self.fit(model, class, Detail::Identity).is_none() {
+            } else if self.fit(model, class, Fidelity::Identity).is_none() {
                 faults.push(format!("{key}: uses a class, method or hook that does not exist"));
             } else {
                 *items.entry((text.as_ptr(), member)).or_insert(false) |= self.has_member(class, member, &everything);

@@ -9,7 +9,7 @@ use super::Modeller;
 use super::{Model, Trait};
 use crate::classfile::{Class, Invoke, Member, MethodRef, is_primitive, simple_name};
 use crate::functions::pseudo;
-use crate::lower::{Detail, Emitter, prune};
+use crate::lower::{Emitter, Fidelity, prune};
 use crate::names::OBJECT;
 use crate::types::{Type, element_of, roughly};
 
@@ -25,18 +25,18 @@ const IMPORTS: [&str; 7] = [
 ];
 
 impl Modeller<'_> {
-    pub(crate) fn model_body(&self, model: Model, detail: Detail) -> Body {
+    pub(crate) fn model_body(&self, model: Model, fidelity: Fidelity) -> Body {
         let label = if model.member.is_pseudo() { model.owner.class } else { model.method().id().into() };
-        self.fit(model, label, detail).unwrap_or_else(|| Body::unreadable(label))
+        self.fit(model, label, fidelity).unwrap_or_else(|| Body::unreadable(label))
     }
 
     /// `None` when the model names something that the JDK lacks.
-    pub(super) fn fit(&self, model: Model, label: Name, detail: Detail) -> Option<Body> {
+    pub(super) fn fit(&self, model: Model, label: Name, fidelity: Fidelity) -> Option<Body> {
         let written = self.jvm.library.models.parse(model.text, label).ok()?;
         let has_effects = written.instructions.iter().any(|instruction| matches!(instruction.op, Op::Effect { .. }));
         let kind = if model.member.is_pseudo() && !has_effects { BodyKind::Glue } else { BodyKind::Model };
         let mut fitting = Fitting {
-            emitter: Emitter::continuing(self.jvm, label, kind, detail, written.variables),
+            emitter: Emitter::continuing(self.jvm, label, kind, fidelity, written.variables),
             model,
             has_effects,
             parameters: FxHashMap::default(),

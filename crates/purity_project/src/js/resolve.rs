@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use oxc_resolver::{CompilerOptions, ResolveError, ResolveOptions, Resolver, TsconfigDiscovery};
 use purity_frontend::Notes;
-use purity_js::{Resolution, Style};
+use purity_js::{Resolution, Style, split_specifier};
 
 use super::packages::folder_of;
-use super::unbuilt::{OwnPackages, split_specifier};
+use super::unbuilt::OwnPackages;
 use crate::{Options, display_path};
 
 pub(super) struct Resolvers {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use oxc_resolver::Resolver;
-use purity_js::Style;
+use purity_js::{Style, split_specifier};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
@@ -25,12 +25,6 @@ pub(super) struct OwnPackages {
     tracked: FxHashSet<PathBuf>,
     /// A warning for each manifest that cannot be read.
     pub broken: Vec<String>,
-}
-
-/// A package's name, and the path within it.
-pub(super) fn split_specifier(specifier: &str) -> (&str, &str) {
-    let end = specifier.match_indices('/').nth(usize::from(specifier.starts_with('@')));
-    specifier.split_at(end.map_or(specifier.len(), |(at, _)| at))
 }
 
 impl OwnPackages {
