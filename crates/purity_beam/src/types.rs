@@ -1,4 +1,4 @@
-//! The types that terms have in the IR.
+//! The types that terms have in the IR. `docs/contributing/models-beam.md` lists them.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
