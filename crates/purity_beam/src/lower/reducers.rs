@@ -63,5 +63,7 @@ impl Beam {
 
 fn takes_two(ty: Name) -> bool {
     let entry = ty.strip_prefix('&').map(split_captures);
-    entry.is_some_and(|(function, captures)| Mfa::parse(function).is_none_or(|it| it.arity == captures + 2))
+    entry.is_some_and(|(function, captures)| {
+        Mfa::parse(function).is_none_or(|it| it.arity.checked_sub(captures) == Some(2))
+    })
 }

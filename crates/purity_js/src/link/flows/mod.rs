@@ -43,6 +43,7 @@ pub(super) struct Shared {
     places: Memo<(Place, bool), Arc<owners::ByOwner>>,
     too_wide: Memo<Place, bool>,
     answers: Memo<(Start, Vec<Step>), Arc<Answer>>,
+    copies: Memo<Vec<Step>, Arc<Answer>>,
     types: Memo<In<NodeId>, Type>,
     calls: Memo<(In<FunctionId>, bool), Arc<[Store]>>,
     untraced: Memo<(), Arc<untraced::Untraced>>,
@@ -99,6 +100,8 @@ pub(super) struct Flows<'a> {
     origins: Vec<In<NodeId>>,
     /// It goes by types alone to tell whose field a store is to, since another walk may be asking it just that.
     is_aside: bool,
+    /// It follows what is copied onto objects that could not be traced.
+    is_in_copies: bool,
     most_questions: usize,
     /// It met one of its bounds, so there may be more to find.
     is_cut_short: bool,
@@ -116,6 +119,7 @@ impl<'a> Flows<'a> {
             found,
             origins,
             is_aside: false,
+            is_in_copies: false,
             most_questions: MOST_QUESTIONS,
             is_cut_short: false,
         }

@@ -10,11 +10,11 @@ use indexmap::IndexSet;
 use purity_ir::Name;
 use rustc_hash::FxHashSet;
 
-use super::{Flows, MOST_QUESTIONS_ASIDE};
+use super::{Answer, Flows, MOST_QUESTIONS_ASIDE};
 use crate::link::collaborators::Step;
-use crate::link::stores::Place;
+use crate::link::stores::{Place, Store};
 use crate::link::{Held, In, Module};
-use crate::tree::{Key, Node, NodeId, Operator, Property};
+use crate::tree::{Key, Node, NodeId, Operator, Property, ShapeId, ShapeKind};
 
 #[derive(Default)]
 pub(super) struct Untraced {
@@ -31,7 +31,7 @@ pub(super) struct Untraced {
 impl Flows<'_> {
     pub(super) fn unnamed_stores(&mut self, path: &[Step]) {
         let untraced = self.linker.flows.untraced.get((), || Arc::new(self.survey()));
-        untraced.copied.iter().for_each(|maker| self.follow(maker.module, maker.id, path));
+        self.untraced_copies(&untraced, path);
         let [Step::Named(name), rest @ ..] = path else { return };
         for (value, _) in untraced.values.iter().filter(|(_, parts)| parts.iter().all(|it| name.contains(&**it))) {
             self.follow(value.module, value.id, rest);
@@ -40,6 +40,32 @@ impl Flows<'_> {
             self.lose_track();
         } else if untraced.has_any_name {
             self.find(Held::Untraced);
+        }
+    }
+
+    /// The copied objects are the same for every field, so they get one walk of their own.
+    fn untraced_copies(&mut self, untraced: &Untraced, path: &[Step]) {
+        let follow =
+            |flows: &mut Self| untraced.copied.iter().for_each(|maker| flows.follow(maker.module, maker.id, path));
+        if self.is_in_copies || untraced.copied.is_empty() {
+            return follow(self);
+        }
+        let answer = self.linker.flows.copies.get(path.to_vec(), || {
+            let mut flows = Self { is_in_copies: true, ..Self::new(self.linker) };
+            follow(&mut flows);
+            flows.walk();
+            Arc::new(Answer { held: flows.found, is_cut_short: flows.is_cut_short })
+        });
+
+        let is_never_given =
+            |name| !untraced.names.contains(&name) && self.stores.at(Place::Property(name)).iter().all(defines_method);
+        if answer.is_cut_short && untraced.has_any_name && matches!(path[0], Step::Named(name) if is_never_given(name))
+        {
+            return self.find(Held::Untraced);
+        }
+        self.found.extend(&answer.held);
+        if answer.is_cut_short {
+            self.lose_track();
         }
     }
 
@@ -62,6 +88,14 @@ impl Flows<'_> {
         found.names = project.flat_map(|&module| written_names(module)).collect();
         found
     }
+}
+
+/// A method in the body of a `class` is not enumerable, so nothing copies it.
+fn defines_method(&Store { module, object, value }: &Store) -> bool {
+    let tree = module.tree();
+    let Node::Function(method) = tree[value] else { return false };
+    let is_class = |shape: ShapeId| matches!(tree[shape].kind, ShapeKind::Instance(it) if tree[it].is_class && tree.owner(object) != it);
+    tree[method].home.is_some_and(is_class)
 }
 
 /// The `on` of `object['on' + event]`.
