@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 // Times each command once on many packages and jars, beside oxlint or jdeps, to find the code that is slowest.
-// Words on the command line pick corpora. Exits 1 if a report takes more than five times its peer's time.
+// Words on the command line pick corpora, or name the folders of applications that are already built.
+// Exits 1 if a report takes more than five times its peer's time.
 
 const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
@@ -65,19 +66,54 @@ const JARS = [
   ],
 ];
 
-/** @typedef {{ cwd: string, input: string[], peer: string[] }} Corpus */
+/** A third of the corpora are kept apart: nothing is tuned on these. */
+const UNTUNED_PACKAGES = {
+  'archiver@7.0.1': 'lib',
+  'cheerio@1.0.0': 'src',
+  'css-tree@3.1.0': 'lib',
+  'd3-geo@3.1.1': 'src',
+  'form-data@4.0.1': 'lib',
+  'ioredis@5.4.2': 'built',
+  'jszip@3.10.1': 'lib',
+  'koa@2.15.3': 'lib',
+  'less@4.2.1': 'lib',
+  'mocha@11.0.1': 'lib',
+  'nodemailer@6.9.16': 'lib',
+  'pino@9.6.0': 'lib',
+  'svgo@3.3.2': 'plugins',
+  'undici@6.21.0': 'lib',
+  'yaml@2.6.1': 'dist',
+};
 
-/** A copy of the sources, since linters pass over what lies in node_modules. @param {string} pinned @param {string} sources @returns {Corpus} */
-function npmCorpus(pinned, sources) {
+const UNTUNED_JARS = [
+  ['com.github.ben-manes.caffeine:caffeine:3.1.8'],
+  ['commons-net:commons-net:3.11.1'],
+  ['info.picocli:picocli:4.7.6'],
+  ['org.antlr:antlr4-runtime:4.13.2'],
+  ['org.apache.commons:commons-text:1.12.0', 'org.apache.commons:commons-lang3:3.12.0'],
+  ['org.commonmark:commonmark:0.24.0'],
+];
+
+/** @typedef {{ cwd: string, input: string[], peer: string[], runs?: boolean }} Corpus */
+
+const oxlint = () => [three().oxlint, '--silent', '.'];
+
+/**
+ * A copy of the sources, since linters pass over what lies in node_modules.
+ * @param {string} home Where it is installed.
+ * @param {string} pinned
+ * @param {string} sources
+ * @returns {Corpus}
+ */
+function npmCorpus(home, pinned, sources) {
   const name = pinned.split('@')[0];
-  const home = npm('survey', ['--legacy-peer-deps', ...Object.keys(PACKAGES)]);
   const cwd = path.join(home, name);
   if (!fs.existsSync(cwd)) {
     fs.cpSync(path.join(home, 'node_modules', name, sources), path.join(cwd, sources), { recursive: true });
     fs.writeFileSync(path.join(cwd, 'package.json'), '{}');
     fs.mkdirSync(path.join(cwd, '.git'));
   }
-  return { cwd, input: [], peer: [three().oxlint, '--silent', '--no-ignore', '.'] };
+  return { cwd, input: [], peer: [...oxlint(), '--no-ignore'], runs: true };
 }
 
 /** @param {string[]} artifacts @returns {Corpus} */
@@ -91,6 +127,13 @@ function jarCorpus(artifacts) {
   };
 }
 
+/** An Elixir application has no peer. @param {string} cwd @returns {Corpus} */
+function application(cwd) {
+  const classes = ['target/classes', 'build/classes'].find((it) => fs.existsSync(path.join(cwd, it)));
+  if (classes) return { cwd, input: [], peer: ['jdeps', '-v', '--ignore-missing-deps', classes] };
+  return { cwd, input: [], peer: fs.existsSync(path.join(cwd, 'mix.exs')) ? [] : oxlint() };
+}
+
 /** @param {string} cwd @param {string[]} words */
 function timed(cwd, [program, ...words]) {
   const start = performance.now();
@@ -99,7 +142,7 @@ function timed(cwd, [program, ...words]) {
 }
 
 /** Prints a row of seconds, and gives the report's share of its peer's. @param {string} name @param {Corpus} corpus */
-function survey(name, { cwd, input, peer }) {
+function survey(name, { cwd, input, peer, runs }) {
   const json = timed(cwd, [PURITY, '--format', 'json', ...input]);
   /** @type {{ id: string }[]} */
   const functions = Number.isNaN(json.seconds) ? [] : JSON.parse(json.stdout.toString()).functions;
@@ -111,24 +154,40 @@ function survey(name, { cwd, input, peer }) {
     ['suggest'],
   ];
   const [text, ...rest] = commands.map((words) => timed(cwd, [PURITY, ...words, ...input]).seconds);
-  const theirs = timed(cwd, peer).seconds;
-  const cells = [theirs, text, json.seconds, ...rest, text / theirs].map((figure) => figure.toFixed(2).padStart(8));
+  const tested = runs ? timed(cwd, [PURITY, 'test', '--runs', '5']).seconds : undefined;
+  const theirs = peer.length > 0 ? timed(cwd, peer).seconds : undefined;
+  const times = theirs && text / theirs;
+  const cells = [theirs, text, json.seconds, ...rest, tested, times].map((it) => (it?.toFixed(2) ?? '').padStart(8));
   console.log(name.padEnd(22) + String(functions.length).padStart(9) + cells.join(''));
-  return text / theirs;
+  return times === undefined ? [] : [times];
 }
 
-/** @type {Record<string, [string, () => Corpus][]>} */
+/** @typedef {[string, () => Corpus][]} Corpora */
+
+/** @param {string} folder @param {Record<string, string>} packages @returns {Corpora} */
+function npmCorpora(folder, packages) {
+  const home = () => npm(folder, ['--legacy-peer-deps', ...Object.keys(packages)]);
+  return Object.entries(packages).map(([it, sources]) => [it.split('@')[0], () => npmCorpus(home(), it, sources)]);
+}
+
+/** @param {string[][]} jars @returns {Corpora} */
+const jarCorpora = (jars) => jars.map((artifacts) => [artifacts[0].split(':')[1], () => jarCorpus(artifacts)]);
+
+/** @type {Record<string, Corpora>} */
 const KINDS = {
-  npm: Object.entries(PACKAGES).map(([pinned, sources]) => [pinned.split('@')[0], () => npmCorpus(pinned, sources)]),
-  jars: JARS.map((artifacts) => [artifacts[0].split(':')[1], () => jarCorpus(artifacts)]),
+  npm: npmCorpora('survey', PACKAGES),
+  jars: jarCorpora(JARS),
+  'untuned-npm': npmCorpora('survey-untuned', UNTUNED_PACKAGES),
+  'untuned-jars': jarCorpora(UNTUNED_JARS),
+  folders: process.argv.slice(2).flatMap((it) => (it.includes('/') ? [[it, () => application(it)]] : [])),
 };
-const titles = ['peer', 'text', 'json', 'html', 'check', 'explain', 'suggest', 'times'];
+const titles = ['peer', 'text', 'json', 'html', 'check', 'explain', 'suggest', 'test', 'times'];
 console.log('functions'.padStart(31) + titles.map((title) => title.padStart(8)).join(''));
 for (const [kind, corpora] of Object.entries(KINDS)) {
   const chosen = corpora.filter(
     ([name]) => process.argv.length === 2 || [kind, name].some((it) => process.argv.includes(it)),
   );
-  const ratios = chosen.map(([name, prepare]) => survey(name, prepare())).sort((a, b) => a - b);
+  const ratios = chosen.flatMap(([name, prepare]) => survey(name, prepare())).sort((a, b) => a - b);
   if (ratios.length > 0) console.log(`${kind}: ${ratios[ratios.length >> 1].toFixed(1)} times the peer at the median`);
   if (!ratios.every((ratio) => ratio <= MOST_TIMES)) process.exitCode = 1;
 }
