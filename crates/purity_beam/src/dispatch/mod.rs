@@ -88,10 +88,9 @@ impl Beam {
             return kept.funs.iter().filter_map(|&ty| self.call(ty, arity)).collect();
         }
         // A search that wide has mixed unrelated funs, so it names none of them.
-        match weak || kept.is_nested && kept.funs.is_empty() {
-            true => vec![Glue::Assume(DATA_HOLDS_NO_FUN).target()],
-            false => vec![Glue::Lost("a fun in a field that is filled from too many places").target()],
-        }
+        let is_data = weak || kept.is_nested && kept.funs.is_empty();
+let rest = if is_data { Glue::Assume(DATA_HOLDS_NO_FUN) } else { Glue::Lost("a fun in a field that is filled from too many places") };
+vec![rest.target()]
     }
 
     /// Whether a send in a model can reach anything at all. Leaving out the rest saves following their receivers.

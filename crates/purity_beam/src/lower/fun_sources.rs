@@ -37,7 +37,7 @@ pub(super) enum Place {
 pub(super) type Spot = (Place, u8);
 
 pub(super) struct Sources {
-    sources: FxHashMap<Spot, Vec<Spot>>,
+    by_spot: FxHashMap<Spot, Vec<Spot>>,
     /// Those of the module's records.
     tags: Vec<Name>,
     /// By function, the tags that it matches.
@@ -50,7 +50,7 @@ type Calls<'a> = FxHashMap<Value, (Name, &'a [Value])>;
 impl Sources {
     pub fn new(beam: &Beam, unit: &Unit) -> Self {
         let mut sources =
-            Self { sources: FxHashMap::default(), tags: record_tags(unit), matched: FxHashMap::default() };
+            Self { by_spot: FxHashMap::default(), tags: record_tags(unit), matched: FxHashMap::default() };
         unit.module.for_each_literal_part(|term| sources.add_literal(term));
         for (function, &name) in unit.module.functions.iter().zip(&unit.function_names) {
             Lowering::run(beam, unit, function, 0).inspect(|lowering| sources.add_function(lowering, name));
@@ -59,7 +59,7 @@ impl Sources {
     }
 
     pub fn of(&self, spot: Spot) -> &[Spot] {
-        self.sources.get(&spot).map_or(&[], Vec::as_slice)
+        self.by_spot.get(&spot).map_or(&[], Vec::as_slice)
     }
 
     /// The tags of the records that a function may be given. One that matches none leaves that to its helpers.
@@ -69,7 +69,7 @@ impl Sources {
 
     fn add(&mut self, to: Spot, from: Spot) {
         if from.1 <= DEEPEST {
-            self.sources.entry(to).or_default().push(from);
+            self.by_spot.entry(to).or_default().push(from);
         }
     }
 
@@ -85,7 +85,7 @@ impl Sources {
         }
         for (place, value) in fields.into_iter().filter_map(|(place, value)| Some((place?, value))) {
             for depth in 0..=DEEPEST {
-                funs_in(value, depth).into_iter().for_each(|fun| self.add((place, depth), fun));
+                for fun in funs_in(value, depth) { self.add((place, depth), fun); }
             }
         }
     }

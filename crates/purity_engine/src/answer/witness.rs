@@ -11,7 +11,7 @@ use crate::domain::budget;
 use crate::domain::effects::Effects;
 use crate::domain::node::Node;
 use crate::domain::summary::{Provenance, Write};
-use crate::schedule::{JobId, Origin};
+use crate::schedule::{JobId, Origin, Task};
 use crate::state::{Cell, Finding};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -203,7 +203,15 @@ impl Analysis<'_> {
             Origin::Forgotten(selector) => {
                 format!("{} on a value too complex to follow", program.display(selector))
             }
-            Origin::OverBudget => format!("{}, which is too complex to follow", self.jobs.body(end).label),
+            Origin::OverBudget => {
+                // The body that joins a send's targets is labelled with its selector.
+                let (label, is_join) =
+                    (self.jobs.body(end).label, matches!(self.jobs[end].job.task, Task::Join(_) | Task::Sketch(_)));
+                format!(
+                    "{}, which is too complex to follow",
+                    if is_join { program.display(label) } else { label.to_string() }
+                )
+            }
         };
         Witness { class, origin, chain, omitted, writer, route, is_too_complex }
     }
