@@ -16,7 +16,6 @@ use crate::types::{Type, lambda_type};
 const MOST_CLASSES: usize = 400;
 
 /// Finds the methods that may mention a field or call a method.
-#[derive(Clone, Copy)]
 pub(crate) struct Search<'a> {
     pub jvm: &'a Jvm,
 }

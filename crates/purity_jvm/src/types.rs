@@ -108,7 +108,6 @@ fn variable_of(class: &Class, field: &classfile::Field) -> Option<usize> {
 }
 
 /// Relates the types that the engine passes around.
-#[derive(Clone, Copy)]
 pub(crate) struct Types<'a> {
     pub jvm: &'a Jvm,
 }

@@ -89,8 +89,12 @@ impl Beam {
         }
         // A search that wide has mixed unrelated funs, so it names none of them.
         let is_data = weak || kept.is_nested && kept.funs.is_empty();
-let rest = if is_data { Glue::Assume(DATA_HOLDS_NO_FUN) } else { Glue::Lost("a fun in a field that is filled from too many places") };
-vec![rest.target()]
+        let rest = if is_data {
+            Glue::Assume(DATA_HOLDS_NO_FUN)
+        } else {
+            Glue::Lost("a fun in a field that is filled from too many places")
+        };
+        vec![rest.target()]
     }
 
     /// Whether a send in a model can reach anything at all. Leaving out the rest saves following their receivers.

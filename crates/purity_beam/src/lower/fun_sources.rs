@@ -85,7 +85,9 @@ impl Sources {
         }
         for (place, value) in fields.into_iter().filter_map(|(place, value)| Some((place?, value))) {
             for depth in 0..=DEEPEST {
-                for fun in funs_in(value, depth) { self.add((place, depth), fun); }
+                for fun in funs_in(value, depth) {
+                    self.add((place, depth), fun);
+                }
             }
         }
     }

@@ -84,10 +84,10 @@ impl Linker {
                         for property in properties {
                             match *property {
                                 Property::Keyed(Key::Named(name), value) if overlay == node => {
-                                    add(Place::Property(name), base, value)
+                                    add(Place::Property(name), base, value);
                                 }
                                 Property::Keyed(Key::Named(name), value) => {
-                                    named(name).for_each(|it| add(it, base, value))
+                                    named(name).for_each(|it| add(it, base, value));
                                 }
                                 Property::Keyed(Key::Computed(_), value) if overlay != node => {
                                     add(Place::AnyProperty, base, value);

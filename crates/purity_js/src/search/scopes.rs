@@ -83,10 +83,10 @@ impl Search<'_> {
                         && !shape.module.tree().is_declaration
                         && !homes.contains(&shape.module) =>
                 {
-                    homes.push(shape.module)
+                    homes.push(shape.module);
                 }
                 Type::Builtin(_, parts) | Type::Union(parts) | Type::Function(parts) => {
-                    parts.iter().for_each(|it| add_homes(it, homes))
+                    parts.iter().for_each(|it| add_homes(it, homes));
                 }
                 _ => {}
             }

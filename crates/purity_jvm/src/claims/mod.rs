@@ -29,7 +29,6 @@ use crate::lower::{self, Fidelity};
 use crate::{Compiled, Jvm};
 
 /// Reads what annotations promise, and what rules hold.
-#[derive(Clone, Copy)]
 pub(crate) struct Annotations<'a> {
     pub jvm: &'a Jvm,
 }

@@ -29,7 +29,6 @@ const CLOSED_WORLD: &str = "no class outside the project and its dependencies ov
 pub(crate) const DECLARED: &str = "declared";
 
 /// Says where calls go.
-#[derive(Clone, Copy)]
 pub(crate) struct Dispatcher<'a> {
     pub jvm: &'a Jvm,
 }

@@ -47,7 +47,6 @@ pub(crate) struct Memos {
 }
 
 /// What has been learnt about classes and their fields, by reading their code.
-#[derive(Clone, Copy)]
 pub(crate) struct Facts<'a> {
     pub jvm: &'a Jvm,
 }

@@ -114,7 +114,7 @@ impl Fitting<'_> {
                 }
             }
             Op::Cast { to, from, ty } => {
-                self.emitter.builder.push(Op::Cast { to, from, ty: jvm.modeller().imported(&ty)? })
+                self.emitter.builder.push(Op::Cast { to, from, ty: jvm.modeller().imported(&ty)? });
             }
             Op::Return(value) => self.emitter.ret(Some(value), self.model.member.result),
             Op::Const { to, ty } => self.emitter.builder.push(Op::Const { to, ty: jvm.modeller().made_type(&ty)? }),

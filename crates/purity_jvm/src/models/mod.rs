@@ -206,7 +206,6 @@ fn takes_wildcards(member: &Member) -> bool {
 }
 
 /// Finds and writes the bodies that stand for libraries' methods.
-#[derive(Clone, Copy)]
 pub(crate) struct Modeller<'a> {
     pub jvm: &'a Jvm,
 }

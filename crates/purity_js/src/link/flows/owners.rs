@@ -44,7 +44,9 @@ impl Flows<'_> {
                 let (owners, is_complete) = self.owners(place, store.module.at(store.object));
                 // A store with no name does not count everywhere, so it must count where it is seen to go.
                 if is_complete || matches!(place, Place::AnyProperty | Place::Overlay) {
-                    for owner in owners { found.traced.entry(owner).or_default().push(store); }
+                    for owner in owners {
+                        found.traced.entry(owner).or_default().push(store);
+                    }
                 }
                 found.untraced.extend((!is_complete).then_some(store));
             }
