@@ -30,7 +30,9 @@ impl Hierarchy {
         let headers: Vec<_> = own.map(crate::classfile::Class::header).chain(classes.dependency_headers()).collect();
         let mut seen: FxHashSet<_> = headers.iter().map(|header| header.name).collect();
         let mut hierarchy = Self::default();
-        headers.into_iter().for_each(|header| hierarchy.add(header));
+        for header in headers {
+            hierarchy.add(header);
+        }
 
         let mut pending: Vec<Name> = hierarchy.children.keys().chain(hierarchy.lambdas.keys()).copied().collect();
         while let Some(name) = pending.pop() {
