@@ -62,7 +62,7 @@ effects(Call, Assumes, Conditions) ->
     First = isolated(fun() -> call(Call) end, [call, send, 'receive', procs, ports]),
     Traced = [Event || Message <- flush(), Event <- event(Message)],
     Counts = fun(Event) -> not (only_raises(Event, Assumes) orelse First =:= {done, raised} andalso inspects(Event)) end,
-    Events = lists:takewhile(Counts, Traced),
+    Events = [Event || Event <- lists:takewhile(Counts, Traced), not shapes_error(Event, First)],
     Second = isolated(fun() -> [put(Key, Value) || {Key, Value} <- Dictionary], call(Call) end, []),
     Differs = [{results_differ, A, B} || {done, A} <- [First], {done, B} <- [Second], not is_same(A, B, Assumes)],
     Callbacks = [lists:nth(Position, element(3, Call)) || Position <- Conditions],
@@ -120,6 +120,11 @@ only_raises(_, _) -> false.
 -spec inspects(term()) -> boolean().
 inspects({call, {persistent_term, get, [{'Elixir.Inspect.Opts', _} | _]}}) -> true;
 inspects(_) -> false.
+
+%% Nor is the stack trace that goes into an error.
+-spec shapes_error(term(), term()) -> boolean().
+shapes_error({call, {erlang, process_info, [_, current_stacktrace]}}, {done, raised}) -> true;
+shapes_error(_, _) -> false.
 
 %% Arguments that a verdict does not cover: those that its `assumes` or its conditions rule out.
 -spec is_out_of_bounds(term(), [binary()], [term()]) -> boolean().
