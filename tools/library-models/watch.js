@@ -50,7 +50,10 @@ async function watch(subject, server) {
   Math.random = () => (effects.add('random'), random());
   const RealDate = Date;
   globalThis.Date = new Proxy(RealDate, {
-    construct: (_, parts, heir) => (parts.length === 0 && effects.add('time'), Reflect.construct(RealDate, parts, heir)),
+    construct: (_, parts, heir) => (
+      parts.length === 0 && effects.add('time'),
+      Reflect.construct(RealDate, parts, heir)
+    ),
   });
   const result = await subject(input);
   const first = show(result);
