@@ -89,9 +89,7 @@ impl Queries<'_> {
                 .guards
                 .known_values
                 .iter()
-                .filter(|it| {
-                    calls > 0 && it.1.iter().any(|known_values| matches!(known_values, KnownValue::Parameter(_)))
-                })
+                .filter(|it| calls > 0 && it.1.iter().any(|value| matches!(value, KnownValue::Parameter(_))))
                 .map(|(to, known_values)| (*to, known_values))
                 .collect();
             for instruction in body.instructions.iter().filter(|_| !passing.is_empty()) {

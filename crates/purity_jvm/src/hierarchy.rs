@@ -80,9 +80,12 @@ impl Classes {
     /// The type and its subtypes, sorted. Of the JDK's, only those with a subtype outside it.
     pub fn descendants(&self, name: Name) -> impl Iterator<Item = Name> + use<> {
         let all = self.descendants.get(name, || {
+            if self.is_final(name) {
+                return vec![name].leak();
+            }
             let (mut found, mut seen) = (vec![name], FxHashSet::from_iter([name]));
             let mut next = 0;
-            while let Some(current) = found.get(next).filter(|_| !self.is_final(name)) {
+            while let Some(current) = found.get(next) {
                 found.extend(
                     self.hierarchy().children.get(current).into_iter().flatten().filter(|&&child| seen.insert(child)),
                 );

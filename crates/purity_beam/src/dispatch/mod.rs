@@ -20,7 +20,6 @@ pub(crate) use selector::{is_weak, spell_selector};
 
 use crate::Beam;
 use crate::library::Tier;
-
 use crate::names::{Mfa, split_captures};
 use crate::types::{COMMON, Sorts, is_plain_atom, is_unknown_name, maybe_modules, named_module};
 

@@ -226,12 +226,10 @@ impl Beam {
 }
 
 pub(crate) fn is_for_collections(selector: &str) -> bool {
-    match Selector::parse(selector) {
+    match Selector::innermost(selector) {
         Some(Selector::Each | Selector::Collect) => true,
         Some(Selector::Protocol { function, .. }) => COLLECTIONS.contains(&function.module),
-        Some(Selector::Tagged(inner) | Selector::Retagged(inner) | Selector::Improper(inner)) => {
-            is_for_collections(inner)
-        }
+
         _ => false,
     }
 }
@@ -244,11 +242,13 @@ fn sorts_of(ty: &str) -> Sorts {
 
 /// A protocol, or a struct's callback, reaches each implementation.
 pub(crate) fn lists_all_targets(selector: &str) -> bool {
-    match Selector::parse(selector) {
-        Some(Selector::Protocol { .. } | Selector::Each | Selector::Collect) => true,
-        Some(Selector::Tagged(inner) | Selector::Retagged(inner) | Selector::Improper(inner)) => {
-            lists_all_targets(inner)
-        }
-        other => matches!(other, Some(Selector::Remote { doubt: Doubt::Struct, .. })),
-    }
+    matches!(
+        Selector::innermost(selector),
+        Some(
+            Selector::Protocol { .. }
+                | Selector::Each
+                | Selector::Collect
+                | Selector::Remote { doubt: Doubt::Struct, .. }
+        )
+    )
 }

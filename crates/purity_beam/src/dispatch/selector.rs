@@ -47,6 +47,14 @@ pub(super) enum Doubt {
 }
 
 impl<'a> Selector<'a> {
+    /// The selector that any `as~`, `maybe~` and `tail~` are wrapped round.
+    pub fn innermost(text: &'a str) -> Option<Self> {
+        match Self::parse(text)? {
+            Self::Tagged(inner) | Self::Retagged(inner) | Self::Improper(inner) => Self::innermost(inner),
+            plain => Some(plain),
+        }
+    }
+
     pub fn parse(text: &'a str) -> Option<Self> {
         match text.split_once('~') {
             Some(("as", inner)) => return Some(Self::Tagged(inner)),
@@ -83,10 +91,7 @@ impl<'a> Selector<'a> {
 
 /// What a selector does, in users' words.
 pub(crate) fn spell_selector(selector: &str) -> Option<String> {
-    Some(match Selector::parse(selector)? {
-        Selector::Tagged(inner) | Selector::Retagged(inner) | Selector::Improper(inner) => {
-            return spell_selector(inner);
-        }
+    Some(match Selector::innermost(selector)? {
         Selector::Call { .. } => "a call".to_owned(),
         Selector::Apply { .. } | Selector::ApplyPlain => "apply/3".to_owned(),
         Selector::Each => "Enumerable.reduce/3".to_owned(),
@@ -96,7 +101,7 @@ pub(crate) fn spell_selector(selector: &str) -> Option<String> {
         Selector::Remote { name, arity, .. } => {
             arity.map_or_else(|| name.to_owned(), |arity| format!("{name}/{arity}"))
         }
-        Selector::Entry(_) => return None,
+        _ => return None,
     })
 }
 

@@ -14,7 +14,7 @@ use super::{Answer, Flows, MOST_QUESTIONS_ASIDE};
 use crate::link::collaborators::Step;
 use crate::link::stores::{Place, Store};
 use crate::link::{Held, In, Module};
-use crate::tree::{Key, Node, NodeId, Operator, Property, ShapeId, ShapeKind};
+use crate::tree::{Key, Node, NodeId, Operator, Property, ShapeKind};
 
 #[derive(Default)]
 pub(super) struct Untraced {
@@ -94,8 +94,8 @@ impl Flows<'_> {
 fn defines_method(&Store { module, object, value }: &Store) -> bool {
     let tree = module.tree();
     let Node::Function(method) = tree[value] else { return false };
-    let is_class = |shape: ShapeId| matches!(tree[shape].kind, ShapeKind::Instance(it) if tree[it].is_class && tree.owner(object) != it);
-    tree[method].home.is_some_and(is_class)
+    let Some(ShapeKind::Instance(class)) = tree[method].home.map(|shape| tree[shape].kind) else { return false };
+    tree[class].is_class && tree.owner(object) != class
 }
 
 /// The `on` of `object['on' + event]`.
