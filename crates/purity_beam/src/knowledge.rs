@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use purity_frontend::Known;
-use purity_ir::{Arguments, Body, BodyKind, Instruction, Models, Name, Op};
+use purity_ir::{Arguments, Body, BodyKind, Field, Instruction, Models, Name, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lower::Callee;
@@ -22,6 +22,8 @@ const BUNDLED: &[&str] = &[
     include_str!("../models/elixir_stream.ir"),
     include_str!("../models/libraries.ir"),
 ];
+
+const KEY: &str = "KEY";
 
 /// The models of a library.
 pub struct Preset {
@@ -78,6 +80,11 @@ impl Variant {
     /// `_` fits any word, and hands the model that very atom.
     pub fn takes_atom(&self) -> bool {
         self.pattern == "_"
+    }
+
+    /// `KEY` fits a literal key of a map, for which the model's field of that name then stands.
+    pub fn takes_key(&self) -> bool {
+        self.pattern == KEY
     }
 
     /// A pattern that starts with `*` fits any word that holds the rest.
@@ -194,11 +201,30 @@ impl Knowledge {
 
     pub(crate) fn helper_body(&self, name: Name) -> Option<Body> {
         let (owner, _) = name.split_once('~')?;
+        if let Some((start, key)) = name.split_once(":KEY ") {
+            return Some(with_key(self.helper_body(format!("{start}:{KEY}").into())?, key));
+        }
         match Mfa::parse(owner) {
             Some(varied) => Some(without_missing_arguments(self.models.body(&name, varied.label().into())?, varied)),
             None => Some(Body { kind: BodyKind::Glue, ..self.models.body(&name, name)? }),
         }
     }
+}
+
+fn with_key(mut model: Body, key: &str) -> Body {
+    let fill = |field: &mut Field| {
+        if *field == Field::named(KEY) {
+            *field = Field::named(key);
+        }
+    };
+    for instruction in &mut model.instructions {
+        match &mut instruction.op {
+            Op::Load { field, .. } => fill(field),
+            Op::New { object, .. } => object.fields.iter_mut().for_each(|(field, _)| fill(field)),
+            _ => {}
+        }
+    }
+    model
 }
 
 /// A model of several arities names arguments that the smaller ones lack.

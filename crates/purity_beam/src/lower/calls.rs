@@ -185,12 +185,7 @@ impl Lowering<'_> {
                 let name = self.graph.add(Node::Constant(function_name_type(self.atom(name)?)));
                 self.call("erlang~named_fun".into(), &[module, name])
             }
-            (Special::Dot, &[module, name]) if self.atom(name).is_some() => {
-                let result = self.graph.add(Node::Result);
-                self.act(Action::Dot { result, module, name });
-                let parts = self.graph.add_parts([Value::NONE, result]);
-                self.graph.add(Node::Tuple(parts))
-            }
+            (Special::Dot, &[value, name]) => self.dot_beyond_map(value, name)?,
             (Special::ProcessInfo, &[pid, item]) if self.atom(item) == Some("current_stacktrace") => {
                 self.read_own_stack(pid)?
             }

@@ -3,12 +3,35 @@
 use purity_ir::{Field, Op, Var};
 use smallvec::SmallVec;
 
+use super::Lowering;
 use super::emit::Emitter;
-use super::graph::{Node, Parts, Value};
+use super::graph::{Action, Node, Parts, Value};
 use super::holders::Place;
 use crate::dispatch::DOT_READS_A_FIELD;
 use crate::library::Tier;
 use crate::types::{COMMON, atom_type, maybe_module};
+
+impl Lowering<'_> {
+    /// What `value.name` does where the value is no map, or lacks the key.
+    pub(super) fn dot_beyond_map(&mut self, value: Value, name: Value) -> Option<Value> {
+        let (text, result) = (self.atom(name)?, self.graph.add(Node::Result));
+        self.act(Action::Dot { result, module: value, name });
+        // If no module has such a function it raises, so the code after it knows that the value is a map.
+        self.registers.reachable = self.is_module(value) || self.beam.may_be_called_by_dot(text, self.unit.tier);
+        let parts = self.graph.add_parts([Value::NONE, result]);
+        Some(self.graph.add(Node::Tuple(parts)))
+    }
+
+    fn is_module(&self, value: Value) -> bool {
+        match *self.graph.node(value) {
+            Node::Atom(index) => self.type_of_atom(index) != COMMON.atom,
+            Node::Constant(ty) => ty == COMMON.module,
+            Node::Cast(_, ty) => ty == COMMON.atom,
+            Node::Load(_, field) => field == COMMON.struct_key,
+            _ => false,
+        }
+    }
+}
 
 impl Emitter<'_> {
     /// The compiler shares the ends of clauses, so one `apply` may have a choice of literal names.
@@ -49,7 +72,7 @@ impl Emitter<'_> {
     /// Most such reads are of fields that no function is named like, and following their values would cost much.
     pub(super) fn dot(&mut self, result: Value, value: Value, name: Value) {
         let (beam, Some(name)) = (self.lowering.beam, self.lowering.atom(name)) else { return };
-        if name != "__struct__" && self.is_module(value) {
+        if name != "__struct__" && self.lowering.is_module(value) {
             self.remote(result, value, name, &[]);
         } else if beam.may_be_called_by_dot(name, self.lowering.unit.tier) {
             let mut receiver = self.variable(value);
@@ -61,16 +84,6 @@ impl Emitter<'_> {
             self.send(result, format!(".{name}/0").into(), receiver, &[]);
         } else if self.assumes_fields.insert(self.builder.region) {
             self.builder.assume(DOT_READS_A_FIELD.into());
-        }
-    }
-
-    fn is_module(&self, value: Value) -> bool {
-        match *self.lowering.graph.node(value) {
-            Node::Atom(index) => self.lowering.type_of_atom(index) != COMMON.atom,
-            Node::Constant(ty) => ty == COMMON.module,
-            Node::Cast(_, ty) => ty == COMMON.atom,
-            Node::Load(_, field) => field == COMMON.struct_key,
-            _ => false,
         }
     }
 

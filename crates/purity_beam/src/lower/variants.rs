@@ -10,6 +10,13 @@ use crate::types::function_name_type;
 impl Lowering<'_> {
     /// Calls the first variant of a function's model that the arguments fit.
     pub(super) fn call_variant(&mut self, function: Name, arguments: &[Value]) -> Option<Value> {
+        if let Some(variant) = self.beam.knowledge.variants(function).find(|variant| variant.takes_key()) {
+            // The key becomes part of a function's name, and `__struct__` would change a map's type.
+            let is_plain =
+                |key: &&str| key.chars().all(|it| it.is_alphanumeric() || "_?".contains(it)) && !key.starts_with("__");
+            let key = self.atom(*arguments.get(variant.position)?).filter(is_plain)?;
+            return Some(self.call(format!("{} {key}", variant.model).into(), arguments));
+        }
         let variant = self.beam.knowledge.variants(function).find(|variant| {
             let words = arguments.get(variant.position).map(|&argument| self.words(argument)).unwrap_or_default();
             words.iter().any(|word| variant.fits(word))

@@ -87,7 +87,7 @@ impl Budget {
             (Aspect::Whole, Level::Shallow) => Limits { facts: 128, steps: steps(24_000, 80), changes: 6, ..coarse },
             (Aspect::Whole, _) => Limits { facts: 400, steps: steps(24_000, 120), changes: 40, ..coarse },
             (_, Level::Exact | Level::Merged) => {
-                Limits { long_paths: 12, fresh_objects: 12, facts: 48, steps: steps(3000, 24), changes: 5 }
+                Limits { long_paths: 12, fresh_objects: 24, facts: 96, steps: steps(4000, 24), changes: 5 }
             }
             (_, Level::Shallow) => Limits { facts: 48, steps: steps(4000, 40), changes: 5, ..coarse },
             (_, _) => Limits { facts: 64, steps: steps(8000, 40), changes: 12, ..coarse },

@@ -155,7 +155,9 @@ impl Widener<'_> {
                 {
                     Node::Load(object, field)
                 } else {
-                    self.whole.reads.extend((field != Field::Deep).then_some(Read { object, field, into: None }));
+                    // Reading immutable data can meet neither a getter nor state.
+                    let is_read = field != Field::Deep && !self.queries.is_immutable;
+                    self.whole.reads.extend(is_read.then_some(Read { object, field, into: None }));
                     if is_deep {
                         return object;
                     }
