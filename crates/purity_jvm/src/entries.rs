@@ -102,5 +102,8 @@ fn only_inherits(definition: Definition) -> bool {
     let [passing @ .., Step::Invoke(_, body), Step::Return { .. }] = definition.steps() else { return false };
     body.class.ends_with("$DefaultImpls")
         && body.member.name == definition.member().name
-        && passing.iter().all(|step| matches!(step, Step::Load { .. } | Step::Cast(_)))
+        && passing.iter().all(|step| match step {
+            Step::Invoke(_, check) => check.is("kotlin.jvm.internal.Intrinsics", "checkNotNullParameter"),
+            _ => matches!(step, Step::Load { .. } | Step::Cast(_) | Step::Constant(_)),
+        })
 }

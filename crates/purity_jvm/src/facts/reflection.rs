@@ -30,10 +30,11 @@ pub(super) struct Reflection {
 impl Facts<'_> {
     fn reflection(&self) -> &Reflection {
         self.jvm.memos.facts.reflection.get_or_init(|| {
-            let with =
-                |wanted| self.spelt_by(|it| self.jvm.library.member_has_trait(it.class, &it.member.name, wanted));
+            let with = |wanted| {
+                self.spelt_by(|it| self.jvm.library.member_has_trait(it.class, &it.member.name, wanted), |_| true)
+            };
             let listing =
-                |names: [&str; 2]| self.spelt_by(|it| names.iter().any(|name| it.is("java.lang.Class", name)));
+                |names: [&str; 2]| self.listed_by(|it| names.iter().any(|name| it.is("java.lang.Class", name)));
             let deserialises =
                 |it: MethodRef| it.class.starts_with("java.io.ObjectInput") && &*it.member.name == "readObject";
             let goes_by_name = |it: MethodRef| {
@@ -92,10 +93,42 @@ impl Facts<'_> {
         })
     }
 
-    /// The strings and class literals in the project's classes that call such a method, or a helper that leads to one.
-    fn spelt_by(&self, is_reflective: impl Fn(MethodRef) -> bool) -> FxHashSet<Name> {
-        let is_reflective = |callee| is_reflective(callee) || self.is_library_helper(callee, &is_reflective, MAX_DEPTH);
-        let mut users: Vec<_> = self.own_classes().filter(|class| class.pool.methods().any(is_reflective)).collect();
+    /// The classes whose members such a method may list, with those that they inherit from.
+    fn listed_by(&self, lists: impl Fn(MethodRef) -> bool + Copy) -> FxHashSet<Name> {
+        let mut listed = self.spelt_by(lists, |class| self.literal_receivers(class, lists).is_none());
+        listed.extend(self.own_classes().filter_map(|class| self.literal_receivers(class, lists)).flatten());
+        listed.iter().flat_map(|&name| self.jvm.classes.lineage(name)).map(|class| class.name).collect()
+    }
+
+    /// The classes on which a class calls such a method, if it writes each out, as in `Cities.class.getFields()`.
+    fn literal_receivers(&self, class: &'static Class, is_wanted: impl Fn(MethodRef) -> bool) -> Option<Vec<Name>> {
+        class.pool.methods().find(|&it| is_wanted(it))?;
+        let mut receivers = Vec::new();
+        for code in class.definitions().filter_map(Definition::code) {
+            let pairs = code.steps.windows(2).zip(code.jump_targets().into_iter().skip(1));
+            receivers.extend(pairs.filter_map(|(pair, is_jumped_to)| match *pair {
+                [Step::Constant(Constant::Class(it)), Step::Invoke(_, call)] if is_wanted(call) && !is_jumped_to => {
+                    Some(it)
+                }
+                _ => None,
+            }));
+        }
+        let calls = class.definitions().flat_map(|method| self.calls_in(method)).filter(|&(_, it)| is_wanted(it));
+        (calls.count() == receivers.len()).then_some(receivers)
+    }
+
+    /// The strings and class literals in the chosen classes that call such a method, or a helper that leads to one.
+    fn spelt_by(
+        &self,
+        is_reflective: impl Fn(MethodRef) -> bool,
+        is_chosen: impl Fn(&'static Class) -> bool,
+    ) -> FxHashSet<Name> {
+        let is_helper = |callee| self.is_library_helper(callee, &is_reflective, MAX_DEPTH);
+        let is_user = |&class: &&'static Class| {
+            class.pool.methods().any(is_helper) || class.pool.methods().any(&is_reflective) && is_chosen(class)
+        };
+        let mut users: Vec<_> = self.own_classes().filter(is_user).collect();
+        let is_reflective = |callee| is_reflective(callee) || is_helper(callee);
         let mut helpers = FxHashSet::default();
         let mut next = 0;
         while let Some(&class) = users.get(next) {
