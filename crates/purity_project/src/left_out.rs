@@ -20,7 +20,7 @@ const TEST_FOLDERS: [&str; 12] = [
 ];
 const TEST_MARKS: [&str; 7] = [".test.", ".spec.", "_test.", "-test.", "-spec.", ".cy.", ".stories."];
 const CONFIGURATION_MARKS: [&str; 2] = [".config.", ".conf."];
-const CONFIGURATION_NAMES: [&str; 5] = ["gulpfile.", "gruntfile.", "webpack.", "setuptests.", "jest."];
+const CONFIGURATION_NAMES: [&str; 6] = ["gulpfile.", "gruntfile.", "plopfile.", "webpack.", "setuptests.", "jest."];
 const VENDORED_FOLDERS: [&str; 6] = ["vendor", "vendored", "third_party", "third-party", "bower_components", "webjars"];
 
 /// No smaller file is worth leaving out for its long lines.

@@ -277,13 +277,14 @@ impl Analysis<'_> {
 }
 
 impl Witness {
-    /// Less for one that tells more: the network before code loading, and the project's own line before a dependency's.
+    /// Less for one that tells more: the network before code loading, and the project's own line before a dependency's
+    /// bookkeeping or warnings.
     pub fn rank(&self) -> (bool, bool, u8, usize) {
         let is_in_dependency = self.chain.last().is_some_and(|link| !link.is_own);
         let weight = self.class.weight();
         (
             self.class.is_lost_trail(),
-            is_in_dependency && weight > Class::Random.weight(),
+            is_in_dependency && (self.class == Class::Io || weight > Class::Random.weight()),
             weight,
             self.chain.len() + self.omitted,
         )

@@ -7,7 +7,7 @@ use purity_ir::Name;
 
 use super::{Export, In, Linker, Module, Type, Value};
 use crate::runtime::Arity;
-use crate::tree::{Node, NodeId, Operator, Property, ShapeId, ShapeKind};
+use crate::tree::{Annotation, Member, Node, NodeId, Operator, Property, ShapeId, ShapeKind};
 use crate::{Resolution, Style};
 
 /// The files of a package whose exports have models, each with the namespace of those.
@@ -65,13 +65,28 @@ impl Linker {
         self.builtins.library_export(library.split?, file.file_stem()?.to_str()?)
     }
 
+    /// The package that a type comes from, or that has generated it among the project's sources.
+    pub fn package_of(&self, shape: In<ShapeId>) -> Option<Name> {
+        let generator = |member: &Member| {
+            let Annotation::Function(signature) = member.declared.as_ref()? else { return None };
+            let Annotation::Named(result, _) = signature.first()? else { return None };
+            self.builtins.generator_of(shape.module.tree().named_member(*result)?.1)
+        };
+        self.memos.packages.get(shape, || match shape.get().kind {
+            _ if self.is_from_package(shape.module) => Some(self.package_name(shape.module)),
+            ShapeKind::Interface => shape.get().members.values().filter_map(generator).min(),
+            _ => None,
+        })
+    }
+
     /// The models for a method of a class or an interface, by the packages that it comes from.
     pub fn client_method(&self, shape: In<ShapeId>, name: Name) -> Option<Name> {
         let parents = (shape.get().kind == ShapeKind::Interface).then(|| self.outside_parents(shape));
         let parents =
             parents.into_iter().flatten().filter_map(|it| if let Type::Shape(it) = it { Some(it) } else { None });
-        let all = self.lineage(shape).shapes.clone().into_iter().chain(parents);
-        all.filter(|it| self.is_from_package(it.module)).find_map(|it| {
+        let mut all = self.lineage(shape).shapes.clone().into_iter().chain(parents);
+        all.find_map(|it| {
+            let package = self.package_of(it)?;
             let class = match it.get().kind {
                 ShapeKind::Instance(class) => it
                     .module
@@ -82,7 +97,7 @@ impl Linker {
                     .and_then(|label| label.qualified.as_str().split('.').next()),
                 _ => it.get().declares.map(Name::as_str),
             };
-            self.builtins.client_method(&self.package_name(it.module), class, name)
+            self.builtins.client_method(&package, class, name)
         })
     }
 

@@ -73,6 +73,7 @@ struct Memos {
     exports: Memo<(Module, Name), Option<Export>>,
     libraries: Memo<PathBuf, Arc<libraries::Library>>,
     entries: Memo<Module, Option<Name>>,
+    packages: Memo<In<ShapeId>, Option<Name>>,
     caches: Memo<(In<ShapeId>, Name), bool>,
     lineages: Memo<In<ShapeId>, Arc<Lineage>>,
     families: Memo<In<ShapeId>, Arc<IndexSet<In<ShapeId>>>>,

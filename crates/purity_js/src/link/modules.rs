@@ -87,7 +87,11 @@ impl Modules {
 
     pub fn load(&self, host: &dyn Host, path: &Path) -> Option<Module> {
         let is_json = path.extension().is_some_and(|extension| extension == "json");
-        self.load_with(host, path, || if is_json { read::read_json() } else { read::read(path, &host.read(path)?) })
+        self.load_with(host, path, || match is_json {
+            // A dependency's data can be large, and is seldom worth telling apart.
+            true => read::read_json(host.package(path).is_none().then(|| host.read(path).ok()).flatten().as_deref()),
+            false => read::read(path, &host.read(path)?),
+        })
     }
 
     /// A bundle whose exports are found in the files beside it, unless it is part of the project.

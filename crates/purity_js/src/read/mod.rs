@@ -11,6 +11,7 @@ mod functions;
 mod helpers;
 mod idioms;
 mod jsdoc;
+mod json;
 mod jsx;
 mod labels;
 mod modules;
@@ -34,6 +35,7 @@ pub use helpers::replaces_itself;
 pub use jsdoc::{Tag as DocTag, tags as doc_tags, with_type as with_doc_type};
 pub use stack::with_stack_for;
 
+pub(crate) use self::json::read_json;
 use crate::tree::{
     Assignment, Binding, BindingId, Function, FunctionId, ImportId, Key, Literal, Node, NodeId, Operator, Tree,
 };
@@ -91,11 +93,6 @@ fn parse<'a>(allocator: &'a Allocator, code: &'a Code<'_>) -> Result<Program<'a>
     let line = before.split('\n').count();
     let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
     Err(format!("syntax error at line {line}, column {column}: {}", error.message))
-}
-
-/// A JSON file is a module that exports plain data.
-pub(crate) fn read_json() -> Result<Tree, String> {
-    read(Path::new("json.cjs"), "module.exports = JSON.parse('')")
 }
 
 pub(crate) fn read_facade() -> Result<Tree, String> {

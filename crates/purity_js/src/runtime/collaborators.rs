@@ -77,13 +77,14 @@ pub(crate) fn collaborators(
             members.into_iter().chain(given(Some(name))).filter_map(|held| as_method(linker, held, name, arity)),
         );
 
-        let of_package = shape.filter(|shape| linker.is_from_package(shape.module));
-        for heir in of_package.into_iter().flat_map(heirs).filter(|heir| heir.get().members.contains_key(&name)) {
+        let package = shape.and_then(|shape| linker.package_of(shape));
+        for heir in package.and(shape).into_iter().flat_map(heirs).filter(|heir| heir.get().members.contains_key(&name))
+        {
             targets.extend(Lookup::new(linker, name, arity).declared(heir).targets);
         }
         let lost = match shape {
             _ if !is_callback => None,
-            Some(shape) if of_package.is_some() => Some(format!("{}#{name}", linker.package_name(shape.module))),
+            _ if let Some(package) = package => Some(format!("{package}#{name}")),
             // An argument's own wrappers leave it a condition.
             _ if is_field
                 && targets.iter().all(|it| usual.targets.contains(it))
@@ -168,7 +169,7 @@ fn on(linker: &Linker, (held, is_stored): (Held, bool), parsed: Selector, select
             return vec![glue(linker, Glue::Lost(Name::new(super::PICKED)))];
         }
         (Held::Object(shape), Selector::Method(name, _)) if lacks(linker, shape, name) => return Vec::new(),
-        (Held::Object(shape), _) if matches!(parsed, Selector::Method(..)) || linker.is_from_package(shape.module) => {
+        (Held::Object(shape), _) if matches!(parsed, Selector::Method(..)) || linker.package_of(shape).is_some() => {
             Receiver::Declared(Some(linker.name(Symbol::Shape(shape))))
         }
         (Held::Instance(ty), Selector::Method(name, arity)) if linker.builtins.method(&ty, name, arity).is_some() => {

@@ -314,7 +314,8 @@ impl Dispatcher<'_> {
     fn outside_interface(&self, shape: In<ShapeId>) -> Option<Dispatch> {
         let (linker, name) =
             (self.linker, if let Selector::Method(name, _) = self.selector { Some(name) } else { None });
-        let is_from_package = linker.is_from_package(shape.module);
+        let package = linker.package_of(shape);
+        let is_from_package = package.is_some();
         if name.is_none() && (!is_from_package || shape.get().members.is_empty() && shape.get().implements.is_empty()) {
             return None;
         }
@@ -336,8 +337,8 @@ impl Dispatcher<'_> {
         };
         let foreign =
             parents.iter().find_map(|parent| if let Type::Foreign(foreign) = parent { Some(*foreign) } else { None });
-        let own = is_from_package.then(|| Foreign {
-            origin: format!("{}#", linker.package_name(shape.module)).into(),
+        let own = package.map(|package| Foreign {
+            origin: format!("{package}#").into(),
             may_be_data: name.is_some() && member.is_none(),
         });
         let unread = || Some(self.foreign(own.or(foreign.filter(|_| member.is_none()))?));
@@ -364,7 +365,8 @@ impl Dispatcher<'_> {
                 let mut dispatch = lost(&format!("{origin}{}{name}", if origin.ends_with('#') { "" } else { "." }));
                 let package = origin.split_once('#').map(|(package, _)| package);
                 let client = package.and_then(|package| self.linker.builtins.client_method(package, None, name));
-                dispatch.targets.extend(client.map(Target::method));
+                let of_result = self.linker.builtins.method_of_result(origin, name);
+                dispatch.targets.extend(client.or(of_result).map(Target::method));
                 dispatch
             }
             Selector::New(_) => lost(&origin),

@@ -7,7 +7,7 @@ use purity_ir::{Body, Name};
 use super::{Builtins, MODELS};
 use crate::runtime::Arity;
 
-pub(super) const FILES: [&str; 15] = [
+pub(super) const FILES: [&str; 17] = [
     include_str!("../../../models/libraries/shorthands.ir"),
     include_str!("../../../models/libraries/classes.ir"),
     include_str!("../../../models/libraries/clients.ir"),
@@ -21,6 +21,8 @@ pub(super) const FILES: [&str; 15] = [
     include_str!("../../../models/libraries/patterns.ir"),
     include_str!("../../../models/libraries/react.ir"),
     include_str!("../../../models/libraries/redux.ir"),
+    include_str!("../../../models/libraries/stores.ir"),
+    include_str!("../../../models/libraries/trpc.ir"),
     include_str!("../../../models/libraries/vue.ir"),
     include_str!("../../../models/libraries/zod.ir"),
 ];
@@ -63,6 +65,16 @@ impl Builtins {
     /// What calling a function that this one gave surely does, where the call that gave it is out of sight.
     pub fn call_of_result(&self, path: Name) -> Option<Name> {
         self.has("result", &path).then(|| format!("result:{path}").into())
+    }
+
+    /// What a method of something that this function gave surely does, where that call is out of sight.
+    pub fn method_of_result(&self, path: Name, name: Name) -> Option<Name> {
+        self.call_of_result(format!("{path}().{name}").into())
+    }
+
+    /// The package whose generated interfaces have methods that return a type of this name.
+    pub fn generator_of(&self, result: Name) -> Option<Name> {
+        self.pointer("generated", &result)
     }
 
     /// Whether a member of a library changes its settings.

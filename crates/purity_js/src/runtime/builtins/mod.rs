@@ -379,6 +379,7 @@ fn is_path(name: &str) -> bool {
         "computed",
         "declared",
         "facade",
+        "generated",
         "hook",
         "library",
         "package",

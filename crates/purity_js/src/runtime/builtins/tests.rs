@@ -126,7 +126,8 @@ fn every_wildcard_has_an_effect_or_loses_the_trail() {
     let (effectful, harmless): (Vec<_>, _) =
         builtins.models.names().filter(|name| name.ends_with(".*")).partition(has_effect);
     assert!(effectful.len() > 50);
-    assert_eq!(harmless, [""; 0]);
+    // It gives the same object for every name, whose wildcard for methods loses the trail.
+    assert_eq!(harmless, ["get:made:trpc.Path.prototype.*"]);
 }
 
 #[test]
