@@ -17,7 +17,7 @@ pub(super) enum Selector<'a> {
     Remote { name: &'a str, arity: Option<u32>, doubt: Doubt },
     /// `option.KEY` goes to an item of a list of options, and gives its value if it can have that key.
     Option(&'a str),
-    /// `entry.TABLE` goes to a key, and gives what any module's `TABLE/0` has under it.
+    /// `entry.TABLE.FIELD` goes to a key, and gives part of what any module's `TABLE/0` has under it.
     Entry(&'a str),
     /// `each` runs through an enumerable, and gives its elements.
     Each,

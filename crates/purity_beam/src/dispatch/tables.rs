@@ -1,13 +1,16 @@
 //! Bodies that stand for many modules at once, for the models of libraries that call back into a project.
 
-use purity_ir::{Arguments, Body, BodyKind, Builder, Class, Dispatch, Field, Name, Receiver, Target};
+use purity_ir::{Arguments, Body, BodyKind, Builder, Dispatch, Name, Receiver, Target, Var};
 
 use super::index::Exporter;
 use crate::Beam;
+use crate::format::Term;
 use crate::names::Mfa;
+use crate::types::{COMMON, atom_type, function_name_type};
 
 impl Beam {
-    /// `entry.TABLE` goes to a key. It gives what the modules that have a function `TABLE/0` keep under that key.
+    /// `entry.TABLE.FIELD` goes to a key, under which the modules that have a function `TABLE/0` may keep `{tag, struct}`.
+    /// It gives that field of the struct.
     pub(super) fn entry(key: Receiver, table: &str) -> Dispatch {
         let body = |key| Target::function(format!("entry~{table}:{key}").into());
         match key {
@@ -19,28 +22,32 @@ impl Beam {
     pub(crate) fn table_body(&self, name: Name) -> Option<Body> {
         let mut builder = Builder::new(name, BodyKind::Glue);
         match name.split_once('~')? {
-            ("entry", subject) => self.load_entries(subject.split_once(':')?, &mut builder),
+            ("entry", subject) => {
+                let (column, key) = subject.split_once(':')?;
+                self.load_entries(column.split_once('.')?, key, &mut builder);
+            }
             ("every", callback) => self.call_implementations(Mfa::parse(callback)?, &mut builder),
             _ => return None,
         }
         Some(builder.finish())
     }
 
-    fn load_entries(&self, (table, key): (&str, &str), builder: &mut Builder) {
-        let index = self.index();
-        let units = index.exporters(table, Some(0)).filter_map(|(_, at)| self.library.unit(&index.modules[at].name));
-        for unit in units {
-            let mut has_key = key == "*";
-            unit.module.for_each_literal_part(|term| has_key |= term.atom() == Some(key));
-            if has_key {
-                let whole = builder.call(Mfa { module: &unit.name, name: table, arity: 0 }.intern(), []);
-                let entry = builder.load(whole, if key == "*" { Field::Any } else { Field::named(key) });
-                builder.ret(entry);
-            }
+    /// It reads literals, since a large table is too intricate for the engine to keep its keys apart.
+    fn load_entries(&self, (table, field): (&str, &str), key: &str, builder: &mut Builder) {
+        let (index, mut has_key) = (self.index(), false);
+        for unit in index.exporters(table, Some(0)).filter_map(|(_, at)| self.library.unit(&index.modules[at].name)) {
+            unit.module.for_each_literal_part(|term| {
+                let Term::Map(pairs) = term else { return };
+                let entries = pairs.iter().filter(|pair| key == "*" || pair.0.atom() == Some(key));
+                for value in entries.flat_map(|pair| pair.1.tuple()).filter_map(|part| part.get(field)) {
+                    has_key = true;
+                    code_named_by(value, builder).inspect(|&code| builder.ret(code));
+                }
+            });
         }
-        if builder.body.instructions.is_empty() {
-            let entry = builder.lose(Class::DynamicCall, Some(format!("<module>:{table}/0").into()));
-            builder.ret(entry);
+        if !has_key {
+            let anything = builder.constant(COMMON.unseen);
+            builder.ret(anything);
         }
     }
 
@@ -62,4 +69,12 @@ impl Beam {
             builder.ret(result);
         }
     }
+}
+
+/// A module, or `{Module, name, arguments}`.
+fn code_named_by(term: &Term, builder: &mut Builder) -> Option<Var> {
+    let [module, name, _] = term.tuple() else { return Some(builder.constant(atom_type(term.atom()?))) };
+    let parts = [atom_type(module.atom()?), function_name_type(name.atom()?)];
+    let fields = (1..).zip(parts).map(|(at, ty)| (COMMON.position(at), builder.constant(ty))).collect();
+    Some(builder.new_frozen(COMMON.tuple, fields))
 }
