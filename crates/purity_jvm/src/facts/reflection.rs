@@ -20,7 +20,7 @@ pub(super) struct Reflection {
     written: FxHashSet<Name>,
     read: FxHashSet<Name>,
     proxied: FxHashSet<Name>,
-    /// The classes that are spelt out where fields, or methods, are listed.
+    /// The classes whose fields, or methods, may be listed.
     all_fields: FxHashSet<Name>,
     all_methods: FxHashSet<Name>,
     deserialises: bool,
@@ -30,9 +30,8 @@ pub(super) struct Reflection {
 impl Facts<'_> {
     fn reflection(&self) -> &Reflection {
         self.jvm.memos.facts.reflection.get_or_init(|| {
-            let with = |wanted| {
-                self.spelt_by(|it| self.jvm.library.member_has_trait(it.class, &it.member.name, wanted), |_| true)
-            };
+            let with =
+                |wanted| self.spelt_by(|it| self.jvm.library.member_has_trait(it.class, &it.member.name, wanted));
             let listing =
                 |names: [&str; 2]| self.listed_by(|it| names.iter().any(|name| it.is("java.lang.Class", name)));
             let deserialises =
@@ -41,12 +40,14 @@ impl Facts<'_> {
                 let traits = [Trait::WritesByName, Trait::ReadsByName];
                 traits.into_iter().any(|wanted| self.jvm.library.member_has_trait(it.class, &it.member.name, wanted))
             };
+            let all_fields = listing(["getDeclaredFields", "getFields"]);
             Reflection {
-                is_used: self.own_classes().any(|class| class.pool.methods().any(goes_by_name)),
+                is_used: !all_fields.is_empty()
+                    || self.own_classes().any(|class| class.pool.methods().any(goes_by_name)),
                 written: with(Trait::WritesByName),
                 read: with(Trait::ReadsByName),
                 proxied: with(Trait::MakesProxies),
-                all_fields: listing(["getDeclaredFields", "getFields"]),
+                all_fields,
                 all_methods: listing(["getDeclaredMethods", "getMethods"]),
                 deserialises: self.own_classes().any(|class| class.pool.methods().any(deserialises)),
             }
@@ -65,7 +66,7 @@ impl Facts<'_> {
 
     pub(crate) fn is_read_by_reflection(&self, class: &Class, field: Name) -> bool {
         let Reflection { read, all_fields, .. } = self.reflection();
-        read.contains(&field) || read.contains(&class.name) && all_fields.contains(&class.name)
+        read.contains(&field) || all_fields.contains(&class.name)
     }
 
     pub(crate) fn may_be_proxy(&self, class: &Class) -> bool {
@@ -95,19 +96,55 @@ impl Facts<'_> {
 
     /// The classes whose members such a method may list, with those that they inherit from.
     fn listed_by(&self, lists: impl Fn(MethodRef) -> bool + Copy) -> FxHashSet<Name> {
-        let mut listed = self.spelt_by(lists, |class| self.literal_receivers(class, lists).is_none());
-        listed.extend(self.own_classes().filter_map(|class| self.literal_receivers(class, lists)).flatten());
+        let leads_there =
+            |it: MethodRef| lists(it) || it.member.params.contains(&CLASS) && self.leads_to(it, &lists, MAX_DEPTH);
+        let (mut listed, mut takes_any_class) = (FxHashSet::default(), false);
+        for class in self.own_classes().filter(|class| class.pool.methods().any(leads_there)) {
+            let receivers = self.literal_receivers(class, leads_there);
+            takes_any_class |= receivers.is_none();
+            listed.extend(receivers.into_iter().flatten());
+        }
+        if takes_any_class {
+            listed.extend(self.spelt_by(lists));
+            let passed_on =
+                self.own_classes().flat_map(Class::definitions).flat_map(|it| self.class_values(it, leads_there));
+            listed.extend(
+                passed_on
+                    .filter_map(|name| self.jvm.classes.get(name))
+                    .flat_map(|it| it.nest_members.iter().copied().chain([it.name])),
+            );
+        }
         listed.iter().flat_map(|&name| self.jvm.classes.lineage(name)).map(|class| class.name).collect()
+    }
+
+    /// The project's class literals that a method may keep or pass on, and does not just show to a logger or the like.
+    fn class_values(&self, method: Definition, lists: impl Fn(MethodRef) -> bool) -> impl Iterator<Item = Name> {
+        let only_looks = move |call: MethodRef| {
+            let result = call.member.result;
+            let is_library = self.jvm.classes.is_platform(call.class) || self.jvm.classes.is_dependency(call.class);
+            let is_name = call.class == *CLASS && !self.can_change_through(result) && result != *CLASS;
+            is_library && !lists(call) && (is_name || result.ends_with("Logger") || result.ends_with(".Log"))
+        };
+        method
+            .steps()
+            .windows(2)
+            .filter_map(move |pair| match *pair {
+                [Step::Constant(Constant::Class(_)), Step::Invoke(_, call)] if only_looks(call) => None,
+                [Step::Constant(Constant::Class(literal)), _] => Some(literal),
+                _ => None,
+            })
+            .filter(|&name| !self.jvm.classes.is_platform(name) && !self.jvm.classes.is_dependency(name))
     }
 
     /// The classes on which a class calls such a method, if it writes each out, as in `Cities.class.getFields()`.
     fn literal_receivers(&self, class: &'static Class, is_wanted: impl Fn(MethodRef) -> bool) -> Option<Vec<Name>> {
-        class.pool.methods().find(|&it| is_wanted(it))?;
         let mut receivers = Vec::new();
         for code in class.definitions().filter_map(Definition::code) {
             let pairs = code.steps.windows(2).zip(code.jump_targets().into_iter().skip(1));
             receivers.extend(pairs.filter_map(|(pair, is_jumped_to)| match *pair {
-                [Step::Constant(Constant::Class(it)), Step::Invoke(_, call)] if is_wanted(call) && !is_jumped_to => {
+                [Step::Constant(Constant::Class(it)), Step::Invoke(_, call)]
+                    if is_wanted(call) && call.class == *CLASS && !is_jumped_to =>
+                {
                     Some(it)
                 }
                 _ => None,
@@ -117,18 +154,11 @@ impl Facts<'_> {
         (calls.count() == receivers.len()).then_some(receivers)
     }
 
-    /// The strings and class literals in the chosen classes that call such a method, or a helper that leads to one.
-    fn spelt_by(
-        &self,
-        is_reflective: impl Fn(MethodRef) -> bool,
-        is_chosen: impl Fn(&'static Class) -> bool,
-    ) -> FxHashSet<Name> {
-        let is_helper = |callee| self.is_library_helper(callee, &is_reflective, MAX_DEPTH);
-        let is_user = |&class: &&'static Class| {
-            class.pool.methods().any(is_helper) || class.pool.methods().any(&is_reflective) && is_chosen(class)
-        };
-        let mut users: Vec<_> = self.own_classes().filter(is_user).collect();
-        let is_reflective = |callee| is_reflective(callee) || is_helper(callee);
+    /// The strings and class literals in the project's classes that call such a method, or a helper that leads to one.
+    fn spelt_by(&self, is_reflective: impl Fn(MethodRef) -> bool) -> FxHashSet<Name> {
+        let takes_names = |it: MethodRef| it.member.params.contains(&CLASS) && it.member.params.contains(&STRING);
+        let is_reflective = |it| is_reflective(it) || takes_names(it) && self.leads_to(it, &is_reflective, MAX_DEPTH);
+        let mut users: Vec<_> = self.own_classes().filter(|class| class.pool.methods().any(is_reflective)).collect();
         let mut helpers = FxHashSet::default();
         let mut next = 0;
         while let Some(&class) = users.get(next) {
@@ -168,19 +198,12 @@ impl Facts<'_> {
         }
     }
 
-    /// A dependency's static method that is given a class and a name, and passes them on to reflection.
-    fn is_library_helper(&self, callee: MethodRef, is_reflective: &dyn Fn(MethodRef) -> bool, depth: u32) -> bool {
-        let params = &callee.member.params;
-        let may_be = depth > 0
-            && self.jvm.classes.is_dependency(callee.class)
-            && (depth < MAX_DEPTH || params.contains(&CLASS) && params.contains(&STRING));
-        may_be
-            && self.jvm.classes.resolve(callee.class, callee.member).filter(|found| found.is_static()).is_some_and(
-                |found| {
-                    self.calls_in(found)
-                        .any(|(_, it)| is_reflective(it) || self.is_library_helper(it, is_reflective, depth - 1))
-                },
-            )
+    /// Whether it is a dependency's static method that makes such a call, itself or through others.
+    fn leads_to(&self, callee: MethodRef, is_reflective: &dyn Fn(MethodRef) -> bool, depth: u32) -> bool {
+        let may_lead = depth > 0 && self.jvm.classes.is_dependency(callee.class);
+        let found = may_lead.then(|| self.jvm.classes.resolve(callee.class, callee.member)).flatten();
+        let mut calls = found.filter(|found| found.is_static()).into_iter().flat_map(|found| self.calls_in(found));
+        calls.any(|(_, it)| is_reflective(it) || self.leads_to(it, is_reflective, depth - 1))
     }
 }
 

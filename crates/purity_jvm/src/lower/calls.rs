@@ -1,9 +1,10 @@
 //! Calls, and the few that mean more than their target says.
 
+use noak::AccessFlags;
 use purity_ir::{Class as Effect, Field, Name, Var};
 
 use super::{Call, Fidelity, Lowering, Value};
-use crate::classfile::{Class, Constant, Decoded, Invoke, Member, MethodRef, Origin, slots};
+use crate::classfile::{Class, Constant, Decoded, Definition, Invoke, Member, MethodRef, Origin, Step, slots};
 use crate::facts::{ATOMIC_REFERENCE, makes_map_in_order_of_insertion};
 use crate::functions::pseudo;
 use crate::names::{CLASS, ENUM, boxed};
@@ -82,15 +83,29 @@ impl Lowering<'_> {
         let is_proxied =
             definition.class.origin == Origin::Project && definition.is_virtual() && !definition.is_lambda();
         let owners = is_proxied.then(|| classes.lineage(definition.class.name)).into_iter().flatten();
+        // A method that overrides a generic one does so through a bridge.
+        let is_bridge = |it: &Definition| {
+            it.is(AccessFlags::BRIDGE)
+                && it.steps().iter().any(|step| matches!(step, Step::Invoke(_, to) if to.member == definition.member()))
+        };
+        let bridges = is_proxied.then(|| definition.class.definitions().filter(is_bridge)).into_iter().flatten();
+        let members: Vec<_> = bridges.chain([definition]).map(Definition::member).collect();
         let inherited = owners.filter(|class| class.origin != Origin::Platform).flat_map(|class| {
-            let declared = class.method(definition.member()).into_iter().flat_map(|it| &it.method.markers);
+            let declared = members.iter().filter_map(|member| class.method(member)).flat_map(|it| &it.method.markers);
             declared.chain(&class.markers)
         });
-        for &marker in inherited.chain(definition.method.markers.iter().filter(|_| !is_proxied)) {
-            if let Some(model) =
-                self.emitter.jvm.modeller().own_model(Type::of(marker), pseudo("<around>").member, true)
-            {
-                self.emitter.builder.call(model, []);
+        let mut markers: Vec<_> =
+            inherited.chain(definition.method.markers.iter().filter(|_| !is_proxied)).copied().collect();
+        for next in 0.. {
+            let Some(&marker) = markers.get(next) else { break };
+            match self.emitter.jvm.modeller().own_model(Type::of(marker), pseudo("<around>").member, true) {
+                Some(model) => _ = self.emitter.builder.call(model, []),
+                // An annotation stands for those that it carries.
+                None if is_proxied && !marker.starts_with("java.") => {
+                    let carried = classes.get(marker).into_iter().flat_map(|it| &it.markers);
+                    markers.extend(carried.filter(|it| !markers.contains(it)).collect::<Vec<_>>());
+                }
+                None => {}
             }
         }
     }

@@ -37,7 +37,9 @@ impl Lowering<'_> {
         let statics = self.emitter.builder.global(class.name);
         let mut value = self.emitter.builder.load(statics, Field::Named(field.name));
         if class.origin == Origin::Project && jvm.facts().uses_reflection() {
-            self.emitter.builder.assume("reflection reaches no static field without naming it or its class".into());
+            self.emitter.builder.assume(
+                "reflection reaches a static field only if a string or a class literal names it or its class".into(),
+            );
         }
         if jvm.facts().is_set_from_outside(class, declared) {
             let given = self.emitter.builder.opaque(None);

@@ -50,7 +50,7 @@ macro_rules! suites {
     )*};
 }
 
-suites!(aliases caches collaborators designs dispatch fields flags libraries models overrides routes state subclasses world writers);
+suites!(aliases caches collaborators designs dispatch fields flags libraries listing models overrides registry routes state subclasses world writers);
 
 #[test]
 fn java_8_class_files_get_the_same_verdicts() {
