@@ -51,7 +51,18 @@ impl Typer<'_> {
             }
             Annotation::Shape(shape) => self.applied(self.module.at(*shape)),
             Annotation::Function(parts) => Type::Function(all(parts)),
-            Annotation::Named(name, arguments) => self.named(*name, all(arguments)),
+            Annotation::Named(name, arguments) => {
+                let arguments: Arc<[_]> = all(arguments);
+                match self.named(*name, Arc::clone(&arguments)) {
+                    // What is computed from a package's type is still the package's.
+                    Type::Unknown
+                        if let Some(package) = arguments.iter().find_map(|it| self.linker.package_of_type(it)) =>
+                    {
+                        Type::Foreign(Foreign::data(package))
+                    }
+                    ty => ty,
+                }
+            }
         }
     }
 
@@ -99,6 +110,19 @@ impl Typer<'_> {
         }
     }
 
+    /// `Parameters<F>`.
+    fn parameters_of(self, function: &Type) -> Type {
+        match function {
+            Type::Function(parts) => Type::Builtin("Entry".into(), parts.iter().skip(1).cloned().collect()),
+            Type::Code(code) => {
+                let types = code.get().typed_parameters.iter().map(|&it| self.within(code.module).of(it));
+                Type::Builtin("Entry".into(), types.collect())
+            }
+            Type::Foreign(_) => function.clone(),
+            _ => Type::builtin("Array", []),
+        }
+    }
+
     /// `ReturnType<F>`.
     fn result_of(self, function: &Type) -> Type {
         match (self.returned(function), function) {
@@ -116,7 +140,7 @@ impl Typer<'_> {
         }
     }
 
-    fn named(self, node: NodeId, arguments: Arc<[Type]>) -> Type {
+    pub(super) fn named(self, node: NodeId, arguments: Arc<[Type]>) -> Type {
         let tree = self.module.tree();
         let name = match tree[node] {
             Node::Member(_, Key::Named(name)) if matches!(&*name, "FC" | "FunctionComponent") => {
@@ -139,7 +163,8 @@ impl Typer<'_> {
             ("InstanceType", _) if let Type::Code(class) = argument(0) => {
                 self.linker.instance_type(Value::Function(class))
             }
-            ("Parameters" | "ConstructorParameters", _) => Type::builtin("Array", []),
+            ("Parameters", _) => self.parameters_of(&argument(0)),
+            ("ConstructorParameters", _) => Type::builtin("Array", []),
             ("CallableFunction" | "NewableFunction" | "ThisType" | "PromiseLike", _) => Type::Unknown,
             ("Awaited", _) => argument(0).awaited(),
             ("Record" | "Object", _) => Type::builtin("Record", [argument(1)]),
@@ -184,6 +209,12 @@ impl Typer<'_> {
         }
     }
 
+    fn aliased(self, binding: BindingId) -> Option<BindingId> {
+        let tree = self.module.tree();
+        let (Node::Var(other) | Node::TypeName(other)) = tree[tree.only_value(binding)?] else { return None };
+        self.burn().then_some(other)
+    }
+
     fn definition(self, binding: BindingId, arguments: &[Type]) -> Type {
         if let Some(argument) = self.argument(binding) {
             return argument;
@@ -195,6 +226,8 @@ impl Typer<'_> {
         let inside = self.with(if info.name.is_none() { self.arguments } else { &given });
         match (self.linker.instance_type(self.linker.binding_value(self.module.at(binding))), &info.definition) {
             (Type::Unknown, Some(definition)) => inside.annotation(definition),
+            // `export default Client`.
+            (Type::Unknown, None) if let Some(other) = self.aliased(binding) => self.definition(other, arguments),
             (Type::Shape(class), _) => inside.applied(class),
             (class, _) => class,
         }

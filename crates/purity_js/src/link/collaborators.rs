@@ -196,12 +196,7 @@ impl Linker {
     fn package_behind(&self, shape: In<ShapeId>) -> Option<Name> {
         let lineage = self.lineage(shape);
         let missing = if let Root::Missing(parent) = lineage.root { Some(parent) } else { None };
-        lineage
-            .shapes
-            .iter()
-            .find(|it| self.is_from_package(it.module))
-            .map(|it| self.package_name(it.module))
-            .or(missing)
+        lineage.shapes.iter().find_map(|&it| self.package_of(it)).or(missing)
     }
 
     /// Some package's type that lies below this one.

@@ -109,13 +109,22 @@ impl Linker {
     })
     }
 
-    /// `None` for one of the project's sources, whose code says it all.
+    /// `None` for one of the project's sources whose code says it all.
     fn declarations_of(&self, import: In<ImportId>) -> Option<Declared> {
         self.memos.declarations.get(import, || {
             let (from, crate::tree::Import { specifier, style, .. }) = (import.module, import.module.tree()[import.id]);
             let code = self.host.resolve(&from.path, &specifier, style);
-            if matches!(&code, Resolution::File(file) if self.modules.is_in_project(file)) {
-                return None;
+            if let Resolution::File(file) = &code
+                && self.modules.is_in_project(file)
+            {
+                // Generated code has its types beside it.
+                let is_typed = !from.tree().is_typescript || self.modules.load(&*self.host, file)?.tree().is_typescript;
+                let beside = (!is_typed).then(|| self.host.declarations(&from.path, &specifier))??;
+                return self
+                    .modules
+                    .load(&*self.host, &beside)
+                    .filter(|it| it.tree().is_declaration)
+                    .map(Declared::Module);
             }
             let is_modelled =
                 matches!(code, Resolution::Builtin(_)) || self.builtins.module(&format!("npm:{specifier}")).is_some();

@@ -2,6 +2,7 @@
 
 use purity_ir::Name;
 use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
 
 use super::{In, Linker, Module, Modules, Value};
 use crate::tree::{BindingId, Import, ImportId, Member, Node, NodeId, ShapeId, ShapeKind, Storage};
@@ -68,7 +69,19 @@ impl Linker {
             }
         }
         if from.is_project {
-            return self.project.iter().copied().filter(|module| module.path.starts_with(&path)).collect();
+            let data = self.memos.data_files.get((), || {
+                let imported = self.project.iter().flat_map(|module| module.imported_files(&*self.host));
+                let json: BTreeSet<_> =
+                    imported.map(|it| it.1).filter(|it| it.extension().is_some_and(|it| it == "json")).collect();
+                json.iter().filter_map(|file| self.modules.load(&*self.host, file)).collect()
+            });
+            return self
+                .project
+                .iter()
+                .chain(&*data)
+                .copied()
+                .filter(|module| module.path.starts_with(&path))
+                .collect();
         }
         let files = self
             .host

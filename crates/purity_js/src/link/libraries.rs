@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use purity_ir::Name;
 
-use super::{Export, In, Linker, Module, Type, Value};
+use super::{Export, Foreign, In, Linker, Module, Type, Value};
 use crate::runtime::Arity;
 use crate::tree::{Annotation, Member, Node, NodeId, Operator, Property, ShapeId, ShapeKind};
 use crate::{Resolution, Style};
@@ -74,8 +74,33 @@ impl Linker {
         };
         self.memos.packages.get(shape, || match shape.get().kind {
             _ if self.is_from_package(shape.module) => Some(self.package_name(shape.module)),
-            ShapeKind::Interface => shape.get().members.values().filter_map(generator).min(),
+            ShapeKind::Interface => shape.get().members.values().filter_map(generator).min().or_else(|| {
+                // A class that is only declared has its code somewhere else.
+                shape.get().declares.map(|_| shape.module.name)
+            }),
             _ => None,
+        })
+    }
+
+    /// The package behind a type, if it has one.
+    pub fn package_of_type(&self, ty: &Type) -> Option<Name> {
+        ty.options().iter().find_map(|ty| match ty {
+            Type::Foreign(foreign) => Some(foreign.origin).filter(|origin| origin.contains('#')),
+            _ => self.package_of(ty.shape()?.0),
+        })
+    }
+
+    /// Whether awaiting a value of a package's type may start it, as it does a query.
+    pub fn is_lazy(&self, ty: &Type) -> bool {
+        let is_promise = |shape| self.outside_parents(shape).iter().any(|parent| parent.is("Promise"));
+        ty.options().iter().any(|ty| match *ty {
+            Type::Shape(it) => {
+                self.package_of(it).is_some() && (self.declaration_of(it, "then".into()).is_some() || is_promise(it))
+            }
+            Type::Foreign(Foreign { origin, .. }) => {
+                origin.rsplit(['#', '.']).next().is_some_and(|name| self.builtins.generator_of(name.into()).is_some())
+            }
+            _ => false,
         })
     }
 

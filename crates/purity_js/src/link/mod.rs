@@ -73,6 +73,8 @@ struct Memos {
     exports: Memo<(Module, Name), Option<Export>>,
     libraries: Memo<PathBuf, Arc<libraries::Library>>,
     entries: Memo<Module, Option<Name>>,
+    /// The JSON files that the project imports.
+    data_files: Memo<(), Arc<[Module]>>,
     packages: Memo<In<ShapeId>, Option<Name>>,
     caches: Memo<(In<ShapeId>, Name), bool>,
     lineages: Memo<In<ShapeId>, Arc<Lineage>>,

@@ -31,7 +31,15 @@ impl Typer<'_> {
 
     /// `new`, which fills a collection from its argument.
     pub fn made(self, class: NodeId, arguments: &[NodeId]) -> Type {
-        let made = self.linker.instance_type(self.linker.value(self.module, class));
+        let made = match self.linker.instance_type(self.linker.value(self.module, class)) {
+            // A class that a package makes up has only its declaration to go by.
+            Type::Unknown if self.module.is_project && self.module.tree().is_typescript => {
+                Some(self.named(class, [].into()))
+                    .filter(|ty| self.linker.package_of_type(ty).is_some())
+                    .unwrap_or(Type::Unknown)
+            }
+            made => made,
+        };
         let Some(element) =
             arguments.first().filter(|_| made.is("Set") || made.is("Map")).map(|&it| self.of(it).element())
         else {

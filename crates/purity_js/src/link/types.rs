@@ -133,10 +133,12 @@ impl Linker {
         let find = || self.when_running(self.typer(module, |typer| typer.of(node)));
         match module.tree()[node] {
             // Finding it may load modules, which must not be done under the cell's lock.
-            Node::Var(binding) => module.types[binding.index()].get().cloned().unwrap_or_else(|| {
-                let found = find();
-                module.types[binding.index()].get_or_init(|| found).clone()
-            }),
+            Node::Var(binding) if !module.tree().assertions.contains_key(&node) => {
+                module.types[binding.index()].get().cloned().unwrap_or_else(|| {
+                    let found = find();
+                    module.types[binding.index()].get_or_init(|| found).clone()
+                })
+            }
             _ => find(),
         }
     }
@@ -205,7 +207,19 @@ impl<'a> Typer<'a> {
         self.fuel.replace(self.fuel.get().saturating_sub(1)) > 0
     }
 
+    /// An `as` may lie, so it counts only where it makes a package's value of an unknown one.
     pub fn of(self, node: NodeId) -> Type {
+        match self.inferred(node) {
+            Type::Unknown if let Some(asserted) = self.module.tree().assertions.get(&node) => {
+                Some(self.annotation(asserted))
+                    .filter(|ty| self.linker.package_of_type(ty).is_some())
+                    .unwrap_or(Type::Unknown)
+            }
+            ty => ty,
+        }
+    }
+
+    fn inferred(self, node: NodeId) -> Type {
         let tree = self.module.tree();
         match &tree[node] {
             _ if !self.burn() => Type::Unknown,
@@ -302,6 +316,12 @@ impl<'a> Typer<'a> {
             _ if !self.burn() => Type::Unknown,
             Type::Text | Type::Builtin(..) if matches!(&*name, "length" | "size") => Type::Number,
             Type::Builtin(..) if object.is("Record") => object.argument(0),
+            Type::Builtin(..)
+                if object.is("Entry")
+                    && let Ok(index) = name.parse() =>
+            {
+                object.argument(index)
+            }
             Type::Builtin(..) if object.is("Error") && matches!(&*name, "message" | "name" | "stack") => Type::Text,
             Type::Builtin(..) if object.is("URL") && &*name == "searchParams" => Type::builtin("URLSearchParams", []),
             Type::Builtin(..) if object.is("URL") => Type::Text,

@@ -20,6 +20,10 @@ impl Lowerer<'_> {
         {
             return result;
         }
+        if let (true, Given::Listed(&[promises])) = (path.starts_with("Promise."), given) {
+            let ty = self.type_of(promises);
+            self.start_if_lazy(promises, &if ty.is("Array") { ty.element() } else { ty });
+        }
         if let ("Object.assign", Given::Listed([target, sources @ ..])) = (&*path, given)
             && std::iter::once(target).chain(sources).all(|&it| !matches!(self.tree[it], Node::Spread(_)))
         {

@@ -1,5 +1,6 @@
 //! The ways out of a function.
 
+use crate::link::Type;
 use purity_ir::{Class, Field, Mode, Name, Party};
 
 use super::{Lowerer, Values};
@@ -10,6 +11,7 @@ impl Lowerer<'_> {
     pub(super) fn returned(&mut self, node: NodeId, value: NodeId) -> Values {
         match (self.lower(value), self.outcome) {
             (Some(values), Some(outcome)) => {
+                self.start_if_lazy(value, &self.type_of(value));
                 let values = emit::awaited(self.at(node), values);
                 self.builder.copy(outcome, values);
             }
@@ -68,12 +70,20 @@ impl Lowerer<'_> {
 
     pub(super) fn awaited(&mut self, node: NodeId, promise: NodeId) -> Values {
         let values = self.lower(promise)?;
+        self.start_if_lazy(promise, &self.type_of(promise));
         // A call has thrown what its promise is rejected with, but one that was kept may have been rejected anywhere.
         if !matches!(self.tree[promise], Node::Call { .. }) {
             let reason = self.load_at(node, values, Field::hidden("rejected"));
             self.builder.throw(reason);
         }
         Some(emit::awaited(self.at(node), values))
+    }
+
+    /// A call that gives a query has been charged with running it.
+    pub(super) fn start_if_lazy(&mut self, node: NodeId, ty: &Type) {
+        if self.module.is_project && !matches!(self.tree[node], Node::Call { .. }) && self.linker.is_lazy(ty) {
+            self.at(node).lose(Class::Unknown, Some("what a package does when its value is awaited".into()));
+        }
     }
 
     pub(super) fn yielded(&mut self, node: NodeId) -> Values {

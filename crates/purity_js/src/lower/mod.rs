@@ -219,7 +219,13 @@ impl<'a> Lowerer<'a> {
             Node::Text(_) => Some(self.text),
             Node::RegExp(ty) => Some(self.builder.new_object(Name::new(ty), Vec::new())),
             Node::Array(ref elements) => Some(self.array(elements)),
-            Node::Object(shape, ref properties) => Some(self.object(node, shape, properties.iter().copied())),
+            Node::Object(shape, ref properties) => {
+                let object = self.object(node, shape, properties.iter().copied());
+                if self.tree.props_with_ref.contains(&node) {
+                    self.builder.call("markup:ref".into(), [object]);
+                }
+                Some(object)
+            }
             Node::Function(function) => Some(self.closure(function)),
             Node::Var(binding) => self.read(node, binding),
             Node::Global(name) => Some(self.global(node, name)),

@@ -42,6 +42,9 @@ impl Lowerer<'_> {
             _ if how == Assignment::Delete => {}
             _ => _ = self.added_accessor(object, values, field, Some(stored)),
         }
+        if field == Field::named("defaultProps") && self.module.is_project {
+            self.builder.call("markup:defaultProps".into(), [stored]);
+        }
         if field == Field::named("length") {
             self.builder.store(values, Field::Element, nothing);
         }

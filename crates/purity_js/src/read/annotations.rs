@@ -89,6 +89,9 @@ impl Reader<'_> {
                     TSType::TSLiteralType(literal) if let TSLiteral::StringLiteral(name) = &literal.literal => {
                         Some(Name::new(&name.value))
                     }
+                    TSType::TSLiteralType(literal) if let TSLiteral::NumericLiteral(index) = &literal.literal => {
+                        Some(index.value.to_string().into())
+                    }
                     TSType::TSNumberKeyword(_) => None,
                     _ => return Annotation::Unknown,
                 };

@@ -3,7 +3,7 @@
 use oxc::ast::ast::{
     Argument, ArrayExpressionElement, AssignmentExpression, AssignmentOperator, BinaryExpression, BinaryOperator,
     CallExpression, ChainElement, Expression, IdentifierReference, LogicalOperator, MemberExpression, ObjectExpression,
-    ObjectPropertyKind, PropertyKey, PropertyKind, TaggedTemplateExpression, UnaryExpression, UnaryOperator,
+    ObjectPropertyKind, PropertyKey, PropertyKind, TSType, TaggedTemplateExpression, UnaryExpression, UnaryOperator,
 };
 use oxc::semantic::{SymbolFlags, SymbolId};
 use oxc::span::GetSpan;
@@ -114,6 +114,7 @@ impl<'a> Reader<'a> {
             Expression::PrivateInExpression(test) => {
                 Node::Operation(Operator::Arithmetic, [self.expression(&test.right)].into())
             }
+
             Expression::TSSatisfiesExpression(checked) => {
                 Node::Typed(self.expression(&checked.expression), Box::new(self.annotation(&checked.type_annotation)))
             }
@@ -127,6 +128,11 @@ impl<'a> Reader<'a> {
         match expression {
             Expression::Identifier(identifier) => self.identifier(identifier),
             Expression::ThisExpression(_) => self.this(),
+            Expression::TSAsExpression(cast) if matches!(cast.type_annotation, TSType::TSTypeReference(_)) => {
+                let (asserted, value) = (self.annotation(&cast.type_annotation), self.expression(&cast.expression));
+                self.tree.assertions.insert(value, asserted);
+                value
+            }
             Expression::NullLiteral(_) => self.literal(Literal::Null),
             Expression::BooleanLiteral(boolean) => self.literal(Literal::Boolean(boolean.value)),
             Expression::NewTarget(_) => {
@@ -399,7 +405,7 @@ impl<'a> Reader<'a> {
             reader.add(Node::Call { callee, this: None, arguments })
         });
         match call.arguments.first().and_then(Argument::as_expression) {
-            Some(specifier) if call.callee.is_specific_id("require") => self.or_some_module(result, specifier, false),
+            Some(specifier) if self.is_require(&call.callee) => self.or_some_module(result, specifier, false),
             _ => result,
         }
     }

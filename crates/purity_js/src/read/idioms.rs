@@ -1,6 +1,8 @@
 //! Calls that are really syntax: `require`, `eval`, and wrappers that run on the spot.
 
-use oxc::ast::ast::{Argument, CallExpression, Expression, ObjectProperty, PropertyKind};
+use oxc::ast::ast::{
+    Argument, BindingIdentifier, CallExpression, Expression, ObjectProperty, PropertyKind, VariableDeclarator,
+};
 use oxc::semantic::SymbolFlags;
 use oxc::syntax::identifier::is_identifier_part;
 use purity_ir::{Class, Name};
@@ -23,6 +25,20 @@ impl<'a> Reader<'a> {
             .or_else(|| self.immediate_call(call))
             .or_else(|| self.factory_call(call))
             .or_else(|| self.compiler_helper(call))
+    }
+
+    /// `require`, under any name that `createRequire` has given it.
+    pub(super) fn is_require(&self, callee: &Expression<'_>) -> bool {
+        let symbol = callee.get_identifier_reference().and_then(|name| self.symbol(name));
+        callee.is_specific_id("require") || symbol.is_some_and(|it| self.requirers.contains(&it))
+    }
+
+    pub(super) fn note_requirer(&mut self, declarator: &VariableDeclarator<'_>) {
+        if let Some(Expression::CallExpression(call)) = &declarator.init
+            && call.callee_name() == Some("createRequire")
+        {
+            self.requirers.extend(declarator.id.get_binding_identifier().map(BindingIdentifier::symbol_id));
+        }
     }
 
     /// `eval` is given the variables that are in sight, and may assign them. A literal uses those that it names.

@@ -77,7 +77,9 @@ impl<'a> Reader<'a> {
         let Some(factory) = self.jsx_factory else {
             let children = self.add(Node::Array(children.into()));
             attributes.push(Property::Keyed(named("children"), children));
-            let props = self.object(attributes);
+            let may_be_ref = |it: &Property| !matches!(*it, Property::Keyed(key, _) if key != named("ref"));
+            let (has_ref, props) = (attributes.iter().any(may_be_ref), self.object(attributes));
+            self.tree.props_with_ref.extend(has_ref.then_some(props));
             return self.object(vec![Property::Keyed(named("type"), tag), Property::Keyed(named("props"), props)]);
         };
         let callee = self.top_level_name(factory, Node::Var);

@@ -116,6 +116,8 @@ struct Reader<'a> {
     exports_alias: Option<BindingId>,
     /// Variables that stand for `module`.
     module_aliases: Vec<BindingId>,
+    /// Variables that stand for `require`.
+    requirers: Vec<SymbolId>,
     /// A UMD wrapper's parameter, and the function that it is given.
     factory: Option<(BindingId, Option<&'a Expression<'a>>)>,
     /// A function that only replaces itself with its real implementation, and the local that stands for it meanwhile.
@@ -174,6 +176,7 @@ impl<'a> Reader<'a> {
 
             exports_alias: None,
             module_aliases: Vec::new(),
+            requirers: Vec::new(),
             factory: None,
             replaced: None,
             jsx_factory: None,

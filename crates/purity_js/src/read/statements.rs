@@ -212,6 +212,7 @@ impl<'a> Reader<'a> {
     fn variables(&mut self, declaration: &'a VariableDeclaration<'a>, mut anchor: u32) -> NodeId {
         let mut parts = Vec::new();
         for declarator in &declaration.declarations {
+            self.note_requirer(declarator);
             if !parts.is_empty() {
                 anchor = declarator.span.start;
             }

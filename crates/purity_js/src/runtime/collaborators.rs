@@ -71,7 +71,12 @@ pub(crate) fn collaborators(
     }
     targets.extend(borrowed);
     if let Selector::Method(name, arity) = parsed {
-        let members = linker.holdings(function, part.parameter, part.path, Some(name)).stored;
+        let Holdings { declared: typed, stored: members, .. } =
+            linker.holdings(function, part.parameter, part.path, Some(name));
+        // A package's object may be a function too, as an HTTP client often is.
+        let is_client = |held: &Held| matches!(*held, Held::Object(it) if linker.package_of(it).is_some());
+        let call = |held| on(linker, (held, false), Selector::Run, Selector::Run.name());
+        targets.extend(typed.into_iter().filter(is_client).flat_map(call));
         is_trusting |= members.contains(&Held::Untraced);
         targets.extend(
             members.into_iter().chain(given(Some(name))).filter_map(|held| as_method(linker, held, name, arity)),

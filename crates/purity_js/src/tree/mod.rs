@@ -131,6 +131,10 @@ pub(crate) struct Tree {
     pub replaced_methods: BTreeSet<Name>,
     /// Which boolean, or which of `null` and `undefined`, a node is.
     pub literals: FxHashMap<NodeId, Literal>,
+    /// The props of each JSX element that may have a `ref`.
+    pub props_with_ref: FxHashSet<NodeId>,
+    /// The type that `as` gives a value.
+    pub assertions: FxHashMap<NodeId, Annotation>,
     /// Each `==` and `!=` that may convert an operand.
     pub loose_comparisons: FxHashSet<NodeId>,
     /// The [`Node::Or`] of each default value.

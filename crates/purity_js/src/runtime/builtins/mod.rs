@@ -382,6 +382,7 @@ fn is_path(name: &str) -> bool {
         "generated",
         "hook",
         "library",
+        "markup",
         "package",
         "protocol",
         "result",
