@@ -6,11 +6,11 @@ use std::sync::{Arc, OnceLock};
 use purity_frontend::{
     Change, Claims, Discarded, Entry, Frontend, Holds, Missing, Notes, Ruled, Skipped, Subjects, Suggestion, Trust,
 };
-use purity_ir::{Body, BodyKind, Builder, Class, Dispatch, Memo, Name, Op, Part, Program, Receiver, Target};
+use purity_ir::{Body, BodyKind, Builder, Class, Dispatch, Memo, Name, Omission, Op, Part, Program, Receiver, Target};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::dispatch::{Glue, Implementation, Index, is_for_collections, is_weak, lists_all_targets, spell_selector};
+use crate::dispatch::{Glue, Implementation, Index, omission, spell_selector};
 use crate::knowledge::Knowledge;
 use crate::library::{Files, Library, Listing};
 use crate::lower::{Callee, Holders, KeptFuns, lower};
@@ -153,16 +153,8 @@ impl Program for Beam {
         self.may_act_as_collection(ty)
     }
 
-    fn goes_by_contract(&self, selector: Name) -> bool {
-        is_for_collections(&selector)
-    }
-
-    fn lists_all_targets(&self, selector: Name) -> bool {
-        lists_all_targets(&selector)
-    }
-
-    fn assumes_argument(&self, selector: Name) -> bool {
-        is_weak(&selector)
+    fn omission(&self, selector: Name) -> Omission {
+        omission(&selector)
     }
 
     fn display(&self, name: Name) -> String {

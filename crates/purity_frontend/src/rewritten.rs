@@ -1,12 +1,23 @@
-//! A program with other bodies, for rules to be judged in.
-//!
-//! It has no [`Program::collaborators`]: those are whatever a field might hold, and a rule reports only what it is sure of.
+//! A program with other bodies, for rules and promises to be judged in.
 
-use purity_ir::{Access, Birth, Body, Callers, Dispatch, Exposure, Field, Mention, Name, Op, Party, Program, Receiver};
+use purity_ir::{
+    Access, Birth, Body, Callers, Dispatch, Exposure, Field, Mention, Name, Omission, Op, Part, Party, Program,
+    Receiver, Target,
+};
 
-pub struct Rewritten<'a, F> {
+pub struct Rewritten<'a> {
     pub program: &'a dyn Program,
-    pub body: F,
+    pub body: Box<dyn Fn(Name) -> Body + Sync + 'a>,
+    pub dispatch: Box<dyn Fn(Receiver, Name) -> Dispatch + Sync + 'a>,
+    /// What `program` calls a function that the new bodies name.
+    pub original: fn(Name) -> Name,
+}
+
+impl<'a> Rewritten<'a> {
+    pub fn new(program: &'a dyn Program, body: impl Fn(Name) -> Body + Sync + 'a) -> Self {
+        let dispatch = Box::new(|receiver, selector| program.dispatch(receiver, selector));
+        Self { program, body: Box::new(body), dispatch, original: |name| name }
+    }
 }
 
 /// Passes each of these questions on.
@@ -18,14 +29,34 @@ macro_rules! unchanged {
     )*};
 }
 
-impl<F: Fn(Name) -> Body + Sync> Program for Rewritten<'_, F> {
+#[deny(clippy::missing_trait_methods, reason = "a default would hide the program's own answer")]
+impl Program for Rewritten<'_> {
     fn body(&self, function: Name) -> Body {
         (self.body)(function)
     }
 
-    unchanged! {
-        dispatch(receiver: Receiver, selector: Name) -> Dispatch;
+    fn dispatch(&self, receiver: Receiver, selector: Name) -> Dispatch {
+        (self.dispatch)(receiver, selector)
+    }
 
+    /// Those are whatever a field might hold, and a rule reports only what it is sure of.
+    fn collaborators(&self, _part: Part<'_>, _selector: Name) -> Vec<Target> {
+        Vec::new()
+    }
+
+    fn callers(&self, function: Name) -> Option<Callers> {
+        self.program.callers((self.original)(function))
+    }
+
+    fn may_call(&self, op: &Op, receiver: Receiver, function: Name) -> bool {
+        self.program.may_call(op, receiver, (self.original)(function))
+    }
+
+    fn display(&self, name: Name) -> String {
+        self.program.display((self.original)(name))
+    }
+
+    unchanged! {
         narrow(value: Receiver, to: Name) -> Option<Name>;
         supertype(exact: Name) -> Option<Name>;
         has_parts(constant: Name) -> bool;
@@ -36,16 +67,11 @@ impl<F: Fn(Name) -> Body + Sync> Program for Rewritten<'_, F> {
         is_own(global: Name) -> bool;
         is_final(owner: Name, field: Field) -> bool;
         search(mention: Mention) -> Option<Vec<Name>>;
-        callers(function: Name) -> Option<Callers>;
         called_field(selector: Name) -> Option<Name>;
-        may_call(op: &Op, receiver: Receiver, function: Name) -> bool;
         call_all(ty: Name, party: Party) -> Option<Name>;
         exposure(ty: Name, birth: Birth) -> Exposure;
         is_immutable() -> bool;
         breaks_contract(ty: Name) -> bool;
-        goes_by_contract(selector: Name) -> bool;
-        lists_all_targets(selector: Name) -> bool;
-        assumes_argument(selector: Name) -> bool;
-        display(name: Name) -> String;
+        omission(selector: Name) -> Omission;
     }
 }

@@ -110,27 +110,27 @@ pub trait Program: Sync {
         false
     }
 
-    /// False for a selector whose open dispatch leaves out nothing that [`Self::breaks_contract`] names.
-    fn goes_by_contract(&self, _selector: Name) -> bool {
-        true
-    }
-
-    /// Whether an open dispatch of this selector has every target but those that [`Self::breaks_contract`] names, so
-    /// that it serves even for a value that was too complex to follow.
-    fn lists_all_targets(&self, _selector: Name) -> bool {
-        false
-    }
-
-    /// Whether an open dispatch of this selector rests on an assumption about what callers pass, so that it does not
-    /// serve for a value from anywhere else.
-    fn assumes_argument(&self, _selector: Name) -> bool {
-        false
+    /// What the open dispatch of a selector leaves out.
+    fn omission(&self, _selector: Name) -> Omission {
+        Omission::ContractBreakers
     }
 
     /// How users spell a type, global, selector or field name.
     fn display(&self, name: Name) -> String {
         name.to_string()
     }
+}
+
+/// The targets that an open dispatch does not list. They matter for a value whose source was not followed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Omission {
+    Nothing,
+    /// Those of the types that [`Program::breaks_contract`] names.
+    ContractBreakers,
+    /// Those that only a value which the analysis has lost could have.
+    LostValues,
+    /// Those that callers are trusted not to pass, and that any value but an argument could have.
+    AllButArguments,
 }
 
 /// A parameter, or something that it reaches.

@@ -218,10 +218,7 @@ impl Frontend for JavaScript {
     }
 
     fn allowing<'a>(&'a self, allowances: &'a Allowances) -> Option<Box<dyn Program + 'a>> {
-        Some(Box::new(Rewritten {
-            program: self,
-            body: |function| runtime::body_for_rules(&self.linker, function, allowances),
-        }))
+        Some(Box::new(Rewritten::new(self, |function| runtime::body_for_rules(&self.linker, function, allowances))))
     }
 
     fn bundler_hints(&self) -> Hints {

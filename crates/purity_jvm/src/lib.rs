@@ -298,7 +298,7 @@ impl Frontend for Jvm {
     }
 
     fn trusting(&self, trust: Trust) -> Option<Box<dyn Program + '_>> {
-        Some(Box::new(claims::Trusting { jvm: self, trust }))
+        Some(Box::new(claims::Trusting { jvm: self, trust }.program()))
     }
 
     fn ruled(&self, subjects: &Subjects, packages: &[String]) -> Vec<Ruled> {
@@ -306,10 +306,7 @@ impl Frontend for Jvm {
     }
 
     fn allowing<'a>(&'a self, allowances: &'a Allowances) -> Option<Box<dyn Program + 'a>> {
-        Some(Box::new(Rewritten {
-            program: self,
-            body: |function| self.annotations().with_allowances(function, allowances),
-        }))
+        Some(Box::new(Rewritten::new(self, |function| self.annotations().with_allowances(function, allowances))))
     }
 
     fn discarded(&self) -> Vec<Discarded> {

@@ -14,9 +14,9 @@ use purity_ir::{Dispatch, Name, Part, Receiver, Target};
 use behaviours::Tie;
 pub(crate) use glue::Glue;
 pub(crate) use index::Index;
-pub(crate) use protocols::{Implementation, is_for_collections, lists_all_targets};
+pub(crate) use protocols::Implementation;
 use selector::{Doubt, Selector};
-pub(crate) use selector::{is_weak, spell_selector};
+pub(crate) use selector::{omission, spell_selector};
 
 use crate::Beam;
 use crate::library::Tier;

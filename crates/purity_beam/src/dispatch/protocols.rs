@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use purity_ir::{Certainty, Dispatch, Name, Receiver, Target};
 
-use super::{Doubt, Glue, Selector};
+use super::Glue;
 use crate::Beam;
 use crate::library::Tier;
 use crate::names::{Mfa, module_label};
@@ -13,7 +13,7 @@ use crate::types::{COMMON, Sorts};
 const ENUMERABLE: &str = "Elixir.Enumerable";
 
 /// Dependencies' implementations of these count by contract, or one database stream would taint every loop.
-const COLLECTIONS: [&str; 2] = [ENUMERABLE, "Elixir.Collectable"];
+pub(super) const COLLECTIONS: [&str; 2] = [ENUMERABLE, "Elixir.Collectable"];
 
 pub(crate) struct Implementation {
     module: Name,
@@ -225,30 +225,8 @@ impl Beam {
     }
 }
 
-pub(crate) fn is_for_collections(selector: &str) -> bool {
-    match Selector::innermost(selector) {
-        Some(Selector::Each | Selector::Collect) => true,
-        Some(Selector::Protocol { function, .. }) => COLLECTIONS.contains(&function.module),
-
-        _ => false,
-    }
-}
-
 /// What the last part of an implementation's name says that it serves.
 fn sorts_of(ty: &str) -> Sorts {
     let built_in = Sorts::BUILT_IN.iter().find(|(name, _)| *name == ty).map(|&(_, sorts)| sorts);
     built_in.unwrap_or(if ty == "Any" { Sorts::ANY } else { Sorts::STRUCT })
-}
-
-/// A protocol, or a struct's callback, reaches each implementation.
-pub(crate) fn lists_all_targets(selector: &str) -> bool {
-    matches!(
-        Selector::innermost(selector),
-        Some(
-            Selector::Protocol { .. }
-                | Selector::Each
-                | Selector::Collect
-                | Selector::Remote { doubt: Doubt::Struct, .. }
-        )
-    )
 }

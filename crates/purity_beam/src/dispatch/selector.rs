@@ -1,6 +1,9 @@
 //! The selectors that lowering and the models send.
 
+use purity_ir::Omission;
+
 use super::Tie;
+use super::protocols::COLLECTIONS;
 use crate::names::Mfa;
 
 /// An arity is `None` where it is written `*`: the arguments came from a list.
@@ -105,6 +108,15 @@ pub(crate) fn spell_selector(selector: &str) -> Option<String> {
     })
 }
 
-pub(crate) fn is_weak(selector: &str) -> bool {
-    matches!(Selector::parse(selector), Some(Selector::Call { weak: true, .. } | Selector::Apply { weak: true }))
+/// A protocol, or a struct's callback, reaches each implementation but those that count by contract.
+pub(crate) fn omission(selector: &str) -> Omission {
+    match Selector::innermost(selector) {
+        Some(Selector::Each | Selector::Collect) => Omission::ContractBreakers,
+        Some(Selector::Protocol { function, .. }) if COLLECTIONS.contains(&function.module) => {
+            Omission::ContractBreakers
+        }
+        Some(Selector::Protocol { .. } | Selector::Remote { doubt: Doubt::Struct, .. }) => Omission::Nothing,
+        Some(Selector::Call { weak: true, .. } | Selector::Apply { weak: true }) => Omission::AllButArguments,
+        _ => Omission::LostValues,
+    }
 }

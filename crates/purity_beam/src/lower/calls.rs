@@ -160,12 +160,12 @@ impl Lowering<'_> {
             | (Special::MapThenKey, &[map, key, ref default @ ..]) => {
                 let found = self.load(map, self.key(key));
                 let default = default.first().copied().unwrap_or_else(|| self.graph.add(Node::Constant(COMMON.atom)));
-                self.graph.add(Node::Join(0, SmallVec::from_slice(&[found, default])))
+                self.graph.add(Node::Join(SmallVec::from_slice(&[found, default])))
             }
             (Special::Access, &[container, key]) => {
                 let found =
                     [self.load(container, self.key(key)), self.call("Elixir.Access~beyond_maps".into(), arguments)];
-                self.graph.add(Node::Join(0, SmallVec::from_slice(&found)))
+                self.graph.add(Node::Join(SmallVec::from_slice(&found)))
             }
             (Special::Put, &[key, value, map]) => self.update_map(map, &[[key, value]]),
             // The tokenizer is charged where it is handed over, and need not be followed through every state.

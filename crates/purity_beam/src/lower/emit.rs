@@ -144,7 +144,7 @@ impl<'a> Emitter<'a> {
             Node::Constant(ty) => self.constant(ty),
             // An action that is ruled out gives nothing to the places where its result would have met others.
             Node::Result if self.lowering.regions.has_tests => self.builder.choice(),
-            Node::Join(0, ref sources) if let [only] = sources[..] => self.variable(only),
+            Node::Join(ref sources) if let [only] = sources[..] => self.variable(only),
             Node::Position(_) => self.constant(COMMON.integer),
             Node::Atom(index) => self.constant(self.lowering.type_of_atom(index)),
             Node::Literal(index) => self.contents(&self.lowering.literal(index).contents),
@@ -224,7 +224,7 @@ impl<'a> Emitter<'a> {
                 self.builder.push(Op::Const { to, ty: COMMON.unseen });
                 Op::Opaque { to, ty: None }
             }
-            Node::Join(_, ref sources) => {
+            Node::Join(ref sources) => {
                 let mut sources: SmallVec<[Var; 8]> = sources.iter().map(|&source| self.variable(source)).collect();
                 sources.sort_unstable();
                 sources.dedup();

@@ -143,7 +143,7 @@ impl Sources {
             Node::Constant(ty) | Node::Object(ty, _) if is_fun(ty) && depth == 0 => return vec![(Place::Fun(ty), 0)],
             Node::Param(index) => return vec![(Place::Parameter(name, index), depth)],
             Node::Literal(index) => return lowering.literal_funs(index, depth),
-            Node::Join(_, ref sources) => more.extend(sources.iter().map(|&it| (it, depth))),
+            Node::Join(ref sources) => more.extend(sources.iter().map(|&it| (it, depth))),
             Node::Cons(head, tail) => more.extend(inside.into_iter().flat_map(|it| [(head, it), (tail, depth)])),
             Node::Tuple(ref parts)
                 if let Some(inside) = inside

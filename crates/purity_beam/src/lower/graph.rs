@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use purity_ir::{Class, Field, Name};
+use purity_ir::{Class, Field, Joins, Meeting, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -32,8 +32,8 @@ pub(super) enum Node {
     Position(u32),
     Atom(u32),
     Literal(u32),
-    /// The values that meet at a label.
-    Join(u32, SmallVec<[Value; 4]>),
+    /// Any of these values.
+    Join(SmallVec<[Value; 4]>),
     /// The value is never a cast itself.
     Cast(Value, Name),
     Load(Value, Field),
@@ -117,7 +117,7 @@ impl Graph {
         let mut seen = SmallVec::<[Value; 8]>::from_slice(&[value]);
         let mut next = 0;
         while let Some(&value) = seen.get(next) {
-            if let Node::Join(_, sources) = self.node(value) {
+            if let Node::Join(sources) = self.node(value) {
                 for source in sources {
                     if seen.len() > 256 {
                         return None;
@@ -128,30 +128,29 @@ impl Graph {
             }
             next += 1;
         }
-        seen.retain(|value| !matches!(self.node(*value), Node::Join(..) | Node::None));
+        seen.retain(|value| !matches!(self.node(*value), Node::Join(_) | Node::None));
         Some(seen)
     }
+}
 
-    /// What a register holds at `label`, once `new` can arrive there as well as `old`.
-    fn meet(&mut self, label: u32, old: Value, new: Value) -> Value {
-        if let Node::Join(at, sources) = &mut self.nodes[old.0]
-            && *at == label
+impl Joins for Graph {
+    type Value = Value;
+
+    fn covers(&self, wide: Value, narrow: Value) -> bool {
+        let is_traced = matches!(*self.node(wide), Node::Traced(it, _) if self.uncast(it) == self.uncast(narrow));
+        narrow == Value::NONE || self.uncast(narrow) == wide || is_traced
+    }
+
+    fn start(&mut self, earlier: Value) -> Value {
+        self.add(Node::Join((earlier != Value::NONE).then_some(earlier).into_iter().collect()))
+    }
+
+    fn take_in(&mut self, join: Value, arriving: Value) {
+        if let Node::Join(sources) = &mut self.nodes[join.0]
+            && arriving != Value::NONE
+            && sources.last() != Some(&arriving)
         {
-            if new != old && new != Value::NONE && sources.last() != Some(&new) {
-                sources.push(new);
-            }
-            return old;
-        }
-        let covers = |wide: Value, narrow: Value| {
-            let is_traced = matches!(*self.node(wide), Node::Traced(it, _) if self.uncast(it) == self.uncast(narrow));
-            narrow == Value::NONE || self.uncast(narrow) == wide || is_traced
-        };
-        if covers(old, new) {
-            old
-        } else if covers(new, old) {
-            new
-        } else {
-            self.add(Node::Join(label, SmallVec::from_slice(&[old, new])))
+            sources.push(arriving);
         }
     }
 }
@@ -162,7 +161,7 @@ pub(super) struct Registers {
     current: Vec<Value>,
     x_count: usize,
     pub reachable: bool,
-    at_labels: FxHashMap<u32, Vec<Value>>,
+    at_labels: FxHashMap<u32, Meeting<Value>>,
     spare: Vec<Vec<Value>>,
     has_handlers: bool,
 }
@@ -208,7 +207,7 @@ impl Registers {
             if let Node::Handler(label) = *graph.node(held)
                 && let Some(there) = self.at_labels.get_mut(&label)
             {
-                there[slot] = graph.meet(label, there[slot], self.current[slot]);
+                there.meet(slot, self.current[slot], graph);
             }
         }
     }
@@ -225,14 +224,10 @@ impl Registers {
     /// Control may go to `label` from here.
     pub fn branch(&mut self, label: u32, graph: &mut Graph) {
         if let Some(there) = self.at_labels.get_mut(&label) {
-            for (old, &new) in there.iter_mut().zip(&self.current) {
-                if *old != new {
-                    *old = graph.meet(label, *old, new);
-                }
-            }
+            there.arrive(self.current.iter().copied(), graph);
         } else {
             let copy = self.save();
-            self.at_labels.insert(label, copy);
+            self.at_labels.insert(label, Meeting::new(copy));
         }
     }
 
@@ -251,19 +246,23 @@ impl Registers {
             self.branch(label, graph);
         }
         if let Some(arrived) = self.at_labels.remove(&label) {
-            self.restore(arrived);
+            self.restore(arrived.values);
             self.reachable = true;
         }
     }
 
     /// Gives every register a join, to which later jumps back to `label` can add.
     pub fn open_loop(&mut self, label: u32, graph: &mut Graph) {
-        for held in &mut self.current {
-            if !self.reachable || !matches!(graph.node(*held), Node::Handler(_)) {
-                *held = graph.add(Node::Join(label, self.reachable.then_some(*held).into_iter().collect()));
+        if !std::mem::replace(&mut self.reachable, true) {
+            self.current.fill(Value::NONE);
+        }
+        let mut head = Meeting::new(self.save());
+        for register in 0..head.values.len() {
+            if !matches!(graph.node(head.values[register]), Node::Handler(_)) {
+                head.open(register, graph);
             }
         }
-        self.reachable = true;
-        self.branch(label, graph);
+        self.current.clone_from(&head.values);
+        self.at_labels.insert(label, head);
     }
 }

@@ -127,7 +127,7 @@ impl Survey {
                 }
                 Node::Param(index) => flow(Place::Parameter(name, index)),
                 Node::Load(_, field) => key_name(field).map(Place::Key).into_iter().for_each(flow),
-                Node::Join(_, ref sources) if seen.insert((value, to)) => {
+                Node::Join(ref sources) if seen.insert((value, to)) => {
                     stores.extend(sources.iter().map(|&source| (source, to)));
                 }
                 Node::Result if let Some(&(function, arguments)) = calls.get(&graph.uncast(value)) => {

@@ -176,7 +176,7 @@ impl Lowering<'_> {
         let known_struct = matches!(self.graph.node(value), Node::Cast(_, known) if known.starts_with('%'));
         let value = self.graph.uncast(value);
         if !known_struct
-            && matches!(self.graph.node(value), Node::Param(_) | Node::Load(..) | Node::Join(..) | Node::Result)
+            && matches!(self.graph.node(value), Node::Param(_) | Node::Load(..) | Node::Join(_) | Node::Result)
         {
             let cast = self.graph.add(Node::Cast(value, ty));
             self.registers.replace(value, cast, &self.graph);

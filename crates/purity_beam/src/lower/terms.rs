@@ -121,7 +121,7 @@ impl Lowering<'_> {
     pub(super) fn tail(&mut self, list: Value) -> Value {
         let mut list = self.graph.uncast(list);
         if matches!(self.graph.node(list), Node::Param(_) | Node::Cons(..) | Node::Literal(_)) {
-            list = self.graph.add(Node::Join(0, SmallVec::from_slice(&[list])));
+            list = self.graph.add(Node::Join(SmallVec::from_slice(&[list])));
         }
         self.graph.add(Node::Cast(list, COMMON.tail))
     }

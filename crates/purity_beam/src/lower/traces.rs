@@ -191,7 +191,7 @@ impl Lowering<'_> {
                 taints[list.0].filter(|&it| it == Taint::Trace || it == Taint::Mixed).and(mixed(list))
             }
             Node::Cast(value, _) => taints[value.0],
-            Node::Join(_, ref sources) => sources.iter().filter_map(|source| taints[source.0]).reduce(Taint::join),
+            Node::Join(ref sources) => sources.iter().filter_map(|source| taints[source.0]).reduce(Taint::join),
             Node::Load(from, field) => taints[from.0]?.part(field),
             Node::Cons(head, tail) => mixed(head).or(mixed(tail)),
             Node::Tuple(ref parts) => self.graph.parts[parts.clone()].iter().copied().find_map(mixed),

@@ -1,6 +1,6 @@
 //! Sends: each receiver that arrives is dispatched on, or deferred to the callers.
 
-use purity_ir::{Arguments, Certainty, Class, Mode, Name, Part, Receiver, Var};
+use purity_ir::{Arguments, Certainty, Class, Mode, Name, Omission, Part, Receiver, Var};
 use rustc_hash::FxHashMap;
 
 use super::calls::Site;
@@ -91,21 +91,21 @@ impl Solver<'_> {
         if node.is_symbolic() && route.certainty != Certainty::Settled {
             self.invoke_collaborators(value, index, route);
         }
-        let program = self.world.queries.program;
+        let omission = || self.world.queries.program.omission(selector);
         match (route.certainty, node) {
             (Certainty::Settled, _) => {}
             (_, Node::Opaque { is_lost: true, .. }) if self.world.queries.is_immutable => {
-                if !program.lists_all_targets(selector) {
-                    self.mark(Effects::CUT_SHORT, site.line, Origin::Forgotten(selector));
-                } else if program.goes_by_contract(selector) {
-                    self.mark(Effects::FORGETS, site.line, Origin::Forgotten(selector));
+                match omission() {
+                    Omission::Nothing => {}
+                    Omission::ContractBreakers => self.mark(Effects::FORGETS, site.line, Origin::Forgotten(selector)),
+                    _ => self.mark(Effects::CUT_SHORT, site.line, Origin::Forgotten(selector)),
                 }
                 self.give(to, Node::LOST);
             }
-            (Certainty::Open, Node::Opaque { .. }) if program.assumes_argument(selector) => {
+            (Certainty::Open, Node::Opaque { .. }) if omission() == Omission::AllButArguments => {
                 self.mark(Effects::CUT_SHORT, site.line, Origin::Forgotten(selector));
             }
-            (Certainty::Open, _) if self.is_blurred(node) && program.goes_by_contract(selector) => {
+            (Certainty::Open, _) if self.is_blurred(node) && omission() == Omission::ContractBreakers => {
                 self.mark(Effects::FORGETS, site.line, Origin::Forgotten(selector));
             }
             (Certainty::Callback, _) if node.is_symbolic() => {

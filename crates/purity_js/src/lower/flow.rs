@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use purity_ir::{Field, Region, Var};
+use purity_ir::{Field, Meeting, RecentStores, Region, Var, Ways};
 
 use super::repeats::Repeatable;
 use super::{Lowerer, Values};
@@ -23,22 +23,16 @@ struct State {
     /// The values of the variables that are assigned more than once.
     values: Vec<Values>,
     /// What has just been stored in objects that only this function has.
-    stored: Vec<Stored>,
+    stored: Stored,
     is_reachable: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Stored {
-    pub object: BindingId,
-    pub field: Field,
-    /// The variable that a computed key is.
-    pub key: Option<BindingId>,
-    pub value: Var,
-}
+/// By the variable that holds the object, and the one that a computed key is.
+type Stored = RecentStores<(BindingId, Option<BindingId>)>;
 
 impl Flow {
     pub fn new(variables: usize) -> Self {
-        let state = State { values: vec![None; variables], stored: Vec::new(), is_reachable: true };
+        let state = State { values: vec![None; variables], stored: Stored::default(), is_reachable: true };
         Self { state, watchers: vec![Vec::new(); variables], facts: Vec::new() }
     }
 
@@ -46,7 +40,7 @@ impl Flow {
         self.state.values[slot]
     }
 
-    pub fn stored(&mut self) -> &mut Vec<Stored> {
+    pub fn stored(&mut self) -> &mut Stored {
         &mut self.state.stored
     }
 }
@@ -119,24 +113,26 @@ impl Lowerer<'_> {
         if !self.flow.state.is_reachable {
             (self.flow.state, self.builder.region) = (other, region);
         } else if other.is_reachable {
-            for (slot, values) in other.values.into_iter().enumerate() {
-                self.flow.state.values[slot] = self.choose(self.flow.state.values[slot], values, region);
-            }
-            self.flow.state.stored.retain(|stored| other.stored.contains(stored));
+            let here = std::mem::take(&mut self.flow.state.values);
+            self.flow.state.values = self.meet(&here, other.values, region);
+            self.flow.state.stored.keep_common(&other.stored);
             self.builder.region = self.builder.either(self.builder.region, region);
         }
     }
 
     /// The values from here, or the others if control comes through their region.
-    fn choose(&mut self, here: Values, other: Values, region: Region) -> Values {
-        if here == other || region == self.builder.region {
-            return self.join(here, other);
+    fn meet(&mut self, here: &[Values], others: Vec<Values>, region: Region) -> Vec<Values> {
+        let mut meeting = Meeting::new(others);
+        let mut ways =
+            Ways { earlier: Some(region).filter(|&it| it != self.builder.region), builder: &mut self.builder };
+        for (slot, &values) in here.iter().enumerate() {
+            // Lowering goes by whether an expression is text.
+            match (meeting.values[slot], values) {
+                (Some(only), None) | (None, Some(only)) if only == self.text => meeting.values[slot] = Some(only),
+                _ => meeting.meet(slot, values, &mut ways),
+            }
         }
-        let choice = self.builder.choice();
-        here.inspect(|&values| self.builder.copy(choice, values));
-        other.inspect(|&values| self.builder.copy_in(region, choice, values));
-        // Lowering goes by whether an expression is text.
-        Some(if [here, other].into_iter().flatten().all(|it| it == self.text) { self.text } else { choice })
+        meeting.values
     }
 
     /// An `if`, `||` or `&&`.
@@ -173,7 +169,7 @@ impl Lowerer<'_> {
         if after_first.is_reachable != self.flow.state.is_reachable {
             self.learn(test, after_first.is_reachable);
         }
-        let values = self.choose(second, first, end_of_first);
+        let values = self.meet(&[second], vec![first], end_of_first)[0];
         self.merge(after_first, end_of_first);
         values
     }

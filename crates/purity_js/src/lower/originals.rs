@@ -2,7 +2,6 @@
 
 use purity_ir::{Field, Op, Var};
 
-use super::flow::Stored;
 use super::{Lowerer, Values};
 use crate::tree::{Assignment, BindingId, FunctionId, Key, Node, NodeId, Operator, Property};
 
@@ -36,7 +35,7 @@ impl Lowerer<'_> {
             made.fields.last(),
             *to == values && made.fields.iter().any(|it| it.0 == Field::Base),
         ) {
-            self.flow.stored().push(Stored { object, field, key, value });
+            self.flow.stored().note((object, key), field, value);
         }
     }
 

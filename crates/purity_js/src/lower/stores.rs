@@ -3,7 +3,7 @@
 use purity_ir::Field;
 
 use super::conversions::Hint;
-use super::flow::Stored;
+
 use super::{Lowerer, Values};
 use crate::tree::{Assignment, BindingId, Key, Node, NodeId, Storage};
 
@@ -49,9 +49,9 @@ impl Lowerer<'_> {
             self.builder.store(values, Field::Element, nothing);
         }
         if let Some(object) = self.unshared(object) {
-            self.flow.stored().retain(|other| other.object != object || !other.field.overlaps(field));
+            self.flow.stored().forget(field, |other| other.0 == object);
             if let (Ok(key), Assignment::Plain) = (self.constant_key(key), how) {
-                self.flow.stored().push(Stored { object, field, key, value: stored });
+                self.flow.stored().note((object, key), field, stored);
             }
         }
         new
@@ -61,8 +61,8 @@ impl Lowerer<'_> {
         if self.flow.stored().is_empty() {
             return None;
         }
-        let place = (self.unshared(object)?, field, self.constant_key(key).ok()?);
-        self.flow.stored().iter().find(|it| (it.object, it.field, it.key) == place).map(|stored| stored.value)
+        let place = (self.unshared(object)?, self.constant_key(key).ok()?);
+        self.flow.stored().value_of(&place, field)
     }
 
     /// The variable, if it holds an object that this function has made and has not yet passed on.

@@ -3,10 +3,9 @@
 //! A method may promise one fact and not the other, so each fact has a copy of the program of its own.
 //! The names of its functions and selectors start with that fact's prefix.
 
-use purity_frontend::Trust;
+use purity_frontend::{Rewritten, Trust};
 use purity_ir::{
-    Access, Birth, Body, BodyKind, Builder, Callers, Certainty, Dispatch, Exposure, Field, Mention, Name, Op,
-    ParameterPart, Party, Program, Receiver, Target, Var,
+    Body, BodyKind, Builder, Certainty, Dispatch, Field, Name, Op, ParameterPart, Program, Receiver, Target, Var,
 };
 use rustc_hash::FxHashSet;
 
@@ -16,6 +15,7 @@ use crate::classfile::{Definition, MethodRef, Origin, is_primitive};
 use crate::functions::Function;
 use crate::lower::{self, Fidelity};
 
+#[derive(Clone, Copy)]
 pub(crate) struct Trusting<'a> {
     pub jvm: &'a Jvm,
     pub trust: Trust,
@@ -190,7 +190,15 @@ fn what_it_makes(mut body: Body, definition: Definition, may_change: &[Parameter
     body
 }
 
-impl Program for Trusting<'_> {
+impl<'a> Trusting<'a> {
+    pub fn program(self) -> Rewritten<'a> {
+        Rewritten {
+            dispatch: Box::new(move |receiver, selector| self.dispatch(receiver, selector)),
+            original: |name| Fact::split(name).1,
+            ..Rewritten::new(self.jvm, move |function| self.body(function))
+        }
+    }
+
     fn body(&self, function: Name) -> Body {
         match Fact::split(function) {
             (Some(fact), function) => self
@@ -218,65 +226,5 @@ impl Program for Trusting<'_> {
         dispatch.targets.append(&mut dispatch.heirs);
         dispatch.targets.iter_mut().for_each(|target| target.function = fact.rename(target.function));
         dispatch
-    }
-
-    fn narrow(&self, value: Receiver, to: Name) -> Option<Name> {
-        self.jvm.narrow(value, to)
-    }
-
-    fn has_parts(&self, constant: Name) -> bool {
-        self.jvm.has_parts(constant)
-    }
-
-    fn field_type(&self, owner: Name, field: Field) -> Option<Name> {
-        self.jvm.field_type(owner, field)
-    }
-
-    fn accessor(&self, receiver: Receiver, field: Field, access: Access) -> Option<Name> {
-        self.jvm.accessor(receiver, field, access)
-    }
-
-    fn supertype(&self, exact: Name) -> Option<Name> {
-        self.jvm.supertype(exact)
-    }
-
-    fn breaks_contract(&self, ty: Name) -> bool {
-        self.jvm.breaks_contract(ty)
-    }
-
-    fn initialiser(&self, global: Name) -> Option<Name> {
-        self.jvm.initialiser(global)
-    }
-
-    fn is_own(&self, global: Name) -> bool {
-        self.jvm.is_own(global)
-    }
-
-    fn is_final(&self, owner: Name, field: Field) -> bool {
-        self.jvm.is_final(owner, field)
-    }
-
-    fn search(&self, mention: Mention) -> Option<Vec<Name>> {
-        self.jvm.search(mention)
-    }
-
-    fn callers(&self, function: Name) -> Option<Callers> {
-        self.jvm.callers(Fact::split(function).1)
-    }
-
-    fn may_call(&self, op: &Op, receiver: Receiver, function: Name) -> bool {
-        self.jvm.may_call(op, receiver, Fact::split(function).1)
-    }
-
-    fn call_all(&self, ty: Name, party: Party) -> Option<Name> {
-        self.jvm.call_all(ty, party)
-    }
-
-    fn exposure(&self, ty: Name, birth: Birth) -> Exposure {
-        self.jvm.exposure(ty, birth)
-    }
-
-    fn display(&self, name: Name) -> String {
-        self.jvm.display(Fact::split(name).1)
     }
 }

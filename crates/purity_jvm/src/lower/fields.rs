@@ -74,8 +74,8 @@ impl Lowering<'_> {
     }
 
     pub(super) fn field_value(&mut self, object: Var, field: FieldRef) -> Value {
-        if let Some(&(.., stored)) = self.recent_stores.iter().find(|store| (store.0, store.1) == (object, field)) {
-            return stored;
+        if let Some(stored) = self.recent_stores.value_of(&(object, field), Field::Named(field.name)) {
+            return Some(stored);
         }
         let (jvm, object) = (self.emitter.jvm, self.holder_of(object, field.name));
         let Some((class, declared)) = jvm.classes.field(field) else {
@@ -118,8 +118,10 @@ impl Lowering<'_> {
         if !is_unseen && !self.replace_in_clone(object, field.name, value) {
             self.store(object, Field::Named(field.name), value);
         }
-        self.recent_stores.retain(|store| store.1.name != field.name);
-        self.recent_stores.extend(object.zip(value).map(|(object, _)| (object, field, value)));
+        self.recent_stores.forget(Field::Named(field.name), |_| true);
+        if let Some((object, value)) = object.zip(value) {
+            self.recent_stores.note((object, field), Field::Named(field.name), value);
+        }
         Ok(())
     }
 

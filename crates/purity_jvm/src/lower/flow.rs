@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use purity_ir::{Builder, Region, Var};
-use rustc_hash::FxHashMap;
+use purity_ir::{Builder, Meeting, Region, Ways};
 
-use super::emitter::{Emitter, Value};
+use super::emitter::Value;
 use crate::classfile::{Code, Damaged, Decoded, Step};
 
 /// Blocks times local variables, or times handlers. Compilers stay some hundred times below it.
@@ -31,9 +30,8 @@ pub(super) struct Flow {
     is_loop_head: Vec<bool>,
     /// For each local, the highest rank of a block that stores a reference in it.
     last_store: Vec<Option<usize>>,
-    entries: Vec<Option<Frame>>,
-    /// The block that each joining variable belongs to, and its place in the frame.
-    joins: FxHashMap<Var, (usize, usize)>,
+    /// Each has the locals, and then the stack.
+    entries: Vec<Option<Meeting<Value>>>,
     /// One for each block, or none at all if the method tests no parameter.
     regions: Vec<Region>,
     /// For each block with a region, where the ways into it that have been seen so far lead.
@@ -59,9 +57,9 @@ impl Flow {
                 }
             }
         }
-        let entries = vec![None; blocks.len()];
-        let (joins, regions, arrivals) = Default::default();
-        Ok(Self { blocks, order, rank, is_loop_head, last_store, entries, joins, regions, arrivals })
+        let entries = blocks.iter().map(|_| None).collect();
+        let (regions, arrivals) = Default::default();
+        Ok(Self { blocks, order, rank, is_loop_head, last_store, entries, regions, arrivals })
     }
 
     pub fn give_regions(&mut self, builder: &mut Builder) {
@@ -84,36 +82,27 @@ impl Flow {
 
     pub fn frame_at(&mut self, block: usize) -> Frame {
         let entry = &mut self.entries[block];
-        if self.is_loop_head[block] { entry.clone() } else { entry.take() }.unwrap_or_default()
+        let values = if self.is_loop_head[block] {
+            entry.as_ref().map(|it| it.values.clone())
+        } else {
+            entry.take().map(|it| it.values)
+        };
+        let mut locals = values.unwrap_or_default();
+        Frame { stack: locals.split_off(self.last_store.len().min(locals.len())), locals }
     }
 
     /// Lets the values of a frame flow into a block.
-    pub fn enter(&mut self, block: usize, locals: &[Value], stack: &[Value], emitter: &mut Emitter<'_>) {
-        let is_first = self.entries[block].is_none();
-        let earlier_region = self.arrive(block, &mut emitter.builder);
-        let entry = self.entries[block].get_or_insert_with(|| Frame { locals: locals.to_vec(), stack: stack.to_vec() });
-        let slots = entry.locals.iter_mut().chain(&mut entry.stack);
-        for (place, (slot, &value)) in slots.zip(locals.iter().chain(stack)).enumerate() {
-            let changes_later = || self.last_store.get(place).is_none_or(|last| *last >= Some(self.rank[block]));
-            let needs_join =
-                if is_first { self.is_loop_head[block] && changes_later() } else { value.is_some() && *slot != value };
-            if !needs_join {
-                continue;
-            }
-            match *slot {
-                Some(join) if self.joins.get(&join) == Some(&(block, place)) => emitter.assign(join, value),
-                None if !is_first => *slot = value,
-                earlier => {
-                    let builder = &mut emitter.builder;
-                    let join = if earlier_region.is_some() { builder.choice() } else { builder.variable() };
-                    if let Some(earlier) = earlier {
-                        builder.copy_in(earlier_region.unwrap_or_default(), join, earlier);
-                    }
-                    emitter.assign(join, value.filter(|_| !is_first));
-                    self.joins.insert(join, (block, place));
-                    *slot = Some(join);
-                }
-            }
+    pub fn enter(&mut self, block: usize, locals: &[Value], stack: &[Value], builder: &mut Builder) {
+        let mut ways = Ways { earlier: self.arrive(block, builder), builder };
+
+        if let Some(entry) = &mut self.entries[block] {
+            return entry.arrive(locals.iter().chain(stack).copied(), &mut ways);
+        }
+        let entry = self.entries[block].insert(Meeting::new([locals, stack].concat()));
+        let changes_later =
+            |&place: &usize| self.last_store.get(place).is_none_or(|last| *last >= Some(self.rank[block]));
+        if self.is_loop_head[block] {
+            (0..entry.values.len()).filter(changes_later).for_each(|place| entry.open(place, &mut ways));
         }
     }
 }

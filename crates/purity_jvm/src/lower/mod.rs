@@ -17,7 +17,7 @@ mod stand_ins;
 mod values;
 
 use purity_frontend::Skipped;
-use purity_ir::{Body, BodyKind, Field, Name, Receiver, Role, Var};
+use purity_ir::{Body, BodyKind, Field, Name, Receiver, RecentStores, Role, Var};
 use rustc_hash::FxHashMap;
 
 pub(crate) use dynamic::{Lambda, lambda};
@@ -107,7 +107,7 @@ struct Lowering<'a> {
     /// What each handler catches, by the step at which it starts.
     caught: FxHashMap<usize, Var>,
     /// Stores of this block that nothing since can have undone.
-    recent_stores: Vec<(Var, FieldRef, Value)>,
+    recent_stores: RecentStores<(Var, FieldRef)>,
     /// What this method puts in each harmless cache.
     cached: FxHashMap<Name, Var>,
     this: Value,
@@ -134,7 +134,7 @@ impl<'a> Lowering<'a> {
             frame: Frame::default(),
             block_start: 0,
             caught: FxHashMap::default(),
-            recent_stores: Vec::new(),
+            recent_stores: RecentStores::default(),
             cached: FxHashMap::default(),
             this: None,
             literals: Vec::new(),
@@ -205,7 +205,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn walk(&mut self, mut flow: Flow) -> Decoded<()> {
-        flow.enter(0, &self.frame.locals, &[], &mut self.emitter);
+        flow.enter(0, &self.frame.locals, &[], &mut self.emitter.builder);
         for index in std::mem::take(&mut flow.order) {
             self.frame = flow.frame_at(index);
             let region = flow.region_of(index);
@@ -235,7 +235,7 @@ impl<'a> Lowering<'a> {
                 self.emitter.builder.region = region.unwrap_or_default();
                 self.emitter.builder.region =
                     self.emitter.builder.guarded(Vec::from_iter(tests.get(position).cloned()));
-                flow.enter(next, &self.frame.locals, &self.frame.stack, &mut self.emitter);
+                flow.enter(next, &self.frame.locals, &self.frame.stack, &mut self.emitter.builder);
             }
         }
         Ok(())
@@ -244,7 +244,7 @@ impl<'a> Lowering<'a> {
     fn enter_handlers(&mut self, flow: &mut Flow, block: usize) {
         for handler in flow.blocks[block].handlers.clone() {
             let exception = self.exception_at(flow.blocks[handler].steps.start);
-            flow.enter(handler, &self.frame.locals, &[Some(exception)], &mut self.emitter);
+            flow.enter(handler, &self.frame.locals, &[Some(exception)], &mut self.emitter.builder);
         }
     }
 
