@@ -76,6 +76,8 @@ pub struct Finding {
     /// Where the effect enters the function.
     pub place: Place,
     pub message: String,
+    /// What the message says of the function: the class that is waived needlessly, or why it is unchecked.
+    pub detail: Option<String>,
     pub help: Option<String>,
     /// Where the claim is written.
     pub claim: Option<Place>,
@@ -95,6 +97,7 @@ impl Finding {
             function: function.to_owned(),
             place,
             message,
+            detail: None,
             help: None,
             claim: None,
             others: Vec::new(),
@@ -121,7 +124,8 @@ impl Finding {
     }
 
     pub fn unchecked(Unchecked { id, place, reason, advisory }: &Unchecked) -> Self {
-        Self::new(Code::Unchecked, Severity::of(*advisory), id, *place, format!("`{id}` {reason}"))
+        let finding = Self::new(Code::Unchecked, Severity::of(*advisory), id, *place, format!("`{id}` {reason}"));
+        Self { detail: Some(reason.clone()), ..finding }
     }
 }
 

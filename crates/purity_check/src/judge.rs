@@ -42,7 +42,8 @@ pub fn judge(obligations: &[&Obligation], analysis: &Analysis<'_>, frontend: &dy
     findings.extend(waivers.into_iter().filter(|(_, (_, is_needed))| !is_needed).map(|((place, class), (id, _))| {
         let message = format!("the claim on `{id}` waives `{class}`, which nothing that it covers needs");
         let finding = Finding::new(Code::NeedlessWaiver, Severity::Warning, id, place, message);
-        Finding { claim: Some(place), ..finding }.with_help("remove the waiver, so that it cannot hide a new effect")
+        Finding { claim: Some(place), detail: Some(class.to_string()), ..finding }
+            .with_help("remove the waiver, so that it cannot hide a new effect")
     }));
     findings
 }

@@ -1,19 +1,12 @@
 //! The `purity` binary: arguments and reports.
 
-mod analysed;
 mod args;
-mod checked;
-mod claimed;
 mod commands;
-mod counts;
 mod editor;
-mod executed;
-mod gaps;
 mod input;
 mod interrupt;
 mod output;
-mod progress;
-mod selection;
+mod terminal;
 
 use std::process::ExitCode;
 

@@ -7,21 +7,18 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::ValueEnum;
 use purity_check::Severity;
+use purity_driver::{Checking, Report};
 use purity_frontend::Trust;
 
-use crate::analysed::load;
-use crate::checked::check;
-use crate::claimed::{Baselines, Claimed};
-use crate::output::findings::Report;
+use crate::input::Focus;
 use crate::output::names::Names;
 use crate::output::{self, diagnostics, github, json, markdown, sarif};
-use crate::selection::Selection;
 
 #[derive(clap::Args)]
 #[expect(clippy::struct_excessive_bools, reason = "independent command-line switches")]
 pub struct Args {
     #[command(flatten)]
-    selection: Selection,
+    focus: Focus,
     #[arg(long, value_name = "F", default_value = "text")]
     format: Format,
     /// Record today's findings, so that later runs fail only on new ones
@@ -68,11 +65,9 @@ impl Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let project = load(&args.selection.input)?;
-    let baselines = Baselines::read(args.baseline.as_deref(), project, args.write_baseline)?;
-    let claimed = Claimed::new(project, args.trust())?;
-    args.selection.ensure_found(&claimed.entries())?;
-    let mut report = check(project, &claimed, &args.selection, args.trust(), &baselines)?;
+    let checking =
+        Checking { trust: args.trust(), baseline: args.baseline.clone(), writes_baseline: args.write_baseline };
+    let (mut report, claimed) = args.focus.input.open()?.check(&args.focus.selection(), &checking)?;
     purity_check::fold_common_causes(&mut report.findings);
 
     let has_failed = report.count(Severity::Error) > 0;

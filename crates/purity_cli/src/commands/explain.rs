@@ -1,22 +1,21 @@
 //! `purity explain`: the shortest chain to each effect, with source lines.
 
-use purity_ir::Place;
 use std::io::Write;
 use std::process::ExitCode;
 
 use annotate_snippets::{Group, Level};
 use anyhow::Result;
 use purity_check::Pattern;
-use purity_engine::{Detail, Verdict, Witness};
-use purity_frontend::Entry;
-use purity_project::{Part, Project};
+use purity_driver::Function;
+use purity_driver::words::list;
+use purity_engine::{Verdict, Witness};
+use purity_ir::Place;
+use purity_project::Part;
 
-use crate::analysed::{self, Analysed, Function};
 use crate::input::Input;
 use crate::output::excerpt::{Remark, Sources, steps};
 use crate::output::names::Names;
 use crate::output::{self, BOLD, Format, Plain, json, wording};
-use crate::selection::Selection;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,13 +28,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let project = analysed::load(&args.input)?;
-    let own: Vec<_> = project.parts.iter().map(Part::entries).collect();
-    let entries = chosen(&args.function, project, &own);
-    if entries.iter().all(Vec::is_empty) {
-        Selection { input: args.input.clone(), only: vec![args.function.clone()] }.entries(project)?;
-    }
-    let analysed = Analysed::of(project, entries, Detail::Classes);
+    let driver = args.input.open()?;
+    let own: Vec<_> = driver.project.parts.iter().map(Part::entries).collect();
+    let analysed = driver.explain(&args.function, &own)?;
     let functions: Vec<_> = analysed.functions.iter().collect();
     let mut out = output::stdout();
     match args.format {
@@ -48,20 +43,6 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     }
     out.flush()?;
     Ok(ExitCode::SUCCESS)
-}
-
-/// For each part of the project: the functions of that name, or else those in a module of that name, or else a dependency's.
-fn chosen(pattern: &Pattern, project: &Project, own: &[Vec<Entry>]) -> Vec<Vec<Entry>> {
-    let those = |parts: &[Vec<Entry>], fits: fn(&Pattern, &Entry) -> bool| {
-        let found: Vec<Vec<_>> =
-            parts.iter().map(|part| part.iter().filter(|entry| fits(pattern, entry)).cloned().collect()).collect();
-        found.iter().any(|part| !part.is_empty()).then_some(found)
-    };
-    let outside = || project.parts.iter().map(|part| part.frontend.outside(&pattern.to_string())).collect::<Vec<_>>();
-    those(own, Pattern::names_function)
-        .or_else(|| those(own, Pattern::matches))
-        .or_else(|| those(&outside(), Pattern::names_function))
-        .unwrap_or_default()
 }
 
 fn heading(function: &Function) -> String {
@@ -95,7 +76,7 @@ fn explanation(function: &Function, sources: &Sources, names: &Names) -> String 
         let title = Level::NOTE.with_name("condition").primary_title(wording::conditions(function));
         let calls = facts.conditions.chunk_by(|a, b| a.line == b.line).map(|on_line| {
             let called: Vec<_> = on_line.iter().map(ToString::to_string).collect();
-            Remark::new(Place { file: entry.file, line: on_line[0].line }, format!("calls {}", wording::list(&called)))
+            Remark::new(Place { file: entry.file, line: on_line[0].line }, format!("calls {}", list(&called)))
         });
         parts.push(output::render(&[title.elements(sources.show(&calls.collect::<Vec<_>>()))]));
     }

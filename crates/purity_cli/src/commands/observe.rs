@@ -5,18 +5,19 @@ use std::io;
 use std::process::{Command, ExitCode};
 
 use anyhow::Result;
+use purity_driver::Candidates;
 use purity_sandbox::Observation;
 
-use crate::executed::Candidates;
+use crate::input::Focus;
 use crate::interrupt::{INTERRUPTED, Interrupt};
 use crate::output::outcomes::{self, Run};
 use crate::output::{self, Format};
-use crate::selection::Selection;
+use crate::terminal::Terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    selection: Selection,
+    focus: Focus,
     #[arg(long, value_name = "F", default_value = "text")]
     format: Format,
     /// What runs the tests, such as `npm test`
@@ -25,7 +26,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let candidates = Candidates::new(&args.selection)?;
+    let candidates = Candidates::new(&args.focus.input.options(), &args.focus.selection(), &Terminal)?;
     // On Windows, `npm` is a batch file, which only a search of the path finds.
     let program = &args.command[0];
     let mut command = Command::new(which::which(program).map_or_else(|_| program.clone(), Into::into));

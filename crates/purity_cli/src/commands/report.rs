@@ -5,14 +5,15 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::ValueEnum;
-use purity_engine::{Detail, Verdict};
+use purity_driver::{Driver, Function, Selection, prepare_witnesses};
+use purity_engine::Verdict;
 use rayon::prelude::*;
 
-use crate::analysed::{self, Analysed, Function, prepare_witnesses};
+use crate::input::Focus;
 use crate::output::names::Names;
 use crate::output::overview::Overview;
 use crate::output::{self, BOLD, Plain, html, json, markdown, wording};
-use crate::selection::Selection;
+use crate::terminal::Terminal;
 
 /// On a terminal, a longer list gives way to a summary.
 const MOST_LISTED: usize = 60;
@@ -21,7 +22,7 @@ const MOST_LISTED: usize = 60;
 #[expect(clippy::struct_excessive_bools, reason = "independent command-line switches")]
 pub struct Args {
     #[command(flatten)]
-    selection: Selection,
+    focus: Focus,
     /// Also list pure and unknown functions
     #[arg(long)]
     all: bool,
@@ -47,25 +48,22 @@ enum Format {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let mut options = analysed::options(&args.selection.input);
+    let (mut options, selection) = (args.focus.input.options(), args.focus.selection());
     let may_sum_up = args.summary
-        || stdout().is_terminal() && args.selection.is_everything() && !(args.all || args.unknown || args.private);
+        || stdout().is_terminal() && selection.is_everything() && !(args.all || args.unknown || args.private);
     options.hides_lines = matches!(args.format, Format::Text) && !may_sum_up;
-    let project = analysed::open(&options)?;
-    args.selection.entries(project)?;
+    let driver = Driver::open(&options, &Terminal)?;
     // The last line of the text counts every function, listed or not.
-    let is_wanted = |entry: &_| matches!(args.format, Format::Text) || args.selection.includes(entry);
-    let analysed = Analysed::new(project, is_wanted, Detail::Verdict)?;
-    let selected: Vec<_> =
-        analysed.functions.iter().filter(|function| args.selection.includes(&function.entry)).collect();
+    let analysed = driver.verdicts(&selection, matches!(args.format, Format::Text))?;
+    let selected: Vec<_> = analysed.functions.iter().filter(|function| selection.includes(&function.entry)).collect();
     let names = || Names::new(analysed.functions.iter().map(|function| &function.entry));
     let mut out = output::stdout();
     match args.format {
         Format::Json => json::write_report(&mut out, &selected, &analysed)?,
-        Format::Html => html::write(&mut out, &selected, &names(), project)?,
+        Format::Html => html::write(&mut out, &selected, &names(), driver.project)?,
         Format::Markdown => markdown::write_overview(&mut out, &Overview::new(&selected), analysed.counts(), &names())?,
         Format::Text => {
-            let listed: Vec<_> = selected.iter().copied().filter(|function| args.lists(function)).collect();
+            let listed: Vec<_> = selected.iter().copied().filter(|function| args.lists(function, &selection)).collect();
             if args.summary || may_sum_up && listed.len() > MOST_LISTED {
                 Overview::new(&selected).write_text(&mut out, &names())?;
             } else {
@@ -79,14 +77,14 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 }
 
 impl Args {
-    fn lists(&self, function: &Function) -> bool {
+    fn lists(&self, function: &Function, selection: &Selection) -> bool {
         let has_listed_verdict = match function.facts.verdict {
             Verdict::Impure | Verdict::Conditional => true,
             Verdict::Unknown => self.all || self.unknown,
             Verdict::Pure => self.all,
         };
         let is_on_show = function.entry.public && !function.entry.is_initialiser();
-        !self.selection.is_everything() || has_listed_verdict && (is_on_show || self.private)
+        !selection.is_everything() || has_listed_verdict && (is_on_show || self.private)
     }
 }
 

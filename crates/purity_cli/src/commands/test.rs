@@ -4,18 +4,18 @@ use std::process::ExitCode;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
+use purity_driver::Candidates;
 use purity_sandbox::Settings;
 
-use crate::executed::Candidates;
+use crate::input::Focus;
 use crate::output::Format;
 use crate::output::outcomes::{self, Run};
-use crate::progress;
-use crate::selection::Selection;
+use crate::terminal::{Terminal, with_bar};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    selection: Selection,
+    focus: Focus,
     /// Run each function alone, in strict mode, where any outer name fails
     #[arg(long)]
     strict: bool,
@@ -32,11 +32,11 @@ pub struct Args {
     format: Format,
 }
 
-pub fn run(Args { selection, strict, allow, seed, runs, format }: Args) -> Result<ExitCode> {
-    let candidates = Candidates::new(&selection)?;
+pub fn run(Args { focus, strict, allow, seed, runs, format }: Args) -> Result<ExitCode> {
+    let candidates = Candidates::new(&focus.input.options(), &focus.selection(), &Terminal)?;
     let (chosen, tested) = (candidates.with_expectations(), AtomicUsize::new(0));
     let settings = Settings { seed, runs, strict, allow };
-    let evidence = progress::show(
+    let evidence = with_bar(
         "Testing",
         || (tested.load(Ordering::Relaxed) as u64, chosen.len() as u64),
         || purity_sandbox::test(candidates.program, &chosen, &settings, &tested),

@@ -1,11 +1,10 @@
 //! The changes that an editor offers.
 
 use purity_check::{Code, Finding};
+use purity_driver::Part;
+use purity_driver::words::list;
 use purity_frontend::{Promise, Suggestion};
 use purity_server::exchange::Fix;
-
-use crate::claimed::Part;
-use crate::output::wording::list;
 
 /// What `suggest --write` would do for one claim.
 pub fn claim(part: &Part, suggestion: &Suggestion, text: &str) -> Option<Fix> {
@@ -36,7 +35,7 @@ pub fn waiver(part: &Part, finding: &Finding, text: &str) -> Option<Fix> {
             ([except, &added[..]].concat(), format!("Waive {} in the claim", list(&added)))
         }
         Code::NeedlessWaiver => {
-            let needless = except.iter().find(|class| finding.message.contains(&format!("waives `{class}`")))?;
+            let needless = finding.detail.as_ref()?;
             (
                 except.iter().filter(|class| *class != needless).cloned().collect(),
                 format!("Remove the waiver of {needless}"),

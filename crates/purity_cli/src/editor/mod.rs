@@ -6,19 +6,16 @@ mod notes;
 use std::io::Write;
 
 use anyhow::Result;
-use purity_check::Pattern;
+use purity_driver::{Checking, Driver, Function, Report, Selection};
 use purity_engine::Detail;
 use purity_frontend::{Entry, Trust};
 use purity_ir::Name;
 use purity_project::{Options, Part, Project, display_path, is_script, read_text};
 use purity_server::exchange::{Answer, Basis, Draft, News, Question};
 
-use crate::analysed::{self, Function, judge};
-use crate::checked::check;
-use crate::claimed::{Baselines, Claimed, unwritten};
 use crate::input::Input;
 use crate::output::names::Names;
-use crate::selection::Selection;
+use crate::terminal::Terminal;
 
 /// An open document.
 struct Open {
@@ -29,14 +26,14 @@ struct Open {
 }
 
 pub fn answer(input: &Input, Question { documents }: Question) -> Result<()> {
-    let mut options = analysed::options(input);
+    let mut options = input.options();
     let mut open: Vec<_> =
         documents.into_iter().enumerate().map(|(index, draft)| Open::new(index, draft, &mut options)).collect();
-    let project = analysed::open(&options)?;
+    let driver = Driver::open(&options, &Terminal)?;
     if open.iter().any(|it| it.file.is_some_and(|file| !is_script(file.as_str().as_ref()))) {
-        forget_outdated(project, &mut open);
+        forget_outdated(driver.project, &mut open);
     }
-    let entries: Vec<_> = project.parts.iter().map(Part::entries).collect();
+    let entries: Vec<_> = driver.project.parts.iter().map(Part::entries).collect();
     let names = Names::new(entries.iter().flatten());
 
     // The document that is being typed in does not wait for the others.
@@ -44,11 +41,12 @@ pub fn answer(input: &Input, Question { documents }: Question) -> Result<()> {
     let mut functions = Vec::new();
     for documents in [first, others] {
         let is_open = |entry: &&Entry| !entry.is_initialiser() && documents.iter().any(|it| it.file == entry.file);
-        functions.extend(judge(
-            project,
-            entries.iter().map(|all| all.iter().filter(is_open).cloned().collect()).collect(),
-            Detail::Verdict,
-        ));
+        functions.extend(
+            driver.judge(
+                entries.iter().map(|all| all.iter().filter(is_open).cloned().collect()).collect(),
+                Detail::Verdict,
+            ),
+        );
         for document in documents {
             let basis = document.text.clone().map_or(Basis::Earlier, Basis::Text);
             let verdicts = document.among(&functions).map(|function| notes::verdict(function, &names)).collect();
@@ -61,11 +59,8 @@ pub fn answer(input: &Input, Question { documents }: Question) -> Result<()> {
         ))?;
     }
 
-    let only = open.iter().filter_map(|it| Some(Pattern::exact(it.file?.to_string()))).collect();
-    let selection = Selection { input: input.clone(), only };
-    let claimed = Claimed::new(project, Trust::default())?;
-    let findings =
-        check(project, &claimed, &selection, Trust::default(), &Baselines::read(None, project, false)?)?.findings;
+    let selection = Selection::in_files(open.iter().filter_map(|it| it.file));
+    let (Report { findings, .. }, claimed) = driver.check(&selection, &Checking::default())?;
     let in_file =
         |document: &Open| findings.iter().filter(|finding| finding.place.file == document.file).collect::<Vec<_>>();
     for document in &open {
@@ -74,7 +69,7 @@ pub fn answer(input: &Input, Question { documents }: Question) -> Result<()> {
         ))?;
     }
 
-    let suggestions: Vec<_> = claimed.parts.iter().map(|part| unwritten(part, &selection)).collect();
+    let suggestions: Vec<_> = claimed.parts.iter().map(|part| driver.unwritten(part, &selection)).collect();
     for document @ Open { file, text, .. } in &open {
         let mut all = Vec::new();
         for ((part, suggestions), text) in claimed.parts.iter().zip(&suggestions).zip(text.iter().cycle()) {

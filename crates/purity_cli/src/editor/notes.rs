@@ -1,10 +1,10 @@
 //! Verdicts, chains and findings, in the words that an editor shows.
 
 use purity_check::Severity;
+use purity_driver::Function;
 use purity_engine::{Verdict, Witness};
 use purity_server::exchange::{self, Call, Chain, Step};
 
-use crate::analysed::Function;
 use crate::output::excerpt::{Remark, steps};
 use crate::output::names::Names;
 use crate::output::wording;

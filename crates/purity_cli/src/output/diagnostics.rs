@@ -5,14 +5,15 @@ use std::io::{self, Write};
 
 use annotate_snippets::Level;
 use purity_check::{Code, Finding, Severity};
+use purity_driver::Report;
+use purity_driver::words::{count, list, list_first};
 use purity_engine::Witness;
-
 use purity_ir::{Class, Place};
 
 use super::excerpt::{Remark, Sources, steps};
-use super::findings::Report;
+use super::findings::summary;
 use super::names::Names;
-use super::wording::{count, list, message};
+use super::wording::message;
 use super::{Plain, help, render, wrap};
 
 /// How many of the findings that share a cause are named.
@@ -46,9 +47,7 @@ pub fn by_cause(findings: &[Finding]) -> Vec<Diagnostic<'_>> {
                 Cause::Lost(lost.origin.as_str())
             }
             Some(cause) => Cause::Effect(cause),
-            None if finding.code == Code::Unchecked => {
-                Cause::Unchecked(finding.message.split_once("` ").map(|it| it.1))
-            }
+            None if finding.code == Code::Unchecked => Cause::Unchecked(finding.detail.as_deref()),
             None => Cause::Alone(index),
         };
         causes.entry((finding.severity, finding.code, cause)).or_default().push(finding);
@@ -88,7 +87,7 @@ pub fn write(out: &mut impl Write, report: &Report, names: &Names) -> io::Result
         let classes = classes.get(&diagnostic.lead.function).into_iter().flatten().map(|class| format!("`{class}`"));
         writeln!(out, "{}\n", diagnostic.text(&classes.collect::<Vec<_>>(), &sources, names))?;
     }
-    writeln!(out, "{}", report.summary())
+    writeln!(out, "{}", summary(report))
 }
 
 impl Diagnostic<'_> {
@@ -142,12 +141,9 @@ impl Diagnostic<'_> {
             _ => format!("`{}`{}", names.shorten(&finding.function), other_classes(finding, " (also ", ")")),
         };
         let mut seen = BTreeSet::new();
-        let mut echoes: Vec<_> = self.echoes.iter().map(named).filter(|name| seen.insert(name.clone())).collect();
-        if echoes.len() > MOST_NAMED {
-            echoes = [&echoes[..MOST_NAMED], &[format!("{} more", echoes.len() - MOST_NAMED)]].concat();
-        }
-        (!echoes.is_empty())
-            .then(|| format!("the same cause gives {}: {}", count(self.echoes.len(), "more finding"), list(&echoes)))
+        let echoes: Vec<_> = self.echoes.iter().map(named).filter(|name| seen.insert(name.clone())).collect();
+        let (number, named) = (count(self.echoes.len(), "more finding"), list_first(MOST_NAMED, &echoes));
+        (!echoes.is_empty()).then(|| format!("the same cause gives {number}: {named}"))
     }
 }
 

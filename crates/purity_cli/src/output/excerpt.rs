@@ -6,8 +6,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Element, Level, Snippet};
-use purity_engine::{Link, Witness};
 
+use purity_engine::{Link, Witness};
 use purity_ir::{Memo, Name, Place};
 
 use super::names::Names;

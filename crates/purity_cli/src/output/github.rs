@@ -4,9 +4,10 @@ use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use purity_check::Finding;
+use purity_driver::Report;
 
 use super::Plain;
-use super::findings::Report;
+use super::findings::summary;
 
 pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
     for finding in &report.findings {
@@ -17,7 +18,7 @@ pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
         }
         writeln!(out, "::{} {properties}::{}", finding.severity.name(), escape(&message(finding)))?;
     }
-    writeln!(out, "{}", report.summary())
+    writeln!(out, "{}", summary(report))
 }
 
 /// GitHub places annotations by their paths from the top of the checkout, wherever a step runs.
@@ -33,13 +34,7 @@ fn in_repository(file: &str) -> String {
 fn message(finding: &Finding) -> String {
     let mut message = Plain(&finding.message).to_string();
     for link in finding.witness.iter().flat_map(|witness| &witness.chain) {
-        let _ = write!(
-            message,
-            "\n  {} ({}:{})",
-            Plain(&link.function),
-            Plain(link.file.as_deref().unwrap_or("?")),
-            link.line
-        );
+        let _ = write!(message, "\n  {} ({})", Plain(&link.function), Plain(&link.place().to_string()));
     }
     finding.help.iter().fold(message, |message, help| format!("{message}\nhelp: {}", Plain(help)))
 }

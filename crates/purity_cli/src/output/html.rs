@@ -4,8 +4,8 @@ use std::hash::Hash;
 use std::io::Write;
 
 use anyhow::Result;
+use purity_driver::{Function, chokepoints, prepare_witnesses};
 use purity_engine::{Link, Verdict, Witness};
-
 use purity_ir::{Name, Place};
 use purity_project::Project;
 use rayon::prelude::*;
@@ -15,7 +15,6 @@ use serde::Serialize;
 use super::excerpt::Sources;
 use super::names::{Names, shelves};
 use super::wording;
-use crate::analysed::{Function, chokepoints, prepare_witnesses};
 
 const PAGE: &str = include_str!("../../page/page.html");
 const STYLE: &str = include_str!("../../page/page.css");

@@ -4,15 +4,12 @@ use std::io::Write;
 
 use anyhow::Result;
 use purity_check::{Finding, Severity};
+use purity_driver::{Analysed, Files, Function, Report, prepare_witnesses};
 use purity_engine::{Link, Witness};
 use purity_ir::Name;
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::{Value, json};
-
-use super::findings::Report;
-use crate::analysed::{Analysed, Function, prepare_witnesses};
-use crate::claimed::Files;
 
 pub const VERSION: u32 = 1;
 

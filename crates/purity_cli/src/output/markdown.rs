@@ -2,15 +2,16 @@
 
 use std::io::{self, Write};
 
+use purity_driver::words::count;
+use purity_driver::{Counts, Report};
 use purity_engine::Chokepoint;
 
 use super::Plain;
 use super::diagnostics::{Diagnostic, by_cause};
-use super::findings::Report;
+use super::findings::summary;
 use super::names::Names;
 use super::overview::{Group, Overview};
-use super::wording::{count, message};
-use crate::counts::Counts;
+use super::wording::message;
 
 /// A comment on a pull request has a limit of size.
 const MOST_CAUSES: usize = 25;
@@ -57,7 +58,7 @@ pub fn write_findings(out: &mut impl Write, report: &Report, names: &Names) -> i
     if causes.len() > MOST_CAUSES {
         writeln!(out, "- and {}", count(causes.len() - MOST_CAUSES, "more cause"))?;
     }
-    let summary = report.summary();
+    let summary = summary(report);
     writeln!(out, "{}{}", if causes.is_empty() { "" } else { "\n---\n\n" }, textwrap::indent(&summary, "    "))
 }
 

@@ -6,17 +6,17 @@ use std::process::ExitCode;
 use annotate_snippets::{Group, Level};
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
+use purity_driver::Executed;
+use purity_driver::words::count;
 use purity_engine::Verdict;
-
 use purity_ir::{Name, Place};
 use purity_project::display_path;
 use purity_sandbox::{Effect, Outcome};
 use serde::Serialize;
 
 use super::excerpt::{Remark, Sources};
-use super::wording::{count, name_width};
+use super::wording::name_width;
 use super::{BOLD, Format, Plain, json, paint, verdict_style};
-use crate::executed::Executed;
 
 #[derive(Clone, Copy)]
 pub struct Run {

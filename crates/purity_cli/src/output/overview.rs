@@ -4,14 +4,13 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
+use purity_driver::words::count;
+use purity_driver::{Counts, Function, chokepoints};
 use purity_engine::{Chokepoint, Verdict};
 
 use super::excerpt::Sources;
 use super::names::{Names, shelves};
-use super::wording::count;
 use super::{BOLD, Plain, hang, paint, verdict_style};
-use crate::analysed::{Function, chokepoints};
-use crate::counts::Counts;
 
 const MOST_GROUPS: usize = 12;
 /// The length of each short list.
@@ -23,7 +22,7 @@ pub struct Overview {
     /// Folders or packages, by name.
     pub groups: Vec<Group>,
     pub purest: Vec<Group>,
-    pub most_entangled: Vec<Group>,
+    pub most_impure: Vec<Group>,
     pub chokepoints: Vec<Chokepoint>,
 }
 
@@ -52,7 +51,7 @@ impl Overview {
         Self {
             groups: groups(functions),
             purest: first(Counts::in_core),
-            most_entangled: first(|counts| counts.impure),
+            most_impure: first(|counts| counts.impure),
             chokepoints: chokepoints(functions, FEW),
         }
     }
@@ -103,7 +102,7 @@ impl Overview {
         };
         let both = [
             ranking("Purest", &self.purest, Counts::in_core),
-            ranking("Most impure", &self.most_entangled, |counts| counts.impure),
+            ranking("Most impure", &self.most_impure, |counts| counts.impure),
         ];
         both.into_iter().flatten().collect()
     }

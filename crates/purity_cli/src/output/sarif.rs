@@ -4,11 +4,10 @@ use std::fmt::Write;
 use std::path::Path;
 
 use purity_check::{Code, Finding};
+use purity_driver::Report;
 use purity_engine::Witness;
 use purity_ir::Name;
 use serde_json::{Value, json};
-
-use super::findings::Report;
 
 pub fn log(report: &Report) -> Value {
     let rules: Vec<_> = Code::ALL

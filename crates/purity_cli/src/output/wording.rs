@@ -1,12 +1,13 @@
 //! Verdicts in words.
 
 use purity_check::Finding;
+use purity_driver::Function;
+use purity_driver::words::list;
 use purity_engine::{Condition, Verdict};
 use purity_frontend::Language;
 
 use super::names::Names;
 use super::{Plain, paint, paint_verdict, verdict_style};
-use crate::analysed::Function;
 
 /// One line: the verdict, and the nearest reason for it.
 pub fn verdict(function: &Function, names: &Names) -> String {
@@ -42,17 +43,6 @@ pub fn conditions(function: &Function) -> String {
 /// A message about the configuration spells ids as they must be written there.
 pub fn message(finding: &Finding, names: &Names) -> String {
     if finding.effect.is_some() { names.shorten(&finding.message) } else { finding.message.clone() }
-}
-
-pub fn list(items: &[String]) -> String {
-    match items {
-        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
-        _ => items.concat(),
-    }
-}
-
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// The width of a column of names. A very long one is left to stick out, so that it does not push the rest aside.

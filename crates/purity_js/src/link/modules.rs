@@ -87,10 +87,12 @@ impl Modules {
 
     pub fn load(&self, host: &dyn Host, path: &Path) -> Option<Module> {
         let is_json = path.extension().is_some_and(|extension| extension == "json");
-        self.load_with(host, path, || match is_json {
+        self.load_with(host, path, || {
+            if !is_json {
+                return read::read(path, &host.read(path)?);
+            }
             // A dependency's data can be large, and is seldom worth telling apart.
-            true => read::read_json(host.package(path).is_none().then(|| host.read(path).ok()).flatten().as_deref()),
-            false => read::read(path, &host.read(path)?),
+            read::read_json(host.package(path).is_none().then(|| host.read(path).ok()).flatten().as_deref())
         })
     }
 

@@ -1,4 +1,4 @@
-//! The bundled knowledge of libraries. `docs/jvm.md` says how it is written.
+//! The bundled knowledge of libraries. `docs/contributing/models-jvm.md` says how it is written.
 
 mod audit;
 mod body;

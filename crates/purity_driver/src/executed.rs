@@ -2,17 +2,16 @@
 
 use anyhow::{Context, Result, ensure};
 use purity_check::Obligation;
-use purity_engine::Detail;
 use purity_frontend::Trust;
 use purity_ir::{Class, Name};
 use purity_js::JavaScript;
-
+use purity_project::Options;
 use purity_sandbox::{Chosen, Effect, Evidence, Outcome};
 use rustc_hash::FxHashMap;
 
-use crate::analysed::{self, Analysed, Function};
+use crate::analysed::Function;
 use crate::claimed::{Baselines, Claimed};
-use crate::selection::Selection;
+use crate::{Driver, Listener, Selection};
 
 pub struct Candidates {
     pub program: &'static JavaScript,
@@ -34,12 +33,11 @@ pub struct Executed {
 }
 
 impl Candidates {
-    pub fn new(selection: &Selection) -> Result<Self> {
-        let found = purity_project::load_js(&analysed::options(&selection.input))?;
+    pub fn new(options: &Options, selection: &Selection, listener: &'static dyn Listener) -> Result<Self> {
+        let found = purity_project::load_js(options)?;
         let found = found.context("found no JavaScript or TypeScript files, which are all that purity can run")?;
         let (project, program) = &*Box::leak(Box::new(found));
-        selection.entries(project)?;
-        let analysed = Analysed::new(project, |entry| selection.includes(entry), Detail::Verdict)?;
+        let analysed = Driver { project, listener }.verdicts(selection, false)?;
         let functions: FxHashMap<_, _> = analysed.functions.iter().map(|it| (it.entry.id.as_str(), it)).collect();
 
         let listed = program.functions();
@@ -51,10 +49,10 @@ impl Candidates {
             "found no function to run: tests and tools' configuration are left out, unless a PATH names them"
         );
 
-        let parts = Claimed::new(analysed.project, Trust::default())?.parts;
+        let parts = Claimed::new(project, Trust::default())?.parts;
         let claims = parts.into_iter().flat_map(|part| part.obligations).filter(|claim| !claim.source.is_advisory);
         let claims = claims.map(|claim| (claim.function, claim)).collect();
-        let baselines = Baselines::read(None, analysed.project, false)?;
+        let baselines = Baselines::read(None, project, false)?;
         Ok(Self { program, runnable, chosen, functions, claims, baselines, are_named: !selection.is_everything() })
     }
 

@@ -1,26 +1,46 @@
-//! A progress bar, for long runs on a terminal.
+//! What users see during a run: warnings, and a progress bar if it takes long.
 
 use std::io::{IsTerminal, stderr};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use purity_engine::Progress;
+use purity_driver::Listener;
+use purity_engine::{Analysis, Progress};
+
+use crate::output;
 
 const QUIET_FOR: Duration = Duration::from_millis(700);
 const REDRAW_AFTER: Duration = Duration::from_millis(100);
 
-pub fn with_bar<T>(work: impl FnOnce(&Progress) -> T) -> T {
-    let progress = &Progress::default();
-    let read = || {
-        let (done, total) = progress.read();
-        (done.into(), total.into())
-    };
-    show("Analysing", read, || work(progress))
+pub struct Terminal;
+
+impl Listener for Terminal {
+    fn warning(&self, text: &str) {
+        output::warning(text);
+    }
+
+    fn note(&self, text: &str) {
+        output::note(text);
+    }
+
+    fn attend(&self, progress: &Progress, analyse: &dyn Fn() -> Analysis<'static>) -> Analysis<'static> {
+        let read = || {
+            let (done, total) = progress.read();
+            (done.into(), total.into())
+        };
+        let analysis = with_bar("Analysing", read, analyse);
+        if cfg!(debug_assertions)
+            && let Ok(text) = std::env::var("PURITY_DUMP")
+        {
+            anstream::eprint!("{}", analysis.dump(&text));
+        }
+        analysis
+    }
 }
 
 /// `read` gives how many functions are done, and how many there are.
-pub fn show<T>(activity: &str, read: impl Fn() -> (u64, u64) + Send, work: impl FnOnce() -> T) -> T {
+pub fn with_bar<T>(activity: &str, read: impl Fn() -> (u64, u64) + Send, work: impl FnOnce() -> T) -> T {
     if !stderr().is_terminal() {
         return work();
     }

@@ -9,8 +9,8 @@ use purity_ir::{Class, Name, Place};
 use purity_project::{Project, Scope, display_path, read_text, replace_file};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::output::findings::Report;
-use crate::output::{self, wording};
+use crate::words::count;
+use crate::{Listener, Report};
 
 pub struct Baselines<'a> {
     project: &'a Project,
@@ -53,6 +53,7 @@ impl<'a> Baselines<'a> {
         report: &mut Report,
         checked: &(impl Iterator<Item = &'e Entry> + Clone),
         saw_everything: bool,
+        listener: &dyn Listener,
     ) -> Result<()> {
         let mut found = vec![Vec::new(); self.files.len()];
         let is_accepted = |finding: &mut Finding| {
@@ -81,8 +82,8 @@ impl<'a> Baselines<'a> {
                 unused.partition(|(function, _)| is_whole || checked.contains(*function));
             if is_written {
                 replace_file(&file.path, found.entries().chain(unseen).collect::<Baseline>().into_text().as_bytes())?;
-                let count = wording::count(found.entries().count(), "finding");
-                output::note(&format!("recorded {count} in {}", display_path(&file.path)));
+                let findings = count(found.entries().count(), "finding");
+                listener.note(&format!("recorded {findings} in {}", display_path(&file.path)));
             } else {
                 report.findings.extend(file.report_stale(&stale));
             }

@@ -1,32 +1,25 @@
 //! `purity suggest`: claims that would hold and are not yet written.
 
-mod bundler;
-
 use std::io::Write;
 use std::process::ExitCode;
 use std::time::SystemTime;
 
 use anyhow::{Result, ensure};
-
-use purity_frontend::{Suggestion, Trust};
-use purity_ir::{Memo, Name};
+use purity_driver::Obstacle;
+use purity_driver::words::count;
+use purity_frontend::Suggestion;
+use purity_ir::Name;
 use purity_project::{Edit, OwnSources};
+use serde_json::{Value, json};
 
-use rustc_hash::FxHashSet;
-use serde_json::json;
-
-use crate::analysed::{load, options};
-use crate::claimed::{Claimed, unwritten};
-use crate::gaps::{warn_of_gaps, warn_of_missing};
+use crate::input::Focus;
 use crate::interrupt::{INTERRUPTED, Interrupt};
-use crate::output::wording::count;
 use crate::output::{self, Format, Plain, json};
-use crate::selection::Selection;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    selection: Selection,
+    focus: Focus,
     /// Add the claims to the source files
     #[arg(long)]
     write: bool,
@@ -39,39 +32,19 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let started = SystemTime::now();
-    let project = load(&args.selection.input)?;
-    let claimed = Claimed::new(project, Trust::default())?;
-    args.selection.ensure_found(&claimed.entries())?;
-    // The lines of a file that has changed since its build are not where the build says.
-    let out_of_date: FxHashSet<_> =
-        claimed.unchecked.iter().filter(|it| !it.advisory).filter_map(|it| it.place.file).collect();
-    let (own, verdicts) = (OwnSources::new(&options(&args.selection.input)), Memo::default());
-    let mut obstacles = Vec::new();
-    let of_part = |part| {
-        let (mut suggestions, in_the_way) =
-            if args.bundler { bundler::suggest(part) } else { (unwritten(part, &args.selection), Vec::new()) };
-        obstacles.extend(in_the_way);
-        suggestions.retain(|suggestion| !suggestion.place.file.is_some_and(|file| out_of_date.contains(&file)));
-        for suggestion in &mut suggestions {
-            suggestion.insertions.retain(|it| verdicts.get(it.file.clone(), || own.contains(&it.file)));
-        }
-        suggestions
+    let (driver, own) = (args.focus.input.open()?, OwnSources::new(&args.focus.input.options()));
+    let (suggested, obstacles) = if args.bundler {
+        driver.suggest_to_bundlers(&own)?
+    } else {
+        (driver.suggest_claims(&args.focus.selection(), &own)?, Vec::new())
     };
-    let by_part: Vec<_> = claimed.parts.iter().map(of_part).collect();
-    warn_of_gaps(project);
-    warn_of_missing(project, std::iter::empty);
-    let edits = claimed.parts.iter().zip(&by_part).flat_map(|(part, suggestions)| {
-        purity_project::edits(suggestions.iter().flat_map(|suggestion| &suggestion.insertions), part.frontend)
-    });
-    if args.write && !write_claims(&edits.collect::<Vec<_>>(), started)? {
+    if args.write && !write_claims(&suggested.edits(), started)? {
         return Ok(ExitCode::from(INTERRUPTED));
     }
-    let mut suggestions: Vec<_> = by_part.into_iter().flatten().collect();
-    suggestions.sort_by_key(|suggestion| suggestion.place);
-    let mut out = output::stdout();
+    let (suggestions, mut out) = (suggested.all(), output::stdout());
     match args.format {
         Format::Text if args.bundler => {
-            bundler::write_text(&mut out, &obstacles)?;
+            write_obstacles(&mut out, &obstacles)?;
             write_text(&mut out, &suggestions, "annotation", args.write)?;
         }
         Format::Text => write_text(&mut out, &suggestions, "claim", args.write)?,
@@ -79,7 +52,8 @@ pub fn run(args: &Args) -> Result<ExitCode> {
             let suggestions: Vec<_> = suggestions.iter().map(|suggestion| to_json(suggestion, args.write)).collect();
             let mut all = json!({ "version": json::VERSION, "suggestions": suggestions });
             if args.bundler {
-                all["side_effects"] = bundler::to_json(&obstacles);
+                all["side_effects"] =
+                    obstacles.iter().map(|it| json!({ "file": it.module.as_str(), "reason": it.reason })).collect();
             }
             writeln!(out, "{all:#}")?;
         }
@@ -101,11 +75,10 @@ fn write_claims(edits: &[Edit<'_>], started: SystemTime) -> Result<bool> {
     Ok(written == edits.len())
 }
 
-fn write_text(out: &mut impl Write, suggestions: &[Suggestion], noun: &str, were_written: bool) -> Result<()> {
+fn write_text(out: &mut impl Write, suggestions: &[&Suggestion], noun: &str, were_written: bool) -> Result<()> {
     for Suggestion { id, place, spelling, insertions } in suggestions {
-        let file = place.file.map_or("", Name::as_str);
         let note = if insertions.is_empty() { " (add this one by hand)" } else { "" };
-        writeln!(out, "{}:{}: {}  {}{note}", Plain(file), place.line, Plain(id), Plain(spelling))?;
+        writeln!(out, "{}: {}  {}{note}", Plain(&place.to_string()), Plain(id), Plain(spelling))?;
     }
     let writable = suggestions.iter().filter(|suggestion| !suggestion.insertions.is_empty()).count();
     match suggestions.len() {
@@ -116,7 +89,18 @@ fn write_text(out: &mut impl Write, suggestions: &[Suggestion], noun: &str, were
     Ok(())
 }
 
-fn to_json(Suggestion { id, place, spelling, insertions }: &Suggestion, were_written: bool) -> serde_json::Value {
+fn write_obstacles(out: &mut impl Write, obstacles: &[Obstacle]) -> std::io::Result<()> {
+    if obstacles.is_empty() {
+        return writeln!(out, "`\"sideEffects\": false` would be true: loading a module changes nothing\n");
+    }
+    writeln!(out, "`\"sideEffects\": false` is not proved, because of {}:", count(obstacles.len(), "module"))?;
+    for Obstacle { module, reason } in obstacles {
+        writeln!(out, "  {}: {}", Plain(module), Plain(reason))?;
+    }
+    writeln!(out)
+}
+
+fn to_json(Suggestion { id, place, spelling, insertions }: &Suggestion, were_written: bool) -> Value {
     let file = place.file.map(Name::as_str);
     json!({ "function": id, "file": file, "line": place.line, "claim": spelling, "written": were_written && !insertions.is_empty() })
 }

@@ -26,8 +26,7 @@ impl Rules {
         if let Some((name, _, place)) =
             scopes().flat_map(|scope| &scope.levels).find(|it| !names.contains(&it.0.as_str()))
         {
-            let file = place.file.as_deref().unwrap_or_default();
-            bail!("{file}:{}: there is no rule `{name}`; the rules are `{}`", place.line, names.join("`, `"));
+            bail!("{place}: there is no rule `{name}`; the rules are `{}`", names.join("`, `"));
         }
         Ok(Self { config, own })
     }

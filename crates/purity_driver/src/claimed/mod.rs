@@ -4,7 +4,6 @@ mod account;
 mod baseline;
 mod regions;
 mod rules;
-mod unwritten;
 
 use std::collections::BTreeSet;
 
@@ -17,7 +16,6 @@ pub use self::account::Files;
 pub use self::baseline::Baselines;
 use self::regions::{ClaimId, Regions};
 pub use self::rules::Rules;
-pub use self::unwritten::unwritten;
 
 pub struct Claimed {
     pub parts: Vec<Part>,
