@@ -112,7 +112,7 @@ pub trait Program: Sync {
 
     /// What the open dispatch of a selector leaves out.
     fn omission(&self, _selector: Name) -> Omission {
-        Omission::ContractBreakers
+        Omission::LostValues
     }
 
     /// How users spell a type, global, selector or field name.
@@ -121,8 +121,9 @@ pub trait Program: Sync {
     }
 }
 
-/// The targets that an open dispatch does not list. They matter for a value whose source was not followed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The targets that an open dispatch does not list. They matter for a value whose source was not followed. Each kind
+/// takes in those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Omission {
     Nothing,
     /// Those of the types that [`Program::breaks_contract`] names.

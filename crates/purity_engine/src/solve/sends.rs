@@ -105,7 +105,7 @@ impl Solver<'_> {
             (Certainty::Open, Node::Opaque { .. }) if omission() == Omission::AllButArguments => {
                 self.mark(Effects::CUT_SHORT, site.line, Origin::Forgotten(selector));
             }
-            (Certainty::Open, _) if self.is_blurred(node) && omission() == Omission::ContractBreakers => {
+            (Certainty::Open, _) if self.is_blurred(node) && omission() >= Omission::ContractBreakers => {
                 self.mark(Effects::FORGETS, site.line, Origin::Forgotten(selector));
             }
             (Certainty::Callback, _) if node.is_symbolic() => {
