@@ -177,9 +177,7 @@ impl Plan {
 
     fn settle(&mut self, jobs: &mut Jobs, leader: JobId) {
         let Group { turns, waiters, .. } = *self.groups[leader as usize].take().expect("a leader has a group");
-        if turns.len() > 1 {
-            jobs.spread_effects(&turns);
-        }
+        jobs.spread_effects(&turns);
         for id in turns {
             jobs[id].group = None;
             for needed in std::mem::take(&mut self.members[id as usize]).dependencies {

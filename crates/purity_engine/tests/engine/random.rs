@@ -242,6 +242,12 @@ fn no_effect_is_missed_with_mutable_data() {
     cross_examine_many(false);
 }
 
+/// In this program, only the first solve of `D.call`, which calls itself, loses the trail.
+#[test]
+fn a_function_that_calls_itself_has_a_chain_for_each_class() {
+    cross_examine(1141, false);
+}
+
 #[test]
 fn no_effect_is_missed_with_immutable_data() {
     cross_examine_many(true);
