@@ -17,12 +17,21 @@ use crate::unit::Unit;
 /// Spots that one field may lead back to, before the trail is lost.
 const MOST_SPOTS: usize = 200;
 
+type Spots = IndexSet<Spot, FxBuildHasher>;
+
+/// A module, a function's name and its arity.
+type Import = (Name, Name, u32);
+
 #[derive(Default)]
 pub(crate) struct KeptFuns {
     struct_keys: OnceLock<FxHashSet<Name>>,
     /// The project's modules that mention each atom.
     mentions: OnceLock<FxHashMap<String, Vec<Name>>>,
+    /// The project's modules that call each function of another.
+    importers: OnceLock<FxHashMap<Import, Vec<Name>>>,
     sources: Memo<Name, Arc<Sources>>,
+    /// The spots that lead to each in one step.
+    earlier: Memo<Spot, Arc<[Spot]>>,
     funs: Memo<Spot, Kept>,
 }
 
@@ -65,15 +74,19 @@ impl Beam {
     }
 
     fn funs_at(&self, start: Spot) -> Kept {
-        let (mut spots, mut next) = (IndexSet::<_, FxBuildHasher>::from_iter([start]), 0);
+        let (mut spots, mut next) = (Spots::from_iter([start]), 0);
         while let Some(&spot) = spots.get_index(next).filter(|_| next < MOST_SPOTS) {
-            for unit in self.fillers(spot.0) {
-                spots.extend(self.sources(unit).of(spot));
-            }
+            spots.extend(self.kept_funs.earlier.get(spot, || self.spots_before(spot)).iter());
             next += 1;
         }
         let funs = spots.iter().filter_map(|it| if let Place::Fun(ty) = it.0 { Some(ty) } else { None }).collect();
         Kept { funs, is_cut_short: next < spots.len(), is_nested: start.1 > 0 }
+    }
+
+    fn spots_before(&self, spot: Spot) -> Arc<[Spot]> {
+        let mut spots = Spots::default();
+        self.fillers(spot.0).into_iter().for_each(|unit| spots.extend(self.sources(unit).of(spot)));
+        spots.into_iter().collect()
     }
 
     fn sources(&self, unit: &Unit) -> Arc<Sources> {
@@ -82,14 +95,18 @@ impl Beam {
 
     /// The modules that may put something in a place.
     fn fillers(&self, place: Place) -> Vec<&Unit> {
-        let mentions = self.kept_funs.mentions.get_or_init(|| mentions(self.library.own()));
-        let mentioning = |atom: &str| mentions.get(atom).into_iter().flatten().filter_map(|it| self.library.unit(it));
+        let units = |modules: Option<&Vec<Name>>| -> Vec<_> {
+            modules.into_iter().flatten().filter_map(|it| self.library.unit(it)).collect()
+        };
         match place {
-            Place::Key(atom) | Place::Record(atom, _) => mentioning(&atom).collect(),
+            Place::Key(atom) | Place::Record(atom, _) => {
+                units(self.kept_funs.mentions.get_or_init(|| mentions(self.library.own())).get(&*atom))
+            }
             Place::Parameter(function, _) if let Some(function) = Mfa::parse(&function) => {
-                let calls =
-                    |it: &&Unit| *it.name == *function.module || it.module.interface.imports().any(|it| it == function);
-                mentioning(function.name).filter(calls).collect()
+                let importers = self.kept_funs.importers.get_or_init(|| importers(self.library.own()));
+                let mut units = units(importers.get(&import(function)));
+                units.extend(self.library.unit(function.module));
+                units
             }
             Place::Result(function) => {
                 Vec::from_iter(Mfa::parse(&function).and_then(|it| self.library.unit(it.module)))
@@ -110,6 +127,18 @@ fn mentions<'a>(units: impl Iterator<Item = &'a Unit>) -> FxHashMap<String, Vec<
         unit.module.for_each_literal_part(|term| term.atom().into_iter().for_each(&mut note));
     }
     mentions
+}
+
+fn importers<'a>(units: impl Iterator<Item = &'a Unit>) -> FxHashMap<Import, Vec<Name>> {
+    let mut importers = FxHashMap::<Import, Vec<Name>>::default();
+    for unit in units {
+        unit.module.interface.imports().for_each(|it| importers.entry(import(it)).or_default().push(unit.name));
+    }
+    importers
+}
+
+fn import(Mfa { module, name, arity }: Mfa<'_>) -> Import {
+    (module.into(), name.into(), arity)
 }
 
 fn struct_keys(unit: &Unit) -> Vec<Name> {
