@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -133,8 +134,10 @@ final class Snapshot {
               || thrown instanceof ArithmeticException;
       return isImplicit || !isPlatform(value) ? thrown.getClass().getName() : thrown.toString();
     }
-    if (value instanceof Thread || value instanceof ThreadGroup) {
-      // The JVM changes these by itself.
+    if (value instanceof Thread
+        || value instanceof ThreadGroup
+        || value instanceof ThreadPoolExecutor) {
+      // Other threads change these while a call runs.
       return value.getClass().getName();
     }
     if (value instanceof Date date) {
