@@ -144,7 +144,13 @@ impl<'a> Emitter<'a> {
             Node::Constant(ty) => self.constant(ty),
             // An action that is ruled out gives nothing to the places where its result would have met others.
             Node::Result if self.lowering.regions.has_tests => self.builder.choice(),
-            Node::Join(ref sources) if let [only] = sources[..] => self.variable(only),
+            // Any other source may lead back to a loop's own join.
+            Node::Join(ref sources)
+                if let [only] = sources[..]
+                    && matches!(self.lowering.graph.node(only), Node::Param(_) | Node::Cons(..) | Node::Literal(_)) =>
+            {
+                self.variable(only)
+            }
             Node::Position(_) => self.constant(COMMON.integer),
             Node::Atom(index) => self.constant(self.lowering.type_of_atom(index)),
             Node::Literal(index) => self.contents(&self.lowering.literal(index).contents),
