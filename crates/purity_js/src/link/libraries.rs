@@ -90,6 +90,11 @@ impl Linker {
         })
     }
 
+    /// The type if it is a package's, and otherwise none.
+    pub fn only_from_package(&self, ty: Type) -> Type {
+        if self.package_of_type(&ty).is_some() { ty } else { Type::Unknown }
+    }
+
     /// Whether awaiting a value of a package's type may start it, as it does a query.
     pub fn is_lazy(&self, ty: &Type) -> bool {
         let is_promise = |shape| self.outside_parents(shape).iter().any(|parent| parent.is("Promise"));

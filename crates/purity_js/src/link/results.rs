@@ -34,9 +34,7 @@ impl Typer<'_> {
         let made = match self.linker.instance_type(self.linker.value(self.module, class)) {
             // A class that a package makes up has only its declaration to go by.
             Type::Unknown if self.module.is_project && self.module.tree().is_typescript => {
-                Some(self.named(class, [].into()))
-                    .filter(|ty| self.linker.package_of_type(ty).is_some())
-                    .unwrap_or(Type::Unknown)
+                self.linker.only_from_package(self.named(class, [].into()))
             }
             made => made,
         };

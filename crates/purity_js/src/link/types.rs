@@ -211,9 +211,7 @@ impl<'a> Typer<'a> {
     pub fn of(self, node: NodeId) -> Type {
         match self.inferred(node) {
             Type::Unknown if let Some(asserted) = self.module.tree().assertions.get(&node) => {
-                Some(self.annotation(asserted))
-                    .filter(|ty| self.linker.package_of_type(ty).is_some())
-                    .unwrap_or(Type::Unknown)
+                self.linker.only_from_package(self.annotation(asserted))
             }
             ty => ty,
         }

@@ -3,7 +3,6 @@
 use purity_ir::Field;
 
 use super::conversions::Hint;
-
 use super::{Lowerer, Values};
 use crate::tree::{Assignment, BindingId, Key, Node, NodeId, Storage};
 

@@ -226,9 +226,15 @@ impl Dispatcher<'_> {
             return self.implementation(declared, method);
         }
         // An iterator that is its own `Iterable` is used up by a loop, which that contract does not allow for.
-        let is_used_up = self.jvm.classes.is_subtype(class.name, "java.util.Iterator".into())
-            && self.jvm.classes.get("java.lang.Iterable".into()).is_some_and(|it| it.method(method.member).is_some());
-        let model = self.jvm.modeller().inherited_model(declared, method.member, false).filter(|_| !is_used_up);
+        let is_used_up = || {
+            self.jvm.classes.is_subtype(class.name, "java.util.Iterator".into())
+                && self
+                    .jvm
+                    .classes
+                    .get("java.lang.Iterable".into())
+                    .is_some_and(|it| it.method(method.member).is_some())
+        };
+        let model = self.jvm.modeller().inherited_model(declared, method.member, false).filter(|_| !is_used_up());
         model.or_else(|| self.implementation(Type::of(class.name), method))
     }
 
